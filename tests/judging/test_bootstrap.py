@@ -22,6 +22,16 @@ def test_a_planted_weak_cluster_is_the_unstable_one(planted, rng):
     assert stability.filter(is_weak)["stability"].max() < 0.75 < stability.filter(~is_weak)["stability"].min()
     assert result.tables["node_stability"].head(12).select(is_weak.all()).item()
     assert "3 of 4 clusters are stable" in result.record.notes[0]
+    assert set(stability.filter(~is_weak)["grade"]) == {"stable"}
+    assert "stable" not in stability.filter(is_weak)["grade"].to_list()
+
+
+def test_unstable_clusters_are_graded_and_called_by_their_names(planted):
+    result = clustrum.run(planted((30,) * 4, stray=0.8), bootstrap=5)
+    table = result.tables["cluster_stability"].join(clustrum.name_clusters(result), "cluster").sort("cluster")
+    for value, grade in table.select("stability", "grade").rows():
+        assert grade == ("stable" if value >= 0.75 else "doubtful" if value >= 0.5 else "unstable")
+    assert f"interpret: “{table.filter(grade='unstable')['name'][0]}”" in result.record.notes[0]
 
 
 def test_a_term_between_two_topics_is_the_unstable_node(planted):

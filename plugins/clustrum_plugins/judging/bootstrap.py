@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
+import clustrum
 from clustrum import Analysis, Findings, Floats, Graph, Result, Score, Undefined, UserError, parameter, progress
 from clustrum_plugins.common.wording import abridged
 from clustrum_plugins.judging.holdout import is_given
@@ -16,10 +17,12 @@ if TYPE_CHECKING:
     import polars as pl
 
 STABLE, DISSOLVED = 0.75, 0.5
-NAMED_CLUSTERS = 8
+GRADES = ("stable", "doubtful", "unstable")
+NAMED_CLUSTERS = 3
 CAPTIONS = {
     "cluster_stability": "How far each cluster comes back when the documents are resampled: its mean Jaccard overlap "
-    f"with the most similar cluster. From {STABLE} it is stable; below {DISSOLVED}, do not interpret it.",
+    f"with the most similar cluster. From {STABLE} it is stable, and from {DISSOLVED} doubtful. Below that it is "
+    "unstable: do not interpret it.",
     "node_stability": "How far each node keeps its company when the documents are resampled: the mean Jaccard overlap "
     "of its cluster with the one that it falls into. The least stable come first.",
 }
@@ -73,17 +76,17 @@ class Bootstrap(Analysis):
             raise Undefined(" ".join(["no resample could be clustered.", *refusals[:1]]))
 
         stability = clusters.means()
+        graded = pl.DataFrame({"cluster": np.arange(len(sizes), dtype=np.int32), "stability": stability})
+        graded = graded.with_columns(grade=_grades(stability, sizes))
         tables = {
-            "cluster_stability": pl.DataFrame(
-                {"cluster": np.arange(len(sizes), dtype=np.int32), "stability": stability}
-            ),
+            "cluster_stability": graded,
             "node_stability": pl.DataFrame({"node": result.graph.nodes, "stability": nodes.means()}).sort(
                 "stability", nulls_last=True, maintain_order=True
             ),
         }
         mean = np.average(stability.fill_null(0).to_numpy(), weights=sizes * (clusters.counts > 0))
         left_out = [f"{len(refusals)} of {self.resamples} resamples are left out. {why}" for why in refusals[:1]]
-        notes = _notes(stability.to_numpy(), sizes, self.resamples - len(refusals))
+        notes = _notes(result, graded["grade"], self.resamples - len(refusals))
         return Findings({"mean_stability": float(mean)}, {}, tables, captions=CAPTIONS, notes=notes, warnings=left_out)
 
 
@@ -118,12 +121,23 @@ def _places(sample: Graph, whole: Graph, rows: np.ndarray) -> np.ndarray:
     return sample.memo("places in the whole", lambda: match_terms(sample, whole.nodes, whole.incidence[rows]))
 
 
-def _notes(stability: Floats, sizes: np.ndarray, resamples: int) -> list[str]:
-    groups = sizes > 1
+def _grades(stability: pl.Series, sizes: np.ndarray) -> pl.Series:
+    """Put each cluster's stability into a word. A node that is alone is no cluster to interpret, and gets none."""
+    import polars as pl
+
+    place = (stability < STABLE).cast(pl.UInt8) + (stability < DISSOLVED).cast(pl.UInt8)
+    return pl.Series(GRADES, dtype=pl.Enum(GRADES)).gather(place.set(pl.Series(sizes == 1), None))
+
+
+def _notes(result: Result, grades: pl.Series, resamples: int) -> list[str]:
+    groups = result.clustering.sizes > 1
     if not groups.any():
         return []
     which = "clusters" if groups.all() else "clusters of two or more"
-    note = f"Over {resamples} resamples, {np.sum(groups & (stability >= STABLE))} of {groups.sum()} {which} are stable."
-    if weak := np.flatnonzero(groups & (stability < DISSOLVED)).tolist():
-        note += f" Too unstable to interpret: cluster {abridged(weak, NAMED_CLUSTERS)}."
+    stable, doubtful, unstable = ((grades == grade).arg_true() for grade in GRADES)
+    note = f"Over {resamples} resamples, {len(stable)} of {groups.sum()} {which} are stable"
+    note += f", {len(doubtful)} doubtful and {len(unstable)} unstable."
+    if len(unstable):
+        names = clustrum.name_clusters(result, top=unstable[-1] + 1)["name"].gather(unstable)
+        note += f" Too unstable to interpret: {abridged([f'“{name}”' for name in names], NAMED_CLUSTERS)}."
     return [note]
