@@ -28,6 +28,7 @@ class Cell:
     interval: str = ""
     bar: float | None = None
     flags: Sequence[str] = ()
+    advice: str = ""
 
 
 @dataclass
@@ -97,6 +98,10 @@ def leaderboard(frame: pl.DataFrame, scores: Mapping[str, Score], best: str | No
             table.columns.remove(flags)
             for name, flagged in zip(names.cells, flags.cells, strict=True):
                 name.flags = flagged.flags
+        if advice := columns.get("advice"):
+            table.columns.remove(advice)
+            for name, advised in zip(names.cells, advice.cells, strict=True):
+                name.advice = advised.text
     ranking = next((column for column in table.columns if column.better), None)
     if ranking is not None and ranking.better == "higher":
         # Scores of different groups, such as datasets, are not on one scale.
