@@ -160,13 +160,17 @@ class Analysis(Component, ABC):
 
 @dataclass(frozen=True)
 class Comparison(Component, ABC):
-    """An analysis across runs. Every registered one runs after a sweep, unless it has report=false and analyses=[]."""
+    """An analysis across runs. Every registered one runs after a sweep, unless it has report=false and analyses=[].
+
+    It is given the finished runs. If it `sees_failures`, it is given the failed ones too; check `result.finished`.
+    """
 
     kind = "comparison"
+    sees_failures: ClassVar[bool] = False
 
     @abstractmethod
     def compare(self, results: Sequence[Result]) -> Findings:
-        """Return what it found among the finished runs, or raise Undefined with the reason."""
+        """Return what it found among the runs, or raise Undefined with the reason."""
 
 
 @dataclass(frozen=True)

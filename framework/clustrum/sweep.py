@@ -108,11 +108,14 @@ def _conduct(study: Study, jobs: Sequence[Job], ledger: Ledger) -> Findings:
 def _compare(sweep: Sweep) -> Findings:
     findings = Findings()
     finished = [result for result in sweep.results if result.finished]
-    for comparison in (component() for component in components("comparison") if len(finished) > 1):
+    for comparison in (component() for component in components("comparison") if finished):
+        runs = sweep.results if comparison.sees_failures else finished
+        if len(runs) < 2:
+            continue
         progress(f"Comparing {len(finished):,} runs")
         try:
             with calling(comparison):
-                findings |= check_names(comparison, comparison.compare(finished))
+                findings |= check_names(comparison, comparison.compare(runs))
         except Undefined as reason:
             findings |= Findings(notes=[f"No {comparison.name}: {reason}"])
     return findings
