@@ -85,6 +85,10 @@ def number_by_size(labels: ArrayLike) -> Integers:
     n = len(values)
     if values.ndim != 1 or (values.dtype.kind == "f" and np.isnan(values).any()):
         raise ValueError("Labels must be one value for each node, with none missing")
+    if values.dtype == object:  # sets, for one, have no order to sort them by
+        numbers: dict[object, int] = {}
+        hashable = (frozenset(value) if isinstance(value, set) else value for value in values)
+        values = np.array([numbers.setdefault(value, len(numbers)) for value in hashable], int)
     if not (n and values.dtype.kind == "i" and values.min() >= 0 and values.max() < n):
         values = np.unique(values, return_inverse=True)[1]
     sizes = np.bincount(values)

@@ -87,3 +87,9 @@ def test_a_dataset_has_one_form_and_a_name_for_each_object():
     assert clustrum.Dataset(documents=pl.DataFrame({"id": ["x", "y"]})).sample([1, 1]).names.to_list() == ["y", "y"]
     with pytest.raises(ValueError, match="exactly one"):
         clustrum.Dataset(vectors=np.eye(2), distances=np.eye(2))
+
+
+@pytest.mark.parametrize("kind", [set, frozenset])
+def test_equal_sets_are_one_label(kind):
+    groups = [kind({0, 2, 4}), kind({1, 3}), kind({4, 2, 0}), kind({3, 1}), kind({0, 2, 4})]
+    assert clustrum.Clustering(groups).labels.tolist() == [0, 1, 0, 1, 0]
