@@ -12,7 +12,9 @@ from typing import Any
 from clustrum.errors import UserError
 
 _CLUTTER = ("thumbs.db", "desktop.ini", "__macosx", "mlruns")
-_RESULTS = ("run.json", "sweep.json", ".lock")
+RUN_FILE, SWEEP_FILE = "run.json", "sweep.json"
+MANIFEST, LOCK_FILE = ".clustrum.json", ".clustrum.lock"
+_RESULTS = (RUN_FILE, SWEEP_FILE, MANIFEST, LOCK_FILE)
 
 
 def expand_paths(arguments: Iterable[str | Path]) -> list[Path]:

@@ -28,7 +28,9 @@ def fingerprint(component: Component) -> str:
     """Return a digest of a component's name and parameters, in which a file counts by its content."""
     values = component.values()
     for name, declared in component.parameters().items():
-        if declared.file and values[name]:
+        if values[name] == declared.before:  # so that a new parameter leaves the digests of stored runs as they are
+            del values[name]
+        elif declared.file and values[name]:
             if isinstance(values[name], tuple):
                 values[name] = digest_files(expand_paths(values[name]))
             elif from_home(values[name]).is_file():

@@ -1,17 +1,18 @@
 """Which jobs a sweep has run, in which folders, and which it still has to run."""
 
 import re
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 from clustrum.feedback import announce, log, progress
+from clustrum.files import RUN_FILE
 from clustrum.job import Job, varying
-from clustrum.provenance import job_key
+from clustrum.ownership import remove_own
+from clustrum.provenance import has_same_code, job_key
 from clustrum.record import Record
 from clustrum.registry import registry
 from clustrum.result import Result
-from clustrum.runfolder import RUN_FILE, StoredResult
+from clustrum.runfolder import StoredResult
 from clustrum.sweepfolder import describe, folder_number, run_folders
 from clustrum.tasks import Executor, Task
 from clustrum.tracking.tracker import Tracker
@@ -22,8 +23,9 @@ class Ledger:
 
     def __init__(self, folder: Path, execute: Executor, tracker: Tracker) -> None:
         self._folder, self._execute, self._tracker = folder.absolute(), execute, tracker
-        stored = sorted(map(StoredResult, run_folders(self._folder)), key=lambda result: result.finished)
-        self._earlier = {result.record.key: result for result in stored}
+        self._earlier: dict[str, list[StoredResult]] = {}
+        for result in map(StoredResult, run_folders(self._folder)):
+            self._earlier.setdefault(result.record.key, []).append(result)
         self._numbers = {folder_number(path) for path in self._folder.iterdir()}
         self._next_number = 0
         self._jobs: dict[str, StoredResult | None] = {}  # in the order asked for; None until it ends
@@ -63,15 +65,15 @@ class Ledger:
 
     def _enter(self, key: str, job: Job, name: str) -> Task | None:
         """Return the task for a new job, or None if an earlier run stands for it."""
-        earlier = self._earlier.get(key)
-        if earlier and earlier.finished:
+        tried = self._earlier.get(key, [])
+        if earlier := next((run for run in tried if run.finished and has_same_code(run.record, job)), None):
             self._jobs[key] = earlier
             self._reused += 1
             self._tracker.log_run(earlier.folder, name)
             return None
         self._jobs[key] = None
-        if earlier:  # it failed, so it is tried again
-            shutil.rmtree(folder := earlier.folder)
+        if failed := next((run for run in tried if not run.finished), None):
+            remove_own(folder := failed.folder)
         else:
             while self._next_number in self._numbers:
                 self._next_number += 1

@@ -7,11 +7,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from clustrum.errors import UserError
-from clustrum.files import from_home
-from clustrum.runfolder import RUN_FILE, RUN_OUTPUTS
-from clustrum.sweepfolder import SWEEP_FILE, SWEEP_OUTPUTS
+from clustrum.files import LOCK_FILE, MANIFEST, RUN_FILE, SWEEP_FILE, from_home
 
-LOCK_FILE = ".lock"
+# A folder that holds one of these before its first use is somebody's work, with which results would be mixed up.
+_RESULT_NAMES = (
+    *("traceback.txt", "clusters.parquet", "clusters.csv", "levels.parquet", "representatives.parquet"),
+    *("summary.csv", "report.html", "tables", "figures", "exports", "best"),
+)
 
 
 @contextmanager
@@ -26,8 +28,8 @@ def claim(out: str | Path | None, record_file: str) -> Iterator[Path]:
     other, holds = (SWEEP_FILE, "a sweep") if record_file == RUN_FILE else (RUN_FILE, "a single run")
     if (folder / other).exists():
         raise UserError(f"{folder} holds {holds}, which is never overwritten. Choose another out.")
-    if not any((folder / name).exists() for name in (record_file, LOCK_FILE)):
-        for name in (name for name in (*RUN_OUTPUTS, *SWEEP_OUTPUTS) if (folder / name).exists()):
+    if not any((folder / name).exists() for name in (record_file, MANIFEST)):
+        for name in (name for name in _RESULT_NAMES if (folder / name).exists()):
             raise UserError(f"{folder} already holds {name}, which is never overwritten. Choose another out.")
     folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / LOCK_FILE)

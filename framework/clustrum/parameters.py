@@ -12,6 +12,7 @@ from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 from clustrum.errors import UserError
 
 T = TypeVar("T")
+ALWAYS: Any = ...  # the `before` of a parameter that its component has had from the start
 _WORDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text", type(None): "null"}
 
 
@@ -28,6 +29,7 @@ class Parameter:
     above: float | None = None
     below: float | None = None
     file: bool = False
+    before: Any = ALWAYS
 
     @property
     def choices(self) -> tuple[Any, ...]:
@@ -69,13 +71,16 @@ def parameter(
     above: float | None = None,
     below: float | None = None,
     file: bool = False,
+    before: Any = ALWAYS,
 ) -> T:
     """Declare a field of a component, with its default, help and range.
 
     Its annotation may use bool, int, float, str, None, Literal, tuple[X, ...], dict[str, X] and unions of them.
     `file=True` marks a value that may name files, whose content then counts when results are reused.
+    `before` is for a parameter added after a release: the value that gives what the component did without it.
     """
-    facts = {"help": help, "minimum": minimum, "maximum": maximum, "above": above, "below": below, "file": file}
+    limits = {"minimum": minimum, "maximum": maximum, "above": above, "below": below}
+    facts = {"help": help, "file": file, "before": before, **limits}
     if isinstance(default, dict):
         return field(default_factory=default.copy, metadata=facts)  # type: ignore[return-value]
     return field(default=default, metadata=facts)

@@ -23,7 +23,7 @@ from clustrum.graph import Graph
 from clustrum.inputs import build_graph, fingerprint, load_dataset
 from clustrum.job import Job
 from clustrum.kinds import Analysis, Clusterer, Metric
-from clustrum.provenance import digest_clusters, new_record
+from clustrum.provenance import digest_clusters, digest_edges, new_record
 from clustrum.record import Record
 from clustrum.registry import registry
 from clustrum.result import Result
@@ -65,6 +65,7 @@ def run_job(job: Job, dataset: Dataset | None = None) -> Result:
             _analyse(analysis, result)
     if graph.is_ready("weights"):  # a method that uses distances alone never pays for the edges
         record.counts["edges"] = graph.weights.nnz // 2
+        record.digests["edges"] = digest_edges(graph)
     record.ended = time.time()
     record.hide_secrets()
     return result

@@ -4,43 +4,75 @@ import hashlib
 import platform
 from functools import cache
 from importlib import metadata
+from typing import Any
 
 from clustrum.clustering import Clustering
 from clustrum.dataset import Dataset
 from clustrum.files import digest_of
+from clustrum.graph import Graph
 from clustrum.inputs import fingerprint
-from clustrum.job import Job
+from clustrum.job import LISTS, Job
+from clustrum.kinds import GraphBuilder
 from clustrum.record import Record
-from clustrum.registry import registry
+from clustrum.registry import Entry, registry
+from clustrum.sources import digest_source
 
 LIBRARIES = ("clustrum", "numpy", "scipy", "polars", "igraph", "numba")
 
 
 def new_record(job: Job, dataset: Dataset | None = None) -> Record:
     """Return the record of a job that starts now."""
-    graph = digest_of([fingerprint(job.dataset) if dataset is None else dataset.digest, fingerprint(job.graph)])
+    digests = {
+        "graph": digest_inputs(job.graph, fingerprint(job.dataset) if dataset is None else dataset.digest),
+        "files": digest_of([fingerprint(component) for component in job.components()]),
+        "code": digest_code(job),
+    }
     return Record(
         in_memory=dataset is not None,
         key=job_key(job, dataset),
         title=job.title,
         params=job.params,
         versions=versions(job),
-        digests={"graph": graph},
+        digests=digests,
     )
 
 
 def job_key(job: Job, dataset: Dataset | None = None) -> str:
     """Return a digest of the job's parameters, the content of its files and the versions of its code."""
     content = [fingerprint(component) for component in job.components()]
-    return digest_of([job.params, content, None if dataset is None else dataset.digest, versions(job)])
+    return digest_of([telling_params(job), content, None if dataset is None else dataset.digest, versions(job)])
+
+
+def telling_params(job: Job) -> dict[str, Any]:
+    """Leave out added parameters that have their `before` value, so that the keys of stored runs still hold."""
+    params = dict(job.params)
+    for component in job.components():
+        for name, declared in component.parameters().items():
+            if getattr(component, name) == declared.before:
+                params.pop(f"{component.key_prefix()}.{name}", None)
+    return params
+
+
+def has_same_code(record: Record, job: Job) -> bool:
+    """Say whether the source of a job's plugins is what made a record. One that does not say goes by versions."""
+    return record.digests.get("code") in (None, digest_code(job))
 
 
 def versions(job: Job) -> dict[str, str]:
     """Return the versions of the libraries, and of the plugins that the job names or may use by default."""
-    entries = [registry().origin(component) for component in job.components()]
-    entries += registry().entries("metric") if job.metrics is None else []
-    entries += registry().entries("analysis") if job.analyses is None else []
+    entries = [registry().origin(component) for component in job.components()] + _defaults(job)
     return _library_versions() | {entry.package: entry.version for entry in entries if entry}
+
+
+def _defaults(job: Job) -> list[Entry]:
+    return [entry for key, kind in LISTS.items() if getattr(job, key) is None for entry in registry().entries(kind)]
+
+
+def digest_code(job: Job) -> str:
+    """Return a digest of the source of the components that a job names or may use by default."""
+    registered = {entry.component: True for entry in _defaults(job)}
+    registered |= {type(component): registry().origin(component) is not None for component in job.components()}
+    return digest_of(sorted({digest_source(each, is_registered=known) for each, known in registered.items()}))
 
 
 @cache
@@ -51,3 +83,13 @@ def _library_versions() -> dict[str, str]:
 def digest_clusters(clustering: Clustering) -> str:
     """Return a digest that is equal for equal partitions of one graph."""
     return hashlib.sha256(clustering.labels.astype("<i4").tobytes()).hexdigest()[:32]
+
+
+def digest_inputs(builder: GraphBuilder, dataset_digest: str) -> str:
+    """Return a digest of all that a graph is built from."""
+    return digest_of([dataset_digest, fingerprint(builder)])
+
+
+def digest_edges(graph: Graph) -> str:
+    """Return a cheap digest of a graph's weights, rounded so that it holds on another processor."""
+    return digest_of([graph.weights.nnz, f"{graph.weights.data.sum():.7g}"])

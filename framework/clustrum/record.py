@@ -69,11 +69,9 @@ class Record:
         vars(self).update(_concealed(vars(self)))
 
     def write(self, file: Path) -> None:
-        """Write the record, so that a reader sees all of it or none."""
+        """Write the record, with no secret in it."""
         self.hide_secrets()
-        partial = file.with_name(f".{file.name}.partial")
-        partial.write_text(json.dumps(vars(self), indent=2, allow_nan=False) + "\n", encoding="utf-8")
-        partial.replace(file)
+        file.write_text(json.dumps(vars(self), indent=2, allow_nan=False) + "\n", encoding="utf-8")
 
     @classmethod
     def read(cls, file: Path) -> Record:

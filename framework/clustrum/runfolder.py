@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import time
+import traceback
 from collections.abc import Iterator, Mapping
-from contextlib import chdir
+from contextlib import chdir, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,11 +13,16 @@ from typing import TYPE_CHECKING
 from clustrum.clustering import Clustering
 from clustrum.dataset import Dataset
 from clustrum.drawing.style import one_font_warning
+from clustrum.environment import conceal
 from clustrum.errors import UserError
-from clustrum.feedback import progress
+from clustrum.files import RUN_FILE
 from clustrum.graph import Graph
 from clustrum.inputs import build_graph, load_dataset
 from clustrum.job import STAGES, Job
+from clustrum.migration import with_earlier_values
+from clustrum.naming import coordinates
+from clustrum.ownership import publishing
+from clustrum.provenance import digest_edges, digest_inputs
 from clustrum.record import Record
 from clustrum.result import Result
 from clustrum.spreadsheet import write_csv
@@ -24,38 +31,37 @@ if TYPE_CHECKING:
     import polars as pl
     from matplotlib.figure import Figure
 
-RUN_FILE = "run.json"
 TRACEBACK_FILE = "traceback.txt"
-# All that a run may write. `out` can hold other files of the user's, which are neither overwritten nor uploaded.
-RUN_OUTPUTS = (
-    *(RUN_FILE, TRACEBACK_FILE, "clusters.parquet", "clusters.csv", "levels.parquet", "representatives.parquet"),
-    *("report.html", "tables", "figures", "exports"),
-)
 
 
-def save_run(result: Result, folder: Path, *, report: bool = False) -> None:
-    """Write a finished run. run.json comes last, so a folder that has one is whole."""
+def save_run(result: Result, folder: Path) -> None:
+    """Write a finished run: all of it or nothing, so a folder that has its run.json is whole."""
     import polars as pl
 
-    folder.mkdir(parents=True, exist_ok=True)
-    result.folder = folder
-    save_table(result.clusters, folder / "clusters")
     clustering = result.clustering
-    if clustering.levels:
-        levels = {f"level_{number}": labels for number, labels in enumerate(clustering.levels)}
-        result.clusters.select("node").hstack(pl.DataFrame(levels)).write_parquet(folder / "levels.parquet")
-    if clustering.representatives is not None:
-        indices = clustering.representatives
-        result.clusters[indices].with_columns(index=indices).write_parquet(folder / "representatives.parquet")
-    save_exhibits(result.tables, result.figures, folder)
-    try:
-        if report:
-            from clustrum.report import write_run_report
+    with publishing(folder) as draft:
+        save_table(result.clusters, draft / "clusters")
+        if clustering.levels:
+            levels = {f"level_{number}": labels for number, labels in enumerate(clustering.levels)}
+            result.clusters.select("node").hstack(pl.DataFrame(levels)).write_parquet(draft / "levels.parquet")
+        if clustering.representatives is not None:
+            indices = clustering.representatives
+            result.clusters[indices].with_columns(index=indices).write_parquet(draft / "representatives.parquet")
+        save_exhibits(result.tables, result.figures, draft)
+        result.record.write(draft / RUN_FILE)
+    result.folder = folder
 
-            progress("Writing the report")
-            write_run_report(result)
-    finally:  # a report can be made again; the clusters must not be lost with it
-        result.record.write(folder / RUN_FILE)
+
+def save_failure(record: Record, error: BaseException, folder: Path) -> Record:
+    """Record why a run failed, with the traceback unless it was the user's mistake."""
+    record.status, record.ended = "failed", time.time()
+    cause = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+    record.error = conceal(cause + "".join(f" ({note[:-1]})" for note in getattr(error, "__notes__", ())[:1]))
+    with suppress(OSError), publishing(folder) as draft:  # on a full disk the record still reaches the closing table
+        if not isinstance(error, UserError):
+            (draft / TRACEBACK_FILE).write_text(conceal("".join(traceback.format_exception(error))), encoding="utf-8")
+        record.write(draft / RUN_FILE)
+    return record
 
 
 def save_table(table: pl.DataFrame, stem: Path) -> None:
@@ -100,7 +106,7 @@ class StoredResult(Result):
     folder: Path
 
     def __init__(self, folder: Path, record: Record | None = None) -> None:
-        super().__init__(record or Record.read(folder / RUN_FILE), folder.absolute())
+        super().__init__(record or with_earlier_values(Record.read(folder / RUN_FILE)), folder.absolute())
         self.tables = StoredTables(self.folder, self.record.tables)
 
     @cached_property
@@ -135,9 +141,19 @@ class StoredResult(Result):
 
     @cached_property
     def graph(self) -> Graph:  # type: ignore[override]
+        builder, dataset, record = self._inputs.graph, self.dataset, self.record
         with self.where_it_ran():
-            graph = build_graph(self._inputs.graph, self.dataset)
-        if not graph.nodes.equals(self.clusters["node"]):
+            if digest_inputs(builder, dataset.digest) != record.digests["graph"]:
+                values, declared = builder.values(), builder.parameters()
+                files = " or ".join(str(value) for name, value in values.items() if value and declared[name].file)
+                changed = files or f"What graph={builder.name} depends on"
+                raise UserError(f"{changed} has changed since the run in {self.folder}. Restore it, or run it anew.")
+            graph = build_graph(builder, dataset)
+        same = graph.nodes.equals(self.clusters["node"])
+        if same and "edges" in record.counts and coordinates(graph) is None:  # the edges of points cost a search
+            same = graph.weights.nnz // 2 == record.counts["edges"]
+            same &= record.digests.get("edges") in (None, digest_edges(graph))
+        if not same:
             raise UserError(f"The graph has changed since the run in {self.folder}. Run it anew.")
         return graph
 

@@ -4,14 +4,16 @@ from pathlib import Path
 
 from clustrum.dataset import Dataset
 from clustrum.errors import UserError
-from clustrum.feedback import announce
+from clustrum.feedback import announce, progress
+from clustrum.files import RUN_FILE
 from clustrum.job import Job
 from clustrum.outfolder import claim
+from clustrum.ownership import find_own, remove_own
 from clustrum.pipeline import run_job
-from clustrum.provenance import job_key, new_record
+from clustrum.provenance import has_same_code, job_key, new_record
+from clustrum.report.pages import REPORT_FILE, write_run_report
 from clustrum.result import Result
-from clustrum.runfolder import RUN_FILE, TRACEBACK_FILE, StoredResult, save_run
-from clustrum.tasks import save_failure
+from clustrum.runfolder import TRACEBACK_FILE, StoredResult, save_failure, save_run
 from clustrum.tracking.tracker import Tracker
 
 
@@ -20,24 +22,41 @@ def run_single(
 ) -> Result:
     """Run a job and save it. If `out` holds this very run already, return that; if it holds another, refuse."""
     with claim(out, RUN_FILE) as folder:
-        if (folder / RUN_FILE).exists() and (earlier := StoredResult(folder)).finished:
-            if earlier.record.key != job_key(job, dataset):
-                raise UserError(f"{folder} holds another run, which is never overwritten. Choose another out.")
-            announce(f"{folder} holds this run already.")
-            if dataset is not None:
-                earlier.dataset = dataset
-            earlier.job = job
-            tracker.log_run(folder)
-            return earlier
-        (folder / TRACEBACK_FILE).unlink(missing_ok=True)
+        result = _earlier_run(job, folder, dataset) or _new_run(job, folder, tracker, dataset)
         try:
-            result = run_job(job, dataset)
-        except UserError:
-            raise
-        except (Exception, SystemExit) as error:
-            record = save_failure(new_record(job, dataset), error, folder)
+            if report and find_own(folder, REPORT_FILE) is None:
+                progress("Writing the report")
+                write_run_report(result)
+        finally:
             tracker.log_run(folder)
-            raise UserError(f"The run failed. {record.error}\nSee {folder / TRACEBACK_FILE}") from error
-        save_run(result, folder, report=report)
-        tracker.log_run(folder)
         return result
+
+
+def _earlier_run(job: Job, folder: Path, dataset: Dataset | None) -> Result | None:
+    if not (folder / RUN_FILE).exists():
+        return None
+    earlier = StoredResult(folder)
+    if not earlier.finished:
+        remove_own(folder)
+        return None
+    if earlier.record.key != job_key(job, dataset) or not has_same_code(earlier.record, job):
+        what = "another run, of these settings on other data or code" if earlier.params == job.params else "another run"
+        raise UserError(f"{folder} holds {what}, which is never overwritten. Choose another out.")
+    announce(f"{folder} holds this run already.")
+    if dataset is not None:
+        earlier.dataset = dataset
+    earlier.job = job
+    return earlier
+
+
+def _new_run(job: Job, folder: Path, tracker: Tracker, dataset: Dataset | None) -> Result:
+    try:
+        result = run_job(job, dataset)
+    except UserError:
+        raise
+    except (Exception, SystemExit) as error:
+        record = save_failure(new_record(job, dataset), error, folder)
+        tracker.log_run(folder)
+        raise UserError(f"The run failed. {record.error}\nSee {folder / TRACEBACK_FILE}") from error
+    save_run(result, folder)
+    return result

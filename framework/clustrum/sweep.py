@@ -1,7 +1,7 @@
 """Conducting a study: its batches go to an executor, and its findings into the sweep folder."""
 
-import shutil
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,20 +10,22 @@ from typing import Any
 from clustrum.contract import calling, check_names, plugin_error
 from clustrum.errors import Undefined
 from clustrum.feedback import log, progress
-from clustrum.files import digest_of
+from clustrum.files import SWEEP_FILE, digest_of
 from clustrum.findings import Findings
 from clustrum.inputs import KEPT_DATASETS, load_dataset
 from clustrum.job import Job
 from clustrum.kinds import GraphBuilder, Study
 from clustrum.ledger import Ledger
 from clustrum.outfolder import claim
+from clustrum.ownership import copy_own, move_own, publishing, remove_own
 from clustrum.pipeline import random_stream
-from clustrum.provenance import job_key, versions
+from clustrum.provenance import digest_code, job_key, telling_params, versions
 from clustrum.record import Record
 from clustrum.registry import components
+from clustrum.report import write_sweep_report
 from clustrum.runfolder import save_exhibits
 from clustrum.spreadsheet import write_csv
-from clustrum.sweepfolder import SWEEP_FILE, SWEEP_OUTPUTS, Sweep, cell
+from clustrum.sweepfolder import Sweep, cell
 from clustrum.tasks import Executor
 from clustrum.tracking.tracker import Tracker
 
@@ -44,19 +46,29 @@ def run_study(
                 compared = _compare(sweep)
                 findings |= compared if report else replace(compared, figures={})
             _conclude(sweep, findings, report)
-            record.status = "finished" if all(result.finished for result in sweep.results) else "failed"
+            record.error = _failures(sweep)
         except BaseException as error:
-            record.status, record.error = "failed", str(error) or type(error).__name__
+            record.error = "Interrupted." if isinstance(error, KeyboardInterrupt) else str(error) or repr(error)
             if ledger.results():
                 log.warning(f"The sweep stopped. What has finished is kept: to go on, repeat it with out={folder}")
             raise
         finally:
-            record.ended, record.runs = time.time(), [run.folder.name for run in ledger.results() if run.folder]
+            record.status, record.ended = "failed" if record.error else "finished", time.time()
+            record.runs = [run.folder.name for run in ledger.results() if run.folder and run.folder.exists()]
             record.counts = ledger.counts()
-            record.write(folder / SWEEP_FILE)
-            write_csv(Sweep(folder, record, ledger.results()).summary(), folder / "summary.csv")
+            with publishing(folder) as draft:
+                record.write(draft / SWEEP_FILE)
+                write_csv(Sweep(folder, record, ledger.results()).summary(), draft / "summary.csv")
             tracker.log_sweep(folder)
     return sweep
+
+
+def _failures(sweep: Sweep) -> str | None:
+    causes = Counter(result.record.error for result in sweep.results if not result.finished)
+    if not causes:
+        return None
+    commonest = " ".join(f"{count:,} with: {cause}" for cause, count in causes.most_common(3))
+    return f"{causes.total():,} of {len(sweep.results):,} jobs failed. {commonest}"
 
 
 def _check_against_data(jobs: Sequence[Job]) -> None:
@@ -68,27 +80,36 @@ def _check_against_data(jobs: Sequence[Job]) -> None:
 
 
 def _begin(study: Study, jobs: Sequence[Job], folder: Path) -> Record:
-    params = {"study": study.name} | {f"study.{name}": value for name, value in study.values().items()}
-    for key in dict.fromkeys(key for job in jobs for key in job.params):
-        values = list({repr(job.params[key]): job.params[key] for job in jobs if key in job.params}.values())
-        params[key] = values[0] if len(values) == 1 else ",".join(str(cell(value)) for value in values)
-    key = digest_of([params, [job_key(job) for job in jobs]])
-    record = Record(key=key, title=folder.absolute().name, status="running", params=params, versions=versions(jobs[0]))
+    own = {"study": study.name} | {f"study.{name}": value for name, value in study.values().items()}
+    key = digest_of([own | _ranges([telling_params(job) for job in jobs]), [job_key(job) for job in jobs]])
+    code = digest_of(sorted({digest_code(job) for job in jobs}))
+    record = Record(key=key, title=folder.absolute().name, status="running", versions=versions(jobs[0]))
+    record.params, record.digests = own | _ranges([job.params for job in jobs]), {"code": code}
     if (folder / SWEEP_FILE).exists():
         earlier = Record.read(folder / SWEEP_FILE)
-        record.id, record.started = earlier.id, earlier.started  # one parent run in MLflow
-        if earlier.key != key:
+        if earlier.key == key and earlier.digests.get("code", code) == code:
+            record.id, record.started = earlier.id, earlier.started  # one parent run in MLflow
+        else:
             _set_aside(folder, earlier)
-    record.write(folder / SWEEP_FILE)
+    with publishing(folder) as draft:
+        record.write(draft / SWEEP_FILE)
     return record
+
+
+def _ranges(params: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """Return each key's one value, or its values as they would be typed for a sweep."""
+    ranges = {}
+    for key in dict.fromkeys(key for each in params for key in each):
+        values = list({repr(each[key]): each[key] for each in params if key in each}.values())
+        ranges[key] = values[0] if len(values) == 1 else ",".join(str(cell(value)) for value in values)
+    return ranges
 
 
 def _set_aside(folder: Path, earlier: Record) -> None:
     """Keep the conclusions of a different command. Its run folders stay where they are."""
     aside = folder / "earlier" / f"{time.strftime('%Y-%m-%d_%H-%M-%S')}_{earlier.key[:6]}"
-    aside.mkdir(parents=True, exist_ok=True)
-    for name in (name for name in SWEEP_OUTPUTS if (folder / name).exists()):
-        (folder / name).rename(aside / name)
+    move_own(folder, aside)
+    move_own(folder / "best", aside / "best")
 
 
 def _conduct(study: Study, jobs: Sequence[Job], ledger: Ledger) -> Findings:
@@ -124,12 +145,13 @@ def _compare(sweep: Sweep) -> Findings:
 def _conclude(sweep: Sweep, findings: Findings, report: bool) -> None:
     sweep.record.add(findings)
     sweep.record.hide_secrets()
-    save_exhibits(findings.tables, findings.figures, sweep.folder)
+    with publishing(sweep.folder) as draft:
+        save_exhibits(findings.tables, findings.figures, draft)
     if findings.best is not None and findings.best.folder is not None:
         sweep.record.best = findings.best.folder.name
-        shutil.copytree(findings.best.folder, sweep.folder / "best", dirs_exist_ok=True)
+        copy_own(findings.best.folder, sweep.folder / "best")
+    else:
+        remove_own(sweep.folder / "best")
     if report:
-        from clustrum.report import write_sweep_report
-
         progress("Writing the report")
         write_sweep_report(sweep)

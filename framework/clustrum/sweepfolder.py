@@ -7,16 +7,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from clustrum.files import RUN_FILE, SWEEP_FILE
 from clustrum.job import STAGES, files_of, varying
 from clustrum.record import Record
 from clustrum.result import Result
-from clustrum.runfolder import RUN_FILE, StoredResult, StoredTables
+from clustrum.runfolder import StoredResult, StoredTables
 
 if TYPE_CHECKING:
     import polars as pl
-
-SWEEP_FILE = "sweep.json"
-SWEEP_OUTPUTS = (SWEEP_FILE, "summary.csv", "report.html", "tables", "figures", "exports", "best")
 
 
 class Sweep:

@@ -1,21 +1,15 @@
 """A Task: one job of a sweep, as plain data that any rank can run into its folder."""
 
-import shutil
-import time
-import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from clustrum.environment import conceal
-from clustrum.errors import UserError
 from clustrum.job import Job
 from clustrum.pipeline import run_job
 from clustrum.record import Record
 from clustrum.registry import registry
-from clustrum.runfolder import RUN_FILE, TRACEBACK_FILE, save_run
+from clustrum.runfolder import save_failure, save_run
 
 
 @dataclass(frozen=True)
@@ -42,35 +36,17 @@ Executor = Callable[[Sequence[Task]], Iterator[tuple[int, Record]]]
 
 def run_task(task: Task) -> Record:
     """Run a task and return its record. Whatever goes wrong makes a failed run, so that the sweep goes on."""
-    folder = Path(task.folder)
-    unfinished = folder.with_name(f".{folder.name}.partial")
-    shutil.rmtree(unfinished, ignore_errors=True)
-    failure = Record(key=task.key, title=task.title, params=task.params)
+    folder, failure = Path(task.folder), Record(key=task.key, title=task.title, params=task.params)
     try:
         for file in task.plugin_files:
             registry().add_file(file)
         result = run_job(replace(Job.from_params(task.params), title=task.title))
-        save_run(result, unfinished)
-        unfinished.rename(folder)
+        save_run(result, folder)
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # sys.exit, and panics in compiled libraries, too
-        shutil.rmtree(unfinished, ignore_errors=True)
         return save_failure(failure, error, folder)
     return result.record
-
-
-def save_failure(record: Record, error: BaseException, folder: Path) -> Record:
-    """Record why a run failed, with the traceback unless it was the user's mistake."""
-    record.status, record.ended = "failed", time.time()
-    cause = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
-    record.error = conceal(cause + "".join(f" ({note[:-1]})" for note in getattr(error, "__notes__", ())[:1]))
-    with suppress(OSError):  # on a full disk the record still reaches the closing table
-        folder.mkdir(parents=True, exist_ok=True)
-        if not isinstance(error, UserError):
-            (folder / TRACEBACK_FILE).write_text(conceal("".join(traceback.format_exception(error))), encoding="utf-8")
-        record.write(folder / RUN_FILE)
-    return record
 
 
 def run_here(tasks: Sequence[Task]) -> Iterator[tuple[int, Record]]:

@@ -43,7 +43,7 @@ def test_two_commands_at_once_make_two_folders_and_one_sound_store(tmp_path):
     ]
     assert child.inputs.dataset_inputs[0].dataset.digest == stored.record.digests["dataset"]
     assert {file.path for file in client.list_artifacts(child.info.run_id)} == {
-        path.name for path in stored.folder.iterdir()
+        path.name for path in stored.folder.glob("[!.]*")
     }
     assert "summary.csv" in {file.path for file in client.list_artifacts(parent.info.run_id)}
 

@@ -9,6 +9,7 @@ from rich.table import Table
 
 from clustrum.cli.console import complain, console, plain, say
 from clustrum.naming import name_clusters
+from clustrum.ownership import find_own
 from clustrum.registry import scores
 from clustrum.report.wording import counted, headline, number
 from clustrum.result import Result
@@ -96,8 +97,8 @@ def _show_jobs(sweep: Sweep) -> None:
 def show_places(folder: Path, tracker: Tracker) -> None:
     """Print where the results are."""
     say(f"\nResults: {_short(folder)}", "bold")
-    if (folder / "report.html").exists():
-        say(f"Report:  {_short(folder / 'report.html')}")
+    if report := find_own(folder, "report.html"):
+        say(f"Report:  {_short(report)}")
     if tracker.tracking and not tracker.problem:
         uri = tracker.tracking.uri
         where = "" if uri == Tracking.resolve().uri else " " + shlex.quote(f"tracking.uri={plain(uri)}")

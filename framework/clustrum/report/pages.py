@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from clustrum.feedback import log
+from clustrum.ownership import find_own, publishing
 from clustrum.registry import scores
 from clustrum.report.methods import methods
 from clustrum.report.wording import LEADING_SCORES, source
@@ -78,11 +79,11 @@ def _summary(sweep: Sweep) -> pl.DataFrame:
 def _write(template: str, folder: Path, run: RunView | None, **content: Any) -> Path:
     from clustrum.report.rendering import render
 
-    file = folder / REPORT_FILE
+    name = REPORT_FILE
     if run is not None and run.problem:
         log.warning(f"{run.problem} Without its data, the report has no edges and no papers, and nothing is exported.")
-        if file.exists():  # it may hold the only record of the papers that is left
-            file = folder / LESSER_REPORT_FILE
-    partial = file.with_name(f".{file.name}.partial")
-    partial.write_text(render(template, run=run, **content), encoding="utf-8", errors="replace", newline="\n")
-    return partial.replace(file)
+        if (folder / name).exists():  # it may hold the only record of the papers that is left
+            name = LESSER_REPORT_FILE
+    with publishing(folder) as draft:
+        (draft / name).write_text(render(template, run=run, **content), "utf-8", errors="replace", newline="\n")
+    return find_own(folder, name) or folder / name

@@ -14,6 +14,7 @@ from clustrum.drawing.scene import Scene, build_scene
 from clustrum.errors import UserError
 from clustrum.graph import Graph
 from clustrum.naming import display_names, name_clusters
+from clustrum.ownership import publishing
 from clustrum.record import Record
 from clustrum.registry import components, scores
 from clustrum.report import exports
@@ -67,10 +68,11 @@ def view_run(result: Result, folder: Path, *, in_sweep: bool, export: bool) -> R
     files = {f"{prefix}clusters.csv": "Every node and its cluster"}
     map_name = "best_map" if in_sweep else "map" if "map" not in result.record.figures else "main_map"
     if problem is None:
-        _save_map(graph, scene, clusters, heading, folder, map_name)
-        # The edges between points cost a search for neighbours, which the run may not have needed.
-        if export or (scene.laid_out and len(graph) + graph.weights.nnz // 2 <= exports.DEFAULT_UP_TO):
-            exports.write_exports(result, folder)
+        with publishing(folder) as draft:
+            _save_map(graph, scene, clusters, heading, draft, map_name)
+            # The edges between points cost a search for neighbours, which the run may not have needed.
+            if export or (scene.laid_out and len(graph) + graph.weights.nnz // 2 <= exports.DEFAULT_UP_TO):
+                exports.write_exports(result, draft)
     beside = {f"figures/{map_name}.svg": "The map, for a paper; also as PNG", **exports.FILES}
     files |= {name: purpose for name, purpose in beside.items() if (folder / name).exists()}
 

@@ -16,9 +16,10 @@ from mlflow.store.artifact.artifact_repository_registry import get_artifact_repo
 from mlflow.store.db import utils as database
 
 from clustrum.job import files_of
+from clustrum.ownership import own_files
 from clustrum.record import Record
-from clustrum.runfolder import RUN_FILE, RUN_OUTPUTS
-from clustrum.sweepfolder import SWEEP_FILE, SWEEP_OUTPUTS, describe
+from clustrum.runfolder import RUN_FILE
+from clustrum.sweepfolder import SWEEP_FILE, describe
 from clustrum.tracking.store import ARTIFACTS, Tracking, create_store, follow_move
 
 _LONGEST_VALUE = 6000
@@ -64,7 +65,7 @@ class Experiment:
             self._client.update_run(run.info.run_id, "RUNNING")
             self._unfinished.add(run.info.run_id)
         else:
-            self._finish(run, record, [folder / name for name in SWEEP_OUTPUTS if name != "best"])
+            self._finish(run, record, folder)
             self._unfinished.discard(run.info.run_id)
 
     def log_run(self, folder: Path, name: str, *, is_new: bool) -> bool:
@@ -83,7 +84,7 @@ class Experiment:
         self._fill(run, record)
         if digest := record.digests.get("dataset"):
             self._client.log_inputs(run.info.run_id, [_dataset(record, digest)])
-        self._finish(run, record, [folder / name for name in RUN_OUTPUTS])
+        self._finish(run, record, folder)
         return True
 
     def _open(self, name: str) -> str:
@@ -124,13 +125,10 @@ class Experiment:
         tags = {"flags": ", ".join(record.flags), "mlflow.note.content": _as_markdown(notes)}
         self._client.log_batch(run.info.run_id, metrics, params, [RunTag(*tag) for tag in tags.items() if tag[1]])
 
-    def _finish(self, run: Run, record: Record, paths: list[Path]) -> None:
+    def _finish(self, run: Run, record: Record, folder: Path) -> None:
         artifacts = get_artifact_repository(run.info.artifact_uri, tracking_uri=self._tracking.uri)
-        for path in paths:
-            if path.is_dir():
-                artifacts.log_artifacts(str(path), path.name)
-            elif path.exists():
-                artifacts.log_artifact(str(path))
+        for name in own_files(folder, proven=False):
+            artifacts.log_artifact(str(folder / name), name.rpartition("/")[0] or None)
         self._client.set_terminated(run.info.run_id, _STATUS[record.status], int((record.ended or 0) * 1000) or None)
 
     def _hold(self, owner: str) -> None:

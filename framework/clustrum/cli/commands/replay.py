@@ -27,10 +27,12 @@ def main(arguments: list[str]) -> int:
     with messages(), stored.where_it_ran():
         again = run_job(stored.job.with_params(moved))
 
-    same_data = again.record.digests["dataset"] == stored.record.digests["dataset"]
+    changed = {name for name, digest in stored.record.digests.items() if again.record.digests.get(name) != digest}
+    same_data = changed.isdisjoint(("dataset", "graph", "files"))
     say(f"Data:     {'the same' if same_data else 'DIFFERENT: the content of the files has changed'}")
     then, now = stored.record.versions, again.record.versions
     changes = [f"{name} {then[name]} -> {now.get(name, 'absent')}" for name in then if then[name] != now.get(name)]
+    changes += ["the source of a plugin"] if "code" in changed else []
     say(f"Versions: {'DIFFERENT: ' + ', '.join(changes) if changes else 'the same'}")
     same_clusters = clusters.select("node", "cluster").equals(again.clusters.select("node", "cluster"))
     say(f"Clusters: {'the same' if same_clusters else f'DIFFERENT: {_size(stored)} then, {_size(again)} now'}")
