@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from clustrum.graph import Graph
     from clustrum.job import Job
     from clustrum.result import Result
+
+MOST_NODES_FOR_ALL_PAIRS = 10_000
 
 
 @dataclass(frozen=True)
@@ -107,22 +109,76 @@ class Clusterer(Component, ABC):
     def cluster(self, graph: Graph, rng: np.random.Generator) -> Clustering:
         """Give every node a label. All randomness comes from `rng`, and the graph is left as it is."""
 
+    def is_affordable(self, graph: Graph, k: int | None) -> bool:
+        """Say whether several runs on this graph, at `k` clusters if given, take less than many minutes or gigabytes.
+
+        A study that picks methods for the user leaves out those that say no.
+        """
+        return self.uses != "distances" or len(graph) <= MOST_NODES_FOR_ALL_PAIRS
+
+    def draws_on(self) -> Literal["file", "reference"] | None:
+        """Say what it knows beyond the graph, which no holding out hides from it: a file, or the reference labels."""
+        if "reference" in self.needs:
+            return "reference"
+        files = (name for name, declared in self.parameters().items() if declared.file)
+        return "file" if any(map(self.values().get, files)) else None
+
 
 @dataclass(frozen=True)
 class Score:
-    """How to read a number: which direction is better, and whether it can rank runs on different graphs."""
+    """How to read a number, and how far to trust it to rank runs.
+
+    better: its direction; None for a number that only describes. ranks: False if it must never choose a run.
+    depends_on_graph, depends_on_distances: it cannot rank runs whose graphs differ; even if only in their distances.
+    depends_on_count: it improves merely with more clusters, or fewer, so it ranks only runs with equally many.
+    evidence: what it tests the clusters against, the most trusted first: data that the method has not seen,
+        reference labels, or the fit to the graph that was clustered.
+    preference: among scores with the same evidence the highest ranks the runs. Above 0, it also leads in summaries.
+    chance_corrected: it is 1 at best, and about 0 for random clusters, for one cluster and for singletons.
+    margin: the least difference that matters. One below 1% of the score never does.
+    split: the analysis that parts the data for it by the seed, so that runs are compared seed by seed.
+    confirmed_by: the score to report for a run that this one chose, from the other part of the split.
+    title, meaning, caveat: its name in a sentence, a sentence on how to read it, and one on what it favours.
+    """
 
     better: Literal["higher", "lower"] | None = None
     depends_on_graph: bool = True
+    depends_on_distances: bool = True
+    depends_on_count: bool = False
+    ranks: bool = True
+    evidence: Literal["unseen", "labels", "fit"] = "fit"
+    preference: int = 0
+    chance_corrected: bool = False
+    margin: float = 0.0
+    split: str | None = None
+    confirmed_by: str | None = None
+    title: str = ""
+    meaning: str = ""
+    caveat: str = ""
+
+    @property
+    def tier(self) -> tuple[int, bool]:
+        """Its place in the order of trust. A split comes first, since the whole would show what it holds out."""
+        return ("unseen", "labels", "fit").index(self.evidence), self.split is None
 
 
 @dataclass(frozen=True)
 class Metric(Component, ABC):
-    """Scores a Clustering. `better` is None for a number that only describes it."""
+    """Scores a Clustering. `better` is None for a number that only describes it.
+
+    `judged_as` holds the rest of its Score. If it needs the reference, its evidence is the labels.
+    """
 
     kind = "metric"
     better: ClassVar[Literal["higher", "lower"] | None] = None
     depends_on_graph: ClassVar[bool] = True
+    judged_as: ClassVar[Score] = Score()
+
+    @classmethod
+    def declared_score(cls) -> Score:
+        """Return all that it declares about its score."""
+        evidence = "labels" if "reference" in cls.needs else cls.judged_as.evidence
+        return replace(cls.judged_as, better=cls.better, depends_on_graph=cls.depends_on_graph, evidence=evidence)
 
     def by_default(self, graph: Graph) -> bool:
         """Say whether it is worth its cost on this graph when the user lists no metrics."""
@@ -131,6 +187,14 @@ class Metric(Component, ABC):
     def note(self, graph: Graph) -> str | None:
         """Return what a reader must know about the score on this graph, such as that it was sampled."""
         return None
+
+    def mean_by_chance(self, graph: Graph, clustering: Clustering) -> float | None:
+        """Return the mean over all partitions with these sizes, if a formula gives it. Otherwise some are drawn."""
+        return None
+
+    def entries_read(self, graph: Graph) -> int:
+        """Return about how many entries of a matrix one score reads, which limits how many partitions are drawn."""
+        return len(graph) ** 2
 
     @abstractmethod
     def score(self, graph: Graph, clustering: Clustering) -> float:
@@ -148,6 +212,11 @@ class Analysis(Component, ABC):
     kind = "analysis"
     scores: ClassVar[Mapping[str, Score]] = {}
     shortcut: ClassVar[str | None] = None
+
+    @classmethod
+    def declared_scores(cls) -> Mapping[str, Score]:
+        """Return `scores`. An analysis whose scores follow from the installed metrics works them out here."""
+        return cls.scores
 
     def by_default(self, graph: Graph) -> bool:
         """Say whether it runs on this graph when the user lists no analyses."""

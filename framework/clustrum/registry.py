@@ -149,6 +149,18 @@ def create(kind: str, name: str, /, **values: Any) -> Any:
 
 
 def scores() -> dict[str, Score]:
-    """Return how to read each score that a metric or an analysis declares."""
-    declared = {metric.name: Score(metric.better, metric.depends_on_graph) for metric in components("metric")}
-    return declared | {name: score for analysis in components("analysis") for name, score in analysis.scores.items()}
+    """Return how to read each score that a metric or an analysis declares, the most trusted first."""
+    declared = {metric.name: metric.declared_score() for metric in components("metric")}
+    for analysis in components("analysis"):
+        declared |= analysis.declared_scores()
+
+    def place(name: str) -> tuple[object, ...]:
+        score = declared[name]
+        return not score.better, score.tier, -score.preference, not score.chance_corrected, score.depends_on_count
+
+    return {name: declared[name] for name in sorted(declared, key=place)}
+
+
+def leading_scores() -> list[str]:
+    """Return the scores that a summary shows first: the most trusted, and then those that describe the clusters."""
+    return [name for name, score in scores().items() if score.preference > 0]

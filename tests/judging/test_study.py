@@ -4,7 +4,6 @@ import pytest
 
 import clustrum
 from clustrum.record import Record
-from clustrum_plugins.judging import methods
 from clustrum_plugins.judging.study import Compare
 
 PLUGIN = """
@@ -92,7 +91,7 @@ def test_what_was_typed_stands(params, key, values):
 
 
 def test_a_method_that_would_take_too_long_is_left_out_and_named(monkeypatch):
-    monkeypatch.setattr(methods, "MOST_NODES_FOR_ALL_PAIRS", 100)
+    monkeypatch.setattr("clustrum.kinds.MOST_NODES_FOR_ALL_PAIRS", 100)
     jobs, findings = planned({"dataset": "iris"})
     assert not {"fris_tax", "average_linkage"} & {job.clusterer.name for job in jobs}
     assert "average_linkage, fris_tax" in findings.warnings[0]

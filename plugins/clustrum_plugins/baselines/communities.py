@@ -130,6 +130,9 @@ class Infomap(IgraphClusterer):
 
     trials: int = parameter(10, minimum=1, maximum=1000, help="Independent searches, of which the best is kept.")
 
+    def is_affordable(self, graph: Graph, k: int | None) -> bool:
+        return graph.weights.nnz / 2 <= 300_000
+
     def check_size(self, graph: Graph) -> None:
         edges = graph.weights.nnz // 2
         if edges * self.trials > MAX_INFOMAP_WORK:
@@ -162,6 +165,9 @@ class Walktrap(IgraphClusterer):
 
     k: int | None = parameter(None, minimum=1, help="The number of clusters; by default that of highest modularity.")
     steps: int = parameter(4, minimum=1, maximum=100, help="The length of the walks; 3 to 8 are worth trying.")
+
+    def is_affordable(self, graph: Graph, k: int | None) -> bool:
+        return len(graph) <= 20_000 and len(graph) * graph.weights.nnz / 2 <= 1e9
 
     def check_size(self, graph: Graph) -> None:
         from scipy.sparse.csgraph import connected_components

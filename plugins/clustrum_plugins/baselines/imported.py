@@ -1,6 +1,7 @@
 """A clustering that was made elsewhere."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -20,6 +21,9 @@ class Labels(Clusterer):
     name = "labels"
 
     file: str | None = parameter(None, file=True, help="The file of clusters; by default the reference labels.")
+
+    def draws_on(self) -> Literal["file", "reference"]:
+        return "file" if self.file else "reference"
 
     def cluster(self, graph: Graph, rng: np.random.Generator) -> Clustering:
         if self.file is None and graph.reference is None:

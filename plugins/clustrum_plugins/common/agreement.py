@@ -126,3 +126,9 @@ def _expected_information(row_sums: Counts, column_sums: Counts) -> float:
         information = (chance * count * np.log(np.maximum(count, 1) / mean)).sum(axis=1) / chance.sum(axis=1)
         total += repeat * float((information * other_repeats).sum())
     return total / n
+
+
+def share_together(sizes: np.ndarray) -> float:
+    """Return the share of all pairs of nodes that lie in one cluster, given the clusters' sizes."""
+    n = int(sizes.sum())
+    return float(sizes @ (sizes - 1)) / (n * (n - 1))

@@ -11,7 +11,8 @@ from clustrum_plugins.fris_tax.label_split import TRAINING, LabelSplit
 
 def searchable_scores() -> dict[str, Score]:
     """Return the scores that a search can optimise."""
-    return {name: score for name, score in clustrum.scores().items() if score.better and name not in LabelSplit.scores}
+    scores = clustrum.scores().items()
+    return {name: score for name, score in scores if score.better and score.split != LabelSplit.name}
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Fitness:
     def of(cls, metric: str, held_out: float) -> Fitness:
         """Return the fitness for a metric's name, or for that of an analysis's score."""
         scores = searchable_scores()
-        if metric in LabelSplit.scores:
+        if metric in LabelSplit.declared_scores():
             raise UserError(f"Use study.metric={metric.rpartition('_')[2]} with study.held_out=0.5, not {metric}.")
         if metric in clustrum.scores() and metric not in scores:
             raise UserError(f"study.metric={metric} has no better direction. Use one of: {', '.join(scores)}.")

@@ -1,9 +1,8 @@
 """Scores on a training part of the reference labels, and on the rest."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from hashlib import blake2b
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,21 +18,26 @@ class LabelSplit(Analysis):
     """Score the clusters on a training part of the reference labels, and on the labels held out from it.
 
     All nodes are clustered; only their labels are split, by the seed and the nodes' names alone, so all runs of a
-    sweep share the split. A search that is guided by `training_purity` is judged fairly by `held_out_purity`.
+    sweep share the split. A sweep or a search chooses by the training scores, and reports the held-out ones.
     """
 
     name = "label_split"
     needs = ("reference",)
     shortcut = "share"
-    scores: ClassVar[dict[str, Score]] = {
-        f"{part}_{name}": Score("higher", depends_on_graph=False)
-        for part in (TRAINING, HELD_OUT)
-        for name in ("purity", "ami")
-    }
 
     share: float = parameter(0.5, above=0, below=1, help="The share of the labels that is held out.")
     metrics: tuple[str, ...] = parameter(("purity", "ami"), help="The metrics to compute on each part.")
     reveal: bool = parameter(True, help="Score the held-out part too. A search does so for its winner alone.")
+
+    @classmethod
+    def declared_scores(cls) -> Mapping[str, Score]:
+        declared = {}
+        for metric in (each for each in clustrum.components("metric") if "reference" in each.needs):
+            whole, held_out = metric.declared_score(), f"{HELD_OUT}_{metric.name}"
+            part, title = replace(whole, split=cls.name), whole.title or metric.name
+            declared[f"{TRAINING}_{metric.name}"] = replace(part, title=f"training {title}", confirmed_by=held_out)
+            declared[held_out] = replace(part, title=f"held-out {title}", ranks=False)
+        return declared
 
     def analyse(self, result: Result, rng: np.random.Generator) -> Findings:
         graph, scores = result.graph, {}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustrum import Clustering, Graph, Integers, Metric, Undefined
+from clustrum import Clustering, Graph, Integers, Metric, Score, Undefined
 from clustrum_plugins.fris_tax.attributes import AttributeGraph
 from clustrum_plugins.fris_tax.citation import MANSUROVA_2016
 from clustrum_plugins.fris_tax.rivals import medoid, pillar_distances, rival_similarity
@@ -13,6 +13,7 @@ from clustrum_plugins.fris_tax.rivals import medoid, pillar_distances, rival_sim
 @dataclass(frozen=True)
 class _PillarMetric(Metric):
     citation = MANSUROVA_2016
+    judged_as = Score(depends_on_count=True)
 
     def by_default(self, graph: Graph) -> bool:
         return isinstance(graph, AttributeGraph)

@@ -11,7 +11,6 @@ import numpy as np
 import clustrum
 from clustrum import Analysis, Findings, Floats, Graph, Result, Score, Undefined, UserError, parameter, progress
 from clustrum_plugins.common.wording import abridged
-from clustrum_plugins.judging.holdout import is_given
 
 if TYPE_CHECKING:
     import polars as pl
@@ -40,7 +39,7 @@ class Bootstrap(Analysis):
     name = "bootstrap"
     needs = ("documents",)
     shortcut = "resamples"
-    scores: ClassVar[Mapping[str, Score]] = {"mean_stability": Score("higher", depends_on_graph=False)}
+    scores: ClassVar[Mapping[str, Score]] = {"mean_stability": Score("higher", depends_on_graph=False, ranks=False)}
 
     resamples: int = parameter(50, minimum=1, maximum=10_000, help="How many; 20 give a first impression.")
 
@@ -49,7 +48,7 @@ class Bootstrap(Analysis):
 
         from clustrum_plugins.judging.resampling import Original
 
-        if is_given(result.job.clusterer):
+        if result.job.clusterer.draws_on():
             raise Undefined("given clusters do not depend on the documents, so resampling cannot test them")
         original = Original(result.job, result.dataset, result.graph, result.clustering)
         labels, sizes = result.clustering.labels, result.clustering.sizes

@@ -11,7 +11,6 @@ from clustrum import Analysis, Clustering, Findings, Graph, Metric, Result, Unde
 MOST_SHUFFLES = 10
 # In entries of a matrix read: what all shuffles may cost together, and what a single one may.
 BUDGET, LIMIT = 300_000, 4_000_000
-_OF_INCIDENCE = ("expected_entropy", "within_jaccard", "within_matching")
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Chance(Analysis):
         graph, clustering = result.graph, result.clustering
         metrics = [each() for each in components("metric")] if result.job.metrics is None else result.job.metrics
         internal = [each for each in metrics if each.better and each.depends_on_graph and each.name in result.metrics]
-        exact = {each.name: mean for each in internal if (mean := _exact_mean(each, graph, clustering)) is not None}
+        exact = {each.name: mean for each in internal if (mean := each.mean_by_chance(graph, clustering)) is not None}
         counts = {each: self.shuffles or _affordable(each, graph) for each in internal if each.name not in exact}
 
         drawn = defaultdict(list)
@@ -49,29 +48,7 @@ class Chance(Analysis):
         return Findings({f"{name}_random": mean for name, mean in means.items()})
 
 
-def _exact_mean(metric: Metric, graph: Graph, clustering: Clustering) -> float | None:
-    """Return the mean over all shuffles, for the scores that add up over the pairs that share a cluster."""
-    if metric.name not in ("w_ratio", "modularity"):
-        return None
-    sizes, n = clustering.sizes, len(graph)
-    together = float(sizes @ (sizes - 1)) / (n * (n - 1))
-    if metric.name == "w_ratio":
-        return together
-
-    def squared_shares() -> float:
-        strength = graph.weights @ np.full(n, 1 / max(graph.weights.data.max(), 1e-300))
-        return float(np.square(strength / strength.sum()).sum())
-
-    with_itself = graph.memo("squared shares of strength", squared_shares)
-    return together - metric.values()["resolution"] * (together + (1 - together) * with_itself)
-
-
 def _affordable(metric: Metric, graph: Graph) -> int:
     """Return a number of shuffles from the graph's size, never from a clock, so that a run can be repeated."""
-    if metric.name == "conductance":
-        cost = len(graph) + graph.weights.nnz
-    elif metric.name in _OF_INCIDENCE:
-        cost = len(graph) + 4 * graph.incidence.nnz
-    else:  # it may read all distances
-        cost = len(graph) ** 2
+    cost = max(1, metric.entries_read(graph))
     return 0 if cost > LIMIT else min(MOST_SHUFFLES, max(1, BUDGET // cost))

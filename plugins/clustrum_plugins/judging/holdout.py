@@ -6,11 +6,22 @@ from typing import ClassVar
 
 import numpy as np
 
-from clustrum import Analysis, Clusterer, Findings, Result, Score, parameter
+from clustrum import Analysis, Findings, Result, Score, parameter
 
 NOT_BLIND = (
     "These clusters were given, and may have been made from the held-out documents too. "
     "Their held-out gain cannot be set against a method's."
+)
+GAIN = Score(
+    "higher",
+    depends_on_graph=False,
+    evidence="unseen",
+    preference=1,
+    margin=0.001,
+    split="holdout",
+    title="held-out gain",
+    meaning="Held-out gain: each method clusters part of the documents, and is scored on how well its clusters predict "
+    "which terms occur together in the rest. Higher is better; 0 is no better than chance.",
 )
 
 
@@ -27,7 +38,7 @@ class Holdout(Analysis):
     name = "holdout"
     needs = ("documents", "incidence")
     shortcut = "share"
-    scores: ClassVar[Mapping[str, Score]] = {"held_out_gain": Score("higher", depends_on_graph=False)}
+    scores: ClassVar[Mapping[str, Score]] = {"held_out_gain": GAIN}
 
     share: float = parameter(0.2, above=0, below=1, help="The share of the documents that is held out.")
 
@@ -37,11 +48,5 @@ class Holdout(Analysis):
 
         original = Original(result.job, result.dataset, result.graph, result.clustering)
         gain, documents = score_held_out(original, self.share)
-        warnings = [NOT_BLIND] if is_given(result.job.clusterer) else []
+        warnings = [NOT_BLIND] if result.job.clusterer.draws_on() else []
         return Findings({"held_out_gain": gain, "held_out_documents": documents}, warnings=warnings)
-
-
-def is_given(clusterer: Clusterer) -> bool:
-    """Say whether a clusterer draws on a file or the reference labels, which no sampling of documents hides."""
-    files = [name for name, declared in clusterer.parameters().items() if declared.file]
-    return clusterer.name == "labels" or "reference" in clusterer.needs or any(map(clusterer.values().get, files))

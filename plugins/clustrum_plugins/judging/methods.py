@@ -2,17 +2,10 @@
 
 from dataclasses import replace
 
-from clustrum import Clusterer, Graph, Job, SparseDistances, components
-from clustrum_plugins.judging.holdout import is_given
+from clustrum import Clusterer, Graph, Job, components
+from clustrum_plugins.common.job_order import default_method
 
-LEADING = "leiden"  # among equals the first is chosen, and this is the default method
 LARGE_NODES, LARGE_INCIDENCE = 5_000, 1_000_000
-# Past these, a method's several runs would take many minutes or gigabytes.
-MOST_NODES_FOR_ALL_PAIRS = 10_000
-MOST_NODES_FOR_SPARSE_LINKAGE = 50_000
-MOST_INFOMAP_EDGES = 300_000
-MOST_WALKTRAP_WORK = 1e9  # nodes x edges
-MOST_ENTROPY_WORK = 2e7  # nodes x clusters
 
 
 def methods_for(job: Job, graph: Graph) -> tuple[list[Job], list[str]]:
@@ -21,15 +14,15 @@ def methods_for(job: Job, graph: Graph) -> tuple[list[Job], list[str]]:
         return [_steered(job, job.clusterer)], []
     typed = {name: value for name, value in job.clusterer.values().items() if f"clusterer.{name}" in job.typed}
     jobs, costly = [], []
-    for method in sorted(components("clusterer"), key=lambda method: method.name != LEADING):
+    for method in sorted(components("clusterer"), key=lambda method: method.name != default_method()):
         clusterer = method(**{name: value for name, value in typed.items() if name in method.parameters()})
         steered = _steered(job, clusterer)
-        if is_given(clusterer) or _wants_a_file(clusterer) or steered.mismatch():
+        if clusterer.draws_on() or _wants_a_file(clusterer) or steered.mismatch():
             continue
-        if _is_too_costly(steered, graph):
-            costly.append(clusterer.name)
-        else:
+        if clusterer.is_affordable(graph, steered.match_k):
             jobs.append(steered)
+        else:
+            costly.append(clusterer.name)
     reason = f"Left out as too slow for {len(graph):,} nodes: {', '.join(costly)}. A list in clusterer= overrides that."
     return jobs, [reason] if costly else []
 
@@ -48,19 +41,3 @@ def _steered(job: Job, clusterer: Clusterer) -> Job:
 
 def _wants_a_file(clusterer: Clusterer) -> bool:
     return any(declared.file for declared in clusterer.parameters().values())
-
-
-def _is_too_costly(job: Job, graph: Graph) -> bool:
-    n = len(graph)
-    match job.clusterer.name:
-        case "walktrap":
-            return n > MOST_NODES_FOR_ALL_PAIRS * 2 or n * graph.weights.nnz / 2 > MOST_WALKTRAP_WORK
-        case "infomap":
-            return graph.weights.nnz / 2 > MOST_INFOMAP_EDGES
-        case "entropy":
-            return n * (job.match_k or n**0.5) > MOST_ENTROPY_WORK
-        case "average_linkage" if isinstance(graph.distances, SparseDistances):
-            return n > MOST_NODES_FOR_SPARSE_LINKAGE
-        case "mst_knn":  # it reads no more distances than the graph's own neighbours did
-            return False
-    return job.clusterer.uses == "distances" and n > MOST_NODES_FOR_ALL_PAIRS

@@ -49,6 +49,9 @@ class MstKnn(Clusterer):
         None, minimum=1, help="An upper limit on k. Lower gives more clusters; 1 to 3 are worth trying."
     )
 
+    def is_affordable(self, graph: Graph, k: int | None) -> bool:
+        return True  # it reads no more distances than the graph's own neighbours did
+
     def cluster(self, graph: Graph, rng: np.random.Generator) -> Clustering:
         from clustrum_plugins.mst_knn.splitting import split
 

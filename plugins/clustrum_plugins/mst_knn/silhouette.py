@@ -12,6 +12,7 @@ from clustrum import (
     Graph,
     MatrixDistances,
     Metric,
+    Score,
     Undefined,
     VectorDistances,
     parameter,
@@ -34,6 +35,12 @@ class Silhouette(Metric):
 
     name = "silhouette"
     better = "higher"
+    judged_as = Score(
+        preference=2,
+        margin=0.01,
+        meaning="The silhouette says how much nearer a point is to its own cluster than to the next, from -1 to 1.",
+        caveat="The silhouette favours round clusters, and judges rings and chains harshly.",
+    )
     citation = Citation(
         ("Rousseeuw, Peter J.",),
         1987,

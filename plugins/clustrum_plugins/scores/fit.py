@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustrum import Citation, Clustering, Floats, Graph, Metric, Undefined, parameter
+from clustrum import Citation, Clustering, Floats, Graph, Metric, Score, Undefined, parameter
+from clustrum_plugins.common.agreement import share_together
 
 CHEAP_NODES = 5_000  # up to here, finding every point's neighbours only for a score is not noticed
 
@@ -17,6 +18,9 @@ class EdgeMetric(Metric):
         # Graphs of terms are sparse from the start; it is the neighbours of many points or documents that are dear.
         return graph.is_ready("weights") or graph.node_kind == "terms" or len(graph) <= CHEAP_NODES
 
+    def entries_read(self, graph: Graph) -> int:
+        return len(graph) + graph.weights.nnz
+
 
 @dataclass(frozen=True)
 class Modularity(EdgeMetric):
@@ -28,6 +32,13 @@ class Modularity(EdgeMetric):
 
     name = "modularity"
     better = "higher"
+    judged_as = Score(
+        depends_on_distances=False,
+        preference=1,
+        margin=0.005,
+        meaning="Modularity is the share of the edges' weight inside clusters, less the share expected by chance.",
+        caveat="Modularity is a partial judge, since leiden and louvain maximise it.",
+    )
     citation = Citation(
         ("Newman, M. E. J.", "Girvan, M."),
         2004,
@@ -42,6 +53,14 @@ class Modularity(EdgeMetric):
         inside, leaving = _weight_shares(graph, clustering)
         return float(inside.sum() - self.resolution * ((inside + leaving) ** 2).sum())
 
+    def mean_by_chance(self, graph: Graph, clustering: Clustering) -> float:
+        def squared_shares() -> float:
+            strength = graph.weights @ np.full(len(graph), 1 / max(graph.weights.data.max(), 1e-300))
+            return float(np.square(strength / strength.sum()).sum())
+
+        together, with_itself = share_together(clustering.sizes), graph.memo("squared shares", squared_shares)
+        return together - self.resolution * (together + (1 - together) * with_itself)
+
 
 @dataclass(frozen=True)
 class Conductance(EdgeMetric):
@@ -53,6 +72,7 @@ class Conductance(EdgeMetric):
 
     name = "conductance"
     better = "lower"
+    judged_as = Score(depends_on_count=True, depends_on_distances=False)
 
     def score(self, graph: Graph, clustering: Clustering) -> float:
         inside, leaving = _weight_shares(graph, clustering)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from clustrum import Citation, Clustering, Graph, Integers, Metric, Undefined
+from clustrum import Citation, Clustering, Graph, Integers, Metric, Score, Undefined
 from clustrum_plugins.common import agreement
 
 
@@ -23,6 +23,7 @@ class Purity(ReferenceMetric):
     """
 
     name = "purity"
+    judged_as = Score(depends_on_count=True, margin=0.01)
 
     def score(self, graph: Graph, clustering: Clustering) -> float:
         return agreement.purity(*_labelled(graph, clustering))
@@ -36,6 +37,12 @@ class Ari(ReferenceMetric):
     """
 
     name = "ari"
+    judged_as = Score(
+        chance_corrected=True,
+        margin=0.01,
+        title="ARI",
+        meaning="ARI is the agreement with the reference labels: 1 if the clusters are the labels, and 0 by chance.",
+    )
     citation = Citation(
         ("Hubert, L.", "Arabie, P."), 1985, "Comparing partitions", "Journal of Classification 2, 193-218"
     )
@@ -52,6 +59,12 @@ class Nmi(ReferenceMetric):
     """
 
     name = "nmi"
+    judged_as = Score(
+        margin=0.01,
+        title="NMI",
+        meaning="NMI is the agreement with the reference labels: 1 if the clusters are the labels.",
+        caveat="NMI favours many small clusters. The metric ami corrects that.",
+    )
 
     def score(self, graph: Graph, clustering: Clustering) -> float:
         return agreement.nmi(*_labelled(graph, clustering))
@@ -65,6 +78,13 @@ class Ami(ReferenceMetric):
     """
 
     name = "ami"
+    judged_as = Score(
+        preference=1,
+        chance_corrected=True,
+        margin=0.01,
+        title="AMI",
+        meaning="AMI is the agreement with the reference labels: 1 if the clusters are the labels, and 0 by chance.",
+    )
     citation = Citation(
         ("Vinh, N. X.", "Epps, J.", "Bailey, J."),
         2010,

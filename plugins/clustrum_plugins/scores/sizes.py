@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustrum import Clustering, Graph, Metric
+from clustrum import Clustering, Graph, Metric, Score
 
 
 @dataclass(frozen=True)
@@ -13,6 +13,7 @@ class NClusters(Metric):
 
     name = "n_clusters"
     depends_on_graph = False
+    judged_as = Score(preference=2)
 
     def score(self, graph: Graph, clustering: Clustering) -> float:
         return clustering.n_clusters
@@ -24,6 +25,7 @@ class LargestShare(Metric):
 
     name = "largest_share"
     depends_on_graph = False
+    judged_as = Score(preference=1)
 
     def score(self, graph: Graph, clustering: Clustering) -> float:
         return float(clustering.sizes[0] / len(clustering))

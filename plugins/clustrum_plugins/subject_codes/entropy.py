@@ -32,6 +32,9 @@ class Entropy(FixedK):
     n_init: int = parameter(1, minimum=1, maximum=10_000, help="Searches from different starts; the best is kept.")
     max_sweeps: int = parameter(1000, minimum=1, help="The most sweeps in one search.")
 
+    def is_affordable(self, graph: Graph, k: int | None) -> bool:
+        return len(graph) * (k or len(graph) ** 0.5) <= 2e7
+
     def cluster(self, graph: Graph, rng: np.random.Generator) -> Clustering:
         k = self.clusters_for(graph)
         from clustrum_plugins.subject_codes.entropy_search import best_search

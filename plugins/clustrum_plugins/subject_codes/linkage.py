@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustrum import Clustering, Graph
+from clustrum import Clustering, Graph, SparseDistances
 from clustrum_plugins.subject_codes.fixed_k import FixedK
 
 
@@ -20,6 +20,9 @@ class AverageLinkage(FixedK):
 
     name = "average_linkage"
     uses = "distances"
+
+    def is_affordable(self, graph: Graph, k: int | None) -> bool:
+        return len(graph) <= 50_000 if isinstance(graph.distances, SparseDistances) else super().is_affordable(graph, k)
 
     def cluster(self, graph: Graph, rng: np.random.Generator) -> Clustering:
         k = self.clusters_for(graph)

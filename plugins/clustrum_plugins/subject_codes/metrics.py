@@ -5,7 +5,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from clustrum import Clustering, Graph, Metric, Undefined
+from clustrum import Clustering, Graph, Metric, Score, Undefined
+from clustrum_plugins.common.agreement import share_together
 from clustrum_plugins.subject_codes.citation import CHOI_2020
 
 
@@ -13,6 +14,10 @@ from clustrum_plugins.subject_codes.citation import CHOI_2020
 class _OfTerms(Metric):
     citation = CHOI_2020
     needs = ("incidence",)
+    judged_as = Score(depends_on_count=True)
+
+    def entries_read(self, graph: Graph) -> int:
+        return len(graph) + 4 * graph.incidence.nnz
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,9 @@ class WRatio(_OfTerms):
         if not held.linking_documents:
             raise Undefined("no document holds two terms")
         return held.weight_inside / held.linking_documents
+
+    def mean_by_chance(self, graph: Graph, clustering: Clustering) -> float:
+        return share_together(clustering.sizes)
 
 
 @dataclass(frozen=True)

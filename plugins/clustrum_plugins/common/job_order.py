@@ -1,0 +1,29 @@
+"""One order for jobs and runs, so that nothing that is concluded from them depends on the order of typing."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Any, TypeVar
+
+from clustrum import Job, Result
+
+T = TypeVar("T", Job, Result)
+
+
+@cache
+def default_method() -> str:
+    """Return the name of the clusterer that runs if none is named."""
+    return Job.from_params({}).clusterer.name
+
+
+def in_fixed_order(items: Iterable[T]) -> list[T]:
+    """Sort by the parameters, the seed last. The default method comes first, and so wins a tie."""
+
+    def place(item: T) -> tuple[Any, ...]:
+        values = [(key, _sortable(value)) for key, value in sorted(item.params.items()) if key != "seed"]
+        return item.params["clusterer"] != default_method(), values, item.params["seed"]
+
+    return sorted(items, key=place)
+
+
+def _sortable(value: Any) -> tuple[float, str]:
+    return (value, "") if isinstance(value, int | float) else (float("-inf"), repr(value))
