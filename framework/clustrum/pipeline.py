@@ -27,6 +27,7 @@ from clustrum.provenance import digest_clusters, digest_edges, new_record
 from clustrum.record import Record
 from clustrum.registry import registry
 from clustrum.result import Result
+from clustrum.warmup import warm_up
 
 _LACKING = {
     "documents": "the data are not records",
@@ -178,5 +179,7 @@ def _analyse(analysis: Analysis, result: Result) -> None:
 @contextmanager
 def _timed(record: Record, stage: str) -> Iterator[None]:
     start = time.perf_counter()
-    yield
-    record.seconds[stage] = round(time.perf_counter() - start, 4)
+    with warm_up() as paid_once:
+        yield
+    record.seconds[stage] = round(time.perf_counter() - start - paid_once(), 4)
+    record.seconds["warm_up"] = round(record.seconds.pop("warm_up", 0) + paid_once(), 4)
