@@ -1,7 +1,6 @@
 """Compiling kernels with Numba, and running them on this rank's threads."""
 
 import os
-import tempfile
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -24,12 +23,11 @@ def kernel(**options: Any) -> Callable[[F], F]:
     """
 
     def compile_lazily(function: F) -> F:
-        decorate: Any = numba.njit(**{"cache": True, "nogil": True, "error_model": "numpy", **options})
+        settings: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", **options}
         try:
-            return decorate(function)
+            return numba.njit(**settings)(function)
         except RuntimeError:  # neither the package nor the home folder can hold the cache
-            numba.config.CACHE_DIR = _temporary_cache().name  # type: ignore[attr-defined]
-            return decorate(function)
+            return numba.njit(**settings | {"cache": False})(function)
 
     return compile_lazily
 
@@ -46,11 +44,6 @@ def in_threads(work: Callable[[Any], T], parts: Iterable[Any]) -> list[T]:
 def _pool(threads: int, _process: int) -> ThreadPoolExecutor:
     """A forked child has none of its parent's threads, so each process has its own pool."""
     return ThreadPoolExecutor(threads)
-
-
-@cache
-def _temporary_cache() -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory(prefix="clustrum-kernels-")
 
 
 @cache

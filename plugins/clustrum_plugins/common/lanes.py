@@ -10,21 +10,32 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import extending
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba import extending, types
 from numpy.typing import DTypeLike
 
 # Numba's type hints forget that callers leave out an intrinsic's first argument.
 intrinsic: Any = extending.intrinsic
-lowest_lane: Any = trailing_zeros  # of those that `as_bits` has set
 
 _CACHE_LINE = 64
 
 
+@intrinsic
+def lowest_lane(_typing: Any, bits: Any) -> Any:
+    """Return the first of the lanes that `as_bits` has set."""
+    return types.int64(types.int64), lambda _context, builder, _types, values: builder.cttz(values[0], ir.IntType(1)(0))
+
+
 def row_address(context: Any, builder: Any, array_type: Any, array: Any, row: Any, vector: Any) -> Any:
     """Emit the address of a row of a C-contiguous array, which is seen as rows of this vector type."""
+    # Our one use of Numba's internals: it documents no way for an intrinsic to reach an array's data.
     data = context.make_array(array_type)(context, builder, array).data
     return builder.gep(builder.bitcast(data, vector.as_pointer()), [row])
+
+
+def call_llvm(builder: Any, name: str, result: Any, arguments: list[Any]) -> Any:
+    """Emit a call of the function of LLVM's that has this full name."""
+    shape = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(builder.module.globals.get(name) or ir.Function(builder.module, shape, name), arguments)
 
 
 def in_every_lane(builder: Any, number: Any, vector: Any) -> Any:

@@ -8,10 +8,9 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core.cgutils import get_or_insert_function
 from numba.extending import models, register_model
 
-from clustrum_plugins.common.lanes import as_bits, in_every_lane, intrinsic, row_address
+from clustrum_plugins.common.lanes import as_bits, call_llvm, in_every_lane, intrinsic, row_address
 
 WIDTH = 32
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
@@ -61,8 +60,7 @@ def root(_typing: Any, lanes: Any) -> Any:
     """Return each lane's square root."""
 
     def emit(builder: Any, squares: Any) -> Any:
-        sqrt = get_or_insert_function(builder.module, ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.sqrt.v{WIDTH}f64")
-        return builder.call(sqrt, [squares])
+        return call_llvm(builder, f"llvm.sqrt.v{WIDTH}f64", _VECTOR, [squares])
 
     return _instruction(_LANES, (_LANES,), emit)
 

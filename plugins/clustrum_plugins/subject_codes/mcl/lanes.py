@@ -7,9 +7,8 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 
-from clustrum_plugins.common.lanes import as_bits, in_every_lane, intrinsic, row_address
+from clustrum_plugins.common.lanes import as_bits, call_llvm, in_every_lane, intrinsic, row_address
 
 LANES = 16
 _INTEGERS = ir.VectorType(ir.IntType(32), LANES)
@@ -48,10 +47,10 @@ def prefetch(_typing: Any, array: Any, index: Any) -> Any:
     """Ask the processor to bring `array[index]` into its cache, without waiting for it."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        item = ir.IntType(signature.args[0].dtype.bitwidth)
+        address = row_address(context, builder, signature.args[0], arguments[0], arguments[1], item)
         options = [ir.IntType(32)(option) for option in (0, 3, 1)]  # to be read, kept close, and as data
-        shape = ir.FunctionType(ir.VoidType(), [address.type, *(option.type for option in options)])
-        builder.call(cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0"), [address, *options])
+        untyped = builder.bitcast(address, ir.IntType(8).as_pointer())
+        call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), [untyped, *options])
 
     return types.void(array, types.intp), generate
