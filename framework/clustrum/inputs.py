@@ -14,11 +14,12 @@ from clustrum.feedback import progress
 from clustrum.files import digest_files, digest_of, expand_paths, from_home
 from clustrum.graph import Graph
 from clustrum.kinds import DatasetLoader, GraphBuilder
+from clustrum.machine import memory_in_use
 from clustrum.matching import labels_by_node
 
 T = TypeVar("T")
 KEPT_DATASETS, KEPT_GRAPHS = 2, 4
-KEPT_MEMORY_SHARE = 0.5  # of the machine's memory in use, past which nothing older is kept
+KEPT_MEMORY_SHARE = 0.5  # of the machine's memory or a quota in use, past which nothing older is kept
 
 _datasets: dict[Any, Dataset] = {}
 _graphs: dict[Any, Graph] = {}
@@ -85,11 +86,8 @@ def _reuse(kept: dict[Any, T], key: Any, make: Callable[[], T], capacity: int) -
     if key in kept:
         kept[key] = kept.pop(key)  # the most recent stands last
         return kept[key]
-    if kept:
-        import psutil
-
-        if psutil.virtual_memory().percent > 100 * KEPT_MEMORY_SHARE:
-            kept.clear()
+    if kept and memory_in_use() > KEPT_MEMORY_SHARE:
+        kept.clear()
     while len(kept) >= capacity:
         del kept[next(iter(kept))]
     kept[key] = make()
