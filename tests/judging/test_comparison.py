@@ -7,9 +7,8 @@ from sklearn.metrics import adjusted_rand_score
 
 from clustrum_plugins.judging import disagreement
 from clustrum_plugins.judging.comparison import Leaderboard
-from clustrum_plugins.judging.criteria import MODULARITY
+from clustrum_plugins.judging.criteria import Criterion
 from clustrum_plugins.judging.entries import entries_of
-from clustrum_plugins.judging.holdout import NOT_BLIND
 from clustrum_plugins.judging.ranking import told_apart
 
 compare = Leaderboard().compare
@@ -25,7 +24,7 @@ def column(findings, name):
 
 def test_a_steady_lead_is_clear_though_the_ranges_overlap_and_an_erratic_one_is_not(made_up):
     luck = [0.1, 0.3, 0.2, 0.5, 0.4]
-    gaps = {"mcl": [0.05, 0.051, 0.049, 0.05, 0.05], "leiden": [0] * 5, "louvain": [0.02, -0.02, 0.03, -0.02, 0]}
+    gaps = {"mcl": [0.05, 0.051, 0.049, 0.05, 0.05], "leiden": [0] * 5, "louvain": [0.03, -0.02, 0.04, -0.02, 0]}
     runs = [made_up(name, gain(luck[seed] - gaps[name][seed]), seed=seed) for name in gaps for seed in range(5)]
     found = compare(runs)
     assert column(found, "name") == ["leiden", "louvain", "mcl"]
@@ -46,7 +45,7 @@ def test_scores_without_a_split_are_told_apart_by_welchs_test(made_up, rng):
         samples = {"leiden": rng.normal(0.5, 0.01, 4), "louvain": rng.normal(0.47, 0.02, 6)}
         runs = [made_up(name, {"modularity": q}, seed=s) for name in samples for s, q in enumerate(samples[name])]
         outcomes.add(expected := stats.ttest_ind(*samples.values(), equal_var=False).pvalue < 0.05)
-        assert told_apart(*entries_of(runs), MODULARITY) == expected
+        assert told_apart(*entries_of(runs), Criterion.named("modularity")) == expected
     assert outcomes == {True, False}
 
 
@@ -59,7 +58,7 @@ def test_different_graphs_are_not_ranked_by_modularity(made_up):
     assert "rank" not in found.tables["leaderboard"].columns
     assert "holdout=0.2" in found.notes[0]
     for run, value in zip(runs, (0.3, 0.1), strict=True):
-        run.metrics.update(gain(value))
+        run.metrics.update(gain(value), held_out_documents=500)
     assert compare(runs).best is runs[0]
 
 
@@ -103,13 +102,12 @@ def test_a_flagged_run_never_wins_unflagged(made_up):
     assert found.best is sound
     assert "Set aside, despite a better score: mcl" in found.notes[1]
     found = compare([giant, made_up("cpcl", gain(0.1), flags=["singletons"])])
-    assert found.best is giant
+    assert found.best is None
     assert "Flagged: It is giant." in found.notes[0]
 
 
 def test_clusters_from_a_file_do_not_beat_a_method_on_held_out_documents(made_up):
     given, method = made_up("labels", gain(0.9), clusterer__file="mine.csv"), made_up("leiden", gain(0.2))
-    given.record.warnings.append(NOT_BLIND)
     found = compare([given, method])
     assert found.best is method
     assert column(found, "flags") == ["", "given"]
@@ -162,7 +160,7 @@ def test_fields_that_share_no_nodes_are_not_compared(made_up):
     assert "share no nodes" in found.notes[-1]
 
 
-def test_friedmans_test_is_scipys(made_up, rng):
+def test_friedmans_statistic_and_the_mean_ranks_are_scipys(made_up, rng):
     methods = ["mcl", "leiden", "cpcl", "louvain"]
     table = np.round(rng.random((9, 4)) / 2 + [0, 0.4, 0.1, 0.1], 1)  # with ties
     found = compare(
@@ -173,7 +171,7 @@ def test_friedmans_test_is_scipys(made_up, rng):
         ]
     )
     expected = stats.friedmanchisquare(*table.T)
-    assert found.metrics == pytest.approx({"friedman_statistic": expected.statistic, "friedman_p": expected.pvalue})
+    assert found.metrics["friedman_statistic"] == pytest.approx(expected.statistic)
     ranks = dict(zip(methods, stats.rankdata(-table, axis=1).mean(axis=0), strict=True))
     assert dict(found.tables["mean_ranks"].select("name", "mean_rank").rows()) == pytest.approx(ranks)
     assert found.notes[0].startswith("Over 9 datasets, leiden")

@@ -53,7 +53,7 @@ def test_a_strangers_method_joins_and_labels_rank_points(call, tmp_path):
     (tmp_path / "thirds.py").write_text(PLUGIN)
     call("--plugin", "thirds.py", "dataset=iris", "experiment=compare", "study.seeds=1", "out=iris", "tracking=none")
     sweep = clustrum.load_sweep(tmp_path / "iris")
-    assert sweep.record.notes[0].startswith("Use thirds. Its 3 clusters agree best with the reference labels.")
+    assert sweep.record.notes[0].startswith("Use thirds. Its 3 clusters agree best with the reference labels, by AMI.")
     assert "entropy" not in sweep.tables["leaderboard"]["name"]
 
 

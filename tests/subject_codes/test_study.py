@@ -86,7 +86,7 @@ def test_swept_values_repeat_the_study(library):
     settings = library("05C85;68R10", "05C85;05C05", "62G05;62G07")
     findings, ran = conduct(settings | {"clusterer.loops": "one"}, settings | {"clusterer.loops": "max"})
     assert {"entropy loops=one", "entropy loops=max"} <= ran.keys()
-    assert findings.captions["sizes_2"].startswith("With loops=max")
+    assert findings.captions["sizes_2"].startswith("With loops=one")
 
 
 @pytest.mark.parametrize("documents", [["62G05"], ["62G05", "60H15"], ["62G05;62G07;60H15"]])

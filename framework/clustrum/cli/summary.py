@@ -10,7 +10,7 @@ from rich.table import Table
 from clustrum.cli.console import complain, console, plain, say
 from clustrum.naming import name_clusters
 from clustrum.ownership import find_own
-from clustrum.registry import scores
+from clustrum.registry import leading_scores, scores
 from clustrum.report.wording import counted, headline, number
 from clustrum.result import Result
 from clustrum.sweepfolder import Sweep, run_names
@@ -21,8 +21,6 @@ SHOWN_CLUSTERS = 10
 SHOWN_JOBS = 24
 SHOWN_SCORES = 4
 SHOWN_LINES = 10
-# In order of interest; a table has room for the first few that the runs have.
-_HEADLINE_SCORES = ("n_clusters", "largest_share", "held_out_gain", "ami", "modularity", "purity")
 
 
 def show_run(result: Result) -> None:
@@ -65,7 +63,8 @@ def show_sweep(sweep: Sweep, *, is_search: bool) -> None:
 
 def _show_leaderboard(sweep: Sweep) -> None:
     table = sweep.tables["leaderboard"]
-    columns = [name for name in table.columns if name not in ("run", "flags") and not name.endswith(("_low", "_high"))]
+    unshown = ("run", "flags", "advice")  # the advice follows in words
+    columns = [name for name in table.columns if name not in unshown and not name.endswith(("_low", "_high"))]
     say("")
     _print_table([*columns, "flags"], table.select(*columns, "flags").head(SHOWN_JOBS).rows())
     say(f"summary.csv has all {len(sweep.results):,} jobs.", "dim")
@@ -74,8 +73,11 @@ def _show_leaderboard(sweep: Sweep) -> None:
 def _show_jobs(sweep: Sweep) -> None:
     results, best = sweep.results, sweep.best
     present = dict.fromkeys(name for result in results for name in result.metrics)
-    ranking = [name for name, score in scores().items() if score.better]
-    columns = [name for name in dict.fromkeys([*_HEADLINE_SCORES, *ranking]) if name in present][:SHOWN_SCORES]
+    declared, leading = scores(), leading_scores()
+    judged = sweep.tables["leaderboard"].columns if "leaderboard" in sweep.tables else []
+    describing = [name for name in leading if not declared[name].better]
+    ranking = [name for name in (*judged, *leading, *declared) if name in declared and declared[name].better]
+    columns = [name for name in dict.fromkeys([*describing, *ranking]) if name in present][:SHOWN_SCORES]
     # If not all fit, failures and the best run matter most.
     shown = sorted(results, key=lambda result: (result.finished, result is not best))[:SHOWN_JOBS]
     rows = [

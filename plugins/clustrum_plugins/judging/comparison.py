@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from clustrum import Comparison, Findings, Result
+from clustrum_plugins.common.job_order import in_fixed_order
 
 
 @dataclass(frozen=True)
@@ -11,12 +12,14 @@ class Leaderboard(Comparison):
     """Rank the runs of a sweep by the fairest score that they have, and say which to use.
 
     That is the held-out gain, else agreement with reference labels, else the silhouette or modularity. Runs are
-    ranked only against those on which the score means the same, and a degenerate result never beats a sound one.
+    ranked only against those on which the score means the same, and a degenerate result beats a sound one only by
+    a score against labels that is corrected for chance. If none deserves it, no run is called best.
     Also gives the agreement between runs, the score against the number of clusters, how much each swept choice
     changed the clusters and, over several datasets, mean ranks with Friedman's test. It reads only stored results.
     """
 
     name = "leaderboard"
+    sees_failures = True
 
     def compare(self, results: Sequence[Result]) -> Findings:
         from clustrum_plugins.judging.across import across_datasets
@@ -25,7 +28,8 @@ class Leaderboard(Comparison):
         from clustrum_plugins.judging.ranking import rank_runs
         from clustrum_plugins.judging.verdict import verdict
 
+        results = in_fixed_order(results)
         ranking = rank_runs(results)
         across = across_datasets(ranking)
         found = across | verdict(ranking, leads=not across.notes)
-        return found | by_granularity(ranking) | disagreement(results, ranking)
+        return found | by_granularity(ranking) | disagreement([run for run in results if run.finished], ranking)

@@ -1,96 +1,95 @@
-"""The scores that can rank runs: in which order they are trusted, and among which runs each means the same."""
+"""The scores that can rank runs: among which runs each means the same, and which results it cannot judge."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from clustrum import Result, scores
+from clustrum import Result, Score, scores
+from clustrum_plugins.judging.entries import GIVEN, Entry, has_terms
 
 VOCABULARY = ("graph", "graph.field", "graph.thesaurus", "graph.prefix")
-# These improve merely with more clusters, or with fewer, so they rank only runs with equally many.
-_FOLLOW_THE_COUNT = (
-    *("nmi", "purity", "conductance", "w_ratio", "expected_entropy"),
-    *("within_jaccard", "within_matching", "rmsd", "rival_similarity"),
-)
-_NEVER = ("mean_stability", "training_", "held_out_purity", "held_out_ami")
+DEGENERATE = {"giant", "singletons"}
+LEAST_RELATIVE_GAP = 0.01
+_PRAISE = {
+    "unseen": "best predict the data that it had not seen",
+    "labels": "agree best with the reference labels",
+    "fit": "fit the data best",
+}
 
 
 @dataclass(frozen=True)
 class Criterion:
-    """A score and the words for it. `praise` follows "its clusters", and `meaning` explains the leaderboard."""
+    """A score, with what its component declares about it."""
 
     name: str
-    words: str
-    praise: str
-    meaning: str
-    caveat: str = ""
-    sign: int = 1  # -1 if lower is better
-    depends_on_graph: bool = True
+    declared: Score
+
+    @classmethod
+    def named(cls, name: str) -> "Criterion":
+        """Return the criterion for a declared score."""
+        return cls(name, scores()[name])
+
+    @property
+    def words(self) -> str:
+        """Its name in a sentence."""
+        return self.declared.title or self.name
+
+    @property
+    def sign(self) -> int:
+        """1 if higher is better, and -1 if lower is."""
+        return 1 if self.declared.better == "higher" else -1
+
+    @property
+    def praise(self) -> str:
+        """What follows "its clusters" in the advice."""
+        return f"{_PRAISE[self.declared.evidence]}, by {self.words}"
+
+    @property
+    def needs_no_guard(self) -> bool:
+        """Whether a degenerate result can win it only by being right."""
+        return self.declared.evidence == "labels" and self.declared.chance_corrected
+
+    def objections(self, entry: Entry) -> dict[str, str]:
+        """Return those of an entry's flags that put it behind others, whatever its score."""
+        is_unfair = entry.draws_on == "reference" or self.declared.evidence == "unseen"
+        return {
+            flag: why for flag, why in entry.flags.items() if (is_unfair if flag == GIVEN else not self.needs_no_guard)
+        }
+
+    def handicap(self, entry: Entry) -> tuple[bool, int]:
+        """Return what orders entries before their scores do: whether they are degenerate, and how many objections."""
+        objections = self.objections(entry)
+        return bool(objections.keys() & DEGENERATE), len(objections)
+
+    def matters(self, first: float, second: float) -> bool:
+        """Say whether two scores are far enough apart to be a reason for a choice."""
+        least = max(self.declared.margin, LEAST_RELATIVE_GAP * max(abs(first), abs(second)))
+        return first != second and abs(first - second) >= least
 
     def scope(self, result: Result) -> dict[str, Any]:
         """Return what two runs must have in common for this score to rank one against the other."""
-        params, counts = result.params, result.record.counts
-        scope = {"dataset": result.record.digests["dataset"]} | _starting(params, f"metric.{self.name}.")
+        params, counts, declared = result.params, result.record.counts, self.declared
+
+        def under(prefix: str) -> dict[str, Any]:
+            return {key: value for key, value in params.items() if f"{key}.".startswith(f"{prefix}.")}
+
+        scope = {"dataset": result.record.digests["dataset"]} | under(f"metric.{self.name}")
         vocabulary = {key: params.get(key) for key in VOCABULARY}
-        if self.name == "held_out_gain":
-            return scope | vocabulary | {"holdout": params.get("holdout") or params.get("analysis.holdout.share")}
-        if self.name in _FOLLOW_THE_COUNT:
+        if declared.split:
+            scope |= under(declared.split) | under(f"analysis.{declared.split}")
+        if declared.depends_on_count:
             scope["clusters"] = clusters_in(result)
-        if not self.depends_on_graph:
-            scope |= {"nodes": counts["nodes"], "labelled": counts.get("labelled_nodes")}
-            return scope | (vocabulary if params["graph"] == "cooccurrence" else {})
-        unread = ("graph.names", "graph.distance") if self.name == "modularity" else ("graph.names",)
-        return scope | {key: value for key, value in _starting(params, "graph").items() if key not in unread}
-
-
-HELD_OUT = Criterion(
-    "held_out_gain",
-    "held-out gain",
-    "best predict which terms occur together in documents that it had not seen",
-    "Held-out gain: each method clusters part of the documents, and is scored on how well its clusters predict which "
-    "terms occur together in the rest. Higher is better; 0 is no better than chance.",
-    depends_on_graph=False,
-)
-AMI = Criterion(
-    "ami",
-    "AMI",
-    "agree best with the reference labels",
-    "AMI is the agreement with the reference labels: 1 if the clusters are the labels, and 0 by chance.",
-    depends_on_graph=False,
-)
-ARI = Criterion("ari", "ARI", AMI.praise, AMI.meaning.replace("AMI", "ARI"), depends_on_graph=False)
-SILHOUETTE = Criterion(
-    "silhouette",
-    "silhouette",
-    "are the most compact and best parted",
-    "The silhouette says how much nearer a point is to its own cluster than to the next, from -1 to 1.",
-    "The silhouette favours round clusters, and judges rings and chains harshly.",
-)
-MODULARITY = Criterion(
-    "modularity",
-    "modularity",
-    "keep the most weight inside them, beyond chance",
-    "Modularity is the share of the edges' weight that lies inside clusters, less the share expected by chance.",
-    "Modularity is a partial judge, since leiden and louvain maximise it.",
-)
+        if declared.depends_on_graph:
+            unread = ("graph.names",) if declared.depends_on_distances else ("graph.names", "graph.distance")
+            return scope | {key: value for key, value in under("graph").items() if key not in unread}
+        if declared.evidence == "unseen":
+            return scope | vocabulary
+        scope |= {"nodes": counts["nodes"], "labelled": counts.get("labelled_nodes")}
+        return scope | (vocabulary if has_terms(result) else {})
 
 
 def criteria() -> list[Criterion]:
     """Return every score that may rank runs, the fairest first."""
-    known = [HELD_OUT, AMI, ARI, SILHOUETTE, MODULARITY]
-    others = [
-        Criterion(
-            name,
-            name,
-            f"score best by {name}",
-            f"The runs are ranked by {name}, where {score.better} is better.",
-            sign=1 if score.better == "higher" else -1,
-            depends_on_graph=score.depends_on_graph,
-        )
-        for name, score in scores().items()
-        if score.better and not name.startswith(_NEVER) and all(name != each.name for each in known)
-    ]
-    return known + sorted(others, key=lambda each: (each.name in _FOLLOW_THE_COUNT, each.name))
+    return [Criterion(name, score) for name, score in scores().items() if score.better and score.ranks]
 
 
 def clusters_in(result: Result) -> int:
@@ -98,5 +97,6 @@ def clusters_in(result: Result) -> int:
     return int(result.metrics.get("n_clusters") or result.clustering.n_clusters)
 
 
-def _starting(params: Mapping[str, Any], start: str) -> dict[str, Any]:
-    return {key: value for key, value in params.items() if key.startswith(start)}
+def shown(score: float) -> str:
+    """Print a score with enough digits to show any difference that matters."""
+    return f"{score:#.3g}" if 0 < abs(score) < 0.1 else f"{score:z.3f}"

@@ -63,7 +63,7 @@ def disagreement(results: Sequence[Result], ranking: Ranking) -> Findings:
 
 
 def _agreement(ranking: Ranking, partitions: Partitions) -> Findings:
-    entries = ranking.in_order
+    entries = ranking.entries
     entries = [entry for entry in entries if entry.dataset == entries[0].dataset][:MOST_ENTRIES]
     runs, names = [chosen_run(entry, ranking.criterion) for entry in entries], [entry.name for entry in entries]
     if len(entries) == 1:  # only the seed was swept

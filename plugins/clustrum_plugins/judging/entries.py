@@ -11,39 +11,56 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from clustrum import Result, run_names, varying
-from clustrum_plugins.judging.holdout import NOT_BLIND
+from clustrum import Clusterer, Result, UserError, components, create, run_names, varying
 
 T = TypeVar("T")
 GIVEN = "given"
+_WHY_GIVEN = {
+    "reference": "These clusters draw on the reference labels themselves.",
+    "file": "These clusters come from a file, which may have seen any data that were held out.",
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """`name` holds the choices made within a dataset, so the same entry has the same name on every dataset."""
+    """`name` holds the choices made within a dataset, so the same entry has the same name on every dataset.
+
+    `runs` are the finished ones that count, and may be none.
+    """
 
     name: str
     runs: Sequence[Result]
+    failed: Sequence[Result] = ()
 
     @property
     def params(self) -> Mapping[str, Any]:
         """The parameters of the first run."""
-        return self.runs[0].params
+        return (self.runs or self.failed)[0].params
 
     @property
     def dataset(self) -> str:
-        """The digest of the data."""
+        """The digest of the data, which only a finished run is sure to have."""
         return self.runs[0].record.digests["dataset"]
+
+    @cached_property
+    def clusterer(self) -> Clusterer | None:
+        """The method, to ask what it declares. None if it is not installed."""
+        values = {key.partition(".")[2]: value for key, value in self.params.items() if key.startswith("clusterer.")}
+        try:
+            return create("clusterer", self.params["clusterer"], **values)
+        except UserError:
+            return None
+
+    @property
+    def draws_on(self) -> str | None:
+        """What the method knows beyond the graph."""
+        return self.clusterer.draws_on() if self.clusterer else None
 
     @cached_property
     def flags(self) -> dict[str, str]:
         """What is degenerate or unfair about any of the runs."""
         found = {name: why for run in reversed(self.runs) for name, why in run.record.flags.items()}
-        if self.params["clusterer"] == "labels" and not self.params.get("clusterer.file"):
-            found[GIVEN] = "These clusters are the reference labels themselves."
-        elif NOT_BLIND in self.runs[0].record.warnings:
-            found[GIVEN] = "These clusters come from a file, which may have seen the held-out documents."
-        return found
+        return found | ({GIVEN: _WHY_GIVEN[self.draws_on]} if self.draws_on else {})
 
     @cached_property
     def typical(self) -> Result:
@@ -62,13 +79,32 @@ class Entry:
 
 
 def entries_of(results: Sequence[Result]) -> list[Entry]:
-    """Gather the runs by all but their seed, in the order of the jobs."""
-    groups = grouped(results, lambda run: [run.record.digests["dataset"], without(run.params, "seed")])
+    """Gather the runs by all but their seed. The failed ones count for the names, which say what was swept."""
+
+    def data_params(run: Result) -> str:
+        return repr([item for item in run.params.items() if item[0].partition(".")[0] == "dataset"])
+
+    digests = {data_params(run): run.record.digests["dataset"] for run in results if run.finished}
+
+    def data(run: Result) -> str:
+        return run.record.digests["dataset"] if run.finished else digests.get(data_params(run), data_params(run))
+
+    groups = grouped(results, lambda run: [data(run), without(run.params, "seed")])
     firsts = [runs[0] for runs in groups]
     # A key that only follows from the dataset or the method, as match_k may, tells no two entries apart.
-    alike = grouped(firsts, lambda run: [run.record.digests["dataset"], run.params["clusterer"]])
+    alike = grouped(firsts, lambda run: [data(run), run.params["clusterer"]])
     keys = {"clusterer", *(key for runs in alike for key in varying([run.params for run in runs]))} - {"seed"}
-    return [Entry(name, runs) for name, runs in zip(names_by(firsts, keys, titled=True), groups, strict=True)]
+    if len(set(digests.values())) == 1 < len({data(run) for run in firsts}):  # no group will name the one that ran
+        keys |= {key for key in varying([run.params for run in firsts]) if key.startswith("dataset")}
+    return [
+        Entry(name, [run for run in runs if run.finished], [run for run in runs if not run.finished])
+        for name, runs in zip(names_by(firsts, keys, titled=True), groups, strict=True)
+    ]
+
+
+def has_terms(result: Result) -> bool:
+    """Say whether a run's nodes are terms that documents hold."""
+    return any(each.name == result.params["graph"] and "incidence" in each.provides for each in components("graph"))
 
 
 def names_by(results: Sequence[Result], keys: Iterable[str], *, titled: bool = False) -> list[str]:

@@ -40,7 +40,7 @@ def by_granularity(ranking: Ranking) -> Findings:
             [counts[entry] for entry in entries],
             [group.score(entry) for entry in entries],
             s=48,
-            facecolors=["white" if entry.flags else colour for entry in entries],
+            facecolors=["white" if group.criterion.objections(entry) else colour for entry in entries],
             edgecolors=colour,
             linewidths=1.5,
             zorder=3 - number / 100,
@@ -49,7 +49,7 @@ def by_granularity(ranking: Ranking) -> Findings:
     axes.legend(frameon=False, fontsize=9, loc="upper left", bbox_to_anchor=(1, 1))
     caption = "A point for each row of the leaderboard" + (f" with {group.name}." if group.name else ".")
     caption += " A line joins a method's results on one graph." if axes.lines else ""
-    caption += " Hollow points are flagged." if any(entry.flags for entry in group.ranked) else ""
+    caption += " Hollow points are flagged." if any(map(group.criterion.objections, group.ranked)) else ""
     return Findings(figures={"granularity": figure}, captions={"granularity": caption})
 
 

@@ -12,6 +12,7 @@ NOT_BLIND = (
     "These clusters were given, and may have been made from the held-out documents too. "
     "Their held-out gain cannot be set against a method's."
 )
+HELD_OUT_GAIN = "held_out_gain"
 GAIN = Score(
     "higher",
     depends_on_graph=False,
@@ -38,7 +39,7 @@ class Holdout(Analysis):
     name = "holdout"
     needs = ("documents", "incidence")
     shortcut = "share"
-    scores: ClassVar[Mapping[str, Score]] = {"held_out_gain": GAIN}
+    scores: ClassVar[Mapping[str, Score]] = {HELD_OUT_GAIN: GAIN}
 
     share: float = parameter(0.2, above=0, below=1, help="The share of the documents that is held out.")
 
@@ -49,4 +50,4 @@ class Holdout(Analysis):
         original = Original(result.job, result.dataset, result.graph, result.clustering)
         gain, documents = score_held_out(original, self.share)
         warnings = [NOT_BLIND] if result.job.clusterer.draws_on() else []
-        return Findings({"held_out_gain": gain, "held_out_documents": documents}, warnings=warnings)
+        return Findings({HELD_OUT_GAIN: gain, "held_out_documents": documents}, warnings=warnings)

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from clustrum import Clustering, Graph, Job, Undefined, create, load_dataset, progress, recluster
-from clustrum_plugins.judging.criteria import AMI, HELD_OUT, MODULARITY, SILHOUETTE, Criterion
+from clustrum_plugins.judging.criteria import Criterion
+from clustrum_plugins.judging.holdout import HELD_OUT_GAIN
 from clustrum_plugins.judging.methods import is_large
 
 RESOLUTIONS = {
-    HELD_OUT: (0.5, 0.7, 1.0, 1.4, 2.0, 3.0, 5.0),
-    SILHOUETTE: (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 2.0),  # a graph of neighbours is parted finely at 1
-    MODULARITY: (1.0,),
+    HELD_OUT_GAIN: (0.5, 0.7, 1.0, 1.4, 2.0, 3.0, 5.0),
+    "silhouette": (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 2.0),  # a graph of neighbours is parted finely at 1
+    "modularity": (1.0,),
 }
 SPLITS = 3
 SEED_OFFSET = 1_000_003  # the pilot has splits of its own, so that it tunes nothing to those that rank the methods
@@ -34,19 +35,19 @@ def criterion_for(job: Job, graph: Graph) -> Criterion:
     """Return the fairest score that these data allow."""
     declined = "holdout" in job.typed and "holdout" not in job.params
     if hasattr(job.graph, "terms") and graph.has("incidence") and not declined:
-        return HELD_OUT
+        return Criterion.named(HELD_OUT_GAIN)
     if graph.reference is not None and 1 < graph.classes.max() + 1 < graph.reference.count():
-        return AMI
-    return SILHOUETTE if job.dataset.holds in ("vectors", "distances") else MODULARITY
+        return Criterion.named("ami")
+    return Criterion.named("silhouette" if job.dataset.holds in ("vectors", "distances") else "modularity")
 
 
 def choose_k(job: Job, graph: Graph, criterion: Criterion) -> Choice:
     """Return the number of reference classes if they rank the runs, else the number at which Leiden scores best."""
-    if criterion is AMI:
+    if criterion.declared.evidence == "labels":
         k = int(graph.classes.max()) + 1
         return Choice(k, f"The methods are compared at {k:,} clusters, the number of reference classes.")
     trials: list[dict[str, Any]] = []
-    for resolution in RESOLUTIONS[criterion]:
+    for resolution in RESOLUTIONS[criterion.name]:
         progress(f"Choosing the number of clusters: resolution {resolution:g}")
         trial = replace(job, clusterer=create("clusterer", "leiden", resolution=resolution), match_k=None)
         _, clustering = recluster(trial, graph)
@@ -64,7 +65,7 @@ def choose_k(job: Job, graph: Graph, criterion: Criterion) -> Choice:
 
 
 def _score(job: Job, graph: Graph, clustering: Clustering, criterion: Criterion) -> float:
-    if criterion is not HELD_OUT:
+    if criterion.name != HELD_OUT_GAIN:
         return create("metric", criterion.name).score(graph, clustering)
     from clustrum_plugins.judging.gain import score_held_out
     from clustrum_plugins.judging.resampling import Original

@@ -4,23 +4,30 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
 
 import numpy as np
 from scipy.special import stdtr
 
-from clustrum import Result, components
-from clustrum_plugins.judging.criteria import HELD_OUT, Criterion, criteria
+from clustrum import Result
+from clustrum_plugins.judging.criteria import DEGENERATE, Criterion, criteria
 from clustrum_plugins.judging.entries import Entry, entries_of, grouped, names_by
+from clustrum_plugins.judging.holdout import HELD_OUT_GAIN
 
 SIGNIFICANCE = 0.05
+CHANCE_AGREEMENT = 0.02
+CHANCE_EVIDENCE = 1.92  # nats over all held-out documents: half the 95% point of chi-squared with one degree
+BORNE_OUT = 0.2  # below this agreement with the labels, a degenerate result is only the best of a bad lot
 
 
 @dataclass(frozen=True)
 class Group:
-    """Entries that one score can rank, best first: those with fewer flags, then by score. `name` is empty if alone."""
+    """Entries that one score can rank, best first: those with the least handicap, then by score.
+
+    Each holds only the runs on which it is ranked. `name` is empty if the group is alone.
+    """
 
     name: str
     criterion: Criterion
@@ -32,14 +39,24 @@ class Group:
         assert mean is not None
         return mean
 
+    def is_set_aside(self, entry: Entry) -> bool:
+        """Say whether an entry is behind the first for its flags, whatever its score."""
+        return self.criterion.handicap(entry) > self.criterion.handicap(self.ranked[0])
+
     @cached_property
     def contenders(self) -> list[Entry]:
-        """The entries after the first that have no more flags than it."""
-        return [entry for entry in self.ranked[1:] if len(entry.flags) == len(self.ranked[0].flags)]
+        """The entries after the first that are not set aside."""
+        return [entry for entry in self.ranked[1:] if not self.is_set_aside(entry)]
+
+    @cached_property
+    def level(self) -> list[Entry]:
+        """The contenders whose distance from the first is too small to matter."""
+        top = self.score(self.ranked[0])
+        return [entry for entry in self.contenders if not self.criterion.matters(top, self.score(entry))]
 
     @cached_property
     def close(self) -> list[Entry]:
-        """The contenders whose distance from the first may be noise, down to the first that is clearly behind."""
+        """The level contenders, and those whose distance may be noise, down to the first that is clearly behind."""
         return list(takewhile(lambda each: told_apart(self.ranked[0], each, self.criterion) is False, self.contenders))
 
     @cached_property
@@ -47,6 +64,23 @@ class Group:
         """The other contenders, or none if there are too few seeds to tell."""
         rest = self.contenders[len(self.close) :]
         return rest if rest and told_apart(self.ranked[0], rest[0], self.criterion) else []
+
+    @property
+    def is_chance(self) -> bool:
+        """Whether even the first does no better than random clusters."""
+        first, criterion = self.ranked[0], self.criterion
+        if criterion.name == HELD_OUT_GAIN:
+            return self.score(first) * (first.mean("held_out_documents") or 0) < CHANCE_EVIDENCE
+        if (random := first.mean(f"{criterion.name}_random")) is not None:
+            return criterion.sign * (self.score(first) - random) <= criterion.declared.margin
+        return criterion.declared.chance_corrected and self.score(first) < CHANCE_AGREEMENT
+
+    @property
+    def is_degenerate(self) -> bool:
+        """Whether even the first is mostly one cluster or singletons, and no labels bear that out."""
+        first = self.ranked[0]
+        is_borne_out = self.criterion.needs_no_guard and self.score(first) >= BORNE_OUT
+        return bool(first.flags.keys() & DEGENERATE) and not is_borne_out
 
     def ranks(self, entries: Sequence[Entry]) -> list[float]:
         """Return the ranks of these entries among themselves, from 1. Equal ones share the mean of their ranks."""
@@ -57,22 +91,28 @@ class Group:
 
 @dataclass(frozen=True)
 class Ranking:
-    """All entries, and the groups of those that have the score. `criterion` is None if no score can rank them."""
+    """The groups of entries that have the score, and the others. `criterion` is None if no score can rank them."""
 
-    entries: Sequence[Entry]
     criterion: Criterion | None
     groups: Sequence[Group]
-
-    @property
-    def unscored(self) -> list[Entry]:
-        """The entries for which the score is undefined. They have no rank."""
-        ranked = {entry for group in self.groups for entry in group.ranked}
-        return [entry for entry in self.entries if entry not in ranked]
+    unranked: Sequence[Entry]
 
     @property
     def in_order(self) -> list[Entry]:
         """All entries, in the order of the leaderboard."""
-        return [entry for group in self.groups for entry in group.ranked] + self.unscored
+        return [*(entry for group in self.groups for entry in group.ranked), *self.unranked]
+
+    @property
+    def entries(self) -> list[Entry]:
+        """Those of them that have a finished run."""
+        return [entry for entry in self.in_order if entry.runs]
+
+    @property
+    def winner(self) -> Entry | None:
+        """The entry to use, if one score ranks them all and the first deserves it."""
+        if len(self.groups) != 1 or self.groups[0].is_chance or self.groups[0].is_degenerate:
+            return None
+        return self.groups[0].ranked[0]
 
     @property
     def is_second_opinion(self) -> bool:
@@ -81,30 +121,34 @@ class Ranking:
 
 
 def rank_runs(results: Sequence[Result]) -> Ranking:
-    """Rank by the fairest score that can rank all runs of a dataset, or failing that by the fairest that they have."""
+    """Rank by the most trusted kind of score that the runs have, and by one of it that ranks a dataset's runs whole."""
     entries = entries_of(results)
-    n_datasets = len({entry.dataset for entry in entries})
-    usable = []
-    for criterion in criteria():
-        scored = [entry for entry in entries if entry.by_seed(criterion.name)]
-        if 2 * len(scored) >= len(entries) and len({entry.dataset for entry in scored}) == n_datasets:
-            usable.append(Ranking(entries, criterion, _groups(scored, criterion)))
-            if len(usable[-1].groups) == n_datasets or criterion is HELD_OUT:
-                return usable[-1]
-    return usable[0] if usable else Ranking(entries, None, [])
+    finished = [entry for entry in entries if entry.runs]
+    n_datasets = len({entry.dataset for entry in finished})
+    usable: list[Ranking] = []
+    for tier in grouped(criteria(), lambda criterion: criterion.declared.tier):
+        for criterion in tier:
+            scored = [entry for entry in finished if entry.by_seed(criterion.name)]
+            if 2 * len(scored) >= len(finished) and len({entry.dataset for entry in scored}) == n_datasets:
+                usable.append(_rank_by(criterion, entries))
+                if len(usable[-1].groups) == n_datasets:
+                    return usable[-1]
+        if usable:
+            return usable[0]
+    return Ranking(None, [], entries)
 
 
 def told_apart(first: Entry, second: Entry, criterion: Criterion) -> bool | None:
-    """Say whether two entries' scores differ by more than the seeds explain, or None if the seeds are too few."""
+    """Say whether two entries' scores differ by a gap that matters and is no noise; None if the seeds are too few."""
     ours, theirs = first.by_seed(criterion.name), second.by_seed(criterion.name)
-    if first.mean(criterion.name) == second.mean(criterion.name):
+    if not criterion.matters(first.mean(criterion.name) or 0, second.mean(criterion.name) or 0):
         return False
-    if criterion is HELD_OUT:
+    if split := criterion.declared.split:
         # A seed gives both the same split, so its luck cancels. The splits overlap, which the last term allows for.
-        differences = [ours[seed] - theirs[seed] for seed in ours if seed in theirs]
+        differences = [ours[seed] - theirs[seed] for seed in ours]
         if (n := len(differences)) < 2:
             return None
-        share = criterion.scope(first.runs[0])["holdout"]
+        share = first.params.get(split) or first.params.get(f"analysis.{split}.share", 0)
         variance = np.var(differences, ddof=1) * (1 / n + share / (1 - share))
         return _is_significant(float(np.mean(differences)), variance, n - 1)
     samples = [list(ours.values()), list(theirs.values())]
@@ -123,20 +167,43 @@ def _is_significant(difference: float, variance: float, freedom: float) -> bool:
 
 
 def _is_seeded(entry: Entry) -> bool:
-    return not any(each.name == entry.params["clusterer"] and not each.seeded for each in components("clusterer"))
+    return entry.clusterer is None or entry.clusterer.seeded
 
 
-def _order(entry: Entry, criterion: Criterion) -> tuple[int, float]:
-    return len(entry.flags), -criterion.sign * (entry.mean(criterion.name) or 0.0)
+def _order(entry: Entry, criterion: Criterion) -> tuple[bool, int, float]:
+    return *criterion.handicap(entry), -criterion.sign * (entry.mean(criterion.name) or 0.0)
 
 
-def _groups(scored: Sequence[Entry], criterion: Criterion) -> list[Group]:
-    groups = grouped(scored, lambda entry: criterion.scope(entry.runs[0]))
-    names = _group_names([entries[0].runs[0] for entries in groups], criterion) if len(groups) > 1 else [""]
-    return [
-        Group(name, criterion, sorted(entries, key=lambda entry: _order(entry, criterion)))
-        for name, entries in zip(names, groups, strict=True)
-    ]
+def _rank_by(criterion: Criterion, entries: Sequence[Entry]) -> Ranking:
+    scored = [entry for entry in entries if entry.by_seed(criterion.name)]
+    alike = grouped(scored, lambda entry: criterion.scope(entry.runs[0]))
+    names = _group_names([each[0].runs[0] for each in alike], criterion) if len(alike) > 1 else [""]
+    groups, placed = [], set[Entry]()
+    for name, members in zip(names, alike, strict=True):
+        counted = _runs_that_count(members, criterion)
+        placed |= counted.keys()
+        ranked = [replace(entry, runs=counted[entry]) for entry in members if entry in counted]
+        groups.append(
+            Group(name, criterion, sorted(ranked, key=lambda each: (*_order(each, criterion), len(each.failed))))
+        )
+    return Ranking(criterion, groups, [entry for entry in entries if entry not in placed])
+
+
+def _runs_that_count(entries: Sequence[Entry], criterion: Criterion) -> dict[Entry, list[Result]]:
+    """Keep the runs that have the score and, where a seed is a split, only the splits that all entries have.
+
+    An entry that would leave the others under half of the splits is left out instead.
+    """
+    seeds = {entry: set(entry.by_seed(criterion.name)) for entry in entries}
+    if criterion.declared.split:
+        fullest = shared = max(seeds.values(), key=len)
+        kept = []
+        for entry in sorted(entries, key=lambda entry: -len(seeds[entry])):
+            if 2 * len(shared & seeds[entry]) >= len(fullest):
+                shared = shared & seeds[entry]
+                kept.append(entry)
+        seeds = dict.fromkeys(kept, shared)
+    return {entry: [run for run in entry.runs if run.params["seed"] in own] for entry, own in seeds.items()}
 
 
 def _group_names(firsts: Sequence[Result], criterion: Criterion) -> list[str]:

@@ -20,9 +20,11 @@ from clustrum import (
     load_dataset,
     parameter,
 )
+from clustrum_plugins.common.job_order import in_fixed_order
 from clustrum_plugins.judging.chance import Chance
-from clustrum_plugins.judging.criteria import HELD_OUT, VOCABULARY, Criterion
+from clustrum_plugins.judging.criteria import VOCABULARY, Criterion
 from clustrum_plugins.judging.entries import grouped, without
+from clustrum_plugins.judging.holdout import HELD_OUT_GAIN
 from clustrum_plugins.judging.methods import is_large, methods_for
 from clustrum_plugins.judging.pilot import Choice, choose_k, criterion_for
 
@@ -51,7 +53,7 @@ class Compare(Study):
         choices: dict[str, Choice] = {}
         series: list[list[Job]] = []  # for each method and setting, a job a seed
         left_out: list[str] = []
-        for seeded in grouped(jobs, lambda job: without(job.params, "seed")):
+        for seeded in grouped(in_fixed_order(jobs), lambda job: without(job.params, "seed")):
             graph = build_graph(seeded[0].graph, load_dataset(seeded[0].dataset))
             criterion = criterion_for(seeded[0], graph)
             job = _with_scores(seeded[0], graph, criterion)
@@ -65,7 +67,7 @@ class Compare(Study):
             methods, reasons = methods_for(job, graph)
             left_out += reasons
             for method in methods:
-                seeds = [each.seed for each in seeded] if len(seeded) > 1 else self._seeds(method, graph, criterion)
+                seeds = [each.seed for each in seeded] if len(seeded) > 1 else self._seeds(method, graph)
                 series.append([replace(method, seed=seed) for seed in seeds])
         if not series:
             raise UserError(f"No method can run on these data. {' '.join(left_out)}")
@@ -75,15 +77,16 @@ class Compare(Study):
             yield rest
         return _findings(list(choices.values())) | Findings(warnings=list(dict.fromkeys(left_out)))
 
-    def _seeds(self, job: Job, graph: Graph, criterion: Criterion) -> Sequence[int]:
-        if not job.clusterer.seeded and criterion is not HELD_OUT:  # neither the method nor a split would change
+    def _seeds(self, job: Job, graph: Graph) -> Sequence[int]:
+        declared = (score for each in (*job.extras, *(job.analyses or ())) for score in each.declared_scores().values())
+        if not job.clusterer.seeded and not any(score.split for score in declared):  # no seed would change anything
             return [job.seed]
         return range(job.seed, job.seed + (self.seeds or (SEEDS_IF_LARGE if is_large(graph) else SEEDS)))
 
 
 def _with_scores(job: Job, graph: Graph, criterion: Criterion) -> Job:
     """Make every run give the ranking score, and spare it the analyses that only describe a method."""
-    if criterion is HELD_OUT:
+    if criterion.name == HELD_OUT_GAIN:
         asked = any(each.name == "holdout" for each in (*job.extras, *(job.analyses or ())))
         job = job if asked else job.with_params({"holdout": HELD_OUT_SHARE})
     elif job.metrics is None and (is_large(graph) or not create("metric", criterion.name).by_default(graph)):

@@ -1,36 +1,35 @@
 """Saying in words which run to use, why, and what the reader should not conclude."""
 
 from collections.abc import Iterator, Sequence
+from statistics import fmean
 
 from clustrum import Findings, counted, listing
-from clustrum_plugins.judging.criteria import AMI, ARI, HELD_OUT, clusters_in
-from clustrum_plugins.judging.entries import Entry
+from clustrum_plugins.judging.criteria import DEGENERATE, Criterion, clusters_in, shown
+from clustrum_plugins.judging.entries import Entry, grouped, has_terms
+from clustrum_plugins.judging.holdout import HELD_OUT_GAIN
 from clustrum_plugins.judging.leaderboard import caption, chosen_run, leaderboard
 from clustrum_plugins.judging.ranking import Group, Ranking
 
 NAMED_GROUPS = 4
-CHANCE_AGREEMENT = 0.02
-CHANCE_EVIDENCE = 1.92  # nats over all held-out documents: half the 95% point of chi-squared with one degree
+NAMED_ERRORS = 3
 FEW_DOCUMENTS = 50
 MORE_SEEDS = "seed=0,1,2,3,4"
 
 
 def verdict(ranking: Ranking, *, leads: bool = True) -> Findings:
     """Return the leaderboard, the notes and the best run. Unless it `leads`, another note is the headline."""
-    best = None
     if ranking.criterion is None:
         notes = [f"These runs have no score in common that can rank them. {_mend(ranking) or 'Leave out metrics=.'}"]
     elif len(ranking.groups) > 1:
         notes = [*([_no_single_winner(ranking)] if leads else []), *_winners(ranking), *_caveat(ranking)]
+    elif ranking.is_second_opinion:
+        notes = [_second_opinion(ranking.groups[0])]
     else:
         (group,) = ranking.groups
-        best = chosen_run(group.ranked[0], group.criterion)
-        if ranking.is_second_opinion:
-            notes = [_second_opinion(group)]
-        else:
-            notes = [_headline(group), *_margin(group), *_set_aside(group), *_missed(ranking), *_caveat(ranking)]
-    if ranking.criterion and ranking.unscored:
-        notes.append(_unscored(ranking))
+        notes = [_headline(group), *_confirmation(group), *_margin(group), *_set_aside(group)]
+        notes += [*_missed(ranking), *_caveat(ranking)]
+    notes += [*_failures(ranking), *_unranked(ranking)]
+    best = chosen_run(ranking.winner, ranking.criterion) if ranking.winner else None
     tables, captions = {"leaderboard": leaderboard(ranking)}, {"leaderboard": caption(ranking)}
     return Findings(tables=tables, captions=captions, notes=notes, best=best)
 
@@ -41,58 +40,79 @@ def _names(entries: Sequence[Entry]) -> str:
 
 def _headline(group: Group) -> str:
     first, criterion = group.ranked[0], group.criterion
-    run = chosen_run(first, criterion)
-    if len(group.ranked) == 1:
-        scores = first.by_seed(criterion.name).values()
-        text = f"{first.name} is the only setting with a score. Its {criterion.words} is {group.score(first):.3f}"
-        text += f", from {min(scores):.3f} to {max(scores):.3f} over {len(scores)} seeds." if len(scores) > 1 else "."
-    elif _is_chance(group):
-        text = f"No run does clearly better than chance by {criterion.words}, so trust none. {first.name} ranks first."
-        if criterion is HELD_OUT and (tested := first.mean("held_out_documents") or 0) < FEW_DOCUMENTS:
+    if group.is_chance:
+        text = f"No run does clearly better than chance by {criterion.words}, so trust none."
+        if criterion.name == HELD_OUT_GAIN and (tested := first.mean("held_out_documents") or 0) < FEW_DOCUMENTS:
             text += f" The score rests on only {max(1, round(tested))} of the documents: give it more records."
-    elif first.flags.keys() & {"giant", "singletons"}:
-        text = f"Every run is flagged, so use none without care. {first.name} ranks first by {criterion.words}."
+        return text
+    if group.is_degenerate:
+        text = f"No run can be advised: {first.name} ranks first by {criterion.words}, but is degenerate."
+    elif len(group.ranked) == 1:
+        scores = first.by_seed(criterion.name).values()
+        text = f"{first.name} is the only setting with a rank. Its {criterion.words} is {shown(group.score(first))}"
+        text += (
+            f", from {shown(min(scores))} to {shown(max(scores))} over {len(scores)} seeds." if len(scores) > 1 else "."
+        )
     else:
         among = "Of the sound results, its" if _outscoring(group) else "Its"
-        text = f"Use {first.name}. {among} {clusters_in(run):,} clusters {criterion.praise}."
-        if group.close:
-            is_tie = all(group.score(entry) == group.score(first) for entry in group.close)
-            close = _names(group.close)
-            text += f" It ties with {close}." if is_tie else f" Its lead over {close} may be luck."
-    return " ".join([text, *(f"Flagged: {why}" for why in first.flags.values())])
+        text = f"Use {first.name}. {among} {clusters_in(chosen_run(first, criterion)):,} clusters {criterion.praise}."
+        text += f" It is level with {_names(group.level)}." if group.level else ""
+        text += f" Its lead over {_names(lucky)} may be luck." if (lucky := group.close[len(group.level) :]) else ""
+    return " ".join([text, *_flagged(group)])
+
+
+def _flagged(group: Group) -> Iterator[str]:
+    for flag, why in group.ranked[0].flags.items():
+        is_harmless = flag in DEGENERATE and not group.is_degenerate
+        excuse = f"{why.removesuffix('.')}, but {group.criterion.words} gives no credit for that."
+        yield excuse if is_harmless else f"Flagged: {why}"
 
 
 def _second_opinion(group: Group) -> str:
-    first = group.ranked[0]
-    text = f"The leaderboard ranks by {group.criterion.words}, and puts {first.name} first ({group.score(first):.3f})"
+    first, criterion = group.ranked[0], group.criterion
+    text = f"The leaderboard ranks by {criterion.words}, and puts {first.name} first ({shown(group.score(first))})"
     text += f", level with {_names(group.close)}." if group.close else "."
-    return " ".join([text, *(f"Flagged: {why}" for why in first.flags.values()), group.criterion.caveat]).strip()
+    text += " That is no better than chance." if group.is_chance else ""
+    return " ".join([text, *_confirmation(group), *_flagged(group), criterion.declared.caveat]).strip()
 
 
-def _is_chance(group: Group) -> bool:
-    first = group.ranked[0]
-    if group.criterion is HELD_OUT:
-        return group.score(first) * (first.mean("held_out_documents") or 0) < CHANCE_EVIDENCE
-    return group.criterion in (AMI, ARI) and group.score(first) < CHANCE_AGREEMENT
+def _confirmation(group: Group) -> Iterator[str]:
+    """Give the winner's score on the part of a split that did not choose it."""
+    first, criterion = group.ranked[0], group.criterion
+    name = criterion.declared.confirmed_by
+    if name is None or not all(name in run.metrics for entry in group.ranked for run in entry.runs):
+        return
+    words = Criterion.named(name).words
+    text = f"{first.name} was chosen by {criterion.words} alone. Its {words} is {shown(first.mean(name) or 0)}"
+    if len(first.runs) == 1 or not group.contenders:
+        yield f"{text}."
+        return
+    # What one split holds out, the others train on, so only a choice made within a split is blind.
+    splits = zip(*(entry.runs for entry in (first, *group.contenders)), strict=True)
+    blind = fmean(
+        max(runs, key=lambda run: criterion.sign * run.metrics[criterion.name]).metrics[name] for runs in splits
+    )
+    yield f"{text}. The splits overlap, so report {shown(blind)}: the mean when each split chooses its own winner."
 
 
 def _margin(group: Group) -> Iterator[str]:
     """Say how sure the first place is."""
     first, behind = group.ranked[0], group.behind
-    if not group.contenders:
+    if not group.contenders or group.is_chance:
         return
-    scored = f"{first.name} scores {group.score(first):.3f}"
+    scored = f"{first.name} scores {shown(group.score(first))}"
     if group.close:
-        text = f"{scored}, and cannot be told apart from {_names(group.close)}: the gap is within the seeds' noise."
+        why = "the gap is too small to matter" if group.close == group.level else "the gap is within the seeds' noise"
         if all(group.score(entry) == group.score(first) for entry in group.close):
-            text = f"{scored}, and cannot be told apart from {_names(group.close)}: the scores are equal."
-        yield text + (f" It is clearly ahead of {behind[0].name} ({group.score(behind[0]):.3f})." if behind else "")
+            why = "the scores are equal"
+        ahead = f" It is clearly ahead of {behind[0].name} ({shown(group.score(behind[0]))})." if behind else ""
+        yield f"{scored}, and cannot be told apart from {_names(group.close)}: {why}.{ahead}"
         return
     second = group.contenders[0]
-    text = f"{scored}, against {group.score(second):.3f} for {second.name}."
+    text = f"{scored}, against {shown(group.score(second))} for {second.name}."
     if second in behind:
-        sure = "The gap holds across the splits." if group.criterion is HELD_OUT else "The gap is not due to the seed."
-        yield f"{text} {sure}"
+        is_split = group.criterion.declared.split
+        yield f"{text} {'The gap holds across the splits.' if is_split else 'The gap is not due to the seed.'}"
     else:
         yield f"{text} One seed cannot show whether that gap is noise: add {MORE_SEEDS}."
 
@@ -103,10 +123,9 @@ def _outscoring(group: Group) -> list[Entry]:
 
 
 def _set_aside(group: Group) -> Iterator[str]:
-    first = group.ranked[0]
-    aside = _outscoring(group) or [entry for entry in group.ranked if len(entry.flags) > len(first.flags)]
-    if aside:
-        why = next(why for flag, why in aside[0].flags.items() if flag not in first.flags)
+    objections = group.criterion.objections
+    if aside := _outscoring(group) or [entry for entry in group.ranked if group.is_set_aside(entry)]:
+        why = next(why for flag, why in objections(aside[0]).items() if flag not in objections(group.ranked[0]))
         despite = ", despite a better score" if _outscoring(group) else ""
         example = f"In {aside[0].name}, {why[0].lower()}{why[1:]}" if len(aside) > 1 else why
         yield f"Set aside{despite}: {_names(aside)}. {example}"
@@ -117,7 +136,7 @@ def _missed(ranking: Ranking) -> Iterator[str]:
     aims = {entry.params["match_k"] for entry in ranking.entries} - {None}
     if len(aims) == 1:
         (k,) = aims
-        made = {entry: clusters_in(chosen_run(entry, ranking.criterion)) for entry in ranking.in_order}
+        made = {entry: clusters_in(chosen_run(entry, ranking.criterion)) for entry in ranking.entries}
         missed = [f"{entry.name} ({n:,})" for entry, n in made.items() if n != k and entry.params["match_k"]]
         free = [f"{entry.name} ({n:,})" for entry, n in made.items() if not entry.params["match_k"]]
         text = f"The methods were asked for {counted(k, 'clusters')}"
@@ -128,14 +147,14 @@ def _missed(ranking: Ranking) -> Iterator[str]:
 
 def _caveat(ranking: Ranking) -> Iterator[str]:
     assert ranking.criterion is not None
-    if ranking.criterion.caveat:
-        yield f"{ranking.criterion.caveat} {_mend(ranking) if len(ranking.groups) == 1 else ''}".strip()
+    if caveat := ranking.criterion.declared.caveat:
+        yield f"{caveat} {_mend(ranking) if len(ranking.groups) == 1 else ''}".strip()
 
 
 def _mend(ranking: Ranking) -> str:
     """Say what would give a fairer ranking."""
     run = ranking.entries[0].runs[0]
-    if all(entry.params["graph"] == "cooccurrence" for entry in ranking.entries):
+    if all(has_terms(entry.runs[0]) for entry in ranking.entries):
         if reason := run.record.missing.get("holdout"):
             return f"There is no held-out gain: {reason.removesuffix('.')}."
         return "Add holdout=0.2 to rank them on unseen documents."
@@ -151,12 +170,14 @@ def _no_single_winner(ranking: Ranking) -> str:
     parted = {key for key in scopes[0] if len({repr(scope.get(key)) for scope in scopes}) > 1}
     if parted == {"dataset"}:
         return "These runs are on different data, so they cannot be ranked against each other."
-    if criterion is HELD_OUT:
-        what = "splits" if parted == {"holdout"} else "corpora or vocabularies"
-        return f"There is no single best run: held-out gain cannot rank different {what} against each other."
-    what = "numbers of clusters" if parted == {"clusters"} else "graphs" if criterion.depends_on_graph else "nodes"
-    text = f"There is no single best run: {criterion.words} cannot rank runs with different {what}."
-    return f"{text} {_mend(ranking)}".strip()
+    text, declared = f"There is no single best run: {criterion.words} cannot rank", criterion.declared
+    if declared.split and all(declared.split in key for key in parted):
+        return f"{text} different splits against each other."
+    if declared.evidence == "unseen":
+        return f"{text} different corpora or vocabularies against each other."
+    if parted == {"clusters"}:
+        return f"{text} runs with different numbers of clusters. {_mend(ranking) or 'Add match_k=N.'}"
+    return f"{text} runs with different {'graphs' if declared.depends_on_graph else 'nodes'}. {_mend(ranking)}".strip()
 
 
 def _winners(ranking: Ranking) -> Iterator[str]:
@@ -165,7 +186,10 @@ def _winners(ranking: Ranking) -> Iterator[str]:
         first = group.ranked[0]
         flags = f", flagged {', '.join(first.flags)}" if first.flags else ""
         level = f", level with {listing([_within(group, entry) for entry in group.close])}" if group.close else ""
-        score = f"{group.criterion.words} {group.score(first):.3f}{flags}"
+        score = f"{group.criterion.words} {shown(group.score(first))}{flags}"
+        if (name := group.criterion.declared.confirmed_by) and (confirming := first.mean(name)) is not None:
+            score += f", {Criterion.named(name).words} {shown(confirming)}"
+        score += ", no better than chance" if group.is_chance else ""
         yield f"With {group.name}, {_within(group, first)} ranks first ({score}){level}."
 
 
@@ -174,9 +198,31 @@ def _within(group: Group, entry: Entry) -> str:
     return " ".join(word for word in entry.name.split() if word not in group.name.split()) or entry.name
 
 
-def _unscored(ranking: Ranking) -> str:
-    assert ranking.criterion is not None
-    missing = ranking.unscored[0].runs[0].record.missing
-    reason = missing.get("holdout" if ranking.criterion is HELD_OUT else ranking.criterion.name)
-    because = f" ({reason.removesuffix('.')})" if reason else ""
-    return f"Not ranked, for want of a {ranking.criterion.words} score: {_names(ranking.unscored)}{because}."
+def _failures(ranking: Ranking) -> Iterator[str]:
+    """Say what failed and why, and on how many splits the rest are compared."""
+
+    def named(entry: Entry) -> str:
+        seeds = listing([str(run.params["seed"]) for run in entry.failed])
+        return f"{entry.name} (seed {seeds})" if entry.runs else entry.name
+
+    failing = grouped((entry for entry in ranking.in_order if entry.failed), lambda entry: entry.failed[0].record.error)
+    for entries in failing[:NAMED_ERRORS]:
+        error = (entries[0].failed[0].record.error or "").partition("\n")[0]
+        yield f"Failed: {listing(list(dict.fromkeys(map(named, entries))))}. {error}".strip()
+    if rest := [entry for entries in failing[NAMED_ERRORS:] for entry in entries]:
+        yield f"Also failed: {_names(rest)}."
+    for group in ranking.groups[:NAMED_GROUPS]:
+        if group.criterion.declared.split and any(entry.failed for entry in group.ranked):
+            where = f"With {group.name}, the" if group.name else "The"
+            yield f"{where} ranks rest on the {counted(len(group.ranked[0].runs), 'splits')} that all rows finished."
+
+
+def _unranked(ranking: Ranking) -> Iterator[str]:
+    if (criterion := ranking.criterion) is None:
+        return
+    if partial := [entry for entry in ranking.unranked if entry.by_seed(criterion.name)]:
+        yield f"Not ranked, for sharing too few splits with the others: {_names(partial)}."
+    if unscored := [entry for entry in ranking.unranked if entry.runs and entry not in partial]:
+        reason = unscored[0].runs[0].record.missing.get(criterion.declared.split or criterion.name)
+        because = f" ({reason.removesuffix('.')})" if reason else ""
+        yield f"Not ranked, for want of a {criterion.words} score: {_names(unscored)}{because}."

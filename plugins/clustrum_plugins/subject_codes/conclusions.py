@@ -75,16 +75,18 @@ def _two_largest_share(result: Result) -> float:
 
 
 def _is_lopsided(result: Result) -> bool:
-    """Say whether one or two clusters hold most codes, and over twice what equal clusters would."""
+    """Say whether one or two clusters hold most codes, and over twice what equal clusters would, or one is giant."""
     sizes = result.clustering.sizes
-    return any(sizes[:count].sum() / sizes.sum() > max(0.5, 2 * count / len(sizes)) for count in (1, 2))
+    return "giant" in result.record.flags or any(
+        sizes[:count].sum() / sizes.sum() > max(0.5, 2 * count / len(sizes)) for count in (1, 2)
+    )
 
 
 def _verdict(results: Mapping[str, Result]) -> tuple[Result | None, str]:
     """Choose as the paper does: set aside the methods with dominant clusters, then take the highest W-ratio."""
     even = {method: each for method, each in results.items() if not _is_lopsided(each) and "w_ratio" in each.metrics}
     if not even:
-        return None, "No method can be preferred: each puts most codes in one or two clusters, or has no W-ratio."
+        return None, "No method can be preferred by the paper's rule: each has dominant clusters, or no W-ratio."
     method = max(even, key=lambda method: even[method].metrics["w_ratio"])
     verdict = f"By the paper's rule, {method} suits these codes best, with a W-ratio of"
     verdict += f" {even[method].metrics['w_ratio']:.3f}."

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from clustrum import Findings, Job, Result, Study, UserError, build_graph, create, load_dataset, parameter, varying
+from clustrum_plugins.common.job_order import in_fixed_order
 from clustrum_plugins.subject_codes.citation import CHOI_2020
 from clustrum_plugins.subject_codes.entropy import Entropy
 from clustrum_plugins.subject_codes.linkage import AverageLinkage
@@ -36,12 +37,14 @@ class SubjectCodes(Study):
     def conduct(
         self, jobs: Sequence[Job], rng: np.random.Generator
     ) -> Generator[Sequence[Job], Sequence[Result], Findings]:
-        keys, findings = varying([job.params for job in jobs]), Findings()
+        jobs = in_fixed_order(jobs)
+        keys, findings, winners = varying([job.params for job in jobs]), Findings(), []
         for number, job in enumerate(jobs, 1):
             setting = " ".join(f"{key.split('.')[-1]}={job.params[key]}" for key in keys if key in job.params)
             found = yield from self._compare(_with_measures(job), setting)
             findings |= _numbered(found, number, setting) if setting else found
-        return findings
+            winners += [found.best] if found.best else []
+        return _overall(winners) | replace(findings, best=None) if keys and winners else findings
 
     def _compare(self, job: Job, setting: str) -> Generator[Sequence[Job], Sequence[Result], Findings]:
         from clustrum_plugins.subject_codes.conclusions import conclusions
@@ -87,6 +90,18 @@ def _with_measures(job: Job) -> Job:
     if job.metrics is None:
         return job
     return replace(job, metrics=tuple(dict.fromkeys([*job.metrics, *(metric() for metric in METRICS)])))
+
+
+def _overall(winners: Sequence[Result]) -> Findings:
+    """Choose among the winners of several settings, if their W-ratios mean the same."""
+    if len({(run.record.digests["dataset"], len(run.clustering), run.clustering.n_clusters) for run in winners}) > 1:
+        note = (
+            "The paper's rule cannot rank different codes or numbers of clusters, so each setting has its own winner."
+        )
+        return Findings(notes=[note])
+    best = max(winners, key=lambda run: run.metrics["w_ratio"])
+    note = f"Over all settings, the paper's rule prefers {best.record.title} (W-ratio {best.metrics['w_ratio']:.3f})."
+    return Findings(notes=[note], best=best)
 
 
 def _numbered(findings: Findings, number: int, setting: str) -> Findings:
