@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from clustrum.feedback import log
 from clustrum.ownership import find_own, publishing
-from clustrum.registry import scores
+from clustrum.registry import leading_scores, scores
 from clustrum.report.methods import methods
-from clustrum.report.wording import LEADING_SCORES, source
+from clustrum.report.wording import source
 from clustrum.result import Result
 from clustrum.sweepfolder import Sweep, run_names
 
@@ -72,7 +72,7 @@ def _summary(sweep: Sweep) -> pl.DataFrame:
     summary = sweep.summary()
     mute = [column.name for column in summary if set(column.to_list()) <= {None, "", "finished"}]
     mute += [name for name in summary.columns if name.endswith("_random")]
-    names = dict.fromkeys(["run", "name", "status", "flags", *LEADING_SCORES, *summary.columns])
+    names = dict.fromkeys(["run", "name", "status", "flags", *leading_scores(), *summary.columns])
     return summary.select(name for name in names if name in summary.columns and name not in mute)
 
 

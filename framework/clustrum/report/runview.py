@@ -16,13 +16,13 @@ from clustrum.graph import Graph
 from clustrum.naming import display_names, name_clusters
 from clustrum.ownership import publishing
 from clustrum.record import Record
-from clustrum.registry import components, scores
+from clustrum.registry import components, leading_scores, scores
 from clustrum.report import exports
 from clustrum.report.exhibits import Exhibit, exhibits
 from clustrum.report.explorer import explorer_data, headings
 from clustrum.report.stability import with_stability
 from clustrum.report.tables import Table, tabulate
-from clustrum.report.wording import LEADING_SCORES, headline
+from clustrum.report.wording import headline
 from clustrum.result import Result
 from clustrum.runfolder import save_exhibits
 
@@ -124,5 +124,5 @@ def _score_rows(record: Record) -> list[ScoreRow]:
         for name, value in values.items()
         if not (name.endswith("_random") and name.removesuffix("_random") in values)
     ]
-    place = {name: number for number, name in enumerate(LEADING_SCORES)}
+    place = {name: number for number, name in enumerate(leading_scores())}
     return sorted(rows, key=lambda row: (row.better is None, place.get(row.name, len(place))))

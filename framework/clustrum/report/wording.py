@@ -9,7 +9,6 @@ from clustrum.job import files_of
 from clustrum.result import Result
 from clustrum.sweepfolder import cell
 
-LEADING_SCORES = ("held_out_gain", "ami", "modularity", "silhouette", "purity", "n_clusters", "largest_share")
 _FIELDS_THAT_ARE_NOUNS = ("keywords", "codes", "authors", "references")
 
 
