@@ -99,4 +99,4 @@ def clusters_in(result: Result) -> int:
 
 def shown(score: float) -> str:
     """Print a score with enough digits to show any difference that matters."""
-    return f"{score:#.3g}" if 0 < abs(score) < 0.1 else f"{score:z.3f}"
+    return f"{score:#.3g}" if 1e-6 < abs(score) < 0.1 else f"{score:z.3f}"

@@ -98,7 +98,7 @@ def _confirmation(group: Group) -> Iterator[str]:
 def _margin(group: Group) -> Iterator[str]:
     """Say how sure the first place is."""
     first, behind = group.ranked[0], group.behind
-    if not group.contenders or group.is_chance:
+    if not group.contenders or group.is_chance or group.is_degenerate:
         return
     scored = f"{first.name} scores {shown(group.score(first))}"
     if group.close:
