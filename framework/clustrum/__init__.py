@@ -34,7 +34,7 @@ from clustrum.naming import display_names, name_clusters
 from clustrum.parameters import Parameter, parameter
 from clustrum.pipeline import recluster
 from clustrum.registry import components, create, scores
-from clustrum.report.wording import counted, listing
+from clustrum.report.wording import counted, listing, views_used
 from clustrum.result import Result
 from clustrum.sweepfolder import Sweep, run_names
 
@@ -102,4 +102,5 @@ __all__ = [
     "tidy_text",
     "unknown",
     "varying",
+    "views_used",
 ]

@@ -1,28 +1,63 @@
-"""What all components share: a name, checked parameters, help and a citation."""
+"""What all components share: a name, checked parameters, help, a citation and words for a methods section."""
 
 import dataclasses
 import inspect
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cache
-from typing import Any, ClassVar, Self, get_type_hints
+from pathlib import PurePath
+from typing import Any, ClassVar, Literal, Self, get_type_hints
 
 from clustrum.errors import unknown
 from clustrum.parameters import Parameter
 
+_ROLES = {
+    "dataset": "The data were loaded with {}.",
+    "graph": "A graph was built with {}.",
+    "clusterer": "The graph was clustered with {}.",
+    "metric": "",  # one sentence names all the scores
+    "analysis": "The result was analysed further with {}.",
+    "comparison": "The runs were compared with {}.",
+    "study": "The runs were chosen with {}.",
+}
+
 
 @dataclass(frozen=True)
 class Citation:
-    """A publication, as the listing and the report's bibliography show it."""
+    """A publication, as the listing and the report's bibliography show it.
+
+    `type` is BibTeX's, and says whether `venue` is a journal, a book of proceedings, a university or a publisher.
+    """
 
     authors: tuple[str, ...]  # each as "Family, Given"
     year: int
     title: str
     venue: str = ""
     doi: str = ""
+    _: KW_ONLY
+    type: Literal["article", "inproceedings", "book", "phdthesis", "techreport", "software", "misc"] = "misc"
+    series: str = ""
+    volume: int | str = ""
+    number: int | str = ""
+    pages: str = ""
+    version: str = ""
+
+    @property
+    def families(self) -> list[str]:
+        """The authors' family names."""
+        return [author.partition(",")[0] for author in self.authors]
+
+    @property
+    def in_text(self) -> str:
+        """The form for running text, as in "Traag et al., 2019"."""
+        names = self.families
+        return f"{f'{names[0]} et al.' if len(names) > 2 else ' and '.join(names) or self.title}, {self.year}"
 
     def __str__(self) -> str:
-        parts = [f"{'; '.join(self.authors)} ({self.year})", self.title, self.venue, self.doi and f"doi:{self.doi}"]
+        venue = ", ".join(filter(None, ["PhD thesis" if self.type == "phdthesis" else "", self.venue, self.series]))
+        volume = f"{venue} {self.volume}".strip() + (f"({self.number})" if self.number else "")
+        where = ", ".join(filter(None, [volume, self.pages, self.version and f"Version {self.version}"]))
+        parts = [f"{'; '.join(self.authors)} ({self.year})", self.title, where, self.doi and f"doi:{self.doi}"]
         return ". ".join(part for part in parts if part)
 
 
@@ -32,10 +67,12 @@ class Component:
 
     `needs` lists what must be there for it to run: "documents" (the dataset holds records), "incidence" (the graph
     knows which documents hold which node) or "reference" (some nodes have reference labels).
+    `prose_name` is what a paper would call it, such as "the Leiden algorithm".
     """
 
     kind: ClassVar[str]
     name: ClassVar[str]
+    prose_name: ClassVar[str] = ""
     citation: ClassVar[Citation | None] = None
     needs: ClassVar[tuple[str, ...]] = ()
 
@@ -67,6 +104,57 @@ class Component:
         for name in sorted(values.keys() - self.parameters().keys()):
             raise unknown(f"parameter of {self.kind} {self.name}:", name, self.parameters())
         return dataclasses.replace(self, **values) if values else self
+
+    def methods_text(self, run: Any) -> str:
+        """Return whole sentences for a paper's methods section, or "" if there is nothing to say.
+
+        `run` is the Result, or the Sweep for a study or a comparison. Its data may be gone, so draw on `run.record`
+        and `run.tables`. The parameter that `match_k` steered has the value that was found.
+        """
+        return default_methods_text(self.kind, self.in_prose(settings_in_prose(self.values())))
+
+    def in_prose(self, settings: str = "") -> str:
+        """Name and cite the component, as in "the Leiden algorithm (Traag et al., 2019; resolution 1)"."""
+        return with_remarks(
+            self.prose_name or default_prose_name(self.kind, self.name),
+            self.citation.in_text if self.citation else "",
+            settings,
+        )
+
+
+def default_methods_text(kind: str, named: str) -> str:
+    """Return the sentence for a component that has none of its own, or is no longer installed."""
+    return _ROLES[kind].format(named)
+
+
+def default_prose_name(kind: str, name: str) -> str:
+    """Return what to call a component that does not say."""
+    noun = {"dataset": "loader", "graph": "builder", "clusterer": "method", "metric": "score"}.get(kind, kind)
+    return f"the {name} {noun}"
+
+
+def with_remarks(text: str, *remarks: str) -> str:
+    """Put those of the remarks that are not empty in brackets after a text."""
+    return f"{text} ({'; '.join(filter(None, remarks))})" if any(remarks) else text
+
+
+def settings_in_prose(values: Mapping[str, Any]) -> str:
+    """List the parameters that have a value, as in "resolution 1, max k 20"."""
+    given = {name: value for name, value in values.items() if value not in (None, "", (), [], {})}
+    return ", ".join(f"{name.replace('_', ' ')} {value_in_prose(value)}" for name, value in given.items())
+
+
+def value_in_prose(value: Any) -> str:
+    """Return a parameter's value for a reader, to whom the folders of the user's machine mean nothing."""
+    if isinstance(value, Mapping):
+        return ", ".join(f"{key}: {value_in_prose(item)}" for key, item in value.items())
+    if isinstance(value, list | tuple):
+        return " + ".join(map(value_in_prose, value))
+    if isinstance(value, bool) or value is None:
+        return {True: "on", False: "off", None: "unset"}[value]
+    if isinstance(value, str) and (value.startswith(("/", "~", ".")) or PurePath(value).suffix[1:].isalnum()):
+        return PurePath(value).name or value
+    return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +24,9 @@ class Grid(Study):
     ) -> Generator[Sequence[Job], Sequence[Result], Findings]:
         yield jobs
         return Findings()
+
+    def methods_text(self, run: Any) -> str:
+        return ""  # every sweep's paragraph says what varied
 
 
 @hookimpl

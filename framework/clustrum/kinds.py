@@ -70,6 +70,10 @@ class GraphBuilder(Component, ABC):
     reads: ClassVar[tuple[str, ...]]
     provides: ClassVar[tuple[str, ...]] = ()
 
+    def node_noun(self) -> str:
+        """Return what the nodes are called, in the plural."""
+        return "nodes"
+
     def check(self, dataset: Dataset) -> None:
         """Raise UserError if the parameters cannot fit these data. A sweep calls it first, so keep it quick."""
 
@@ -167,9 +171,11 @@ class Metric(Component, ABC):
     """Scores a Clustering. `better` is None for a number that only describes it.
 
     `judged_as` holds the rest of its Score. If it needs the reference, its evidence is the labels.
+    uses: the view of the graph that it reads, if any, so that a methods section says how that view was made.
     """
 
     kind = "metric"
+    uses: ClassVar[Literal["weights", "distances", "incidence"] | None] = None
     better: ClassVar[Literal["higher", "lower"] | None] = None
     depends_on_graph: ClassVar[bool] = True
     judged_as: ClassVar[Score] = Score()

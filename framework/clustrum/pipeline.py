@@ -172,6 +172,7 @@ def _analyse(analysis: Analysis, result: Result) -> None:
         progress(f"Analysing ({analysis.name})")
         findings = check_names(analysis, analysis.analyse(result, random_stream(result.job.seed, analysis.name)))
         result.record.add(findings)
+        result.record.analysed.append(analysis.name)
         result.tables = {**result.tables, **findings.tables}
         result.figures = {**result.figures, **findings.figures}
 

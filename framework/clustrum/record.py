@@ -29,6 +29,7 @@ class Record:
     error: str | None = None
     params: dict[str, Any] = field(default_factory=dict)
     metrics: dict[str, float] = field(default_factory=dict)
+    analysed: list[str] = field(default_factory=list)
     missing: dict[str, str] = field(default_factory=dict)
     curves: dict[str, dict[int, float]] = field(default_factory=dict)
     flags: dict[str, str] = field(default_factory=dict)

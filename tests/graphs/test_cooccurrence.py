@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import polars as pl
 import pytest
@@ -121,3 +122,16 @@ def test_the_defaults_give_a_readable_map_of_a_small_and_a_large_export(data, ex
     assert 100 <= len(result.graph) <= 1000
     assert 5 <= result.clustering.n_clusters <= 20
     assert not {"giant", "singletons"} & result.record.flags.keys()
+
+
+@pytest.mark.parametrize("weight", ["cosine", "document"])
+def test_the_largest_component_is_networkxs_with_its_weights_unchanged(weight):
+    dataset = clustrum.load_dataset(clustrum.create("dataset", "demo", documents=150))
+    builder = clustrum.create("graph", "cooccurrence", weight=weight, min_frequency=2, min_count=2)
+    whole, part = builder.build(dataset), builder.with_values(largest_component=True).build(dataset)
+    inside = sorted(max(nx.connected_components(nx.from_scipy_sparse_array(whole.weights)), key=len))
+    assert 1 < len(part) < len(whole)
+    assert part.nodes.equals(whole.nodes.gather(inside))
+    assert (part.weights != whole.weights[inside][:, inside]).nnz == 0
+    assert (part.incidence != whole.incidence[:, inside]).nnz == 0
+    assert len(part.distances) == len(part)

@@ -4,14 +4,12 @@ import subprocess
 import sys
 from dataclasses import dataclass
 
-import bibtexparser
 import numpy as np
 import polars as pl
 import pytest
 
 import clustrum
 from clustrum.report import explorer, write_run_report
-from clustrum.report.methods import bibtex
 from clustrum.report.tables import MAX_ROWS, leaderboard, tabulate
 from clustrum.report.wording import number
 
@@ -62,9 +60,9 @@ def test_a_page_shows_flags_warnings_chance_levels_and_why_a_score_is_missing(to
 def test_a_page_says_what_was_read_and_how_and_saves_its_map(saved):
     text = text_of(saved.folder / "report.html")
     assert "2 clusters of 8 " in text
-    assert "We analysed 12 documents" in text
-    assert "leiden method (Traag et al., 2019; resolution=1.0" in text
-    assert "@misc{traag2019," in text
+    assert "The corpus held 12 documents" in text
+    assert "Leiden algorithm (Traag et al., 2019; resolution 1," in text
+    assert "@article{traag2019," in text
     assert {file.name for file in (saved.folder / "figures").iterdir()} >= {"map.svg", "map.png"}
 
 
@@ -93,7 +91,7 @@ def test_without_its_data_a_run_gets_a_lesser_page_and_keeps_the_full_one(corpus
 def test_a_sweep_has_one_page_and_its_jobs_none(corpus, tmp_path, call):
     call("-m", corpus, "clusterer=leiden,walktrap", "tracking=none", f"out={tmp_path / 'sweep'}")
     assert list(tmp_path.rglob("report.html")) == [tmp_path / "sweep" / "report.html"]
-    assert "2 runs of leiden (Traag et al., 2019) and walktrap" in text_of(tmp_path / "sweep" / "report.html")
+    assert "2 runs of the Leiden algorithm (Traag et al., 2019) and" in text_of(tmp_path / "sweep" / "report.html")
 
 
 def test_a_corpus_too_large_for_the_page_keeps_each_term_s_newest_paper(corpus, tmp_path, embedded, monkeypatch):
@@ -139,14 +137,6 @@ def test_a_leaderboard_marks_the_chosen_run_and_scales_its_bars_within_each_grou
 )
 def test_numbers_read_well(value, text):
     assert number(value) == text
-
-
-def test_bibtex_is_read_by_bibtexparser_with_a_key_for_each_work():
-    works = [clustrum.Citation(("Ünal, A.", "B, C."), 2020, title, "R&D") for title in ("50% {of", "Two")]
-    library = bibtexparser.parse_string(bibtex(works))
-    assert not library.failed_blocks
-    assert [entry.key for entry in library.entries] == ["unal2020", "unal2020-2"]
-    assert library.entries[0]["howpublished"] == r"R\&D"
 
 
 def test_the_commands_load_no_heavy_library_for_their_help():

@@ -1,23 +1,32 @@
-"""A methods paragraph and a bibliography, from the components that a run or a sweep used."""
+"""A methods paragraph and its bibliography. Each component says what it did; the rest is common to all runs."""
 
 from __future__ import annotations
 
-import re
-import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import PurePath
 from typing import Any
 
-from clustrum.component import Citation, Component
+from clustrum.component import (
+    Citation,
+    Component,
+    default_methods_text,
+    default_prose_name,
+    settings_in_prose,
+    value_in_prose,
+    with_remarks,
+)
+from clustrum.feedback import log
 from clustrum.job import STAGES, varying
 from clustrum.record import Record
 from clustrum.registry import components
-from clustrum.report.wording import counted, listing, node_noun, setting, source
+from clustrum.report.bibtex import bibtex
+from clustrum.report.wording import as_recorded, counted, listing, recorded_values
+from clustrum.result import Result
+from clustrum.sweepfolder import Sweep
 
-_NOT_CHOICES = ("metric", "analys")  # parameters that leave the clusters as they are
-_TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+_MOST_LISTED = 6
+_SETTINGS = {"seed": "the random seed", "match_k": "the number of clusters aimed at"}
 
 
 @dataclass(frozen=True)
@@ -29,126 +38,186 @@ class Methods:
     bibtex: str
 
 
-def methods(
-    run: Record, graph_notes: Sequence[str], others: Sequence[Record] = (), sweep: Record | None = None
-) -> Methods:
-    """Describe a run. If it is one of a sweep's, say first what the sweep compared."""
-    used = _used([*([sweep] if sweep else []), run, *others])
-    graph, clusterer = (_named(stage, run, used) for stage in STAGES[1:])
-    counts, params = run.counts, run.params
-    nodes = counted(counts.get("nodes", 0), node_noun(params))
-    edges = f" and {counted(counts['edges'], 'edges')}" if "edges" in counts else ""
-    read = f"{counted(counts['documents'], 'documents')} from " if "documents" in counts else ""
-    sentences = [f"We analysed {read}{source(params)} with Clustrum {run.versions.get('clustrum', '')}."]
-    if sweep is not None:
-        swept = [key for key in varying([record.params for record in others]) if not key.startswith(_NOT_CHOICES)]
-        swept = [key for key in swept if key != "clusterer"]
-        swept = swept if len(swept) <= 5 else [counted(len(swept), "parameters")]
-        names = dict.fromkeys(record.params["clusterer"] for record in others)
-        compared = listing((_cited(name, used.get(("clusterer", name))) for name in names), None)
-        study = sweep.params.get("study", "grid")
-        sentences.append(
-            f"The {_cited(f'{study} study', used.get(('study', study)))} made {counted(len(others), 'runs')} of "
-            f"{compared}{f', varying {listing(swept, None)}' if swept else ''}. The run shown here was made as follows."
-        )
-    clusters = f" into {counted(int(run.metrics['n_clusters']), 'clusters')}" if "n_clusters" in run.metrics else ""
-    aim = f", aiming at {counted(params['match_k'], 'clusters')}" if params.get("match_k") else ""
-    sentences += [
-        f"A graph of {nodes}{edges} was built by {graph}.",
-        *graph_notes,
-        f"The graph was partitioned{clusters} by {clusterer}{aim}, with random seed {params.get('seed')}.",
+@dataclass(frozen=True)
+class _Step:
+    """A component of a run. Where it is no longer installed, its name and its values are all that is known."""
+
+    kind: str
+    name: str
+    values: Mapping[str, Any]
+    component: Any
+
+    def in_prose(self, values: Mapping[str, Any]) -> str:
+        if self.component is None:
+            return with_remarks(default_prose_name(self.kind, self.name), settings_in_prose(values))
+        return str(self.component.in_prose(settings_in_prose(values)))
+
+    def changed(self) -> dict[str, Any]:
+        """Return the values that are not the defaults."""
+        if self.component is None:
+            return dict(self.values)
+        declared, values = self.component.parameters(), self.component.values()
+        return {name: value for name, value in values.items() if value != declared[name].default}
+
+    def text(self, run: Result | Sweep) -> str:
+        if self.component is not None:
+            try:
+                return str(self.component.methods_text(run) or "")
+            except Exception as error:  # a plugin's sentence is not worth the whole report
+                log.warning(f"The {self.kind} {self.name} could not describe itself. {type(error).__name__}: {error}")
+        return default_methods_text(self.kind, self.in_prose(self.values))
+
+
+def methods(run: Result, sweep: Sweep | None = None) -> Methods:
+    """Describe a run, and the sweep that it stands for."""
+    dataset, graph, clusterer = (_step(stage, run.params[stage], run) for stage in STAGES)
+    metrics, analyses = _metrics(run), _analyses(run, clusterer)
+    steps = [dataset, graph, clusterer, *metrics, *analyses]
+    sentences = [
+        dataset.text(run),
+        graph.text(run),
+        _size(run.record),
+        clusterer.text(run),
+        *_outcome(run, clusterer),
+        *_scoring(run, metrics),
+        *(step.text(run) for step in (*metrics, *analyses)),
     ]
-    own = _used([run]).values()
-    if metrics := [each for each in own if each.kind == "metric" and each.better]:
-        sentences.append(f"The partition was scored by {_by_source(metrics, run)}.")
-    if analyses := [each for each in own if each.kind == "analysis"]:
-        sentences.append(f"Further analysis used {_by_source(analyses, run)}.")
-    paragraph = " ".join(sentences)
-    for path in _paths(run, used.values()):
-        paragraph = paragraph.replace(path, PurePath(path).name)
-    citations = list(dict.fromkeys(each.citation for each in used.values() if each.citation))
-    return Methods(paragraph, citations, bibtex(citations))
+    if sweep is not None:
+        compared, judges = _compared(sweep), _judges(sweep)
+        steps += [step for step, _ in compared] + judges
+        which = "chosen run" if sweep.best and sweep.best.record.id == run.record.id else "run shown here"
+        story = [_design(sweep, compared), *(step.text(sweep) for step in judges), f"The {which} was made as follows."]
+        keys = varying([result.params for result in sweep.results])
+        place = 0 if any(key.startswith("dataset") for key in keys) else 1  # data that all runs share come first
+        sentences[place:place] = story
+
+    program = _program(run.record)
+    sentences.append(f"The analysis was run with Clustrum {program.version} ({program.in_text}).")
+    paragraph = " ".join(filter(None, sentences))
+    works = dict.fromkeys(step.component.citation for step in steps if step.component and step.component.citation)
+    cited = [work for work in (*works, program) if work.in_text in paragraph]
+    cited.sort(key=lambda work: str(work).casefold())
+    return Methods(paragraph, cited, bibtex(cited))
 
 
-def bibtex(citations: Iterable[Citation]) -> str:
-    """Return BibTeX entries, keyed by first author and year."""
-    entries, seen = [], Counter[str]()
-    for citation in citations:
-        family = unicodedata.normalize("NFKD", "".join(_families(citation)[:1]))
-        key = re.sub("[^a-z0-9]", "", f"{family.lower()}{citation.year}")
-        seen[key] += 1
-        fields = {
-            "author": _tex(" and ".join(citation.authors)),
-            "title": f"{{{_tex(citation.title)}}}",
-            # A Citation does not say whether its venue is a journal, a conference or a university.
-            "howpublished": _tex(citation.venue),
-            "year": str(citation.year),
-            "doi": citation.doi,
-        }
-        lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
-        entries.append(f"@misc{{{key}{f'-{seen[key]}' if seen[key] > 1 else ''},\n{lines}}}")
-    return "\n\n".join(entries)
+def _program(record: Record) -> Citation:
+    """Cite the version that made the run, under the year of the run."""
+    title = "Clustrum: graph-based clustering of literature, graphs and point sets"
+    year, version = time.gmtime(record.started).tm_year, record.versions.get("clustrum", "")
+    return Citation(("Clustrum developers",), year, title, type="software", version=version)
 
 
-def _used(records: Sequence[Record]) -> dict[tuple[str, str], Any]:
-    """Return the installed components that these records name, or whose scores, tables or figures they hold."""
-    used: dict[tuple[str, str], Any] = {}
-    for kind in ("study", *STAGES):
-        names = {record.params.get(kind) for record in records}
-        used |= {(kind, each.name): each for each in components(kind) if each.name in names}
-    traces = {name for record in records for name in (*record.metrics, *record.tables, *record.figures)}
-    traces |= {name for record in records for name in record.params.get("analyses") or () if name not in record.missing}
-    for kind in ("metric", "analysis", "comparison"):
-        for each in components(kind):
-            if traces & {each.name, *getattr(each, "scores", ())} or _switched_on(each, records):
-                used[kind, each.name] = each
-    return used
+def _step(kind: str, name: str, run: Result | Sweep) -> _Step:
+    record = run.record
+    matched = {key.replace("matched_", "clusterer.", 1): value for key, value in record.metrics.items()}
+    params = record.params | {key: matched[key] for key in record.params if key.startswith(kind) and key in matched}
+    values = recorded_values(kind, name, params)
+    component = as_recorded(kind, name, params)
+    if component is None and (job := vars(run).get("job")):  # an object given in Python, which no plugin registers
+        given: Iterable[Component] = (each for each in job.components() if (each.kind, each.name) == (kind, name))
+        if component := next(iter(given), None):
+            component = component.with_values(**{key: values[key] for key in values if f"{kind}.{key}" in matched})
+    return _Step(kind, name, values, component)
 
 
-def _switched_on(component: type[Component], records: Sequence[Record]) -> bool:
-    return any(record.params.get(component.name) and component.name not in record.missing for record in records)
+def _metrics(run: Result) -> list[_Step]:
+    """Return the scores that judge the partition, without the numbers that only describe it."""
+    names = run.params.get("metrics") or [metric.name for metric in components("metric")]
+    steps = [_step("metric", name, run) for name in run.metrics if name in names]
+    return [step for step in steps if step.component is None or step.component.better]
 
 
-def _named(stage: str, run: Record, used: dict[tuple[str, str], Any]) -> str:
-    """Name a stage's component with its citation and the parameters that have a value."""
-    name = run.params[stage]
-    values = {key.partition(".")[2]: value for key, value in run.params.items() if key.startswith(f"{stage}.")}
-    values |= {key: round(run.metrics[f"matched_{key}"], 4) for key in values if f"matched_{key}" in run.metrics}
-    settings = ", ".join(setting(key, value) for key, value in values.items() if value not in (None, [], {}))
-    return _cited(f"the {name} method", used.get((stage, name)), settings)
+def _analyses(run: Result, clusterer: _Step) -> list[_Step]:
+    names = run.record.analysed
+    if not names:  # earlier versions recorded only what was asked for
+        asked = run.params.get("analyses")
+        names = [*(getattr(clusterer.component, "described_by", ()) if asked is None else asked)]
+        names += [each.name for each in components("analysis") if run.params.get(each.name)]
+    return [_step("analysis", name, run) for name in dict.fromkeys(names) if name not in run.record.missing]
 
 
-def _by_source(used: Sequence[type[Component]], run: Record) -> str:
-    """List metrics or analyses, citing each work once."""
-    groups = defaultdict(list)
-    for component in used:
-        groups[component.citation].append(component)
-
-    def name(component: type[Component]) -> str:
-        shortcut = run.params.get(component.name)
-        return setting(component.name, shortcut) if shortcut else component.name
-
-    return listing((_cited(", ".join(map(name, group)), group[0]) for group in groups.values()), None)
+def _size(record: Record) -> str:
+    edges = f" and {counted(record.counts['edges'], 'edges')}" if "edges" in record.counts else ""
+    return f"The graph had {counted(record.counts['nodes'], 'nodes')}{edges}."
 
 
-def _paths(run: Record, used: Iterable[type[Component]]) -> list[str]:
-    """Return the files that the run's parameters name, whose folders mean nothing to a reader."""
-    keys = [f"{each.key_prefix()}.{name}" for each in used for name, value in each.parameters().items() if value.file]
-    return [path for key in keys if isinstance(path := run.params.get(key), str) and path]
+def _outcome(run: Result, clusterer: _Step) -> Iterator[str]:
+    if aim := run.params.get("match_k"):
+        granularity = getattr(clusterer.component, "granularity", None)
+        if granularity and granularity.coarsest is not None:
+            yield f"Its {granularity.parameter.replace('_', ' ')} was tuned to aim at {counted(aim, 'clusters')}."
+        else:
+            yield f"It was asked for {counted(aim, 'clusters')}."
+    sizes = run.clustering.sizes
+    seed = f"With random seed {run.params['seed']}, this" if getattr(clusterer.component, "seeded", True) else "This"
+    alone = int((sizes == 1).sum())
+    single = f", {alone:,} of them with a single node" if alone and len(sizes) > 1 else ""
+    yield f"{seed} gave {counted(len(sizes), 'clusters')}{single}."
 
 
-def _cited(name: str, component: type[Component] | None, settings: str = "") -> str:
-    remarks = [settings] if settings else []
-    if component is not None and (citation := component.citation):
-        families = _families(citation)
-        authors = f"{families[0]} et al." if len(families) > 2 else " and ".join(families)
-        remarks.insert(0, f"{authors}, {citation.year}")
-    return f"{name} ({'; '.join(remarks)})" if remarks else name
+def _scoring(run: Result, metrics: Sequence[_Step]) -> Iterator[str]:
+    against_labels = [step for step in metrics if step.component and "reference" in step.component.needs]
+    if internal := [step for step in metrics if step not in against_labels]:
+        yield f"The partition was scored by {_named(internal)}."
+    if baselined := [step for step in internal if f"{step.name}_random" in run.metrics]:
+        which = "Each score was" if len(internal) > 1 else "The score was"
+        which = which if baselined == internal else f"For {_named(baselined, cite=False)}, the score was"
+        yield f"{which} set against its mean over random partitions with the same cluster sizes."
+    if against_labels:
+        labels = run.params.get("dataset.labels")
+        origin = f" from '{value_in_prose(labels)}'" if labels else ""
+        nodes = counted(run.record.counts.get("labelled_nodes", 0), "labelled nodes")
+        yield f"Agreement with the reference labels{origin} was measured on the {nodes} by {_named(against_labels)}."
 
 
-def _families(citation: Citation) -> list[str]:
-    return [author.partition(",")[0] for author in citation.authors]
+def _named(steps: Sequence[_Step], cite: bool = True) -> str:
+    """List scores, each with its own citation, so that none seems to belong to its neighbour."""
+    names = [step.in_prose(step.changed()) for step in steps]
+    return listing(names if cite else [name.partition(" (")[0] for name in names], None)
 
 
-def _tex(text: str) -> str:
-    return re.sub(r"[\\~^&%$#_{}]", lambda special: _TEX.get(special[0], "\\" + special[0]), text)
+def _compared(sweep: Sweep) -> list[tuple[_Step, dict[str, Any]]]:
+    """Return each clusterer of a sweep, with the values that all its runs share and that are not defaults."""
+    runs: dict[str, list[Result]] = {}
+    for result in sweep.results:
+        runs.setdefault(result.params["clusterer"], []).append(result)
+    compared = []
+    for name, own in runs.items():
+        step, swept = _step("clusterer", name, own[0]), varying([result.params for result in own])
+        steered = {f"clusterer.{key.removeprefix('matched_')}" for result in own for key in result.metrics}
+        shared = {key: value for key, value in step.changed().items() if f"clusterer.{key}" not in {*swept, *steered}}
+        compared.append((step, shared))
+    return compared
+
+
+def _judges(sweep: Sweep) -> list[_Step]:
+    """Return the study, and the comparisons that left a table or a figure under their name."""
+    found = {*sweep.record.tables, *sweep.record.figures}
+    comparisons = [_step("comparison", each.name, sweep) for each in components("comparison") if each.name in found]
+    return [_step("study", sweep.record.params["study"], sweep), *comparisons]
+
+
+def _design(sweep: Sweep, compared: Sequence[tuple[_Step, dict[str, Any]]]) -> str:
+    params = [result.params for result in sweep.results]
+    keys = [key for key in varying(params) if key != "clusterer" and key.split(".")[0] in (*STAGES, *_SETTINGS)]
+    factors = [factor for key in keys if (factor := _factor(key, params))]
+    factors = factors if len(factors) <= _MOST_LISTED else [counted(len(factors), "parameters")]
+    varied = f", varying {listing(factors, None)}" if factors else ""
+    failed = sum(not result.finished for result in sweep.results)
+    failures = f" Of these, {failed:,} failed and gave no result." if failed else ""
+    named = listing((step.in_prose(shared) for step, shared in compared), None)
+    return f"We made {counted(len(params), 'runs')} of {named}{varied}.{failures}"
+
+
+def _factor(key: str, params: Sequence[Mapping[str, Any]]) -> str:
+    """Name a swept parameter with its values, or return "" if it only tells methods with an aim from those without."""
+    values = list({repr(each[key]): each[key] for each in params if key in each}.values())
+    if key == "match_k" and len(values := [value for value in values if value]) < 2:
+        return ""
+    numbers = all(type(value) in (int, float) for value in values)
+    words = [value_in_prose(value) for value in (sorted(values) if numbers else values)]
+    if len(words) > _MOST_LISTED and numbers:
+        words = [f"{len(words):,} values from {words[0]} to {words[-1]}"]
+    stage, _, name = key.partition(".")
+    called = _SETTINGS.get(key) or (f"the {stage}'s {name.replace('_', ' ')}" if name else f"the {stage}")
+    return f"{called} ({listing(words, _MOST_LISTED)})"

@@ -32,7 +32,7 @@ def write_run_report(result: Result, *, export: bool = False) -> Path:
 
     assert result.folder is not None, "the run must be saved first"
     run = view_run(result, result.folder, in_sweep=False, export=export)
-    content = {"methods": methods(result.record, run.graph_notes), "curves": curves(result.record, result.folder)}
+    content = {"methods": methods(result), "curves": curves(result.record, result.folder)}
     return _write("run.html", result.folder, run, record=result.record, source=source(result.params), **content)
 
 
@@ -63,7 +63,7 @@ def write_sweep_report(sweep: Sweep, *, export: bool = False) -> Path:
         summary=tabulate(_summary(sweep), declared, "summary.csv"),
         failures=[f"{name}: {result.record.error}" for name, result in named if not result.finished],
         run_warnings=sweep.run_warnings(),
-        methods=run and methods(run.record, run.graph_notes, [result.record for result in finished], record),
+        methods=shown and methods(shown, sweep),
     )
 
 

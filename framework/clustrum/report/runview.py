@@ -45,7 +45,6 @@ class RunView:
     record: Record
     heading: str
     problem: str | None
-    graph_notes: tuple[str, ...]
     explorer: dict[str, Any]
     scores: list[ScoreRow]
     clusters: Table
@@ -83,7 +82,6 @@ def view_run(result: Result, folder: Path, *, in_sweep: bool, export: bool) -> R
         record=result.record,
         heading=heading,
         problem=problem,
-        graph_notes=graph.notes,
         explorer=explorer_data(result, graph, scene, clusters, with_papers=problem is None),
         scores=_score_rows(result.record),
         clusters=tabulate(members, declared, f"{prefix}clusters.csv"),

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 from typing import Any
 
-from clustrum.job import files_of
+from clustrum.errors import PluginError, UserError
+from clustrum.job import LISTS, files_of
+from clustrum.registry import components, create
 from clustrum.result import Result
 from clustrum.sweepfolder import cell
-
-_FIELDS_THAT_ARE_NOUNS = ("keywords", "codes", "authors", "references")
 
 
 def number(value: float) -> str:
@@ -36,10 +36,32 @@ def listing(names: Iterable[str], most: int | None = 3) -> str:
 
 def node_noun(params: Mapping[str, Any]) -> str:
     """Return what a run's nodes are, in the plural."""
-    if params.get("graph") == "cooccurrence":
-        field = cell(params.get("graph.field"))
-        return field if field in _FIELDS_THAT_ARE_NOUNS else "terms"
-    return {"coupling": "papers", "attributes": "papers", "neighbours": "objects"}.get(params.get("graph", ""), "nodes")
+    builder = as_recorded("graph", params.get("graph", ""), params)
+    return builder.node_noun() if builder else "nodes"
+
+
+def recorded_values(kind: str, name: str, params: Mapping[str, Any]) -> dict[str, Any]:
+    """Return one component's share of a run's flat parameters."""
+    prefix = f"{kind}.{name}" if kind in LISTS.values() else kind
+    return {key.rpartition(".")[2]: value for key, value in params.items() if key.rpartition(".")[0] == prefix}
+
+
+def as_recorded(kind: str, name: str, params: Mapping[str, Any]) -> Any:
+    """Return a component as a run had it, or None if no installed one takes the recorded values."""
+    try:
+        component = create(kind, name, **recorded_values(kind, name, params))
+        shortcut = getattr(component, "shortcut", None)
+        return component.with_values(**{shortcut: params[name]}) if shortcut and params.get(name) else component
+    except (UserError, PluginError):
+        return None
+
+
+def views_used(result: Result) -> set[str]:
+    """Return the views of the graph that a run's clusters or scores rest on. The others had no effect."""
+    clusterer = as_recorded("clusterer", result.params["clusterer"], result.params)
+    views = {clusterer.uses} if clusterer else {"weights", "distances"}
+    views |= {metric.uses for metric in components("metric") if metric.uses and metric.name in result.metrics}
+    return views | ({"weights"} if "edges" in result.record.counts else set())
 
 
 def headline(result: Result) -> str:

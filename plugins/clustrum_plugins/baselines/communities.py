@@ -9,7 +9,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from clustrum import Citation, Clusterer, Clustering, Granularity, Graph, UserError, parameter, require_memory
+from clustrum import (
+    Citation,
+    Clusterer,
+    Clustering,
+    Granularity,
+    Graph,
+    Result,
+    UserError,
+    counted,
+    parameter,
+    require_memory,
+)
 
 if TYPE_CHECKING:
     import igraph
@@ -48,6 +59,10 @@ class IgraphClusterer(Clusterer):
     def detect(self, network: igraph.Graph) -> Clustering:
         """Run the method on a graph that has the edge attribute `weight`."""
 
+    def _in_igraph(self, run: Result, settings: str, aim: str = "") -> str:
+        version = run.record.versions.get("igraph", "")
+        return f"The graph was clustered with {self.in_prose(settings)} of python-igraph {version}{aim}."
+
 
 def _network(graph: Graph) -> igraph.Graph:
     edges = graph.weights.nnz // 2
@@ -69,13 +84,17 @@ class Leiden(IgraphClusterer):
     """
 
     name = "leiden"
+    prose_name = "the Leiden algorithm"
     granularity = RESOLUTION
     citation = Citation(
         ("Traag, V. A.", "Waltman, L.", "van Eck, N. J."),
         2019,
         "From Louvain to Leiden: guaranteeing well-connected communities",
-        "Scientific Reports 9, 5233",
+        "Scientific Reports",
         "10.1038/s41598-019-41695-z",
+        type="article",
+        volume=9,
+        pages="5233",
     )
 
     resolution: float = parameter(1.0, above=0, maximum=1e9, help=RESOLUTION_HELP)
@@ -84,6 +103,10 @@ class Leiden(IgraphClusterer):
     def detect(self, network: igraph.Graph) -> Clustering:
         found = network.community_leiden("modularity", "weight", self.resolution, n_iterations=self.iterations)
         return Clustering(found.membership)
+
+    def methods_text(self, run: Result) -> str:
+        settings = f"resolution {self.resolution:g}, {counted(self.iterations, 'iterations')}"
+        return self._in_igraph(run, settings, ", maximising modularity")
 
 
 @dataclass(frozen=True)
@@ -95,12 +118,18 @@ class Louvain(IgraphClusterer):
     """
 
     name = "louvain"
+    prose_name = "the Louvain algorithm"
     granularity = RESOLUTION
     citation = Citation(
         ("Blondel, V. D.", "Guillaume, J.-L.", "Lambiotte, R.", "Lefebvre, E."),
         2008,
         "Fast unfolding of communities in large networks",
-        "Journal of Statistical Mechanics, P10008",
+        "Journal of Statistical Mechanics: Theory and Experiment",
+        "10.1088/1742-5468/2008/10/P10008",
+        type="article",
+        volume=2008,
+        number=10,
+        pages="P10008",
     )
 
     resolution: float = parameter(1.0, above=0, maximum=1e9, help=RESOLUTION_HELP)
@@ -109,6 +138,9 @@ class Louvain(IgraphClusterer):
         found = network.community_multilevel("weight", return_levels=True, resolution=self.resolution)
         levels = [level.membership for level in found]  # none if no move paid
         return Clustering(levels[-1] if levels else np.arange(network.vcount()), levels=levels)
+
+    def methods_text(self, run: Result) -> str:
+        return self._in_igraph(run, f"resolution {self.resolution:g}", ", maximising modularity")
 
 
 @dataclass(frozen=True)
@@ -120,12 +152,17 @@ class Infomap(IgraphClusterer):
     """
 
     name = "infomap"
+    prose_name = "the Infomap algorithm"
     citation = Citation(
         ("Rosvall, M.", "Bergstrom, C. T."),
         2008,
         "Maps of random walks on complex networks reveal community structure",
-        "PNAS 105, 1118",
+        "Proceedings of the National Academy of Sciences",
         "10.1073/pnas.0706851105",
+        type="article",
+        volume=105,
+        number=4,
+        pages="1118-1123",
     )
 
     trials: int = parameter(10, minimum=1, maximum=1000, help="Independent searches, of which the best is kept.")
@@ -144,6 +181,9 @@ class Infomap(IgraphClusterer):
         found = network.community_infomap("weight", trials=self.trials)
         return Clustering(found.membership, metrics={"code_length": found.codelength})
 
+    def methods_text(self, run: Result) -> str:
+        return self._in_igraph(run, f"best of {counted(self.trials, 'trials')}")
+
 
 @dataclass(frozen=True)
 class Walktrap(IgraphClusterer):
@@ -154,13 +194,19 @@ class Walktrap(IgraphClusterer):
     """
 
     name = "walktrap"
+    prose_name = "the Walktrap algorithm"
     seeded = False
     granularity = Granularity("k")
     citation = Citation(
         ("Pons, P.", "Latapy, M."),
-        2005,
+        2006,
         "Computing communities in large networks using random walks",
-        "arXiv:physics/0512106",
+        "Journal of Graph Algorithms and Applications",
+        "10.7155/jgaa.00124",
+        type="article",
+        volume=10,
+        number=2,
+        pages="191-218",
     )
 
     k: int | None = parameter(None, minimum=1, help="The number of clusters; by default that of highest modularity.")
@@ -189,3 +235,7 @@ class Walktrap(IgraphClusterer):
         k = min(max(self.k or tree.optimal_count, fewest), most)
         missed = [f"walktrap can make {fewest:,} to {most:,} clusters of this graph, so it made {k:,}, not {self.k}."]
         return Clustering(tree.as_clustering(k).membership, warnings=missed if self.k not in (None, k) else ())
+
+    def methods_text(self, run: Result) -> str:
+        cut = f"at {counted(run.clustering.n_clusters, 'clusters')}" if self.k else "where modularity was highest"
+        return self._in_igraph(run, f"walks of {counted(self.steps, 'steps')}", f", and the hierarchy was cut {cut}")

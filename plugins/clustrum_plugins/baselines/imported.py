@@ -1,11 +1,12 @@
 """A clustering that was made elsewhere."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
-from clustrum import Clusterer, Clustering, Graph, UserError, counted, labels_by_node, parameter, term_keys
+from clustrum import Clusterer, Clustering, Graph, Result, UserError, counted, labels_by_node, parameter, term_keys
 from clustrum_plugins.common.node_order import row_names
 
 
@@ -19,6 +20,7 @@ class Labels(Clusterer):
     """
 
     name = "labels"
+    prose_name = "a given partition"
 
     file: str | None = parameter(None, file=True, help="The file of clusters; by default the reference labels.")
 
@@ -33,6 +35,10 @@ class Labels(Clusterer):
         if missing.any():
             warnings.append(f"{missing.sum():,} of {len(graph):,} nodes have no label, and each became a singleton.")
         return Clustering(np.where(missing, len(graph) + np.arange(len(graph)), classes), warnings=warnings)
+
+    def methods_text(self, run: Result) -> str:
+        origin = f"the file {Path(self.file).name}" if self.file else "the reference labels"
+        return f"The clusters were not computed but taken from {origin}; a node without a label stood alone."
 
 
 def _read(file: str, graph: Graph) -> tuple[np.ndarray, list[str]]:

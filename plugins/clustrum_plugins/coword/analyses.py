@@ -6,10 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustrum import Analysis, Findings, Result, parameter
+from clustrum import Analysis, Citation, Findings, Result, parameter
+from clustrum_plugins.common.wording import noted
 from clustrum_plugins.coword.citation import POLANCO_SANJUAN_2007
 
 _SOURCES = "Start paths from at most this many nodes of a component. By default all, or on a large graph a sample."
+
+
+def _sampled(run: Result, what: str) -> str:
+    """Say so if paths were followed from only some of the nodes."""
+    found = noted(run.record.notes, rf"^{what} is estimated from the paths that start at ([\d,]+) of")
+    return f", estimated from the paths that start at {found[0][1]} sampled nodes" if found else ""
 
 
 @dataclass(frozen=True)
@@ -20,6 +27,7 @@ class HypergraphStatistics(Analysis):
     """
 
     name = "hypergraph"
+    prose_name = "a hypergraph of terms and documents"
     citation = POLANCO_SANJUAN_2007
     needs = ("incidence",)
 
@@ -27,6 +35,9 @@ class HypergraphStatistics(Analysis):
         from clustrum_plugins.coword.hypergraph import describe_hypergraph
 
         return describe_hypergraph(result.graph)
+
+    def methods_text(self, run: Result) -> str:
+        return f"The corpus was described by its degrees as {self.in_prose()}."
 
 
 @dataclass(frozen=True)
@@ -38,12 +49,19 @@ class ClusterGraph(Analysis):
     """
 
     name = "cluster_graph"
+    prose_name = "a graph of clusters"
     citation = POLANCO_SANJUAN_2007
 
     def analyse(self, result: Result, rng: np.random.Generator) -> Findings:
         from clustrum_plugins.coword.cluster_tables import describe_clusters
 
         return describe_clusters(result)
+
+    def methods_text(self, run: Result) -> str:
+        return (
+            f"The clusters were joined by their strongest edges into {self.in_prose()}, and each was labelled by its "
+            f"member of highest betweenness{_sampled(run, 'The betweenness that labels the clusters')}."
+        )
 
 
 @dataclass(frozen=True)
@@ -63,6 +81,9 @@ class ClusterMap(Analysis):
 
         return map_clusters(result, self.clusters)
 
+    def methods_text(self, run: Result) -> str:
+        return ""  # a drawing, whose caption says what it shows
+
 
 @dataclass(frozen=True)
 class VertexMeasures(Analysis):
@@ -74,6 +95,7 @@ class VertexMeasures(Analysis):
     """
 
     name = "vertex_measures"
+    prose_name = "centrality, density, degree and betweenness"
     citation = POLANCO_SANJUAN_2007
 
     sources: int | None = parameter(None, minimum=1, help=_SOURCES)
@@ -82,6 +104,9 @@ class VertexMeasures(Analysis):
         from clustrum_plugins.coword.cluster_tables import measure_vertices
 
         return measure_vertices(result, self.sources)
+
+    def methods_text(self, run: Result) -> str:
+        return f"Nodes and clusters were measured by {self.in_prose()}{_sampled(run, 'Betweenness')}."
 
 
 @dataclass(frozen=True)
@@ -102,6 +127,12 @@ class SmallWorld(Analysis):
 
         return small_world(result.graph, result.job.seed, self.sources)
 
+    def methods_text(self, run: Result) -> str:
+        return (
+            "The largest component, without weights, was compared with a random graph by its clustering coefficient "
+            f"and its mean path length{_sampled(run, 'The mean path length')}."
+        )
+
 
 @dataclass(frozen=True)
 class Itemsets(Analysis):
@@ -112,6 +143,7 @@ class Itemsets(Analysis):
     """
 
     name = "itemsets"
+    prose_name = "frequent sets of terms"
     citation = POLANCO_SANJUAN_2007
     needs = ("incidence",)
 
@@ -125,6 +157,12 @@ class Itemsets(Analysis):
         from clustrum_plugins.coword.mining import mine
 
         return mine(result.graph, result.clustering, self.min_support, self.max_size, self.max_sets)
+
+    def methods_text(self, run: Result) -> str:
+        limits = f"up to {self.max_size} terms, support above {self.min_support:g} and at least two documents"
+        if run.metrics.get("itemsets", 0) >= self.max_sets:
+            limits += f", only the {self.max_sets:,} most frequent"
+        return f"We listed the {self.in_prose(limits)}, and tested which clusters are such sets."
 
 
 @dataclass(frozen=True)
@@ -147,6 +185,11 @@ class Atoms(Analysis):
 
         return describe_atoms(result.graph, self.max_nodes)
 
+    def methods_text(self, run: Result) -> str:
+        leading = noted(run.record.notes, r"too large to decompose whole.* leading ([\d,]+) nodes")
+        part = f"its leading {leading[0][1]} nodes were" if leading else "was"
+        return f"The graph was tested for chordality, and {part} split into atoms at clique minimal separators."
+
 
 @dataclass(frozen=True)
 class StrategicDiagram(Analysis):
@@ -157,6 +200,19 @@ class StrategicDiagram(Analysis):
     """
 
     name = "strategic_diagram"
+    citation = Citation(
+        ("Callon, M.", "Courtial, J. P.", "Laville, F."),
+        1991,
+        "Co-word analysis as a tool for describing the network of interactions between basic and technological "
+        "research: the case of polymer chemistry",
+        "Scientometrics",
+        "10.1007/BF02019280",
+        type="article",
+        volume=22,
+        number=1,
+        pages="155-205",
+    )
+    prose_name = "a strategic diagram"
 
     min_size: int | None = parameter(
         None, minimum=1, help="Leave out smaller clusters. By default 2 if most clusters are single nodes, else 1."
@@ -166,3 +222,8 @@ class StrategicDiagram(Analysis):
         from clustrum_plugins.coword.strategic import strategic_diagram
 
         return strategic_diagram(result, self.min_size)
+
+    def methods_text(self, run: Result) -> str:
+        shown = len(run.tables["strategic_diagram"])
+        which = "The clusters" if shown == run.clustering.n_clusters else f"The {shown:,} largest clusters"
+        return f"{which} were placed in {self.in_prose()} by their centrality and density, divided at the medians."

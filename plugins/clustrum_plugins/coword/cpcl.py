@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustrum import Clusterer, Clustering, Granularity, Graph, parameter
+from clustrum import Clusterer, Clustering, Granularity, Graph, Result, parameter
 from clustrum_plugins.coword.citation import POLANCO_SANJUAN_2007
 
 # A chain has as many levels as nodes, so only this many labels are spelt out. The table of merges holds every level.
@@ -24,6 +24,7 @@ class Cpcl(Clusterer):
     """
 
     name = "cpcl"
+    prose_name = "Classification by Preferential Clustered Link"
     citation = POLANCO_SANJUAN_2007
     granularity = Granularity("level", coarsest=5_000, finest=0)
     described_by = ("cluster_graph",)
@@ -53,3 +54,7 @@ class Cpcl(Clusterer):
             metrics={"last_level": forest.last_level},
             tables={"merges": merges},
         )
+
+    def methods_text(self, run: Result) -> str:
+        level = min(self.level, int(run.metrics["last_level"]))
+        return f"The graph was clustered with {self.in_prose()} up to level {level}, tied edges merging together."

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Self
 
-from clustrum import Dataset, Distances, Graph, GraphBuilder, UserError, parameter
+from clustrum import Dataset, Distances, Graph, GraphBuilder, Result, UserError, counted, listing, parameter, views_used
+from clustrum_plugins.common.wording import noted
 from clustrum_plugins.fris_tax.citation import MANSUROVA_2016
 
 MAX_DOCUMENTS = 200_000  # comparing all their pairs takes a quarter of an hour or more
@@ -56,6 +57,7 @@ class Attributes(GraphBuilder):
     """
 
     name = "attributes"
+    prose_name = "a weighted mean of their attributes' similarities"
     citation = MANSUROVA_2016
     reads = ("documents",)
 
@@ -146,6 +148,40 @@ class Attributes(GraphBuilder):
                 own[f"{name}_match"] = "words" if rule.method == "words" else "exact"
             values |= own | {name: getattr(self, name) / divisor}
         return self.with_values(**values)
+
+    def node_noun(self) -> str:
+        return "papers"
+
+    def methods_text(self, run: Result) -> str:
+        notes = run.record.inputs
+        (compared,) = noted(notes, "^Documents were compared with the weights: (.+)")
+        used = [name for name in ATTRIBUTES if f"{name} " in compared[1]]
+        parts = [f"{name} (weight {getattr(self, name):g}; {self._score_in_prose(name)})" for name in used]
+        text = f"Documents were compared by {self.in_prose()}: {listing(parts, None)}."
+        if "text" in used:
+            withheld = [match[1] for match in noted(notes, "^The reference labels come from (.+), so it was not")]
+            fields = listing((field for field in self.text_fields if field not in withheld), None)
+            text += (
+                f" The text similarity, which is not part of the cited method, was (1 + cosine)/2 on the first "
+                f"{self.rank} principal axes of the TF-IDF vectors of the {fields}, where present."
+            )
+        views = views_used(run)
+        if "distances" in views:
+            text += " The distance was 1 minus the weighted mean."
+        if "weights" in views:
+            nearest = counted(min(self.neighbours, run.record.counts["nodes"] - 1), "most similar documents")
+            text += f" Each document was linked to its {nearest}, with the weighted mean as the edge's weight."
+        return text
+
+    def _score_in_prose(self, attribute: str) -> str:
+        match = getattr(self, f"{attribute}_match", "exact")
+        if attribute == "text" or match == "words":
+            return "TF-IDF" if attribute == "text" else "Jaccard index of the words"
+        near = match == "levenshtein" and self.max_edits
+        how = f"within a Levenshtein distance of {self.max_edits}" if near else "exactly"
+        if "lists" in ATTRIBUTES[attribute] and self.lists == "share":
+            return f"share of the items that match {how}"
+        return f"1 if {'any match' if attribute.endswith('s') else 'they match'} {how}"
 
 
 def _settings_of(attributes: list[str]) -> set[str]:

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from clustrum import Clusterer, Clustering, Granularity, Graph, parameter
+from clustrum import Clusterer, Clustering, Granularity, Graph, Result, counted, parameter
 from clustrum_plugins.fris_tax.citation import MANSUROVA_2016
 
 
@@ -21,6 +21,7 @@ class FrisTax(Clusterer):
     """
 
     name = "fris_tax"
+    prose_name = "the FRiS-Tax algorithm"
     citation = MANSUROVA_2016
     uses = "distances"
     granularity = Granularity("k")
@@ -47,3 +48,14 @@ class FrisTax(Clusterer):
         from clustrum_plugins.fris_tax.partition import partition
 
         return partition(graph.distances, self)
+
+    def methods_text(self, run: Result) -> str:
+        pillars = counted(int(run.metrics["pillars"]), "pillars")
+        rival = f"virtual rival at distance {self.rival:g}" if self.rival else ""
+        text = f"The nodes were clustered on their distances with {self.in_prose(rival)} round {pillars}"
+        if self.k is None:
+            whose = "all nodes" if self.criterion == "all" else "the other nodes"
+            text += f", the number up to {self.max_k} that gave {whose} the highest mean rival similarity"
+        if self.merge:
+            text += f". Clusters that touch were merged (border {self.merge_border:g}, gap ratio {self.merge_ratio:g})"
+        return f"{text}."

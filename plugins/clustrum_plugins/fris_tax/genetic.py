@@ -6,8 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from clustrum import Findings, Job, Result, Study, UserError, parameter
+from clustrum import Findings, Job, Result, Study, Sweep, UserError, counted, listing, parameter
 from clustrum_plugins.fris_tax.citation import MANSUROVA_2016
+from clustrum_plugins.fris_tax.label_split import TRAINING
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Genetic(Study):
     """
 
     name = "genetic"
+    prose_name = "a genetic algorithm"
     citation = MANSUROVA_2016
     compared = False
 
@@ -71,3 +73,23 @@ class Genetic(Study):
                 "Make the swept parameter a gene, as in study.genes=[KEY:A/B/C], or run a search for each value."
             )
         return evolve(self, jobs[0], rng)
+
+    def methods_text(self, run: Sweep) -> str:
+        fitness, _, *genes = run.tables["fittest"].columns
+        settings = [
+            f"population {self.population}",
+            counted(int(run.record.metrics["generations"]), "generations"),
+            f"{self.selection} selection",
+            f"{self.crossover.replace('_', '-')} crossover",
+            f"mutation probability {self.mutation:g}",
+            *([f"elite of {self.elite}"] if self.elite else []),
+            *([] if self.survival is None else [f"survival threshold {self.survival:g}"]),
+            f"random seed {run.record.params['seed']}",
+        ]
+        searched = listing((gene.rpartition(".")[2].replace("_", " ") for gene in genes), None)
+        part = fitness.removeprefix(f"{TRAINING}_")
+        labels = f" on a training part of {100 * (1 - self.held_out):g}% of the labels" if part != fitness else ""
+        return (
+            f"Their parameters ({searched}) were bred by {self.in_prose(', '.join(settings))} for the best "
+            f"{part.replace('_', ' ')}{labels}."
+        )

@@ -58,6 +58,13 @@ class LabelSplit(Analysis):
         split = graph.nodes.to_frame().with_columns(label=graph.reference, held_out=held_out).drop_nulls("label")
         return Findings(scores, tables={self.name: split}, captions={self.name: "Which labels were held out."})
 
+    def methods_text(self, run: Result) -> str:
+        scored = "each part was scored on its own" if self.reveal else "only the rest were scored"
+        return (
+            f"About {100 * self.share:g}% of the reference labels were held out at random (seed {run.params['seed']}); "
+            f"all nodes were clustered, and {scored}."
+        )
+
 
 def hold_out(names: Iterable[str], share: float, rng: np.random.Generator) -> NDArray[np.bool_]:
     """Return a mask of about this share of the nodes. Each one's lot is drawn from its name, whatever the others."""

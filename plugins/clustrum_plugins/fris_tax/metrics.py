@@ -14,6 +14,7 @@ from clustrum_plugins.fris_tax.rivals import medoid, pillar_distances, rival_sim
 class _PillarMetric(Metric):
     citation = MANSUROVA_2016
     judged_as = Score(depends_on_count=True)
+    uses = "distances"
 
     def by_default(self, graph: Graph) -> bool:
         return isinstance(graph, AttributeGraph)
@@ -28,6 +29,7 @@ class RivalSimilarity(_PillarMetric):
     """
 
     name = "rival_similarity"
+    prose_name = "mean rival similarity"
     better = "higher"
 
     def score(self, graph: Graph, clustering: Clustering) -> float:
@@ -48,6 +50,7 @@ class Rmsd(_PillarMetric):
     """
 
     name = "rmsd"
+    prose_name = "the root mean square distance to the clusters' central members"
     better = "lower"
 
     def score(self, graph: Graph, clustering: Clustering) -> float:

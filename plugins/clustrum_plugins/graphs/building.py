@@ -43,6 +43,12 @@ def term_graph(builder: Cooccurrence, dataset: Dataset) -> Graph:
             """them, as in "dataset.separator='/'". If a table has a row for each term, name the column that tells """
             "its documents apart, as in 'dataset.columns={id:Paper}'."
         )
+    weights = None
+    if builder.largest_component:
+        weights = _weights(builder, terms, FEWER_PAIRS)
+        inside = _largest_component(weights)
+        notes.append(f"The largest connected component has {inside.sum():,} of them, and only it is kept.")
+        terms, weights = terms.select(inside), weights[inside][:, inside]
     if builder.names:
         captions = code_names(builder.names, terms.names)
         named = f"{builder.names} names {captions.count():,} of the {len(terms):,} terms."
@@ -51,7 +57,7 @@ def term_graph(builder: Cooccurrence, dataset: Dataset) -> Graph:
     return TermGraph(
         terms,
         words.terms,
-        lambda: _weights(builder, terms, FEWER_PAIRS),
+        lambda: _weights(builder, terms, FEWER_PAIRS) if weights is None else weights,
         distances=lambda: _distances(builder, terms, "Raise graph.min_frequency."),
         reference=reference_classes(terms.names) if words.fields == ("codes",) else None,
         notes=notes,
@@ -90,6 +96,14 @@ def document_graph(builder: Coupling, dataset: Dataset) -> Graph:
         notes=[*notes, *_edge_rules(builder)],
         warnings=words.warnings,
     )
+
+
+def _largest_component(weights: sparse.csr_array) -> np.ndarray:
+    """Return a mask of the component with the most nodes. Of equal ones, it is that of the earliest node."""
+    from scipy.sparse.csgraph import connected_components
+
+    component = connected_components(weights, directed=False)[1]
+    return component == component[np.bincount(component)[component].argmax()]
 
 
 def _edge_rules(builder: Cooccurrence | Coupling) -> list[str]:

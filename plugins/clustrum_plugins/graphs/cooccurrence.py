@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from clustrum import Dataset, Graph, GraphBuilder, parameter
+from clustrum import Dataset, Graph, GraphBuilder, Result, parameter
+from clustrum_plugins.common.wording import noted
 
 if TYPE_CHECKING:
     from clustrum_plugins.common.terms import Terms
@@ -53,6 +54,13 @@ class Cooccurrence(GraphBuilder):
         None, file=True, help="A table of `label` and `replace by`, as in VOSviewer. An empty replacement drops a term."
     )
     names: str | None = parameter(None, file=True, help="A table of names for the codes: a code, then its name.")
+    largest_component: bool = parameter(
+        False, help="Keep only the terms of the largest connected component, after the edge thresholds."
+    )
+
+    def node_noun(self) -> str:
+        field = self.field[0] if isinstance(self.field, tuple) and len(self.field) == 1 else self.field
+        return str(field) if field in ("keywords", "codes", "authors", "references") else "terms"
 
     def terms(self, dataset: Dataset) -> Terms:
         """Return all the terms that could be nodes: after the thesaurus and the prefix, before any threshold."""
@@ -67,3 +75,22 @@ class Cooccurrence(GraphBuilder):
         from clustrum_plugins.graphs.building import term_graph
 
         return term_graph(self, dataset)
+
+    def methods_text(self, run: Result) -> str:
+        from clustrum_plugins.graphs.prose import describe_links, describe_vocabulary, term_noun
+
+        noun, notes = term_noun(run), run.record.inputs
+        kept = "all of them"
+        for frequent in noted(notes, r"^The graph keeps the ([\d,]+) that occur in (\d+) or more"):
+            kept = f"the {frequent[1]} {noun} that occur in at least {frequent[2]} documents"
+        sentences = [
+            *describe_vocabulary(run, self.thesaurus, self.prefix),
+            f"A co-occurrence graph was built of {kept}.",
+            *describe_links(run, noun, "documents", self.weight, self.min_count, self.threshold, self.distance),
+        ]
+        if self.largest_component:
+            sentences.append("Only the largest connected component was kept.")
+        own_labels = run.params.get("dataset.labels") or "dataset.files" not in run.params
+        if noun == "codes" and run.record.counts.get("labelled_nodes") and not own_labels:
+            sentences.append("Each code's top-level class served as its reference label.")
+        return " ".join(sentences)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from clustrum import Dataset, Graph, GraphBuilder, parameter
+from clustrum import Dataset, Graph, GraphBuilder, Result, parameter
+from clustrum_plugins.common.wording import noted
 from clustrum_plugins.graphs.cooccurrence import Distance, Weight
 
 
@@ -41,3 +42,18 @@ class Coupling(GraphBuilder):
         from clustrum_plugins.graphs.building import document_graph
 
         return document_graph(self, dataset)
+
+    def node_noun(self) -> str:
+        return "papers"
+
+    def methods_text(self, run: Result) -> str:
+        from clustrum_plugins.graphs.prose import describe_links, describe_vocabulary, term_noun
+
+        noun = term_noun(run)
+        sentences = describe_vocabulary(run, self.thesaurus)
+        for common in noted(run.record.inputs, r"^The ([\d,]+) in more than ([\d,]+) documents are ignored"):
+            sentences.append(f"Those that occur in more than {common[2]} documents ({common[1]}) were ignored.")
+        means = "bibliographic coupling" if noun == "cited references" else f"their shared {noun}"
+        sentences.append(f"A graph of the documents was built by {means}.")
+        sentences += describe_links(run, "documents", noun, self.weight, self.min_count, self.threshold, self.distance)
+        return " ".join(sentences)

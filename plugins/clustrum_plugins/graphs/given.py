@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from clustrum import Dataset, Floats, Graph, GraphBuilder, Integers, UserError, parameter
+from clustrum import Dataset, Floats, Graph, GraphBuilder, Integers, Result, UserError, parameter, views_used
 from clustrum_plugins.common.node_order import natural_order
+from clustrum_plugins.common.wording import noted
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -76,6 +77,19 @@ class Given(GraphBuilder):
         if self.repeats == "mean":
             upper.data /= np.diff(starts, append=len(pair))
         return upper
+
+    def methods_text(self, run: Result) -> str:
+        notes, sentences = run.record.inputs, ["The network was treated as undirected."]
+        if noted(notes, "^The weights were taken as E-values"):
+            sentences.append(f"Each weight was replaced by its negative decimal logarithm, at most {self.cap:g}.")
+        for merged in noted(notes, r"^Repeated or reversed pairs merged: ([\d,]*\d)"):
+            kept = {"max": "the largest", "sum": "the sum", "mean": "the mean"}[self.repeats]
+            sentences.append(f"Repeated or reversed edges ({merged[1]}) were merged, taking {kept} of their weights.")
+        for dropped in noted(notes, r"^(Loops|Pairs of weight zero) left out: ([\d,]*\d)"):
+            sentences.append(f"{dropped[1]} ({dropped[2]}) were left out.")
+        if "distances" in views_used(run):
+            sentences.append("The distance between two nodes was 1 minus their weight divided by the largest weight.")
+        return " ".join(sentences)
 
 
 def _are_e_values(weight: Floats, loop: np.ndarray) -> bool:

@@ -13,10 +13,14 @@ from clustrum import (
     Graph,
     GraphBuilder,
     MatrixDistances,
+    Result,
     UserError,
     VectorDistances,
+    components,
+    counted,
     parameter,
     require_memory,
+    views_used,
 )
 from clustrum_plugins.common.neighbours import nearest
 from clustrum_plugins.common.node_order import natural_order
@@ -90,6 +94,23 @@ class Neighbours(GraphBuilder):
         names = dataset.names if in_order else dataset.names.gather(order)
         k = min(self.k or _default_k(len(names)), len(names) - 1)
         return Graph(names, lambda: _weights(distances, k), distances=distances, warnings=warnings)
+
+    def node_noun(self) -> str:
+        return "objects"
+
+    def methods_text(self, run: Result) -> str:
+        sentences, n = [], run.record.counts["nodes"]
+        if all(each.holds == "vectors" for each in components("dataset") if each.name == run.params["dataset"]):
+            metric = self.metric.capitalize() if self.metric in ("euclidean", "manhattan") else self.metric
+            sentences.append(f"Points were compared by their {metric} distance.")
+        if "weights" in views_used(run):
+            k = min(self.k or _default_k(n), n - 1)
+            sentences.append(
+                f"Each object was linked to its {counted(k, 'nearest neighbours')}, with a weight of 1 for the nearest "
+                f"{min(CLOSE, (k + 1) // 2)} that falls as 1/distance beyond them; an edge had the mean of the weights "
+                "from its two ends."
+            )
+        return " ".join(sentences)
 
 
 def _refuse(dataset: Dataset, rows: np.ndarray, fault: str, mend: str) -> None:

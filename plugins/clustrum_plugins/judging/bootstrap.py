@@ -9,8 +9,21 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 import clustrum
-from clustrum import Analysis, Findings, Floats, Graph, Result, Score, Undefined, UserError, parameter, progress
-from clustrum_plugins.common.wording import abridged
+from clustrum import (
+    Analysis,
+    Citation,
+    Findings,
+    Floats,
+    Graph,
+    Result,
+    Score,
+    Undefined,
+    UserError,
+    counted,
+    parameter,
+    progress,
+)
+from clustrum_plugins.common.wording import abridged, noted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -37,6 +50,18 @@ class Bootstrap(Analysis):
     """
 
     name = "bootstrap"
+    citation = Citation(
+        ("Hennig, Christian",),
+        2007,
+        "Cluster-wise assessment of cluster stability",
+        "Computational Statistics & Data Analysis",
+        "10.1016/j.csda.2006.11.025",
+        type="article",
+        volume=52,
+        number=1,
+        pages="258-271",
+    )
+    prose_name = "the cluster-wise bootstrap"
     needs = ("documents",)
     shortcut = "resamples"
     scores: ClassVar[Mapping[str, Score]] = {"mean_stability": Score("higher", depends_on_graph=False, ranks=False)}
@@ -87,6 +112,21 @@ class Bootstrap(Analysis):
         left_out = [f"{len(refusals)} of {self.resamples} resamples are left out. {why}" for why in refusals[:1]]
         notes = _notes(result, graded["grade"], self.resamples - len(refusals))
         return Findings({"mean_stability": float(mean)}, {}, tables, captions=CAPTIONS, notes=notes, warnings=left_out)
+
+    def methods_text(self, run: Result) -> str:
+        refused = sum(int(match[1]) for match in noted(run.record.warnings, r"^(\d+) of \d+ resamples are left out"))
+        unusable = f", of which {refused:,} could not be clustered" if refused else ""
+        sizes = run.clustering.sizes
+        grades = _grades(run.tables["cluster_stability"]["stability"], sizes)
+        stable, doubtful, unstable = ((grades == grade).sum() for grade in GRADES)
+        which = counted(int(np.sum(sizes > 1)), "clusters") + ("" if sizes.min() > 1 else " of two or more nodes")
+        return (
+            f"Stability was assessed by {self.in_prose()}: the graph and the clusters were made again from "
+            f"{counted(self.resamples, 'resamples')} of the documents (seed {run.params['seed']}){unusable}, and each "
+            f"cluster was given its mean Jaccard overlap with the most similar cluster. Of {which}, we found "
+            f"{stable:,} stable ({STABLE} or more), {doubtful:,} doubtful and {unstable:,} unstable "
+            f"(below {DISSOLVED}); the mean, weighted by size, was {run.metrics['mean_stability']:.2f}."
+        )
 
 
 def overlaps(first: np.ndarray, second: np.ndarray) -> Floats:

@@ -47,6 +47,9 @@ class Chance(Analysis):
         means = exact | {name: float(np.mean(values)) for name, values in drawn.items() if values}
         return Findings({f"{name}_random": mean for name, mean in means.items()})
 
+    def methods_text(self, run: Result) -> str:
+        return ""  # the sentence that names the scores says which have a NAME_random
+
 
 def _affordable(metric: Metric, graph: Graph) -> int:
     """Return a number of shuffles from the graph's size, never from a clock, so that a run can be repeated."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from clustrum import Comparison, Findings, Result
+from clustrum import Comparison, Findings, Result, Sweep, scores
 from clustrum_plugins.common.job_order import in_fixed_order
 
 
@@ -33,3 +33,13 @@ class Leaderboard(Comparison):
         across = across_datasets(ranking)
         found = across | verdict(ranking, leads=not across.notes)
         return found | by_granularity(ranking) | disagreement([run for run in results if run.finished], ranking)
+
+    def methods_text(self, run: Sweep) -> str:
+        table = run.tables[self.name]
+        name = next((column.removesuffix("_low") for column in table.columns if column.endswith("_low")), None)
+        if name is None:
+            return ""
+        title = (name in scores() and scores()[name].title) or name.replace("_", " ")
+        seeds = ", averaged over the seeds" if len(table) < sum(each.finished for each in run.results) else ""
+        groups = ", within groups of runs on which it means the same" if "group" in table.columns else ""
+        return f"A leaderboard ranked the settings by {title}{seeds}{groups}."

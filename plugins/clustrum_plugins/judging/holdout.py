@@ -51,3 +51,11 @@ class Holdout(Analysis):
         gain, documents = score_held_out(original, self.share)
         warnings = [NOT_BLIND] if result.job.clusterer.draws_on() else []
         return Findings({HELD_OUT_GAIN: gain, "held_out_documents": documents}, warnings=warnings)
+
+    def methods_text(self, run: Result) -> str:
+        return (
+            f"To test the method on unseen data, a random {100 * self.share:g}% of the documents were held out (seed "
+            f"{run.params['seed']}), and the graph and the clusters were made again from the rest. Knowing a term's "
+            "cluster raised the log-likelihood of the terms beside it in the held-out documents by "
+            f"{run.metrics[HELD_OUT_GAIN]:.3f} nats a pair (the held-out gain; 0 is no better than chance)."
+        )

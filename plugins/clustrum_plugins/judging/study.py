@@ -13,14 +13,17 @@ from clustrum import (
     Job,
     Result,
     Study,
+    Sweep,
     UserError,
     announce,
     build_graph,
     create,
+    listing,
     load_dataset,
     parameter,
 )
 from clustrum_plugins.common.job_order import in_fixed_order
+from clustrum_plugins.common.wording import noted
 from clustrum_plugins.judging.chance import Chance
 from clustrum_plugins.judging.criteria import VOCABULARY, Criterion
 from clustrum_plugins.judging.entries import grouped, without
@@ -82,6 +85,16 @@ class Compare(Study):
         if not job.clusterer.seeded and not any(score.split for score in declared):  # no seed would change anything
             return [job.seed]
         return range(job.seed, job.seed + (self.seeds or (SEEDS_IF_LARGE if is_large(graph) else SEEDS)))
+
+    def methods_text(self, run: Sweep) -> str:
+        reasons = [text for name, text in run.record.captions.items() if name.startswith("choice_of_k")]
+        aims = sorted({aim for result in run.results if (aim := result.params.get("match_k"))})
+        if not aims:
+            return "Each method chose its own number of clusters."
+        text = f"Methods with a parameter for it aimed at {listing(f'{aim:,}' for aim in aims)} clusters"
+        for trial in noted(reasons, "where a trial with Leiden had its best (.+)[.]")[:1]:
+            text += f", the number at which a trial with the Leiden algorithm had its best {trial[1]}"
+        return f"{text}."
 
 
 def _with_scores(job: Job, graph: Graph, criterion: Criterion) -> Job:

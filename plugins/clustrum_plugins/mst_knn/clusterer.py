@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from clustrum import Citation, Clusterer, Clustering, Granularity, Graph, Integers, SparseDistances, parameter
+from clustrum import Citation, Clusterer, Clustering, Granularity, Graph, Integers, Result, SparseDistances, parameter
 
 if TYPE_CHECKING:
     import polars as pl
@@ -19,7 +19,8 @@ INOSTROZA_PONTA_2008 = Citation(
     2008,
     "An Integrated and Scalable Approach Based on Combinatorial Optimization Techniques for the Analysis of "
     "Microarray Data",
-    "PhD thesis, University of Newcastle",
+    "University of Newcastle",
+    type="phdthesis",
 )
 UNWEIGHTED = (
     "All edges are equally long, so the order of the names decided MST-kNN's clusters. "
@@ -41,6 +42,7 @@ class MstKnn(Clusterer):
     """
 
     name = "mst_knn"
+    prose_name = "the MST-kNN algorithm"
     citation = INOSTROZA_PONTA_2008
     uses = "distances"
     granularity = Granularity("max_k", coarsest=20, finest=1)
@@ -70,6 +72,10 @@ class MstKnn(Clusterer):
         )
         clustering.tables = _tables(graph, clustering, outcome.forest, space.order)
         return clustering
+
+    def methods_text(self, run: Result) -> str:
+        limit = f"at most {self.max_k} nearest neighbours" if self.max_k else ""
+        return f"The nodes were clustered on their distances with {self.in_prose(limit)}."
 
 
 def _space(graph: Graph) -> Space:

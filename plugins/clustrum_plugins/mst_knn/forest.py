@@ -24,3 +24,6 @@ class Forest(Analysis):
 
         figure, caption = draw_forest(result.graph, result.clustering, result.tables["forest"])
         return Findings(figures={"forest": figure}, captions={"forest": caption})
+
+    def methods_text(self, run: Result) -> str:
+        return ""  # a drawing, whose caption says what it shows

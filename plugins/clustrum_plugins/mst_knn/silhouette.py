@@ -12,6 +12,7 @@ from clustrum import (
     Graph,
     MatrixDistances,
     Metric,
+    Result,
     Score,
     Undefined,
     VectorDistances,
@@ -34,6 +35,8 @@ class Silhouette(Metric):
     """
 
     name = "silhouette"
+    uses = "distances"
+    prose_name = "the mean silhouette width"
     better = "higher"
     judged_as = Score(
         preference=2,
@@ -45,7 +48,11 @@ class Silhouette(Metric):
         ("Rousseeuw, Peter J.",),
         1987,
         "Silhouettes: a graphical aid to the interpretation and validation of cluster analysis",
-        "Journal of Computational and Applied Mathematics 20, 53-65",
+        "Journal of Computational and Applied Mathematics",
+        "10.1016/0377-0427(87)90125-7",
+        type="article",
+        volume=20,
+        pages="53-65",
     )
 
     sample: int | None = parameter(
@@ -57,10 +64,10 @@ class Silhouette(Metric):
         if not graph.is_ready("distances") or not isinstance(graph.distances, VectorDistances | MatrixDistances):
             return False
         dimensions = graph.distances.vectors.shape[1] if isinstance(graph.distances, VectorDistances) else 0
-        return self._count(graph) * len(graph) * (dimensions + STEPS_A_PAIR) <= CHEAP_STEPS
+        return self._count(len(graph)) * len(graph) * (dimensions + STEPS_A_PAIR) <= CHEAP_STEPS
 
     def note(self, graph: Graph) -> str | None:
-        if (count := self._count(graph)) < len(graph):
+        if (count := self._count(len(graph))) < len(graph):
             return f"The silhouette is estimated from a random sample of {count:,} of the {len(graph):,} nodes."
         return None
 
@@ -71,13 +78,17 @@ class Silhouette(Metric):
         if clustering.n_clusters == n:
             raise Undefined("every node is alone in its cluster")
         # Every run on a graph scores the same nodes, so that their difference is not the sample's.
-        nodes = np.sort(np.random.default_rng(0).choice(n, self._count(graph), replace=False))
+        nodes = np.sort(np.random.default_rng(0).choice(n, self._count(len(graph)), replace=False))
         labels = clustering.labels.astype(np.intp)
         blocks = np.array_split(nodes, min(len(nodes), -(-len(nodes) * n // BLOCK_CELLS)))
         return float(np.concatenate([_widths(graph.distances, labels, clustering.sizes, b) for b in blocks]).mean())
 
-    def _count(self, graph: Graph) -> int:
-        return min(len(graph), self.sample or (EXACT_NODES if len(graph) <= EXACT_NODES else SAMPLE))
+    def _count(self, nodes: int) -> int:
+        return min(nodes, self.sample or (EXACT_NODES if nodes <= EXACT_NODES else SAMPLE))
+
+    def methods_text(self, run: Result) -> str:
+        count = self._count(nodes := run.record.counts["nodes"])
+        return f"The silhouette was estimated from a random sample of {count:,} nodes." if count < nodes else ""
 
 
 def _widths(distances: Distances, labels: np.ndarray, sizes: np.ndarray, nodes: np.ndarray) -> Floats:

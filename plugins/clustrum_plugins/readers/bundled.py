@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from clustrum import Dataset, DatasetLoader, parameter
-from clustrum_plugins.readers.loaders import STANDARDISE_HELP
+from clustrum import Dataset, DatasetLoader, Result, parameter
+from clustrum_plugins.readers.loaders import STANDARDISE_HELP, STANDARDISED
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,10 @@ class Bundled(DatasetLoader):
         note = "Read scikit-learn's copy of {}: {:,} points in {} dimensions.".format(self.name, *bunch.data.shape)
         vectors = standardised(bunch.data) if self.standardise else bunch.data
         return Dataset(vectors=vectors, labels=label_each(bunch.target_names[bunch.target]), notes=(note,))
+
+    def methods_text(self, run: Result) -> str:
+        text = f"We used the {self.name.replace('_', ' ')} dataset as distributed with scikit-learn."
+        return text + (STANDARDISED if self.standardise else "")
 
 
 @dataclass(frozen=True)

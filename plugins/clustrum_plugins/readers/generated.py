@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustrum import Dataset, DatasetLoader, UserError, counted, parameter, require_memory
+from clustrum import Dataset, DatasetLoader, Result, UserError, counted, parameter, require_memory
 
 SEED_HELP = "Chooses the data. The run's own seed leaves them as they are."
 
@@ -37,6 +37,13 @@ class Blobs(DatasetLoader):
         groups, dimensions = counted(self.groups, "groups"), counted(self.dimensions, "dimensions")
         note = f"Made {counted(self.n, 'synthetic points')} in {groups} and {dimensions}."
         return Dataset(vectors=vectors, labels=label_each(group), notes=(note,))
+
+    def methods_text(self, run: Result) -> str:
+        return (
+            f"We generated {counted(self.n, 'points')} in {counted(self.groups, 'Gaussian groups')} of equal size, in "
+            f"{counted(self.dimensions, 'dimensions')} (standard deviation {self.spread:g}, centres uniform between "
+            f"-10 and 10, random seed {self.seed})."
+        )
 
 
 @dataclass(frozen=True)
@@ -77,6 +84,12 @@ class Planted(DatasetLoader):
         extent = f"{counted(n, 'nodes')} and {counted(edges.nnz, 'edges')}"
         note = f"Made a synthetic graph of {extent}, with {counted(self.groups, 'planted groups')}."
         return Dataset(edges=edges, labels=label_each(group), notes=(note,))
+
+    def methods_text(self, run: Result) -> str:
+        return (
+            f"We generated a random network with {counted(self.groups, 'planted groups')} of equal size (nominal mean "
+            f"degree {self.degree:g}, mixing {self.mixing:g}, random seed {self.seed})."
+        )
 
 
 def _equal_groups(n: int, groups: int) -> np.ndarray:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from clustrum import Dataset, FileLoader, UserError, counted, parameter
+from clustrum import Dataset, FileLoader, Result, UserError, counted, listing, parameter
 from clustrum_plugins.common.binary import is_array, read_array
+from clustrum_plugins.common.wording import noted
 from clustrum_plugins.readers.objects import library_of
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 HEADER_HELP = "Whether the first row names the columns; by default its content decides."
 STANDARDISE_HELP = "Scale each coordinate to mean 0 and variance 1, as is right when their units differ."
+STANDARDISED = " Each coordinate was scaled to mean 0 and variance 1."
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,10 @@ class TableLoader(FileLoader):
         from clustrum_plugins.readers import grid
 
         return grid.read_grid(path, grid.text_of(path), fractions=plain and self.decimal != "comma")
+
+    def _origin(self) -> str:
+        names = [Path(file).name for file in self.files]
+        return f"from {listing(names)}" if names else "given in Python"
 
 
 @dataclass(frozen=True)
@@ -88,6 +94,13 @@ class Edges(TableLoader):
             return networks.from_file(path, content, kind, self)
         return edge_table.from_grid(grid.read_grid(path, content), self)
 
+    def methods_text(self, run: Result) -> str:
+        counts = run.record.counts
+        edges = counted(counts["edges_read"], "edges") if "edges_read" in counts else "edges"
+        found = noted(run.record.inputs, r", (unweighted|weighted by '.*')")
+        weights = "".join(f", {each}" for each in dict.fromkeys(match[1] for match in found))
+        return f"We read a network of {edges} {self._origin()}{weights}."
+
 
 @dataclass(frozen=True)
 class Points(TableLoader):
@@ -124,6 +137,10 @@ class Points(TableLoader):
         if isinstance(data, np.ndarray | list | tuple) or library_of(data) == "scipy":
             return point_table.as_dataset([point_table.from_array(data, "The array", self)], self)
         return point_table.as_dataset([point_table.from_grid(grid.from_frame(data), self)], self)
+
+    def methods_text(self, run: Result) -> str:
+        columns = f", with the coordinates {listing(self.columns, None)}" if self.columns else ""
+        return f"We read points {self._origin()}{columns}.{STANDARDISED if self.standardise else ''}"
 
 
 @dataclass(frozen=True)
@@ -169,3 +186,6 @@ class DistanceMatrix(TableLoader):
         )
         notes = (note, *square.notes, *reference.notes)
         return replace(dataset, labels=reference.labels, notes=notes, warnings=reference.warnings)
+
+    def methods_text(self, run: Result) -> str:
+        return f"We read a matrix of distances {self._origin()}."

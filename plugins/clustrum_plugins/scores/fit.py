@@ -31,6 +31,7 @@ class Modularity(EdgeMetric):
     """
 
     name = "modularity"
+    prose_name = "modularity"
     better = "higher"
     judged_as = Score(
         depends_on_distances=False,
@@ -43,8 +44,11 @@ class Modularity(EdgeMetric):
         ("Newman, M. E. J.", "Girvan, M."),
         2004,
         "Finding and evaluating community structure in networks",
-        "Physical Review E 69, 026113",
+        "Physical Review E",
         "10.1103/PhysRevE.69.026113",
+        type="article",
+        volume=69,
+        pages="026113",
     )
 
     resolution: float = parameter(1.0, minimum=0, help="The weight of the chance term; above 1 favours small clusters.")
@@ -71,6 +75,7 @@ class Conductance(EdgeMetric):
     """
 
     name = "conductance"
+    prose_name = "mean conductance"
     better = "lower"
     judged_as = Score(depends_on_count=True, depends_on_distances=False)
 

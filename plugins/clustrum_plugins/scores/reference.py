@@ -24,6 +24,7 @@ class Purity(ReferenceMetric):
 
     name = "purity"
     judged_as = Score(depends_on_count=True, margin=0.01)
+    prose_name = "purity"
 
     def score(self, graph: Graph, clustering: Clustering) -> float:
         return agreement.purity(*_labelled(graph, clustering))
@@ -43,8 +44,17 @@ class Ari(ReferenceMetric):
         title="ARI",
         meaning="ARI is the agreement with the reference labels: 1 if the clusters are the labels, and 0 by chance.",
     )
+    prose_name = "the adjusted Rand index"
     citation = Citation(
-        ("Hubert, L.", "Arabie, P."), 1985, "Comparing partitions", "Journal of Classification 2, 193-218"
+        ("Hubert, L.", "Arabie, P."),
+        1985,
+        "Comparing partitions",
+        "Journal of Classification",
+        "10.1007/BF01908075",
+        type="article",
+        volume=2,
+        number=1,
+        pages="193-218",
     )
 
     def score(self, graph: Graph, clustering: Clustering) -> float:
@@ -65,6 +75,7 @@ class Nmi(ReferenceMetric):
         meaning="NMI is the agreement with the reference labels: 1 if the clusters are the labels.",
         caveat="NMI favours many small clusters. The metric ami corrects that.",
     )
+    prose_name = "normalised mutual information"
 
     def score(self, graph: Graph, clustering: Clustering) -> float:
         return agreement.nmi(*_labelled(graph, clustering))
@@ -85,12 +96,16 @@ class Ami(ReferenceMetric):
         title="AMI",
         meaning="AMI is the agreement with the reference labels: 1 if the clusters are the labels, and 0 by chance.",
     )
+    prose_name = "adjusted mutual information"
     citation = Citation(
         ("Vinh, N. X.", "Epps, J.", "Bailey, J."),
         2010,
         "Information theoretic measures for clusterings comparison: variants, properties, normalization and "
         "correction for chance",
-        "Journal of Machine Learning Research 11",
+        "Journal of Machine Learning Research",
+        type="article",
+        volume=11,
+        pages="2837-2854",
     )
 
     def score(self, graph: Graph, clustering: Clustering) -> float:

@@ -5,7 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from clustrum import Clustering, Graph, counted, parameter
+from clustrum import Clustering, Graph, Result, counted, parameter
+from clustrum_plugins.subject_codes.citation import CHOI_2020
 from clustrum_plugins.subject_codes.fixed_k import FixedK
 
 
@@ -21,6 +22,8 @@ class Entropy(FixedK):
     """
 
     name = "entropy"
+    citation = CHOI_2020
+    prose_name = "entropy-based clustering"
     needs = ("incidence",)
     uses = "incidence"
     seeded = True
@@ -46,4 +49,15 @@ class Entropy(FixedK):
             curves={self.objective: dict(enumerate(search.curve))},
             metrics={"sweeps": len(search.curve) - 1, "converged": search.converged},
             warnings=[] if search.converged else [f"{unfinished} Raise clusterer.max_sweeps."],
+        )
+
+    def methods_text(self, run: Result) -> str:
+        objective = "the expected entropy" + (
+            " as Hamming distances approximate it" if self.objective == "hamming" else ""
+        )
+        move = "its best cluster" if self.proposal == "best" else "a cluster drawn at random"
+        starts = f"the best of {self.n_init:,} random starts" if self.n_init > 1 else "one random start"
+        return (
+            f"The terms were grouped by the documents that hold them, not by the edges, with {self.in_prose(starts)}, "
+            f"which moves a term to {move} whenever that lowers {objective}."
         )

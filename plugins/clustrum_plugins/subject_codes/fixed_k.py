@@ -4,14 +4,12 @@ import math
 from dataclasses import dataclass
 
 from clustrum import Clusterer, Granularity, Graph, UserError, parameter
-from clustrum_plugins.subject_codes.citation import CHOI_2020
 
 
 @dataclass(frozen=True)
 class FixedK(Clusterer):
     """A clusterer that makes exactly `k` clusters."""
 
-    citation = CHOI_2020
     granularity = Granularity("k")
 
     k: int | None = parameter(None, minimum=1, help="The number of clusters; by default the square root of nodes / 2.")

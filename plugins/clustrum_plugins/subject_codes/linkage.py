@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustrum import Clustering, Graph, SparseDistances
+from clustrum import Clustering, Graph, Result, SparseDistances, counted
 from clustrum_plugins.subject_codes.fixed_k import FixedK
 
 
@@ -19,6 +19,7 @@ class AverageLinkage(FixedK):
     """
 
     name = "average_linkage"
+    prose_name = "average linkage"
     uses = "distances"
 
     def is_affordable(self, graph: Graph, k: int | None) -> bool:
@@ -38,3 +39,7 @@ class AverageLinkage(FixedK):
             )
         metrics = {"merge_distance": float(tree.heights[merges - 1])} if merges else {}
         return Clustering(tree.cut(k), metrics=metrics, warnings=warnings)
+
+    def methods_text(self, run: Result) -> str:
+        cut = counted(run.clustering.n_clusters, "clusters")
+        return f"The nodes were clustered on their distances by average linkage (UPGMA), cut at {cut}."

@@ -28,6 +28,7 @@ class ExpectedEntropy(_OfTerms):
     """
 
     name = "expected_entropy"
+    prose_name = "expected entropy"
     better = "lower"
 
     def score(self, graph: Graph, clustering: Clustering) -> float:
@@ -47,6 +48,7 @@ class WRatio(_OfTerms):
     """
 
     name = "w_ratio"
+    prose_name = "the W-ratio"
     better = "higher"
 
     def score(self, graph: Graph, clustering: Clustering) -> float:
@@ -69,6 +71,7 @@ class WithinJaccard(_OfTerms):
     """
 
     name = "within_jaccard"
+    prose_name = "within-cluster Jaccard distance"
     better = "lower"
 
     def score(self, graph: Graph, clustering: Clustering) -> float:
@@ -89,6 +92,7 @@ class WithinMatching(_OfTerms):
     """
 
     name = "within_matching"
+    prose_name = "within-cluster simple-matching distance"
     better = "lower"
 
     def score(self, graph: Graph, clustering: Clustering) -> float:

@@ -6,7 +6,19 @@ from typing import Literal
 
 import numpy as np
 
-from clustrum import Findings, Job, Result, Study, UserError, build_graph, create, load_dataset, parameter, varying
+from clustrum import (
+    Findings,
+    Job,
+    Result,
+    Study,
+    Sweep,
+    UserError,
+    build_graph,
+    create,
+    load_dataset,
+    parameter,
+    varying,
+)
 from clustrum_plugins.common.job_order import in_fixed_order
 from clustrum_plugins.subject_codes.citation import CHOI_2020
 from clustrum_plugins.subject_codes.entropy import Entropy
@@ -27,6 +39,7 @@ class SubjectCodes(Study):
     """
 
     name = "subject_codes"
+    prose_name = "a published comparison of methods on subject codes"
     citation = CHOI_2020
 
     map_class: str | None = parameter(None, help="The top-level class to map, such as 62; by default the most used.")
@@ -83,6 +96,13 @@ class SubjectCodes(Study):
             *((method, linkage.with_params({"graph.distance": distance})) for distance, method in LINKAGES.items()),
             ("leiden", replace(steered, clusterer=create("clusterer", "leiden"))),
         ]
+
+    def methods_text(self, run: Sweep) -> str:
+        return (
+            f"The design follows {self.in_prose()}: the first method fixed the number of clusters, "
+            "and the others aimed at the same number. By its rule, the method chosen is that with the highest W-ratio "
+            "among those that do not put most nodes in one or two clusters."
+        )
 
 
 def _with_measures(job: Job) -> Job:

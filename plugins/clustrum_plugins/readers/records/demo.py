@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from clustrum import Dataset, DatasetLoader, parameter
+from clustrum import Dataset, DatasetLoader, Result, parameter
 from clustrum_plugins.readers.records.years import YEARS_HELP, period
 
 
@@ -33,3 +33,12 @@ class Demo(DatasetLoader):
         from clustrum_plugins.readers.records.synthetic import demo_dataset
 
         return demo_dataset(self)
+
+    def methods_text(self, run: Result) -> str:
+        from clustrum_plugins.readers.records.prose import describe_screening
+
+        return (
+            f"We generated {self.documents:,} synthetic documents with eight planted topics (mixing {self.mixing:g}, "
+            f"random seed {self.seed}){'' if self.labels else ', which served as reference labels'}. "
+            f"{describe_screening(run, self.years)}"
+        )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from clustrum import Dataset, FileLoader, UserError, parameter
+from clustrum import Dataset, FileLoader, Result, UserError, parameter
 from clustrum_plugins.readers.records.years import YEARS_HELP, period
 
 
@@ -51,3 +51,8 @@ class Records(FileLoader):
         from clustrum_plugins.readers.records.corpus import read_object
 
         return read_object(self, data)
+
+    def methods_text(self, run: Result) -> str:
+        from clustrum_plugins.readers.records.prose import describe_reading, describe_screening
+
+        return f"{describe_reading(run, self.named_columns)} {describe_screening(run, self.years)}"

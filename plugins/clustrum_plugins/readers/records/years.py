@@ -9,7 +9,7 @@ Years = str | tuple[int, ...] | None
 YEARS_HELP = (
     "Keep one period: 2020, 2015-2019, 2015- or -2019. Sweep periods with -m dataset.years=2010-2014,2015-2019."
 )
-_LAST_YEAR = 9999
+LAST_YEAR = 9999
 
 
 def period(years: Years) -> tuple[int, int] | None:
@@ -20,7 +20,7 @@ def period(years: Years) -> tuple[int, int] | None:
     match = re.fullmatch(r"(\d{4})?\s*(-|\N{EN DASH}|\.\.|:)?\s*(\d{4})?", text.strip())
     if match and (match[1] or match[3]) and (match[2] or not match[3]):
         first = int(match[1] or 0)
-        last = int(match[3] or _LAST_YEAR) if match[2] else first
+        last = int(match[3] or LAST_YEAR) if match[2] else first
         if first <= last:
             return first, last
     raise UserError(f"dataset.years must be a year or a period, such as 2020, 2015-2019, 2015- or -2019; got {text!r}.")

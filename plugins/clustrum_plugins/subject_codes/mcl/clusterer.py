@@ -5,13 +5,18 @@ from typing import Literal
 
 import numpy as np
 
-from clustrum import Citation, Clusterer, Clustering, Granularity, Graph, parameter
+from clustrum import Citation, Clusterer, Clustering, Granularity, Graph, Result, parameter
 
 VAN_DONGEN_2008 = Citation(
     ("van Dongen, Stijn",),
     2008,
     "Graph Clustering Via a Discrete Uncoupling Process",
-    "SIAM Journal on Matrix Analysis and Applications 30(1), 121-141",
+    "SIAM Journal on Matrix Analysis and Applications",
+    "10.1137/040608635",
+    type="article",
+    volume=30,
+    number=1,
+    pages="121-141",
 )
 
 
@@ -27,6 +32,7 @@ class Mcl(Clusterer):
     """
 
     name = "mcl"
+    prose_name = "the Markov cluster algorithm"
     citation = VAN_DONGEN_2008
     granularity = Granularity("inflation", coarsest=1.1, finest=20.0)
 
@@ -49,3 +55,15 @@ class Mcl(Clusterer):
         from clustrum_plugins.subject_codes.mcl.process import markov_clusters
 
         return markov_clusters(graph, self)
+
+    def methods_text(self, run: Result) -> str:
+        loops = {"max": "as heavy as each node's strongest edge", "one": "of weight 1"}.get(str(self.loops))
+        settings = [f"inflation {self.inflation:g}", f"self-loops {loops or f'of weight {self.loops:g}'}"]
+        if run.metrics.get("overlapping_nodes"):
+            settings.append(f"nodes in overlaps {'set apart' if self.overlap == 'split' else 'given to one cluster'}")
+        for name in ("prune", "select", "recover", "recover_below"):
+            if (value := getattr(self, name)) != getattr(Mcl, name):
+                settings.append(f"{name.replace('_', ' ')} {value:g}")
+        if run.metrics.get("rounds", 0) >= self.max_rounds:
+            settings.append(f"stopped after {self.max_rounds:,} rounds")
+        return f"The graph was clustered with {self.in_prose(', '.join(settings))}."

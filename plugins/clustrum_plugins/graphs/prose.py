@@ -1,0 +1,61 @@
+"""How the graphs of terms and of documents were built, for a methods section."""
+
+from pathlib import Path
+
+from clustrum import Result, counted, views_used
+from clustrum_plugins.common.wording import noted
+
+_WEIGHTS = {
+    "count": "the number of shared {shared}",
+    "document": "fractional counting, in which each shared {one} with m {nodes} adds 1/(m(m-1))",
+    "equivalence": "the equivalence coefficient c²/(xy)",
+    "association": "the association strength c/(xy)",
+    "cosine": "the cosine c/√(xy)",
+    "jaccard": "the Jaccard index c/(x+y-c)",
+    "inclusion": "the inclusion index c/min(x, y)",
+}
+_DISTANCES = {"jaccard": "Jaccard", "matching": "simple-matching"}
+
+
+def term_noun(run: Result) -> str:
+    """Return what the terms are, from the fields that were used, which need not be those asked for."""
+    fields = [field for _, field, _ in _fields(run)]
+    if len(fields) == 1 and fields[0].endswith("s"):
+        return "cited references" if fields == ["references"] else fields[0].replace("_", " ")
+    return "terms"
+
+
+def describe_vocabulary(run: Result, thesaurus: str | None, prefix: int | None = None) -> list[str]:
+    """Say how the terms were changed, and how many documents have them."""
+    sentences = []
+    for rules in noted(run.record.inputs, r"thesaurus's .* rules, ([\d,]+) replace a term, ([\d,]+) drop"):
+        name = Path(thesaurus or "").name
+        sentences.append(f"A thesaurus ({name}) replaced {rules[1]} of the terms and removed {rules[2]}.")
+    if prefix:
+        sentences.append(f"Codes were cut to their first {counted(prefix, 'characters')}.")
+    for covered, field, distinct in _fields(run):
+        what = field.replace("_", " ") if field.endswith("s") else f"values of the field {field}"
+        sentences.append(f"Of the documents, {covered} had {what} ({distinct} distinct, ignoring case).")
+    return sentences
+
+
+def describe_links(
+    run: Result, nodes: str, shared: str, weight: str, min_count: int, threshold: float, distance: str
+) -> list[str]:
+    """Define the edges and the distances, each only if the run used them."""
+    sentences, views = [], views_used(run)
+    if "weights" in views or run.params.get("graph.largest_component"):
+        formula = _WEIGHTS[weight].format(shared=shared, one=shared.removesuffix("s"), nodes=nodes)
+        if "c/" in formula or "c²" in formula:
+            formula += f", where c is the number of shared {shared}, and x and y are the two totals"
+        weak = f" Edges of weight {threshold:g} or less were dropped." if threshold else ""
+        linked = f"Two {nodes} were linked if they shared at least {counted(min_count, shared)}"
+        sentences.append(f"{linked}, with edges weighted by {formula}.{weak}")
+    if "distances" in views:
+        sentences.append(f"The distance between two {nodes} was the {_DISTANCES[distance]} distance of their {shared}.")
+    return sentences
+
+
+def _fields(run: Result) -> list[tuple[str, ...]]:
+    found = noted(run.record.inputs, r"^([\d,]+) of [\d,]+ documents have (.+): ([\d,]+) distinct")
+    return [match.groups() for match in found]

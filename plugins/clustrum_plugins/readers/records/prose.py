@@ -1,0 +1,58 @@
+"""How a corpus came about, for a methods section."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from clustrum import Result, counted, listing
+from clustrum_plugins.common.wording import noted
+from clustrum_plugins.readers.records.dialects import dialects
+from clustrum_plugins.readers.records.years import LAST_YEAR, Years, period
+
+
+def describe_reading(run: Result, columns: Mapping[str, list[str]]) -> str:
+    """Say how many records came from which database, and what was set aside or merged."""
+    counts, notes = run.record.counts, run.record.inputs
+    by_origin = Counter[str]()
+    for read in noted(notes, r"^Read ([\d,]+) records? from (?:[\d,]+ files|.+) \(([^()]+)\)(?:\.$|: )"):
+        by_origin[_origin(read[2], run.record.in_memory)] += int(read[1].replace(",", ""))
+    total = counted(counts["records_read"], "records")
+    if len(by_origin) > 1:
+        parts = listing((f"{count:,} {origin}" for origin, count in by_origin.items()), None)
+        sentences = [f"We read {total}: {parts}."]
+    else:
+        sentences = [f"We read {' '.join([total, *by_origin])}."]
+    if set_aside := counts.get("set_aside"):
+        sentences.append(f"We set aside {counted(set_aside, 'further rows')} as incomplete or empty.")
+    if noted(notes, " were gathered into "):
+        sentences.append("Rows of a table that describe the same document were joined.")
+    if duplicates := counts.get("duplicates"):
+        sentences.append(f"We merged {counted(duplicates, 'duplicates')} (same identifier or same content).")
+    elif "duplicates" in counts:
+        sentences.append("No duplicates were found by identifier.")
+    sentences += [f"The field {field} was read from {listing(names, None)}." for field, names in columns.items()]
+    return " ".join(sentences)
+
+
+def describe_screening(run: Result, years: Years) -> str:
+    """Say what each filter left out, and how many documents remained."""
+    sentences = []
+    left_out = noted(run.record.inputs, r"^Kept the .+, and left out ([\d,]*\d)(?:, ([\d,]+) of them)?")
+    if (limits := period(years)) and left_out:
+        undated = f", {left_out[0][2]} of them for having no year" if left_out[0][2] else ""
+        sentences.append(f"We kept the documents {_published(*limits)}, which excluded {left_out[0][1]}{undated}.")
+    return " ".join([*sentences, f"The corpus held {counted(run.record.counts['documents'], 'documents')}."])
+
+
+def _origin(form: str, in_memory: bool) -> str:
+    databases = (each.source for each in dialects().values() if each.source and form.startswith(each.source))
+    if database := next(databases, None):
+        return f"exported from {database}"
+    return "from a table given in Python" if in_memory else f"in {form} format"
+
+
+def _published(first: int, last: int) -> str:
+    if first == last:
+        return f"published in {first}"
+    if not first or last == LAST_YEAR:
+        return f"published in {first} or later" if first else f"published in {last} or earlier"
+    return f"published from {first} to {last}"
