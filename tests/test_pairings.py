@@ -5,6 +5,7 @@ from functools import cache
 
 import polars as pl
 import pytest
+from sklearn.metrics import adjusted_rand_score
 
 import clustrum
 from clustrum.files import digest_of
@@ -13,14 +14,18 @@ from clustrum.testing import samples
 
 LOADERS = {loader.holds: loader for loader in clustrum.components("dataset") if issubclass(loader, clustrum.FileLoader)}
 ROUTES = [(form, builder.name) for builder in clustrum.components("graph") for form in builder.reads]
+# These follow the single strongest links, and short documents that share one stray term are tied or chained by them.
+CHAINING = {("coupling", "cpcl"), ("coupling", "mst_knn"), ("attributes", "mst_knn")}
 
 
 @cache
 def labelled(form):
-    """A small dataset with reference labels, and a digest so that each of its graphs is built once."""
+    """A small dataset labelled by its three planted groups, with a digest so that each of its graphs is built once."""
     dataset = samples.dataset(form)
-    nodes = list(dict.fromkeys([*dataset.names, *samples.NAMES]))
-    labels = pl.DataFrame({"node": nodes, "label": [str(place % 3) for place in range(len(nodes))]})
+    planted = dict(zip(samples.NAMES, samples.GROUPS, strict=True))
+    if form == "documents":
+        planted |= {name: place % 3 for place, name in enumerate(dataset.names)}
+    labels = pl.DataFrame({"node": list(planted), "label": list(map(str, planted.values()))})
     return replace(dataset, labels=labels, digest=digest_of(["pairings", form]))
 
 
@@ -37,10 +42,12 @@ def test_a_pairing_works_or_is_refused_beforehand(form, builder, clusterer):
         with pytest.raises(clustrum.UserError, match=f"clusterer={clusterer.name} needs .* Use graph=cooccurrence"):
             run_job(job)
         return
-    result = run_job(job, labelled(form))
+    result = run_job(replace(job, match_k=3 if clusterer.granularity else None), labelled(form))
     assert result.clusters["node"].to_list() == result.graph.nodes.to_list()
     assert result.metrics["n_clusters"] == result.clusters["cluster"].n_unique()
-    assert -1 <= result.metrics["ari"] <= 1
+    assert result.metrics["ari"] == pytest.approx(adjusted_rand_score(result.graph.classes, result.clustering.labels))
+    if (builder, clusterer.name) not in CHAINING:
+        assert result.metrics["ari"] > 0.5, "the planted groups were missed; chance gives about 0"
 
 
 @pytest.mark.parametrize("builder", clustrum.components("graph"), ids=lambda builder: builder.name)
