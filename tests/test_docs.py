@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.stand_ins import write_stand_ins
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -20,10 +22,8 @@ def blocks(page, language):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "(?:bash|python)")], ids=lambda page: page.name
 )
-def test_examples_run(page, data, tmp_path):
-    for path in {path.name: path for path in sorted(data.rglob("*"))}.values():
-        (tmp_path / path.name).symlink_to(path)
-    (tmp_path / "savedrecs.txt").symlink_to(data / "wos_plain" / "wosfile.txt")
+def test_examples_run(page, tmp_path):
+    write_stand_ins(tmp_path)
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for language, command in (("bash", ["bash", "-ec"]), ("python", [sys.executable, "-c"])):
         if script := "\n".join(blocks(page, language)):
@@ -31,10 +31,25 @@ def test_examples_run(page, data, tmp_path):
             assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def prose(page):
+    return re.sub(r"^```.*?^```$", "", page.read_text(encoding="utf-8"), flags=re.DOTALL | re.MULTILINE)
+
+
+def anchors(page):
+    """Return the names that GitHub gives a page's headings."""
+    headings = re.findall(r"^#+ (.+)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#\s]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    broken = []
+    for link in re.findall(r"\]\((?!https?:)([^)\s]+)", prose(page)):
+        file, _, anchor = link.partition("#")
+        target = page.parent / file if file else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(link)
+    assert broken == []
 
 
 def test_the_readme_lists_every_page():
