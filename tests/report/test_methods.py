@@ -238,7 +238,7 @@ def test_a_builder_given_in_python_describes_itself():
 
 
 def test_the_core_knows_no_plugin_by_name():
-    source = inspect.getsource(methods_module) + re.sub("LEADING_SCORES = .*", "", inspect.getsource(wording))
+    source = inspect.getsource(methods_module) + inspect.getsource(wording)
     names = {each.name for kind in ("graph", "clusterer", "analysis", "study") for each in clustrum.components(kind)}
     assert [name for name in names if f'"{name}"' in source] == []
     assert wording.node_noun({"graph": "cooccurrence", "graph.field": "authors"}) == "authors"
