@@ -5,6 +5,7 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 
 import clustrum
+from clustrum.inputs import fingerprint
 from clustrum_plugins.common import terms
 from clustrum_plugins.graphs.cooccurrence import Cooccurrence
 
@@ -135,3 +136,7 @@ def test_the_largest_component_is_networkxs_with_its_weights_unchanged(weight):
     assert (part.weights != whole.weights[inside][:, inside]).nnz == 0
     assert (part.incidence != whole.incidence[:, inside]).nnz == 0
     assert len(part.distances) == len(part)
+
+
+def test_the_default_builder_has_the_digest_under_which_the_first_release_stored_its_runs():
+    assert fingerprint(clustrum.create("graph", "cooccurrence")) == "e96768027a1be7ebdf55e9e87f400e0a"

@@ -55,7 +55,7 @@ class Cooccurrence(GraphBuilder):
     )
     names: str | None = parameter(None, file=True, help="A table of names for the codes: a code, then its name.")
     largest_component: bool = parameter(
-        False, help="Keep only the terms of the largest connected component, after the edge thresholds."
+        False, before=False, help="Keep only the terms of the largest connected component, after the edge thresholds."
     )
 
     def node_noun(self) -> str:
