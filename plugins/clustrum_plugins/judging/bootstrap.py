@@ -118,8 +118,10 @@ class Bootstrap(Analysis):
         unusable = f", of which {refused:,} could not be clustered" if refused else ""
         sizes = run.clustering.sizes
         grades = _grades(run.tables["cluster_stability"]["stability"], sizes)
-        stable, doubtful, unstable = ((grades == grade).sum() for grade in GRADES)
-        which = counted(int(np.sum(sizes > 1)), "clusters") + ("" if sizes.min() > 1 else " of two or more nodes")
+        stable, doubtful, unstable = (int((grades == grade).sum()) for grade in GRADES)
+        which = counted(stable + doubtful + unstable, "clusters") + ("" if sizes.min() > 1 else " of two or more nodes")
+        if stable + doubtful + unstable < np.sum(sizes > 1):
+            which += " that had members in a resample"
         return (
             f"Stability was assessed by {self.in_prose()}: the graph and the clusters were made again from "
             f"{counted(self.resamples, 'resamples')} of the documents (seed {run.params['seed']}){unusable}, and each "
