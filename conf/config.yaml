@@ -7,7 +7,6 @@ defaults:
   - study: null # one run, or with -m the grid
   - tracking: mlflow
   - experiment: null
-  - override hydra/sweeper: clustrum
   - override hydra/hydra_logging: none
   - override hydra/job_logging: none
 
@@ -18,7 +17,10 @@ seed: 0
 
 out: null # a new folder under outputs/
 ranks: 1
+rank_by: null # the score that a sweeper optimises
 report: true
 
 hydra:
-  output_subdir: null # run.json is the record
+  output_subdir: "" # run.json is the record
+  run: { dir: "" } # the same as out
+  sweep: { dir: "" }

@@ -13,7 +13,6 @@ from hypothesis import HealthCheck, settings
 
 import clustrum
 from clustrum.cli.main import main
-from clustrum.compose.plan import plan_for
 from clustrum.registry import registry
 from clustrum.tracking.store import OFFLINE
 
@@ -77,7 +76,6 @@ def call(tmp_path, monkeypatch, capfd):
         monkeypatch.chdir(tmp_path)
         monkeypatch.setattr(sys, "argv", ["clustrum", *map(str, arguments)])
         monkeypatch.setattr("clustrum.cli.main.start_quickly", lambda: None)  # this process is no short command
-        plan_for.cache_clear()
         with pytest.raises(SystemExit) as stop:
             main()
         printed = "".join(capfd.readouterr())

@@ -8,7 +8,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import clustrum
-from clustrum.files import digest_of
+from clustrum.held import Held
 from clustrum.pipeline import run_job
 from clustrum.testing import samples
 
@@ -20,13 +20,13 @@ CHAINING = {("coupling", "cpcl"), ("coupling", "mst_knn"), ("attributes", "mst_k
 
 @cache
 def labelled(form):
-    """A small dataset labelled by its three planted groups, with a digest so that each of its graphs is built once."""
+    """A small dataset labelled by its three planted groups."""
     dataset = samples.dataset(form)
     planted = dict(zip(samples.NAMES, samples.GROUPS, strict=True))
     if form == "documents":
         planted |= {name: place % 3 for place, name in enumerate(dataset.names)}
     labels = pl.DataFrame({"node": list(planted), "label": list(map(str, planted.values()))})
-    return replace(dataset, labels=labels, digest=digest_of(["pairings", form]))
+    return Held(replace(dataset, labels=labels))
 
 
 def test_every_kind_of_data_has_a_builder():
@@ -42,7 +42,7 @@ def test_a_pairing_works_or_is_refused_beforehand(form, builder, clusterer):
         with pytest.raises(clustrum.UserError, match=f"clusterer={clusterer.name} needs .* Use graph=cooccurrence"):
             run_job(job)
         return
-    result = run_job(replace(job, match_k=3 if clusterer.granularity else None), labelled(form))
+    result = run_job(replace(job, match_k=3 if clusterer.granularity else None).holding(labelled(form)))
     assert result.clusters["node"].to_list() == result.graph.nodes.to_list()
     assert result.metrics["n_clusters"] == result.clusters["cluster"].n_unique()
     assert result.metrics["ari"] == pytest.approx(adjusted_rand_score(result.graph.classes, result.clustering.labels))

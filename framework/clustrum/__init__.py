@@ -1,6 +1,6 @@
 """Graph-based clustering of literature, graphs and point sets. These names are the public interface."""
 
-from clustrum.api import load, load_sweep, run
+from clustrum.api import load, load_sweep, run, sweep
 from clustrum.arrays import Floats, Integers
 from clustrum.clustering import Clustering, number_by_size
 from clustrum.component import Citation, Component
@@ -97,6 +97,7 @@ __all__ = [
     "run_names",
     "scores",
     "shorten",
+    "sweep",
     "term_keys",
     "threads",
     "tidy_text",

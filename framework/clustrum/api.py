@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
-import pickle
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from clustrum.contract import expect
-from clustrum.dataset import Dataset
+import numpy as np
+
+from clustrum.driver import run_sweep
 from clustrum.errors import UserError
-from clustrum.job import Job, recognise
-from clustrum.kinds import Analysis, Clusterer, DatasetLoader, FileLoader, GraphBuilder, Metric
+from clustrum.feedback import log
+from clustrum.held import Held
+from clustrum.job import LISTS, STAGES, recognise
+from clustrum.kinds import Analysis, Clusterer, DatasetLoader, GraphBuilder, Metric, Study
+from clustrum.mpi import ranks
 from clustrum.pipeline import run_job
+from clustrum.plan import Plan, combinations, make_plan
 from clustrum.result import Result
 from clustrum.runfolder import StoredResult
+from clustrum.single import run_single
 from clustrum.sweepfolder import Sweep
+from clustrum.tracking.tracker import Tracker
 
-_LOADER_OF = {"documents": "records", "vectors": "points", "distances": "distances", "edges": "edges"}
+_OPTIONAL = (*STAGES, *LISTS, "study", "experiment")  # for these, None is the same as leaving them out
 
 
 def run(
@@ -47,27 +52,51 @@ def run(
     labels: reference labels: a column name, a file, a mapping from node to label, or one label for each object.
     params: parameters as on the command line, such as {"graph.field": "authors"}.
     report: whether `out` gets a report.html. tracking: True or a URI, to log the run in MLflow.
-    settings: `seed`, `match_k`, `holdout`, `bootstrap`.
+    settings: `seed`, `match_k`, `holdout`, `bootstrap`, or the name of a recipe as `experiment`.
     """
     chosen = {"dataset": dataset, "graph": graph, "clusterer": clusterer, "metrics": metrics, "analyses": analyses}
-    flat = {key: value for key, value in chosen.items() if value is not None} | settings | dict(params or {})
-    if isinstance(labels, str | os.PathLike):
-        flat["dataset.labels"], labels = labels, None
-    if paths := _paths(data):
-        flat["dataset.files"], data = paths, None
-    elif data is not None and "dataset" not in flat:
-        flat["dataset"] = _LOADER_OF[data.holds] if isinstance(data, Dataset) else recognise([data])
-    job = Job.from_params(flat)
-    given = None if data is None and labels is None else _in_memory(job.dataset, data, labels)
+    given = _given(chosen | {"out": out, "report": report} | settings | dict(params or {}), tracking)
+    plan = _plan(data, labels, {key: [value] for key, value in given.items()}, is_sweep=False)
+    if plan.study:
+        raise UserError(f"This is the study {plan.study.name}, which makes many runs. Call clustrum.sweep instead.")
     if out is None and not tracking:
-        return run_job(job, given)
+        return run_job(plan.jobs[0])
+    with Tracker(plan.tracking) as tracker:
+        return run_single(plan.jobs[0], plan.out, tracker, report=report)
 
-    from clustrum.single import run_single
-    from clustrum.tracking.store import Tracking
-    from clustrum.tracking.tracker import Tracker
 
-    with Tracker(Tracking.resolve(None if tracking is True else tracking) if tracking else None) as tracker:
-        return run_single(job, None if out is None else Path(out), tracker, report=report, dataset=given)
+def sweep(
+    data: Any = None,
+    *,
+    study: str | Study | None = None,
+    labels: Any = None,
+    params: Mapping[str, Any] | None = None,
+    out: str | os.PathLike[str] | None = None,
+    report: bool = True,
+    tracking: bool | str = False,
+    **settings: Any,
+) -> Sweep:
+    """Run every combination of some values, or a study, as the command does with -m. Return what `load_sweep` would.
+
+    It takes the arguments of `run`. Where `run` takes one value, a list or a range is swept; to give a value that is
+    itself a list, put it in another. `data`, `labels`, `metrics` and `analyses` are never swept.
+    study: a study, by name or as an object. Its parameters are in `params`, as "study.NAME".
+    out: the sweep's folder, by default a new one under outputs/. Repeating the call resumes it.
+    """
+    given = _given({"study": study, "out": out, "report": report} | settings | dict(params or {}), tracking)
+    is_single = {key: key in LISTS or key.startswith("study.") for key in given}
+    axes = {
+        key: list(value) if isinstance(value, list | tuple | range | np.ndarray) and not is_single[key] else [value]
+        for key, value in given.items()
+    }
+    plan = _plan(data, labels, axes, is_sweep=True)
+    if plan.ranks > 1:
+        raise UserError(f"In Python, ranks come from outside: mpiexec -n {plan.ranks + 1} python SCRIPT")
+    ranks.take_part()
+    for reason in plan.skipped:
+        log.warning(f"Skipped: {reason}")
+    with Tracker(plan.tracking) as tracker:
+        return run_sweep(plan, tracker)
 
 
 def load(folder: str | os.PathLike[str]) -> Result:
@@ -85,25 +114,26 @@ def _paths(data: Any) -> list[str]:
     return [os.fspath(item) for item in listed] if all(isinstance(item, str | os.PathLike) for item in listed) else []
 
 
-def _in_memory(loader: DatasetLoader, data: Any, labels: Any) -> Dataset:
-    import polars as pl
+def _given(arguments: Mapping[str, Any], tracking: bool | str) -> dict[str, Any]:
+    given = {key: value for key, value in arguments.items() if value is not None or key not in _OPTIONAL}
+    given["tracking"] = "mlflow" if tracking else "none"
+    return given if isinstance(tracking, bool) else given | {"tracking.uri": tracking}
 
-    if data is None:
-        data = loader.load()
-    elif not isinstance(data, Dataset):
-        if not isinstance(loader, FileLoader):
-            raise UserError(f"dataset={loader.name} makes its own data and takes none.")
-        data = expect(loader, loader.convert(data), Dataset)
-    if labels is not None:
-        if not (data.ordered or isinstance(labels, Mapping)):
-            raise UserError("The nodes' order is unknown. Give the labels as a mapping from node to label.")
-        nodes, values = (list(labels), labels.values()) if isinstance(labels, Mapping) else (data.names, labels)
-        texts = [None if label is None or label != label else str(label) for label in values]
-        if len(texts) != len(nodes):
-            raise UserError(f"{len(texts):,} labels were given for {len(nodes):,} objects.")
-        columns = [pl.Series("node", nodes, strict=False).cast(pl.String), pl.Series("label", texts, pl.String)]
-        data = replace(data, labels=pl.DataFrame(columns))
-    content = hashlib.sha256()
-    parts = (getattr(data, data.holds), data.names, data.labels, data.label_source)
-    content.update(pickle.dumps(parts, protocol=5, buffer_callback=lambda buffer: content.update(buffer.raw())))
-    return replace(data, digest=content.hexdigest()[:32])
+
+def _plan(data: Any, labels: Any, axes: dict[str, list[Any]], *, is_sweep: bool) -> Plan:
+    if isinstance(labels, str | os.PathLike):
+        axes["dataset.labels"], labels = [labels], None
+    if paths := _paths(data):
+        axes["dataset.files"], data = [paths], None
+    elif data is not None and "dataset" not in axes:
+        axes["dataset"] = [recognise([data])]
+    points = list(combinations(axes))
+    if "experiment" in axes:
+        from clustrum.compose.composer import with_recipes
+
+        points = with_recipes(points)
+    plan = make_plan(points, axes, is_sweep=is_sweep)
+    if data is None and labels is None:
+        return plan
+    held = Held(data, labels)
+    return replace(plan, jobs=tuple(job.holding(held) for job in plan.jobs))

@@ -68,6 +68,7 @@ class Component:
     `needs` lists what must be there for it to run: "documents" (the dataset holds records), "incidence" (the graph
     knows which documents hold which node) or "reference" (some nodes have reference labels).
     `prose_name` is what a paper would call it, such as "the Leiden algorithm".
+    One that `is_default` is taken when the user names none of its kind.
     """
 
     kind: ClassVar[str]
@@ -75,6 +76,7 @@ class Component:
     prose_name: ClassVar[str] = ""
     citation: ClassVar[Citation | None] = None
     needs: ClassVar[tuple[str, ...]] = ()
+    is_default: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         for name, declared in self.parameters().items():
@@ -161,7 +163,7 @@ def value_in_prose(value: Any) -> str:
 def _parameters(component: type) -> dict[str, Parameter]:
     hints = get_type_hints(component)
     declared = {}
-    for field in dataclasses.fields(component):
+    for field in (field for field in dataclasses.fields(component) if field.name[0] != "_"):  # else it is private
         default = field.default if field.default_factory is dataclasses.MISSING else field.default_factory()
         declared[field.name] = Parameter(field.name, hints[field.name], default, **field.metadata)
     return declared

@@ -102,7 +102,7 @@ class Graph(Memo):
         from scipy import sparse
 
         if not self.has("incidence"):
-            raise UserError("This graph does not know which documents hold its nodes. Use graph=cooccurrence.")
+            raise UserError("This graph does not know which documents hold its nodes. Use a graph of terms.")
         return self._seal("incidence", sparse.csr_array(self._compute("incidence"), dtype=np.int32))
 
     @cached_property

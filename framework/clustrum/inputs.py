@@ -41,6 +41,8 @@ def fingerprint(component: Component) -> str:
 
 def load_dataset(loader: DatasetLoader) -> Dataset:
     """Return the loader's dataset, reading it only if its files or parameters are new."""
+    if loader._held is not None:
+        return loader._held.dataset(loader)
     digest = fingerprint(loader)
 
     def load() -> Dataset:

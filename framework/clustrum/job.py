@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from clustrum.component import Component
+from clustrum.dataset import Dataset
 from clustrum.environment import resolve_environment
 from clustrum.errors import UserError, unknown
 from clustrum.estimator import Estimator
@@ -20,14 +21,13 @@ from clustrum.registry import components, create, registry
 
 STAGES = ("dataset", "graph", "clusterer")
 LISTS = {"metrics": "metric", "analyses": "analysis"}
-DEFAULT_CLUSTERER = "leiden"
 SETTINGS = {
     "seed": Parameter("seed", int, 0, minimum=0),
     "match_k": Parameter("match_k", int | None, None, minimum=1),
 }
 _LACKING = {
     "documents": "records, and dataset={dataset} holds none",
-    "incidence": "to know which documents hold each node, and graph={graph} does not say. Use graph=cooccurrence",
+    "incidence": "to know which documents hold each node, and graph={graph} does not say. Use graph={providers}",
 }
 
 
@@ -59,9 +59,9 @@ class Job:
 
         A component is given by name or as an object. What is left out gets its default.
         """
-        dataset = _component("dataset", params.get("dataset") or _loader_name(params.get("dataset.files")))
-        graph = _component("graph", params.get("graph") or dataset.default_graph)
-        clusterer = _component("clusterer", params.get("clusterer") or DEFAULT_CLUSTERER)
+        dataset = as_component("dataset", params.get("dataset") or _loader_for(params.get("dataset.files")))
+        graph = as_component("graph", params.get("graph") or dataset.default_graph)
+        clusterer = as_component("clusterer", params.get("clusterer") or _default(components("clusterer")))
         return cls(dataset, graph, clusterer).with_params({k: v for k, v in params.items() if k not in STAGES})
 
     def with_params(self, params: Mapping[str, Any]) -> Job:
@@ -81,12 +81,12 @@ class Job:
 
     def _with_choice(self, key: str, value: Any) -> Job:
         if key in STAGES:
-            return replace(self, **{key: _component(key, value)})
+            return replace(self, **{key: as_component(key, value)})
         if key in SETTINGS:
             return replace(self, **{key: SETTINGS[key].check(value, key)})
         if key in LISTS:
             listed = value if isinstance(value, list | tuple) else [value]
-            chosen: Any = None if value is None else tuple(_component(LISTS[key], item) for item in listed)
+            chosen: Any = None if value is None else tuple(as_component(LISTS[key], item) for item in listed)
             return replace(self, **{key: chosen})
         if key not in shortcuts():
             raise unknown("setting", key, [*STAGES, *SETTINGS, *LISTS, *shortcuts()])
@@ -139,6 +139,15 @@ class Job:
         params |= {key: getattr(self, key) for key in SETTINGS}
         return json.loads(json.dumps(params | dict(self.unresolved), default=repr))
 
+    @property
+    def is_named(self) -> bool:
+        """Whether `params` says all about it: it holds no data and no component that only Python has."""
+        return self.dataset._held is None and all(map(registry().origin, self.components()))
+
+    def holding(self, held: Any) -> Job:
+        """Return the job on data that were given in Python."""
+        return replace(self, dataset=replace(self.dataset, _held=held))
+
     def mismatch(self) -> str | None:
         """Say why these components cannot work together, before any data are read; None if they can."""
         if self.dataset.holds not in self.graph.reads:
@@ -150,7 +159,8 @@ class Job:
             return f"clusterer={self.clusterer.name} has no parameter that sets the number of clusters for match_k."
         for need in self.clusterer.needs:
             if need in _LACKING and need not in (self.dataset.holds, *self.graph.provides):
-                lack = _LACKING[need].format(dataset=self.dataset.name, graph=self.graph.name)
+                providers = " or ".join(each.name for each in components("graph") if need in each.provides)
+                lack = _LACKING[need].format(dataset=self.dataset.name, graph=self.graph.name, providers=providers)
                 return f"clusterer={self.clusterer.name} needs {lack}."
         return None
 
@@ -183,22 +193,35 @@ def files_of(params: Mapping[str, Any]) -> list[str]:
     return files if isinstance(files, list) else [files]
 
 
-def recognise(data: Iterable[Path | Any]) -> str:
-    """Return the name of the loader for these files, or for one object given in Python."""
+def recognise(data: Iterable[Path | Any]) -> type[Any]:
+    """Return the loader for these files, or for one object given in Python."""
     data = list(data)
-    loaders = [loader for loader in components("dataset") if issubclass(loader, FileLoader)]
-    claims = [loader.name for loader in loaders if all(loader.recognises(item) for item in data)]
-    if len(claims) > 1:
-        raise UserError(f"These data could be {' or '.join(claims)}. Say which, as in dataset={claims[0]}.")
-    return claims[0] if claims else "records"
+    loaders = [loader for loader in registry().as_registered("dataset") if issubclass(loader, FileLoader)]
+    if isinstance(data[0], Dataset):  # it is loaded already, so Clustrum's own loader of its form serves
+        fitting = (loader for loader in loaders if loader.holds == data[0].holds)
+        return min(fitting, key=lambda loader: not loader.__module__.startswith("clustrum_plugins."))
+    claims = [loader for loader in loaders if all(loader.recognises(item) for item in data)]
+    if len(names := sorted(loader.name for loader in claims)) > 1:
+        raise UserError(f"These data could be {' or '.join(names)}. Say which, as in dataset={names[0]}.")
+    return claims[0] if claims else _default(loaders)
 
 
-def _loader_name(files: Any) -> str:
-    files = resolve_environment(files)
-    return recognise(expand_paths(files if isinstance(files, list) else [str(files)])) if files else "demo"
+def _loader_for(files: Any) -> type[Any]:
+    if files := resolve_environment(files):
+        return recognise(expand_paths(files if isinstance(files, list | tuple) else [str(files)]))
+    return _default([loader for loader in components("dataset") if not issubclass(loader, FileLoader)])
 
 
-def _component(kind: str, given: Any) -> Any:
+def _default(candidates: Sequence[type[Any]]) -> type[Any]:
+    claims = [each for each in candidates if vars(each).get("is_default")]  # a subclass does not inherit the claim
+    if len(claims) != 1:
+        kind, which = candidates[0].kind, " and ".join(each.name for each in claims) or "none"
+        raise UserError(f"Name the {kind}, as in {kind}={candidates[0].name}: the default is claimed by {which}.")
+    return claims[0]
+
+
+def as_component(kind: str, given: Any) -> Any:
+    """Return the component for a name, a class or an object."""
     if isinstance(given, type) and issubclass(given, Component):
         given = given()
     if kind == "clusterer" and hasattr(given, "fit_predict"):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
@@ -33,6 +33,7 @@ class DatasetLoader(Component, ABC):
     kind = "dataset"
     holds: ClassVar[Literal["documents", "vectors", "distances", "edges"]]
     default_graph: ClassVar[str]
+    _held: Any = field(default=None, kw_only=True, repr=False, compare=False)  # data that were given in Python
 
     @abstractmethod
     def load(self) -> Dataset:
@@ -45,6 +46,7 @@ class FileLoader(DatasetLoader):
 
     files: tuple[str, ...] = parameter((), file=True, help="Files, folders or globs; the command's plain arguments.")
     labels: str | None = parameter(None, file=True, help="Reference labels: a column or attribute name, or a file.")
+    alias: str | None = field(default=None, kw_only=True, metadata={"help": "Its name in tables.", "before": None})
 
     def paths(self) -> list[Path]:
         """Return the files that `files` stands for, sorted."""
@@ -54,7 +56,7 @@ class FileLoader(DatasetLoader):
 
     @classmethod
     def recognises(cls, data: Path | Any) -> bool:
-        """Say whether a file, or an object given in Python, is plainly this loader's. `records` gets the rest."""
+        """Say whether a file, or an object given in Python, is plainly this loader's. The default gets the rest."""
         return False
 
     def convert(self, data: Any) -> Dataset:

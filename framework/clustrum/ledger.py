@@ -67,7 +67,7 @@ class Ledger:
         """Return the task for a new job, or None if an earlier run stands for it."""
         tried = self._earlier.get(key, [])
         if earlier := next((run for run in tried if run.finished and has_same_code(run.record, job)), None):
-            self._jobs[key] = earlier
+            self._jobs[key], earlier.job = earlier, job
             self._reused += 1
             self._tracker.log_run(earlier.folder, name)
             return None
@@ -80,11 +80,14 @@ class Ledger:
             self._numbers.add(self._next_number)
             slug = re.sub(r"[^A-Za-z0-9.]+", "_", name)[:60].strip("_.")
             folder = self._folder / f"{self._next_number:04d}_{slug}"
-        return Task(job.params, job.title, key, str(folder), tuple(registry().files))
+        objects = None if job.is_named else job
+        return Task(job.params, job.title, key, str(folder), tuple(registry().files), objects)
 
     def _close(self, task: Task, name: str, record: Record) -> None:
         folder = Path(task.folder)
-        self._jobs[task.key] = StoredResult(folder, record)
+        self._jobs[task.key] = result = StoredResult(folder, record)
+        if task.job:
+            result.job = task.job
         if record.status == "failed":
             log.warning(f"Job {folder.name} failed. {record.error}")
         if (folder / RUN_FILE).exists():

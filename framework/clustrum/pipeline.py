@@ -36,14 +36,14 @@ _LACKING = {
 }
 
 
-def run_job(job: Job, dataset: Dataset | None = None) -> Result:
-    """Run a job, on its own dataset unless another is given."""
+def run_job(job: Job) -> Result:
+    """Run a job, and write nothing."""
     if mismatch := job.mismatch():
         raise UserError(mismatch)
-    result = Result(record := new_record(job, dataset))
+    result = Result(record := new_record(job))
     result.job = job
     with _timed(record, "dataset"):
-        dataset = result.dataset = load_dataset(job.dataset) if dataset is None else dataset
+        dataset = result.dataset = load_dataset(job.dataset)
     with _timed(record, "graph"):
         graph = result.graph = build_graph(job.graph, dataset)
         if job.clusterer.uses == "weights":

@@ -7,10 +7,9 @@ from importlib import metadata
 from typing import Any
 
 from clustrum.clustering import Clustering
-from clustrum.dataset import Dataset
 from clustrum.files import digest_of
 from clustrum.graph import Graph
-from clustrum.inputs import fingerprint
+from clustrum.inputs import fingerprint, load_dataset
 from clustrum.job import LISTS, Job
 from clustrum.kinds import GraphBuilder
 from clustrum.record import Record
@@ -20,27 +19,27 @@ from clustrum.sources import digest_source
 LIBRARIES = ("clustrum", "numpy", "scipy", "polars", "igraph", "numba")
 
 
-def new_record(job: Job, dataset: Dataset | None = None) -> Record:
+def new_record(job: Job) -> Record:
     """Return the record of a job that starts now."""
     digests = {
-        "graph": digest_inputs(job.graph, fingerprint(job.dataset) if dataset is None else dataset.digest),
+        "graph": digest_inputs(job.graph, _digest_held(job) or fingerprint(job.dataset)),
         "files": digest_of([fingerprint(component) for component in job.components()]),
         "code": digest_code(job),
     }
-    return Record(
-        in_memory=dataset is not None,
-        key=job_key(job, dataset),
-        title=job.title,
-        params=job.params,
-        versions=versions(job),
-        digests=digests,
-    )
+    record = Record(key=job_key(job), title=job.title, params=job.params, versions=versions(job), digests=digests)
+    record.in_memory = job.dataset._held is not None
+    return record
 
 
-def job_key(job: Job, dataset: Dataset | None = None) -> str:
+def job_key(job: Job) -> str:
     """Return a digest of the job's parameters, the content of its files and the versions of its code."""
     content = [fingerprint(component) for component in job.components()]
-    return digest_of([telling_params(job), content, None if dataset is None else dataset.digest, versions(job)])
+    content += [type(component).__qualname__ for component in job.components() if not registry().origin(component)]
+    return digest_of([telling_params(job), content, _digest_held(job), versions(job)])
+
+
+def _digest_held(job: Job) -> str | None:
+    return None if job.dataset._held is None else load_dataset(job.dataset).digest
 
 
 def telling_params(job: Job) -> dict[str, Any]:

@@ -131,7 +131,7 @@ class StoredResult(Result):
 
     @cached_property
     def dataset(self) -> Dataset:  # type: ignore[override]
-        if self.record.in_memory:
+        if self.record.in_memory and self._inputs.dataset._held is None:
             raise UserError(f"The run in {self.folder} was made from data given in Python, which it does not hold.")
         with self.where_it_ran():
             dataset = load_dataset(self._inputs.dataset)
@@ -165,6 +165,8 @@ class StoredResult(Result):
     @property
     def _inputs(self) -> Job:
         """The job's first two stages, which can be rebuilt even if its clusterer is not installed."""
+        if "job" in vars(self):  # it may hold objects that no parameter can name
+            return self.job
         return Job.from_params({key: value for key, value in self.params.items() if key.split(".")[0] in STAGES[:2]})
 
 

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from clustrum.dataset import Dataset
 from clustrum.errors import UserError
 from clustrum.feedback import announce, progress
 from clustrum.files import RUN_FILE
@@ -17,12 +16,10 @@ from clustrum.runfolder import TRACEBACK_FILE, StoredResult, save_failure, save_
 from clustrum.tracking.tracker import Tracker
 
 
-def run_single(
-    job: Job, out: str | Path | None, tracker: Tracker, *, report: bool, dataset: Dataset | None = None
-) -> Result:
+def run_single(job: Job, out: str | Path | None, tracker: Tracker, *, report: bool) -> Result:
     """Run a job and save it. If `out` holds this very run already, return that; if it holds another, refuse."""
     with claim(out, RUN_FILE) as folder:
-        result = _earlier_run(job, folder, dataset) or _new_run(job, folder, tracker, dataset)
+        result = _earlier_run(job, folder) or _new_run(job, folder, tracker)
         try:
             if report and find_own(folder, REPORT_FILE) is None:
                 progress("Writing the report")
@@ -32,30 +29,28 @@ def run_single(
         return result
 
 
-def _earlier_run(job: Job, folder: Path, dataset: Dataset | None) -> Result | None:
+def _earlier_run(job: Job, folder: Path) -> Result | None:
     if not (folder / RUN_FILE).exists():
         return None
     earlier = StoredResult(folder)
     if not earlier.finished:
         remove_own(folder)
         return None
-    if earlier.record.key != job_key(job, dataset) or not has_same_code(earlier.record, job):
+    if earlier.record.key != job_key(job) or not has_same_code(earlier.record, job):
         what = "another run, of these settings on other data or code" if earlier.params == job.params else "another run"
         raise UserError(f"{folder} holds {what}, which is never overwritten. Choose another out.")
     announce(f"{folder} holds this run already.")
-    if dataset is not None:
-        earlier.dataset = dataset
     earlier.job = job
     return earlier
 
 
-def _new_run(job: Job, folder: Path, tracker: Tracker, dataset: Dataset | None) -> Result:
+def _new_run(job: Job, folder: Path, tracker: Tracker) -> Result:
     try:
-        result = run_job(job, dataset)
+        result = run_job(job)
     except UserError:
         raise
     except (Exception, SystemExit) as error:
-        record = save_failure(new_record(job, dataset), error, folder)
+        record = save_failure(new_record(job), error, folder)
         tracker.log_run(folder)
         raise UserError(f"The run failed. {record.error}\nSee {folder / TRACEBACK_FILE}") from error
     save_run(result, folder)

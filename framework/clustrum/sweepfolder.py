@@ -97,9 +97,11 @@ def run_names(results: Sequence[Result]) -> list[str]:
 def describe(params: Mapping[str, Any], keys: Sequence[str]) -> str:
     """Name a job by these parameters, as in "mcl inflation=1.5", or by its clusterer if it has none of them."""
     shown = {key: params[key] for key in keys if params.get(key) is not None}
+    if "dataset.alias" in shown:  # it stands for all that its config sets
+        shown = {key: shown[key] for key in shown if key not in ("dataset", "dataset.files", "dataset.labels")}
     if shown.pop("dataset.files", None):
         shown["dataset.files"] = [Path(file).name for file in files_of(params)[:3]]
-    unnamed = (*STAGES, "dataset.files")
+    unnamed = (*STAGES, "dataset.files", "dataset.alias")
     words = (
         str(cell(value)) if key in unnamed else f"{key.split('.')[-1]}={cell(value)}" for key, value in shown.items()
     )

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from clustrum.job import Job
+from clustrum.mpi import ranks
 from clustrum.pipeline import run_job
 from clustrum.record import Record
 from clustrum.registry import registry
@@ -14,13 +15,17 @@ from clustrum.runfolder import save_failure, save_run
 
 @dataclass(frozen=True)
 class Task:
-    """A job's parameters, the plugin files that it may need, and where its results go."""
+    """A job's parameters, the plugin files that it may need, and where its results go.
+
+    `job` is there only if it holds Python objects, which parameters cannot name.
+    """
 
     params: dict[str, Any]
     title: str
     key: str
     folder: str
     plugin_files: Sequence[str] = ()
+    job: Job | None = None
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -40,7 +45,7 @@ def run_task(task: Task) -> Record:
     try:
         for file in task.plugin_files:
             registry().add_file(file)
-        result = run_job(replace(Job.from_params(task.params), title=task.title))
+        result = run_job(task.job or replace(Job.from_params(task.params), title=task.title))
         save_run(result, folder)
     except KeyboardInterrupt:
         raise
@@ -49,7 +54,10 @@ def run_task(task: Task) -> Record:
     return result.record
 
 
-def run_here(tasks: Sequence[Task]) -> Iterator[tuple[int, Record]]:
-    """Run tasks in this process, those that share a dataset and a graph one after another."""
-    for position in sorted(range(len(tasks)), key=lambda position: tasks[position].inputs):
-        yield position, run_task(tasks[position])
+def run_tasks(tasks: Sequence[Task]) -> Iterator[tuple[int, Record]]:
+    """Run tasks on the MPI ranks if there are any, and else here. Those that share a graph run one after another."""
+    if ranks.launched():
+        yield from ranks.pool().map(run_task, tasks, [task.inputs for task in tasks])
+    else:
+        for position in sorted(range(len(tasks)), key=lambda position: tasks[position].inputs):
+            yield position, run_task(tasks[position])

@@ -91,3 +91,10 @@ def test_clusters_do_not_depend_on_the_hash_seed(cli, tmp_path):
         cli("-m", "graph.field=keywords,authors", "analyses=[]", f"out={seed}", *QUIET, env={"PYTHONHASHSEED": seed})
     one, other = (clustrum.load_sweep(tmp_path / seed).results for seed in "12")
     assert [run.clusters.rows() for run in one] == [run.clusters.rows() for run in other]
+
+
+def test_info_is_hydras_without_a_password(call):
+    printed = call("experiment=coword", "tracking.uri=http://me:hunter22@127.0.0.1:1", "--info")
+    assert all(part in printed for part in ("MpiLauncher", "Config search path", "clusterer/cpcl", "127.0.0.1"))
+    assert "hunter22" not in printed
+    assert call("clusterer=mcl", "--cfg", "job", "-p", "clusterer").startswith("name: mcl")

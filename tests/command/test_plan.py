@@ -1,14 +1,17 @@
 """From a command line to its jobs."""
 
+import time
+
 import pytest
 
-from clustrum.compose.plan import plan_for
+import clustrum
+from clustrum.compose.arguments import parse_arguments
+from clustrum.compose.request import Request
 from clustrum.errors import UserError
 
 
 def plan(line, *more):
-    plan_for.cache_clear()
-    return plan_for((*line.split(), *map(str, more)))
+    return Request(parse_arguments([*line.split(), *map(str, more)])).plan
 
 
 def values(planned, key):
@@ -103,3 +106,77 @@ def test_a_mistake_is_refused_with_its_cause(line, message):
     with pytest.raises(UserError, match=message) as refusal:
         plan(line)
     assert len(str(refusal.value).splitlines()) <= 2
+
+
+@pytest.mark.parametrize("text", ["a_U000041_b", "50%41", "é%41"])
+def test_no_value_is_taken_for_an_escape(text):
+    assert values(plan("", f"graph.field={text}"), "graph.field") == [text]
+    assert values(plan("-m", f"graph.field={text},x"), "graph.field") == [text, "x"]
+
+
+def test_a_field_may_have_an_accent():
+    assert plan("dataset=records dataset.columns={Förderer:FU}").jobs[0].dataset.columns == {"Förderer": "FU"}
+
+
+def test_the_name_of_a_file_is_not_interpolated(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("${seed}.csv", "b.csv"):
+        (tmp_path / name).write_text("id,keywords\n1,a;b\n")
+    assert values(plan("dataset.files=${seed}.csv"), "dataset.files") == [["${seed}.csv"]]
+    assert values(plan("-m dataset.files=${seed}.csv,b.csv"), "dataset.files") == [["${seed}.csv"], ["b.csv"]]
+    assert plan("${seed}.csv hydra.run.dir=run${seed}").out == "run0"
+
+
+def test_hydras_folders():
+    assert plan("clusterer=mcl hydra.run.dir=März/${clusterer.name}_${graph.name}").out == "März/mcl_cooccurrence"
+    assert plan("match_k=3 seed=2 hydra.run.dir=${hydra:job.override_dirname}").out == "match_k=3,seed=2"
+    assert plan("-m seed=0,1 hydra.run.dir=one hydra.sweep.dir=many/${now:%Y}").out == time.strftime("many/%Y")
+    assert plan("experiment=compare hydra.run.dir=one").out == "one"
+    assert plan("clusterer=mcl hydra.sweep.dir=many").out is None
+    assert plan("clusterer=mcl hydra.run.dir=one out=mine").out == "mine"
+
+
+def test_a_sweep_in_hydras_own_settings(tmp_path):
+    (tmp_path / "experiment").mkdir()
+    (tmp_path / "experiment" / "mine.yaml").write_text(
+        "# @package _global_\nhydra:\n  mode: MULTIRUN\n  sweeper:\n    params:\n"
+        "      clusterer: mcl,leiden\n      clusterer.inflation: 1.5,2\n"
+    )
+    assert values(plan("experiment=mine --config-dir", tmp_path), "clusterer.inflation") == [1.5, 2, None]
+    assert values(plan("experiment=mine clusterer=mcl --config-dir", tmp_path), "clusterer.inflation") == [1.5, 2]
+    assert values(plan("-m hydra.sweeper.params.seed='range(3)'"), "seed") == [0, 1, 2]
+    assert values(plan("-m +hydra.sweeper.params={seed:'4,5'}"), "seed") == [4, 5]
+
+
+def test_hydra_merges_a_typed_mapping_into_a_recipes(tmp_path):
+    (tmp_path / "dataset").mkdir()
+    (tmp_path / "dataset" / "mine.yaml").write_text("defaults: [records, _self_]\ncolumns: {year: Jahr}\n")
+    [job] = plan("dataset=mine dataset.columns={title:Titel} --config-dir", tmp_path).jobs
+    assert job.dataset.columns == {"year": "Jahr", "title": "Titel"}
+
+
+@pytest.fixture
+def two_graphs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for number in "01":
+        (tmp_path / f"g{number}").write_text("source,target\na,b\nc,d\n")
+        (tmp_path / f"l{number}").write_text(f"node,label\na,x\nb,x\nc,{number}\nd,{number}\n")
+
+
+def test_each_dataset_takes_its_own_file_of_labels(two_graphs):
+    planned = plan("-m dataset.files=g0,g1 seed=0,1 dataset.labels=l0,l1")
+    pairs = {(job.dataset.files, job.dataset.labels) for job in planned.jobs}
+    assert (pairs, len(planned.jobs)) == ({(("g0",), "l0"), (("g1",), "l1")}, 4)
+    assert len(plan("-m g0 dataset.labels=l0,l1").jobs) == 2
+    assert len(plan("-m dataset.files=g0,g1 dataset.labels=venue,year").jobs) == 4
+    with pytest.raises(UserError, match="2 datasets have 3 files of labels"):
+        plan("-m dataset.files=g0,g1 dataset.labels=l0,l1,l0")
+
+
+def test_named_datasets_are_swept_under_their_names(two_graphs, tmp_path, call):
+    (folder := tmp_path / "configs" / "dataset").mkdir(parents=True)
+    (folder / "first.yaml").write_text("files: [g0]\nlabels: l0\n")
+    (folder / "second.yaml").write_text("name: second\nfiles: g1\nlabels: l1\n")
+    call("-m", "dataset=first,second", "--config-dir", "configs", "out=both", "tracking=none", "report=false")
+    summary = clustrum.load_sweep("both").summary()
+    assert summary.select("name", "dataset.labels", "ari").rows() == [("first", "l0", 1), ("second", "l1", 1)]

@@ -1,5 +1,6 @@
 """This process's place among MPI ranks. Rank 0 runs the command, and the others serve it."""
 
+import atexit
 import importlib
 import os
 import signal
@@ -85,3 +86,12 @@ def release(status: int) -> None:
         if not joined.is_closed:
             local.report_status(status)
             joined.close(status)
+
+
+def take_part() -> None:
+    """In a program that every rank runs, only rank 0 goes on from here. The others serve it, and end with it."""
+    if is_worker():
+        serve()
+        sys.exit(0)
+    lead()
+    atexit.register(release, 0)

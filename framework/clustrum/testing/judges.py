@@ -2,7 +2,6 @@
 
 import math
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from clustrum.contract import check_names
 from clustrum.errors import Undefined
 from clustrum.findings import Findings
 from clustrum.graph import Graph
+from clustrum.held import Held
 from clustrum.job import Job
 from clustrum.kinds import Analysis, Comparison, Metric, Study
 from clustrum.pipeline import run_job
@@ -64,7 +64,7 @@ def leaves_the_graph_unchanged(metric: Metric) -> None:
 
 def _result(**params: Any) -> Result:
     job = Job.from_params({"dataset": "records", "analyses": [], "graph.min_frequency": 1, **params})
-    return run_job(job, replace(samples.dataset("documents"), digest=""))
+    return run_job(job.holding(Held(samples.dataset("documents"))))
 
 
 def _plain(findings: Findings) -> list[Any]:

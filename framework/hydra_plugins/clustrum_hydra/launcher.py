@@ -1,9 +1,6 @@
 """A launcher that hands each job to whichever MPI rank is free. It serves any Hydra program run under mpiexec."""
 
-import atexit
-import sys
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from hydra.core.config_store import ConfigStore
 from hydra.core.utils import JobReturn, run_job
@@ -24,10 +21,7 @@ class MpiLauncher(Launcher):
 
         self.context, self.task_function, self.config = hydra_context, task_function, config
         MpiLauncher.current = self
-        if ranks.is_worker():
-            ranks.serve()
-            sys.exit(0)
-        atexit.register(ranks.release, 0)
+        ranks.take_part()
 
     def launch(self, job_overrides: Sequence[Sequence[str]], initial_job_idx: int) -> Sequence[JobReturn]:
         from clustrum.mpi import ranks
@@ -37,15 +31,6 @@ class MpiLauncher(Launcher):
             return [_run_hydra_job(job) for job in jobs]
         returned = dict(ranks.pool().map(_run_hydra_job, jobs, [()] * len(jobs)))
         return [returned[position] for position in range(len(jobs))]
-
-    def run_tasks(self, tasks: Sequence[Any]) -> Iterator[tuple[int, Any]]:
-        """Run Clustrum's own tasks, which need no config, and yield each one's record as it ends."""
-        from clustrum.mpi import ranks
-        from clustrum.tasks import run_here, run_task
-
-        return (
-            ranks.pool().map(run_task, tasks, [task.inputs for task in tasks]) if ranks.launched() else run_here(tasks)
-        )
 
 
 def _run_hydra_job(job: tuple[int, list[str]]) -> JobReturn:

@@ -85,6 +85,7 @@ class Leiden(IgraphClusterer):
 
     name = "leiden"
     prose_name = "the Leiden algorithm"
+    is_default = True
     granularity = RESOLUTION
     citation = Citation(
         ("Traag, V. A.", "Waltman, L.", "van Eck, N. J."),

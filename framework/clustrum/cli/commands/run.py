@@ -1,10 +1,16 @@
 """Cluster some data, once or as a sweep."""
 
+from dataclasses import replace
 from importlib import metadata
 
+from clustrum.cli import summary
 from clustrum.cli.console import complain, messages, say
 from clustrum.compose.arguments import parse_arguments
+from clustrum.driver import run_sweep
+from clustrum.errors import UserError
 from clustrum.mpi import local, ranks
+from clustrum.single import run_single
+from clustrum.tracking.tracker import Tracker
 
 USAGE = """\
 Find the groups in a body of literature, a graph or a point set, and which method to trust.
@@ -34,6 +40,7 @@ Keys (Hydra's grammar; `clustrum list NAME` shows a component's own parameters):
 Flags:
   --plugin FILE       load a plugin from one Python file
   --cfg job           show the config instead of running it (also: hydra, all)
+  --info [SUBJECT]    Hydra's plugins, searchpath, defaults, defaults-tree or config
   --config-dir DIR    look for recipes and configs there too
   --version
   Tab completion: eval "$(clustrum -sc install=bash)" (also: zsh, fish)"""
@@ -47,33 +54,35 @@ def main(arguments: list[str]) -> int:
         return 0
 
     from clustrum.compose import show
-    from clustrum.compose.plan import plan_for
+    from clustrum.compose.request import Request
 
     if options.shell_completion:
         show.complete(options)
         return 0
-    plan = plan_for(tuple(arguments))
-    if options.cfg:
-        say(show.config_text(plan, options.cfg))
+    request = Request(options)
+    if options.cfg or options.info:
+        say(show.config(request, options.cfg, options.package) if options.cfg else show.info(request, options.info))
         return 0
+    plan = request.plan
+    if request.has_sweeper:
+        from clustrum.compose.sweeper import study_of
+
+        plan = replace(plan, study=study_of(request))
+    elif plan.rank_by:
+        raise UserError("rank_by names the score that a sweeper optimises. Add one, such as hydra/sweeper=optuna.")
     if plan.study and plan.ranks > 1 and not ranks.launched():
         return local.start(plan.ranks, arguments)
     for reason in plan.skipped:
         complain(f"Skipped: {reason}", "yellow")
 
-    from clustrum.cli import summary
-
     if plan.study:
-        from clustrum.compose.launch import run_sweeper
+        from clustrum.compose.launching import multirun
 
-        with messages():
-            sweep, tracker = run_sweeper(plan, arguments)
+        with messages(), Tracker(plan.tracking) as tracker, multirun(request) as execute:
+            sweep = run_sweep(plan, tracker, execute)
         summary.show_sweep(sweep, is_search=not plan.study.compared)
         summary.show_places(sweep.folder, tracker)
         return int(sweep.record.status != "finished")
-
-    from clustrum.single import run_single
-    from clustrum.tracking.tracker import Tracker
 
     with messages() as shown, Tracker(plan.tracking) as tracker:
         result = run_single(plan.jobs[0], plan.out, tracker, report=plan.report)

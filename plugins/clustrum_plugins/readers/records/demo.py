@@ -16,6 +16,7 @@ class Demo(DatasetLoader):
     """
 
     name = "demo"
+    is_default = True
     holds = "documents"
     default_graph = "cooccurrence"
 

@@ -18,6 +18,7 @@ class Records(FileLoader):
     """
 
     name = "records"
+    is_default = True
     holds = "documents"
     default_graph = "cooccurrence"
 

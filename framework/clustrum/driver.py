@@ -19,6 +19,7 @@ from clustrum.ledger import Ledger
 from clustrum.outfolder import claim
 from clustrum.ownership import copy_own, move_own, publishing, remove_own
 from clustrum.pipeline import random_stream
+from clustrum.plan import Plan
 from clustrum.provenance import digest_code, job_key, telling_params, versions
 from clustrum.record import Record
 from clustrum.registry import components
@@ -26,16 +27,16 @@ from clustrum.report import write_sweep_report
 from clustrum.runfolder import save_exhibits
 from clustrum.spreadsheet import write_csv
 from clustrum.sweepfolder import Sweep, cell
-from clustrum.tasks import Executor
+from clustrum.tasks import Executor, run_tasks
 from clustrum.tracking.tracker import Tracker
 
 
-def run_study(
-    study: Study, jobs: Sequence[Job], execute: Executor, out: str | None, tracker: Tracker, *, report: bool
-) -> Sweep:
-    """Run a study to its end. Runs that `out` holds already are used again where nothing has changed."""
+def run_sweep(plan: Plan, tracker: Tracker, execute: Executor = run_tasks) -> Sweep:
+    """Run a plan's study to its end. Runs that its folder holds already are used again where nothing has changed."""
+    study, jobs, report = plan.study, plan.jobs, plan.report
+    assert study is not None
     _check_against_data(jobs)
-    with claim(out, SWEEP_FILE) as folder:
+    with claim(plan.out, SWEEP_FILE) as folder:
         record = _begin(study, jobs, folder)
         tracker.log_sweep(folder)
         ledger = Ledger(folder, execute, tracker)
@@ -113,7 +114,7 @@ def _set_aside(folder: Path, earlier: Record) -> None:
 
 
 def _conduct(study: Study, jobs: Sequence[Job], ledger: Ledger) -> Findings:
-    batches = study.conduct(jobs, random_stream(jobs[0].seed, study.name))
+    batches = study.conduct(jobs, random_stream(min(job.seed for job in jobs), study.name))
     results: Any = None
     while True:
         with calling(study):
