@@ -38,7 +38,13 @@ def expected(call, tmp_path):
 
 def launch(folder, *command, **environment):
     done = subprocess.run(
-        command, cwd=folder, env=os.environ | environment, capture_output=True, text=True, timeout=200
+        command,
+        cwd=folder,
+        env=os.environ | environment,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=200,
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
@@ -56,11 +62,39 @@ def test_under_open_mpi(program, tmp_path, expected):
     assert clusters(tmp_path / "several") == expected
 
 
-def test_ranks_starts_the_systems_mpi_when_that_is_chosen(cli, program, tmp_path, expected):
+@pytest.fixture
+def systems_mpi(program, tmp_path):
+    """The environment of a user who has Open MPI in place of the bundled MPICH."""
     (tmp_path / "mpiexec").symlink_to(program("mpiexec.openmpi"))
-    system = {"MPI4PY_LIBMPI": "libmpi.so.40", "PATH": f"{tmp_path}{os.pathsep}{os.defpath}"}
-    cli(*REAL, "ranks=2", "out=several", env=system | AS_ROOT)
+    return {"MPI4PY_LIBMPI": "libmpi.so.40", "PATH": f"{tmp_path}{os.pathsep}{os.defpath}"} | AS_ROOT
+
+
+def test_ranks_works_beside_the_systems_mpi(cli, systems_mpi, tmp_path, expected):
+    assert cli(*REAL, "ranks=3", "out=several", env=systems_mpi).stdout.count("Results:") == 1
     assert clusters(tmp_path / "several") == expected
+
+
+IN_SLURM = {"SLURM_PROCID": "0", "SLURM_STEP_NUM_TASKS": "4"}
+
+
+def test_slurms_variables_alone_stop_no_command(cli, tmp_path):
+    assert "runs by itself" in cli(*SWEEP, "seed=range(4)", "ranks=2", "tracking=none", env=IN_SLURM).stderr
+    assert len(calls(tmp_path, "work")) == 4
+    assert len(calls(tmp_path, "load")) == 2
+
+
+def test_a_shell_from_srun_is_no_rank_but_can_start_ranks(tmp_path):
+    shell = IN_SLURM | {"SLURM_PTY_PORT": "1", "SLURM_TASK_PID": "1", "PMI_RANK": "0", "PMI_SIZE": "4"}
+    in_terminal = (sys.executable, "-c", "import os, pty, sys; sys.exit(pty.spawn(sys.argv[1:]) > 0)")
+    assert "Slurm" not in launch(tmp_path, *in_terminal, CLUSTRUM, "--version", **shell)
+    launch(tmp_path, *in_terminal, MPICH, "-n", "3", CLUSTRUM, *SWEEP, "seed=range(4)", "tracking=none", **shell)
+    assert (len(calls(tmp_path, "work")), len(calls(tmp_path, "load"))) == (4, 2)
+
+
+def test_a_task_of_srun_that_mpi_cannot_join_is_refused(tmp_path):
+    task = ["sh", "-c", f"SLURM_TASK_PID=$$ exec {CLUSTRUM} --version"]
+    done = subprocess.run(task, env=os.environ | IN_SLURM, capture_output=True, text=True, timeout=99)
+    assert "4 ranks were started, but MPI sees 1" in done.stderr
 
 
 @pytest.fixture
@@ -145,6 +179,24 @@ STOPS = {
 }
 
 
+def shared_memory(processes):
+    mapped = {Path(mapping.path) for process in processes for mapping in process.memory_maps()}
+    return {file for file in mapped if file.is_relative_to("/dev/shm")}
+
+
+@pytest.mark.parametrize("stop", list(STOPS)[:3])
+def test_ranks_open_no_port_beside_the_systems_mpi_and_end_together(systems_mpi, tmp_path, stop):
+    command = (*SWEEP, "clusterer.act=hang", "seed=0,1", "ranks=2", "tracking=none")
+    with started(tmp_path, CLUSTRUM, *command, env=os.environ | systems_mpi, start_new_session=True) as process:
+        wait_for(lambda: len(calls(tmp_path, "hang")) == 2)
+        processes = family(process)
+        assert listening(processes) == set()
+        STOPS[stop](process, tmp_path)
+        assert process.wait(60) != 0
+        wait_for(lambda: not any(map(is_alive, processes)))
+    assert "Traceback" not in (tmp_path / "printed").read_text()
+
+
 @pytest.mark.parametrize("stop", STOPS)
 def test_a_stopped_sweep_ends_and_the_same_command_completes_it(cli, tmp_path, stop):
     command = (*SWEEP, "clusterer.act=work,hang", "seed=0,1,2", "ranks=2", "out=sweep")
@@ -152,10 +204,12 @@ def test_a_stopped_sweep_ends_and_the_same_command_completes_it(cli, tmp_path, s
         wait_for(lambda: len(calls(tmp_path, "hang")) == 2 and list(tmp_path.glob("mlruns/*/*/artifacts/run.json")))
         processes = family(process)
         assert listening(processes) <= {"127.0.0.1", "::1"}
+        assert (files := shared_memory(processes))
         STOPS[stop](process, tmp_path)
         assert process.wait(60) != 0
         wait_for(lambda: not any(map(is_alive, processes)))
     assert "Traceback" not in (tmp_path / "printed").read_text()
+    assert [file for file in files if file.exists()] == []
     assert statuses(tmp_path / "sweep") == ["finished"] * 3
 
     (tmp_path / "mended").touch()

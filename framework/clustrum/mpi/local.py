@@ -1,8 +1,11 @@
 """Starting ranks on this machine (`ranks=N`), tied to the command that started them.
 
-The mpiexec that opens no network port garbles output and can exit with 0 after a rank was killed. So each rank
-connects to its starter by a private Unix socket. Through it come the starter's own output streams and any Ctrl-C,
-rank 0 returns its exit status, and a rank learns that the starter has died.
+Only the bundled MPICH has an mpiexec that opens no network port: no setting holds Open MPI's to loopback. So without
+that MPICH, the ranks are joined by pipes.
+
+That mpiexec garbles output and can exit with 0 after a rank was killed. So each rank connects to its starter by a
+private Unix socket. Through it come the starter's own output streams and any Ctrl-C, rank 0 returns its exit status,
+and a rank learns that the starter has died.
 """
 
 import os
@@ -19,23 +22,18 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from clustrum.errors import UserError
+from clustrum.mpi import pipes
 from clustrum.registry import registry
 
 INSTALL = "Install Clustrum with its `mpi` extra, or load your cluster's MPI."
 _STARTER = "CLUSTRUM_STARTER"
 _OUTPUT_STREAMS = (1, 2)
 # Ranks on one machine talk through shared memory, not the network.
-_SHARED_MEMORY_ONLY = {
-    "UCX_TLS": "self,sm",
-    "FI_TCP_IFACE": "lo",
-    "FI_SOCKETS_IFACE": "lo",
-    "OMPI_MCA_btl": "self,vader",
-    "OMPI_MCA_oob_tcp_if_include": "lo",
-    "OMPI_MCA_rmaps_base_oversubscribe": "1",
-    "OMPI_MCA_hwloc_base_binding_policy": "none",
-}
+_SHARED_MEMORY_ONLY = {"UCX_TLS": "self,sm", "FI_TCP_IFACE": "lo", "FI_SOCKETS_IFACE": "lo"}
+_OTHER_LAUNCHERS = ("PMI_", "PMIX_", "SLURM_PROCID")  # in a shell that srun started, these would claim the ranks
 
 
 def start(workers: int, arguments: Sequence[str]) -> int:
@@ -43,23 +41,22 @@ def start(workers: int, arguments: Sequence[str]) -> int:
     if sys.platform == "win32":
         raise UserError("On Windows, start the ranks yourself: mpiexec -n N clustrum ...")
     plugins = (f"--plugin={file}" for file in registry().files)
-    command = [_mpiexec(), "-n", str(workers + 1), sys.executable, "-P", "-m", "clustrum", *plugins, *arguments]
+    command = [sys.executable, "-P", "-m", "clustrum", *plugins, *arguments]
     links: list[socket.socket] = []
     with tempfile.TemporaryDirectory() as private, socket.socket(socket.AF_UNIX) as listener:
         listener.bind(address := str(Path(private) / "link"))
         listener.listen(workers + 1)
         threading.Thread(target=_welcome, args=(listener, links), daemon=True).start()
-        environment = _SHARED_MEMORY_ONLY | os.environ | {_STARTER: address}
-        # In a session of their own, so that Ctrl-C reaches them only through this process.
-        with subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, start_new_session=True) as mpiexec:
-            for stop in (signal.SIGINT, signal.SIGTERM):
-                signal.signal(stop, lambda *_: _interrupt(links))
-            while len(links) <= workers and mpiexec.poll() is None:
-                time.sleep(0.02)
-            status = b"".join(map(_read_to_end, links if len(links) > workers else ()))
-            with suppress(subprocess.TimeoutExpired):
-                mpiexec.wait(0 if command[0].endswith(".gforker") else 10)  # its ranks are gone, but it may spin on
-            mpiexec.kill()
+        processes = _spawn(command, workers + 1, address)
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, lambda *_: _interrupt(links))
+        while len(links) <= workers and all(process.poll() is None for process in processes):
+            time.sleep(0.02)
+    if len(processes) > 1 and len(links) > workers:
+        processes[0].wait()
+        _end(processes, patience=2)  # a rank deep in a library does not notice that rank 0 has gone
+    status = b"".join(map(_read_to_end, links if len(links) > workers else ()))
+    _end(processes, patience=0)  # mpiexec may spin on after its ranks
     if status:
         return status[0]
     raise UserError(
@@ -68,13 +65,25 @@ def start(workers: int, arguments: Sequence[str]) -> int:
     )
 
 
-def _mpiexec() -> str:
-    bundled = None if "MPI4PY_LIBMPI" in os.environ else sysconfig.get_path("scripts")
-    for path in (bundled, None):
-        for name in ("mpiexec.gforker", "mpiexec"):  # MPICH's usual mpiexec listens on every interface
-            if found := shutil.which(name, path=path):
-                return found
-    raise UserError(f"ranks above 1 needs MPI, and no mpiexec was found. {INSTALL}")
+def _spawn(command: list[str], size: int, address: str) -> list[subprocess.Popen]:
+    """Return the ranks' processes, or that of their mpiexec."""
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(_OTHER_LAUNCHERS)}
+    environment = inherited | {_STARTER: address}
+    # In a session of their own, so that Ctrl-C reaches them only through this process.
+    apart: dict[str, Any] = {"stdin": subprocess.DEVNULL, "start_new_session": True}
+    mpiexec = shutil.which("mpiexec.gforker", path=sysconfig.get_path("scripts"))
+    if mpiexec and "MPI4PY_LIBMPI" not in os.environ:
+        return [subprocess.Popen([mpiexec, "-n", str(size), *command], env=environment | _SHARED_MEMORY_ONLY, **apart)]
+    return pipes.spawn(command, size, environment, **apart)
+
+
+def _end(processes: list[subprocess.Popen], patience: float) -> None:
+    deadline = time.monotonic() + patience
+    for process in processes:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(deadline - time.monotonic())
+        process.kill()
+        process.wait()
 
 
 def _welcome(listener: socket.socket, links: list[socket.socket]) -> None:

@@ -7,24 +7,25 @@ import time
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
-
-from mpi4py import MPI
+from typing import TYPE_CHECKING, TypeVar
 
 from clustrum.machine import cores, limit_threads
 from clustrum.mpi.queue import Inputs, WorkQueue
 
+if TYPE_CHECKING:
+    from clustrum.mpi.pipes import PipeWorld
+    from clustrum.mpi.world import MpiWorld
+
 T = TypeVar("T")
 R = TypeVar("R")
 _QUICK_JOB = 0.25  # seconds
-_LONGEST_NAP = 0.004  # seconds; a blocking receive would spin on a core that another rank needs
 
 
 class Pool:
     """All ranks. Rank 0 calls `map` and then `close`; the others call `serve`."""
 
-    def __init__(self) -> None:
-        self._world = MPI.COMM_WORLD
+    def __init__(self, world: "MpiWorld | PipeWorld") -> None:
+        self._world = world
         self.size = self._world.size
         self._given: dict[int, deque[int]] = {rank: deque() for rank in range(1, self.size)}
         self.is_closed = False
@@ -33,7 +34,7 @@ class Pool:
 
     def map(self, work: Callable[[T], R], items: Sequence[T], inputs: Sequence[Inputs]) -> Iterator[tuple[int, R]]:
         """Yield each item's position and result as it ends. Items with equal `inputs` tend to go to the same rank."""
-        waiting, sending = WorkQueue(inputs), []
+        waiting = WorkQueue(inputs)
 
         def hand_out(rank: int, depth: int) -> None:
             while (
@@ -41,47 +42,41 @@ class Pool:
             ):
                 self._given[rank].append(position)
                 self._last_inputs[rank] = inputs[position]
-                sending.append(self._world.isend((work, items[position]), rank))
+                self._world.send((work, items[position]), rank)
 
         since = dict.fromkeys(self._given, time.monotonic())
         for rank in self._given:
             hand_out(rank, 1)
         while any(self._given.values()):
-            rank, result = self._receive()
+            rank, result = self._world.receive()
             position = self._given[rank].popleft()
             # A rank with quick jobs gets its next one ahead. Near the end, that could leave other ranks idle.
             is_quick = time.monotonic() - since[rank] < _QUICK_JOB and len(waiting) >= self.size
             since[rank] = time.monotonic()
             hand_out(rank, 2 if is_quick else 1)
             yield position, result
-        MPI.Request.waitall(sending)
+        self._world.flush()
 
     def serve(self) -> None:
         """Do what rank 0 sends until it says stop."""
         try:
-            while (order := self._receive()[1]) is not None:
+            while (order := self._world.receive()[1]) is not None:
                 work, item = order
                 self._world.send(work(item), 0)
+                self._world.flush()
         except BaseException:  # leaving quietly would hang the other ranks
             traceback.print_exc()
-            self._world.Abort(1)
+            self._world.abort(1)
 
     def close(self, status: int) -> None:
         """End the other ranks: politely if they are idle, else at once."""
         if any(self._given.values()):
             sys.stdout.flush()
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())  # MPI's own notice would only alarm
-            self._world.Abort(status or 1)
+            self._world.abort(status or 1)
         for rank in range(1, self.size):
             self._world.send(None, rank)
+        self._world.flush()
         self.is_closed = True
-
-    def _receive(self) -> tuple[int, Any]:
-        status, nap = MPI.Status(), _LONGEST_NAP / 64
-        while not self._world.iprobe(status=status):
-            time.sleep(nap)
-            nap = min(nap * 1.5, _LONGEST_NAP)
-        return status.source, self._world.recv(source=status.source)
 
     def _share_cores(self) -> None:
         """Split each core among the workers that may run on it. Rank 0 computes only while they rest."""
