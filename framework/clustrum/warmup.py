@@ -29,7 +29,7 @@ class _Clock:
 _clock = _Clock()
 # Python has no public hook for the end of an import. Every way to import a module that is not loaded yet calls
 # `_find_and_load` here, and no other import does.
-_machinery: Any = importlib._bootstrap  # type: ignore[attr-defined]
+_machinery: Any = importlib._bootstrap
 
 
 @contextmanager

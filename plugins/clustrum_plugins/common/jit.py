@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -23,11 +23,11 @@ def kernel(**options: Any) -> Callable[[F], F]:
     """
 
     def compile_lazily(function: F) -> F:
-        settings: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", **options}
+        njit: Any = partial(numba.njit, **{"cache": True, "nogil": True, "error_model": "numpy", **options})
         try:
-            return numba.njit(**settings)(function)
+            return njit(function)
         except RuntimeError:  # neither the package nor the home folder can hold the cache
-            return numba.njit(**settings | {"cache": False})(function)
+            return njit(function, cache=False)
 
     return compile_lazily
 
