@@ -5,9 +5,13 @@ import importlib
 import os
 import sqlite3
 import sys
+import traceback
 from collections.abc import Sequence
+from contextlib import redirect_stderr
+from typing import Any, TextIO
 
 from clustrum.cli.console import complain, messages
+from clustrum.environment import conceal
 from clustrum.errors import UserError
 from clustrum.machine import start_quickly
 from clustrum.mpi import ranks
@@ -26,9 +30,29 @@ COMMANDS = {
 INTERRUPTED = 130
 
 
+class _Discreet:
+    """A stream that hides secrets in what others write to it: argparse, warnings and libraries' logs."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        self._stream.write(conceal(text))
+        return len(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
 def main() -> None:
     """Run the command, on this rank if MPI started several."""
     start_quickly()
+    sys.excepthook = lambda *error: complain("".join(traceback.format_exception(*error)).rstrip(), style="")
+    with redirect_stderr(_Discreet(sys.stderr)):
+        sys.exit(_run())
+
+
+def _run() -> int:
     status = 1
     try:
         if ranks.is_worker():
@@ -36,7 +60,8 @@ def main() -> None:
                 ranks.serve()
             status = 0
         else:
-            ranks.lead()
+            if notice := ranks.lead():
+                complain(notice, "yellow")
             status = _dispatch(sys.argv[1:])
     except UserError as error:
         complain(f"Error: {error}")
@@ -52,7 +77,7 @@ def main() -> None:
         status = stop.code if isinstance(stop.code, int) else 1
     finally:
         ranks.release(status)
-    sys.exit(status)
+    return status
 
 
 def _dispatch(arguments: Sequence[str]) -> int:
