@@ -1,7 +1,9 @@
 """Real MLflow stores, a real server and its UI."""
 
+import json
 import os
 import shutil
+import socket
 import sys
 from pathlib import Path
 
@@ -25,8 +27,11 @@ from tests.sweeps.support import (
 )
 
 
-def test_two_commands_at_once_make_two_folders_and_one_sound_store(tmp_path):
+@pytest.mark.parametrize("starts_empty", [False, True])
+def test_two_commands_at_once_make_two_folders_and_one_sound_store(tmp_path, starts_empty):
     (folder := tmp_path / "50% of? #it").mkdir()
+    if starts_empty:
+        (folder / "mlflow.db").touch()
     with started(folder, CLUSTRUM, *SWEEP, "seed=0,1") as one, started(folder, CLUSTRUM, *JOB) as other:
         assert (one.wait(120), other.wait(120)) == (0, 0)
     assert len(list((folder / "outputs").iterdir())) == 2
@@ -64,7 +69,7 @@ def test_the_next_command_closes_abandoned_runs_and_avoids_a_deleted_experiment(
 
 def test_a_server_that_is_down_loses_nothing_and_sync_fills_it_once(cli, call, tmp_path):
     port = free_port()
-    uri = f"tracking.uri=http://me:hunter22@127.0.0.1:{port}"
+    uri = f"tracking.uri=http://me:hunter22/x@127.0.0.1:{port}"
     done = cli(*SWEEP, "seed=0,1", uri, "dataset.token=${oc.env:TOKEN}", "report=true", env={"TOKEN": "s3cret-token"})
     assert "clustrum sync" in done.stderr
     printed = done.stdout + done.stderr
@@ -97,7 +102,12 @@ def test_runs_are_compared_in_the_ui_after_their_folder_has_moved(call, program,
     from playwright.sync_api import expect, sync_playwright
 
     (tmp_path / "first").mkdir()
-    call("-m", "clusterer=louvain,leiden", "analyses=[]", "report=false", "tracking.uri=first")
+    call("-m", "clusterer=louvain,leiden", "analyses=[]", "report=false", "tracking.uri=first", "out=older")
+    client, [parent], _ = store(tmp_path / "first")
+    client.create_run(parent.info.experiment_id, run_name="the single run")
+    large = client.create_run(parent.info.experiment_id, run_name="a large sweep").info.run_id
+    for number in range(120):  # more than the UI lists at once
+        client.create_run(parent.info.experiment_id, tags={"mlflow.parentRunId": large}, run_name=f"job {number}")
     moved = Path(shutil.move(tmp_path / "first", tmp_path / "moved"))
     port = free_port()
     # MLflow turns its telemetry off by itself under CI, so only without that does the command's own setting show.
@@ -106,7 +116,7 @@ def test_runs_are_compared_in_the_ui_after_their_folder_has_moved(call, program,
         wait_for(lambda: answers(port))
         assert listening(family(server)) == {"127.0.0.1"}
         assert {process.environ().get("MLFLOW_DISABLE_TELEMETRY") for process in family(server)} == {"true"}
-        _, _, children = store(moved)
+        children = [run for run in store(moved)[2] if run.data.params]
         ids, experiment = [run.info.run_id for run in children], children[0].info.experiment_id
         page = playwright.chromium.launch(executable_path=program("chromium")).new_page()
         site, outside = f"http://127.0.0.1:{port}/", []
@@ -117,6 +127,14 @@ def test_runs_are_compared_in_the_ui_after_their_folder_has_moved(call, program,
         page.goto(f'{site}#/compare-runs?runs=["{ids[0]}","{ids[1]}"]&experiments=["{experiment}"]')
         for text in ("Comparing 2 Runs", "louvain", "leiden", "modularity", "clusters.csv"):
             expect(page.get_by_text(text).first).to_be_attached()
+
+        page.goto((moved / "printed").read_text().split()[0])
+        expect(page.get_by_role("link", name="the single run")).to_be_visible()
+        expect(page.get_by_role("link", name="job 119")).to_have_count(0)
+        page.get_by_role("link", name="grid older").click()
+        with page.expect_popup() as jobs:
+            page.get_by_role("link", name="The jobs of this sweep").click()
+        expect(jobs.value.get_by_role("link", name="louvain", exact=True)).to_be_visible()
         assert outside == []
 
 
@@ -124,3 +142,57 @@ def test_a_file_whose_name_is_not_utf_8_is_tracked(tmp_path):
     (file := tmp_path / os.fsdecode(b"caf\xe9.csv")).write_text("id,keywords\n1,a;b\n")
     clustrum.run(file, out=tmp_path / "run", report=False, tracking=str(tmp_path))
     assert [run.info.run_name for run in store(tmp_path)[2]] == ["leiden caf?.csv"]
+
+
+def test_a_silent_server_is_given_up_after_one_request(cli):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        printed = cli(*JOB, f"tracking.uri=http://127.0.0.1:{server.getsockname()[1]}").stderr
+    assert "gave no answer in 8 s" in printed
+    assert "clustrum sync" in printed
+
+
+def test_a_store_of_plain_files_is_never_swapped_for_another(call, tmp_path, monkeypatch):
+    uri = f"tracking.uri={(tmp_path / 'old').as_uri()}"
+    assert "MLFLOW_ALLOW_FILE_STORE" in call(*JOB, uri)
+    assert "MLFLOW_ALLOW_FILE_STORE" in call("ui", uri, fails=True)
+    monkeypatch.setenv("MLFLOW_ALLOW_FILE_STORE", "true")
+    call("sync", "outputs", uri)
+    assert len(store((tmp_path / "old").as_uri())[2]) == 1
+    assert Tracking.resolve("old").uri == (tmp_path / "old").as_uri()
+    assert list(tmp_path.rglob("*.db")) == []
+
+
+def test_deleted_runs_stay_deleted_until_their_sweep_is_run_again(call, tmp_path):
+    call(*SWEEP, "seed=0,1", "out=outputs/sweep")
+    client, [parent], [deleted, kept] = store(tmp_path)
+    for run in (parent, deleted):
+        client.delete_run(run.info.run_id)
+    assert "0 of 2 runs were added" in call("sync", "outputs")
+    assert store(tmp_path)[1] == []
+    call(*SWEEP, "seed=0,1", "out=outputs/sweep")
+    _, parents, children = store(tmp_path)
+    assert [run.info.run_id for run in parents + children] == [parent.info.run_id, kept.info.run_id]
+
+
+def test_sync_gives_each_sweep_of_a_folder_its_own_page_and_jobs(call, tmp_path):
+    call(*SWEEP, "seed=0,1", "out=sweep", "tracking=none")
+    call(*SWEEP, "seed=1,2", "out=sweep", "tracking=none")
+    assert "3 of 3 runs were added" in call("sync", "sweep")
+    client, parents, _ = store(tmp_path)
+    seeds = {}
+    for parent in parents:
+        search = f"tags.`clustrum.sweeps` LIKE '%{parent.data.tags['clustrum.id']}%'"
+        jobs = client.search_runs([parent.info.experiment_id], search)
+        seeds[parent.data.params["seed"]] = sorted(job.data.params["seed"] for job in jobs)
+        kept = json.loads(Path(client.download_artifacts(parent.info.run_id, "sweep.json")).read_text())
+        assert kept["params"]["seed"] == parent.data.params["seed"]
+    assert seeds == {"0,1": ["0", "1"], "1,2": ["1", "2"]}
+
+
+def test_a_sweeps_page_gives_the_cause_of_failure_until_it_is_mended(call, tmp_path):
+    command = (*SWEEP, "clusterer.act=work,raise", "out=sweep")
+    call(*command, fails=True)
+    assert "no good" in store(tmp_path)[1][0].data.tags["mlflow.note.content"]
+    (tmp_path / "mended").touch()
+    call(*command)
+    assert "no good" not in store(tmp_path)[1][0].data.tags["mlflow.note.content"]

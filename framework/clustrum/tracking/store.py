@@ -1,5 +1,10 @@
-"""Which MLflow store to use, and keeping the embedded one sound when it is created or moved."""
+"""Which MLflow store to use, and keeping the embedded one sound when it is created or moved.
 
+All SQL on MLflow's own tables is here. MLflow has no call that changes where a store keeps its artifacts, and
+importing it only to look up an experiment would delay `clustrum ui` by seconds.
+"""
+
+import itertools
 import os
 import re
 import shutil
@@ -11,10 +16,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+from clustrum.environment import confide
 from clustrum.files import from_home
 
 ARTIFACTS = "mlruns"
 _SQLITE = "sqlite:///"
+_TABLES = "SELECT name FROM sqlite_master"
 _OWN_FOLDER = re.compile(rf"file://.*/{ARTIFACTS}/(clustrum-[0-9a-f]+)")
 
 # MLflow's telemetry starts at import, so these are set before any process imports it.
@@ -36,14 +43,40 @@ class Tracking:
             path, mark, options = uri.removeprefix(_SQLITE).partition("?")
             uri = sqlite_uri(Path(unquote(path))) + mark + options
         elif uri.startswith("file:") or ("://" not in uri and uri != "databricks"):
-            place = Path(unquote(re.sub("^file:(//)?", "", uri)) if uri.startswith("file:") else uri)
-            uri = sqlite_uri(place if place.suffix in (".db", ".sqlite", ".sqlite3") else place / "mlflow.db")
+            is_uri = uri.startswith("file:")
+            place = from_home(unquote(re.sub("^file:(//(localhost)?)?", "", uri)) if is_uri else uri)
+            if place.suffix in (".db", ".sqlite", ".sqlite3"):
+                uri = sqlite_uri(place)
+            elif not (place / "mlflow.db").exists() and (is_uri or any(place.glob("[0-9]*/meta.yaml"))):
+                uri = place.absolute().as_uri()  # MLflow's old store of plain files, which it may refuse
+            else:
+                uri = sqlite_uri(place / "mlflow.db")
+        else:
+            uri = confide(uri)
         return cls(uri, experiment or os.environ.get("MLFLOW_EXPERIMENT_NAME") or "clustrum")
 
     @property
     def file(self) -> Path | None:
         """The database, if the store is a SQLite file."""
         return Path(unquote(self.uri.removeprefix(_SQLITE).partition("?")[0])) if self.uri.startswith(_SQLITE) else None
+
+    @property
+    def refusal(self) -> str | None:
+        """Why this store cannot be used, where that is known beforehand."""
+        if self.uri.startswith("file:") and os.environ.get("MLFLOW_ALLOW_FILE_STORE", "").lower() not in ("true", "1"):
+            return (
+                f"{self.uri} is a store of plain files, which MLflow has retired. "
+                "Set tracking.uri to a .db file, or MLFLOW_ALLOW_FILE_STORE=true to go on using it."
+            )
+        return None
+
+
+def is_blank(file: Path) -> bool:
+    """Say whether a store has yet to be made: its file is missing or empty."""
+    if not file.exists():
+        return True
+    with closing(sqlite3.connect(file, timeout=60)) as store:
+        return not store.execute(_TABLES).fetchone()
 
 
 def sqlite_uri(file: Path) -> str:
@@ -78,6 +111,17 @@ def _published(file: Path) -> Iterator[Path]:
         except OSError:  # another command was first, or the disk is one without links, such as exFAT
             if not file.exists():
                 draft.rename(file)
+            elif is_blank(file):
+                _copy_into(file, draft)
+
+
+def _copy_into(blank: Path, draft: Path) -> None:
+    """Fill an empty file in one transaction. Replacing it could replace a store that another command has just made."""
+    with closing(sqlite3.connect(draft)) as source, closing(sqlite3.connect(blank, timeout=60)) as store, store:
+        store.execute("BEGIN EXCLUSIVE")
+        if not store.execute(_TABLES).fetchone():
+            for statement in list(source.iterdump())[1:-1]:  # without its BEGIN and COMMIT
+                store.execute(statement)
 
 
 def follow_move(file: Path) -> None:
@@ -91,8 +135,21 @@ def follow_move(file: Path) -> None:
                 store.execute("UPDATE runs SET artifact_uri = replace(artifact_uri, :old, :new)", change)
 
 
+def experiment_names(name: str) -> Iterator[str]:
+    """Yield the names to try for an experiment. One that was deleted keeps its name, and takes no runs."""
+    yield name
+    yield from (f"{name} ({number})" for number in itertools.count(2))
+
+
 def experiment_number(file: Path, name: str) -> int | None:
-    """Return the id of a store's experiment, without the seconds that importing MLflow takes."""
+    """Return the id of the experiment that runs of this name go to, if it exists."""
     with closing(sqlite3.connect(file, timeout=60)) as store:
-        query = "SELECT experiment_id FROM experiments WHERE name = ? AND lifecycle_stage = 'active'"
-        return next((number for (number,) in store.execute(query, [name])), None)
+        query = "SELECT experiment_id, lifecycle_stage FROM experiments WHERE name = ?"
+        found = (store.execute(query, [each]).fetchone() or (None, "active") for each in experiment_names(name))
+        return next(number for number, stage in found if stage == "active")
+
+
+def runs_page(experiment: int | str, search: str) -> str:
+    """Return the address, within MLflow's UI, of the runs that a search finds."""
+    # Without the workflow, MLflow opens on its pages for language models.
+    return f"#/experiments/{experiment}/runs?workflowType=machine_learning&searchFilter={quote(search)}"

@@ -14,13 +14,6 @@ from typing import IO, Any, Self
 from clustrum.feedback import log, progress
 from clustrum.tracking.store import OFFLINE, Tracking
 
-# A server that is down should cost seconds, not MLflow's default of minutes.
-_IMPATIENT = {
-    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
-    "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "1",
-    "MLFLOW_HTTP_REQUEST_TIMEOUT": "20",
-}
-
 
 class Tracker:
     """Logs folders to a store, or with no store does nothing. It never fails the work: see `problem` afterwards."""
@@ -37,7 +30,7 @@ class Tracker:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
-                env=_IMPATIENT | os.environ | OFFLINE,
+                env=os.environ | OFFLINE,
                 text=True,
                 start_new_session=True,  # Ctrl-C must not stop it from closing the runs
             )
@@ -46,13 +39,17 @@ class Tracker:
             threading.Thread(target=self._feed, args=(self._writer.stdin,), daemon=True).start()
             self._orders.put(asdict(tracking))
 
-    def log_run(self, folder: Path, name: str = "", *, is_new: bool = False) -> None:
-        """Log a run folder, unless the store has it. `is_new` spares the search for it."""
-        self._order({"run": str(folder.absolute()), "name": name, "is_new": is_new})
+    def log_run(self, folder: Path, name: str = "", *, is_new: bool = False, sweep: Path | None = None) -> None:
+        """Log a run folder, unless the store has it. `is_new` spares the search for it.
 
-    def log_sweep(self, folder: Path) -> None:
-        """Start or update the parent run of a sweep folder."""
-        self._order({"sweep": str(folder.absolute())})
+        `sweep` is the folder of its sweep's record, if that is not the folder that it is in.
+        """
+        within = sweep and str(sweep.absolute())
+        self._order({"run": str(folder.absolute()), "name": name, "is_new": is_new, "sweep": within})
+
+    def log_sweep(self, folder: Path, *, is_live: bool = True) -> None:
+        """Start or update the parent run of a sweep folder: one that is running, unless `is_live` is false."""
+        self._order({"sweep": str(folder.absolute()), "is_live": is_live})
 
     def __enter__(self) -> Self:
         return self

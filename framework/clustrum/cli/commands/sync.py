@@ -1,12 +1,15 @@
 """Fill an MLflow store from run folders. Runs that it has already are left as they are."""
 
 import argparse
+import math
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from clustrum.cli.console import messages, say
 from clustrum.environment import resolve_environment
 from clustrum.errors import UserError, unknown
+from clustrum.record import Record
 from clustrum.runfolder import RUN_FILE, StoredResult
 from clustrum.sweepfolder import SWEEP_FILE, run_folders, run_names
 from clustrum.tracking.store import Tracking
@@ -30,15 +33,13 @@ def main(arguments: list[str]) -> int:
     runs = 0
     with messages(), Tracker(tracking) as tracker:
         for folder in found:
-            is_sweep = (folder / SWEEP_FILE).exists()
-            results = [StoredResult(run) for run in (run_folders(folder) if is_sweep else [folder])]
-            if is_sweep:
-                tracker.log_sweep(folder)
-            for result, name in zip(results, run_names(results), strict=True):
-                tracker.log_run(result.folder, name if is_sweep else "")
-            runs += len(results)
+            if (folder / SWEEP_FILE).exists():
+                runs += _log_sweeps(folder, tracker)
+            else:
+                tracker.log_run(folder)
+                runs += 1
     if not tracker.problem:
-        say(f"{tracker.added:,} of {runs:,} runs were added to {tracking.uri}; it had the others already.")
+        say(f"{tracker.added:,} of {runs:,} runs were added to {tracking.uri}; it has or has deleted any others.")
     return int(tracker.problem is not None)
 
 
@@ -48,6 +49,27 @@ def read_tracking(settings: Sequence[str]) -> Tracking:
     for key in given.keys() - set(_KEYS):
         raise unknown("setting", key, _KEYS)
     return Tracking.resolve(*map(given.get, _KEYS))
+
+
+def _log_sweeps(folder: Path, tracker: Tracker) -> int:
+    """Log a folder's earlier sweeps and its present one, each with its own jobs. Return the number of jobs."""
+    files = [*sorted(folder.glob(f"earlier/*/{SWEEP_FILE}")), folder / SWEEP_FILE]
+    # Records that share an id are one run in MLflow, which the latest stands for.
+    latest = {record.id: (record, file.parent) for file in files for record in [Record.read(file)]}
+    sweeps = sorted(latest.values(), key=lambda sweep: sweep[0].started)
+    results = [StoredResult(run) for run in run_folders(folder)]
+    starts = [-math.inf, *(record.started for record, _ in sweeps[1:]), math.inf]
+    for (record, place), (start, end) in zip(sweeps, pairwise(starts), strict=True):
+        listed = set(record.runs)  # empty if it was killed
+        own = [
+            job
+            for job in results
+            if job.record.started < end and (job.record.started >= start or job.folder.name in listed)
+        ]
+        tracker.log_sweep(place, is_live=False)
+        for job, name in zip(own, run_names(own), strict=True):
+            tracker.log_run(job.folder, name, sweep=place)
+    return len(results)
 
 
 def _recorded(folder: Path) -> list[Path]:
