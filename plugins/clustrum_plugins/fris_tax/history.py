@@ -75,7 +75,7 @@ class History:
         stop = "the limit" if target is None else f"which reached the target {target:g}"
         notes = [
             verdict,
-            f"To run it again: {command(winner)}",
+            f"To run it again: {command(winner, [gene.key for gene in self._genome.genes])}",
             f"{len(self._scores):,} distinct individuals were run, up to generation {self._generations}, {stop}.",
         ]
         if self._genome.kept:
@@ -83,15 +83,28 @@ class History:
         if self._genome.idle:
             notes.append(f"These genes can change nothing here and were left out: {', '.join(self._genome.idle)}.")
         counts = {"generations": self._generations, "individuals": len(self._scores)}
+        fittest = self._fittest()
+        captions = {
+            "winner": f"The best individual's genes, and how many of the {len(fittest)} fittest have the same value. "
+            "A gene that most share matters.",
+            "fittest": f"The individuals with the best {fitness.name}.",
+        }
         return Findings(
             {fitness.name: self.best_score, **held_out, **counts},
             self._curves,
-            {"fittest": self._fittest()},
-            captions={"fittest": f"The individuals with the best {fitness.name}. A gene that most share matters."},
+            {"winner": self._winner(), "fittest": fittest},
+            captions=captions,
             notes=notes,
             warnings=[f"The winner is degenerate. {flag}" for flag in result.record.flags.values()],
             best=result if result.finished else None,
         )
+
+    def _winner(self) -> pl.DataFrame:
+        rows = []
+        for gene in self._genome.genes:
+            values = [_spelt(job.params[gene.key]) for _, _, job in self._scored[:SHOWN_INDIVIDUALS]]
+            rows.append({"gene": gene.key, "value": values[0], "shared_by": values.count(values[0])})
+        return pl.DataFrame(rows)
 
     def _fittest(self) -> pl.DataFrame:
         scores, generations, jobs = zip(*self._scored[:SHOWN_INDIVIDUALS], strict=True)
@@ -102,15 +115,15 @@ class History:
         return pl.DataFrame({self._fitness.name: scores, "generation": generations, **genes}, strict=False)
 
 
-def command(job: Job) -> str:
-    """Return the shell command that runs a job, leaving out the values that are defaults."""
+def command(job: Job, genes: Sequence[str]) -> str:
+    """Return the shell command that runs a job, leaving out the values that are defaults, unless they are genes."""
     params = dict(job.params)
     words = ["clustrum", *params.pop("dataset.files", ())]
     defaults: dict[str, Any] = {"seed": 0, "match_k": None, "metrics": None, "analyses": None}
     for component in job.components():
         defaults |= {f"{component.key_prefix()}.{name}": each.default for name, each in component.parameters().items()}
     for key, value in params.items():
-        if key not in defaults or _spelt(value) != _spelt(defaults[key]):
+        if key in genes or key not in defaults or _spelt(value) != _spelt(defaults[key]):
             words.append(f"{key}={_spelt(value)}")
     return shlex.join(words)
 
