@@ -17,7 +17,7 @@ from matplotlib.textpath import text_to_path
 
 from clustrum.arrays import Floats
 from clustrum.drawing.scene import Scene
-from clustrum.drawing.style import FAINT, INK, MISSING_GLYPH, MUTED, cluster_colour, font_families, shorten
+from clustrum.drawing.style import FAINT, INK, MISSING_GLYPH, MUTED, abbreviate, cluster_colour, font_families, shorten
 
 WIDTH, MAX_HEIGHT, MARGIN = 720, 500, 14
 LARGEST_RADIUS, LARGEST_UNIT = 16, 45
@@ -100,7 +100,7 @@ def _paint_labels(
     wanted = [node for node, label in enumerate(labels) if label][: 4 * limit]
     for node in wanted:
         place, radius, dot, size = places[node], radii[node], dots[node], sizes[node]
-        text = shorten(labels[node] or "", LABEL_LENGTH if len(wanted) > FEW_LABELS else 2 * LABEL_LENGTH)
+        text = abbreviate(labels[node] or "", LABEL_LENGTH if len(wanted) > FEW_LABELS else 2 * LABEL_LENGTH)
         if not text or _touching(dot * [1, 1, 0, 0], taken).any():
             continue
         font = FontProperties(family=font_families(), size=size)

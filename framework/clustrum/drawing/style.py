@@ -70,6 +70,13 @@ def one_font_warning() -> Iterator[None]:
         log.warning("A figure shows boxes for characters that no installed font has. For CJK, install Noto Sans CJK.")
 
 
+def abbreviate(name: str, length: int) -> str:
+    """Shorten a name in its middle, since long ones often differ only at their ends, as references to a journal do."""
+    line = shorten(name, max(len(name), length))
+    end = re.sub(r"^\S*\s", " ", line[-(length // 3) :])
+    return line if len(line) <= length else shorten(line, length - len(end)) + end
+
+
 def shorten(text: str, length: int) -> str:
     """Return text as one line of at most `length` characters, without the control characters that SVG forbids."""
     line = " ".join("".join(each if each.isprintable() else " " for each in text[: 4 * length]).split())

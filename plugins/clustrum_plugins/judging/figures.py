@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -80,16 +81,19 @@ def _against_clusters(words: str, counts: Sequence[int]) -> tuple[Figure, Axes]:
 
 def agreement_figure(names: Sequence[str], matrix: Floats) -> Figure:
     """Draw the lower triangle of a matrix of agreements."""
-    figure, axes = new_figure("Agreement between results", width=6.5, height=4.6)
-    shown = matrix[1:, :-1]
+    # Names may differ only at their ends, so they are written whole, once each, and the columns go by their numbers.
+    labels = [f"{textwrap.fill(shorten(name, 300), 38)}  ({number})" for number, name in enumerate(names, 1)]
+    lines = max(label.count("\n") + 1 for label in labels)
+    figure, axes = new_figure("Agreement between results", width=7.5, height=max(4.6, 1 + 0.17 * lines * len(names)))
+    shown = matrix[:, :-1]
     axes.pcolormesh(np.ma.masked_invalid(shown), cmap="Blues", vmin=0, vmax=1, edgecolors="white", linewidth=1)
     for row, column in np.argwhere(np.isfinite(shown)):
         value = shown[row, column]
         colour = "white" if value > 0.6 else "black"
         axes.text(column + 0.5, row + 0.5, f"{value:z.2f}", ha="center", va="center", size=8, c=colour, in_layout=False)
-    labels, places = [shorten(name, LONGEST_NAME) for name in names], np.arange(len(shown)) + 0.5
-    axes.set_xticks(places, labels[:-1], rotation=35, ha="right", rotation_mode="anchor", parse_math=False)
-    axes.set_yticks(places, labels[1:], parse_math=False)
+    places = np.arange(len(names)) + 0.5
+    axes.set_xticks(places[:-1], [f"({number})" for number in range(1, len(names))])
+    axes.set_yticks(places, labels, parse_math=False)
     axes.invert_yaxis()
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
