@@ -91,16 +91,22 @@ def folder_number(run: Path) -> int:
 def run_names(results: Sequence[Result]) -> list[str]:
     """Return a short name for each run: its study's title for it, or the parameters in which it differs."""
     keys = varying([result.params for result in results])
-    return [result.record.title or describe(result.params, keys) for result in results]
+    names = [result.record.title or describe(result.params, keys) for result in results]
+    if len(set(names)) == len(names):
+        return names
+    return [result.record.title or describe(result.params, keys, whole_paths=True) for result in results]
 
 
-def describe(params: Mapping[str, Any], keys: Sequence[str]) -> str:
+def describe(params: Mapping[str, Any], keys: Sequence[str], *, whole_paths: bool = False) -> str:
     """Name a job by these parameters, as in "mcl inflation=1.5", or by its clusterer if it has none of them."""
     shown = {key: params[key] for key in keys if params.get(key) is not None}
     if "dataset.alias" in shown:  # it stands for all that its config sets
         shown = {key: shown[key] for key in shown if key not in ("dataset", "dataset.files", "dataset.labels")}
     if shown.pop("dataset.files", None):
         shown["dataset.files"] = [Path(file).name for file in files_of(params)[:3]]
+    for key, value in shown.items():  # names end up in figures and folders' names, which are passed on
+        if not whole_paths and isinstance(value, str) and (Path(value).is_absolute() or value.startswith(("~", ".."))):
+            shown[key] = Path(value).name
     unnamed = (*STAGES, "dataset.files", "dataset.alias")
     words = (
         str(cell(value)) if key in unnamed else f"{key.split('.')[-1]}={cell(value)}" for key, value in shown.items()
