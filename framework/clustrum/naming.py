@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 WORDS_IN_A_NAME = 3
 CAPTION_LENGTH = 40
+_ENTITY = r"&#?\w+;"
 
 
 def name_clusters(result: Result, members: int = 5, top: int | None = None) -> pl.DataFrame:
@@ -106,8 +108,15 @@ def ranks_within(groups: np.ndarray, standing: np.ndarray) -> np.ndarray:
 def display_names(graph: Graph) -> pl.Series:
     """Return the text that stands for each node: its name, but a document's title rather than its id."""
     if graph.node_kind == "documents" and graph.captions is not None:
-        return graph.captions.fill_null(graph.nodes)
+        return without_markup(graph.captions).fill_null(graph.nodes)
     return graph.nodes
+
+
+def without_markup(titles: pl.Series) -> pl.Series:
+    """Return titles as they are read: databases leave HTML's entities, italics and subscripts in them."""
+    entities = titles.str.extract_all(_ENTITY).explode().drop_nulls().unique().to_list()
+    titles = titles.str.replace_many(entities, list(map(html.unescape, entities))) if entities else titles
+    return titles.str.replace_all(r"(?i)</?(i|em|sub|sup|inf|scp)>", "")
 
 
 def graph_if_available(result: Result) -> Graph | None:

@@ -1,15 +1,17 @@
-"""A small corpus with two topics and awkward keywords, and its saved run."""
+"""A small corpus with two topics and awkward keywords, its saved run, and a browser to see it in."""
 
 import json
 import re
 
 import polars as pl
 import pytest
+from playwright.sync_api import sync_playwright
 
 import clustrum
 
 MARKUP = "</script><img src=x onerror=alert(1)>"
 FORMULA = "=1+1"
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
 
 
 @pytest.fixture(scope="session")
@@ -44,4 +46,34 @@ def saved(corpus, tmp_path_factory):
 @pytest.fixture(scope="session")
 def embedded():
     """Read the data that a page holds for its map."""
-    return lambda page: json.loads(re.search(r'id="explorer-data">(.*?)</script>', page.read_text("utf-8"))[1])
+    return lambda page: json.loads(re.search(r'data-of="[^"]*">(.*?)</script>', page.read_text("utf-8"))[1])
+
+
+@pytest.fixture(scope="module")
+def browser(program):
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program("chromium"), args=QUIET)
+
+
+@pytest.fixture
+def page(browser):
+    """A tab, which must log nothing and request nothing."""
+    opened, events = browser.new_page(viewport={"width": 1280, "height": 800}), []
+    opened.set_default_timeout(20_000)
+    for kind in ("console", "pageerror", "dialog"):
+        opened.on(kind, lambda event: events.append(event.message if hasattr(event, "message") else event.text))
+    opened.on("request", lambda request: request.is_navigation_request() or events.append(request.url))
+    yield opened
+    opened.close()
+    assert events == []
+
+
+@pytest.fixture(scope="session")
+def search():
+    """Click the search box and type over what it holds, a key at a time."""
+
+    def press_keys(page, text):
+        page.get_by_role("searchbox").click(click_count=3)
+        page.keyboard.type(text)
+
+    return press_keys

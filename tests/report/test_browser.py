@@ -7,32 +7,12 @@ import numpy as np
 import polars as pl
 import pytest
 from matplotlib.colors import to_rgb
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import clustrum
 from clustrum.record import Record
 from clustrum.report import write_sweep_report
 from clustrum.runfolder import save_exhibits
-
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
-
-
-@pytest.fixture(scope="module")
-def browser(program):
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium"), args=QUIET)
-
-
-@pytest.fixture
-def page(browser):
-    opened, events = browser.new_page(viewport={"width": 1280, "height": 800}), []
-    opened.set_default_timeout(20_000)
-    for kind in ("console", "pageerror", "dialog"):
-        opened.on(kind, lambda event: events.append(event.message if hasattr(event, "message") else event.text))
-    opened.on("request", lambda request: request.is_navigation_request() or events.append(request.url))
-    yield opened
-    opened.close()
-    assert events == []
 
 
 @pytest.fixture(scope="module")
@@ -51,17 +31,17 @@ def sweep_page(saved, awkward, tmp_path_factory):
         notes=[f"Use {awkward[0]}.", awkward[1]],
         warnings=[awkward[0]],
     )
-    record = Record(best=saved.folder.name)
+    record = Record(best=saved.folder.name, params={"study": "grid"})
     record.add(findings)
     save_exhibits(findings.tables, findings.figures, folder)
     failed = clustrum.Result(Record(status="failed", error=awkward[0], params=saved.params))
     return write_sweep_report(clustrum.Sweep(folder, record, [saved, failed]))
 
 
-def test_search_leads_to_a_term_its_links_and_their_papers(page, saved):
+def test_search_leads_to_a_term_its_links_and_their_papers(page, saved, search):
     page.goto((saved.folder / "report.html").as_uri())
     panel, papers = page.locator(".panel"), page.locator(".paper button")
-    page.get_by_role("searchbox").fill("RAVEN")
+    search(page, "RAVEN")
     page.keyboard.press("Enter")
     expect(panel.locator("h3")).to_have_text("ravens")
     expect(papers).to_have_text(["Birds, part 3", "Birds, part 2", "Birds, part 0"])
@@ -75,11 +55,11 @@ def test_search_leads_to_a_term_its_links_and_their_papers(page, saved):
     panel.get_by_role("button", name="Back").click()
     expect(panel.locator("h3")).to_have_text("ravens + owls")
 
-    page.get_by_role("searchbox").fill("godel")
+    search(page, "godel")
     expect(panel.locator(".row span")).to_have_text(["Gödel"])
-    page.get_by_role("searchbox").fill("part 4 birds")
+    search(page, "part 4 birds")
     expect(papers).to_contain_text(["Birds, part 4"])
-    page.get_by_role("searchbox").fill("(*")
+    search(page, "(*")
     expect(panel).to_contain_text("Nothing matches")
 
 
@@ -118,8 +98,8 @@ def test_a_sweep_leads_with_its_verdict_and_fits_the_screen(page, sweep_page, aw
     page.set_viewport_size({"width": width, "height": 800})
     page.goto(sweep_page.as_uri())
     expect(page.locator("h1")).to_have_text(f"Use {awkward[0]}.")
-    expect(page.locator("tr.marked")).to_be_in_viewport()
-    expect(page.locator("tr.marked")).to_contain_text(awkward[0])
+    expect(page.locator("#leaderboard tr.marked")).to_be_in_viewport()
+    expect(page.locator("#leaderboard tr.marked")).to_contain_text(awkward[0])
     expect(page.locator("#leaderboard .flag")).to_have_text(["giant", "coverage"])
     expect(page.locator("#runs .bad")).to_contain_text(awkward[0])
     assert page.locator("img").evaluate_all("images => images.map(image => image.naturalWidth > 0)") == [True]
@@ -142,8 +122,11 @@ def test_the_page_works_in_a_frame_sandboxed_as_mlflow_does(page, saved):
     show = "(frame, html) => frame.src = URL.createObjectURL(new Blob([html], {type: 'text/html'}))"
     page.locator("iframe").evaluate(show, (saved.folder / "report.html").read_text("utf-8"))
     frame = page.frame_locator("iframe")
-    frame.get_by_role("searchbox").fill("eggs")
+    frame.get_by_role("searchbox").click()
+    page.keyboard.type("eggs")
     frame.locator(".row").click()
     expect(frame.locator(".paper")).to_have_count(2)
+    frame.get_by_role("button", name="Back").click()
+    expect(frame.locator(".row span")).to_have_text(["eggs"])
     frame.get_by_role("link", name="Methods").click()
     expect(frame.locator("#methods")).to_be_in_viewport()

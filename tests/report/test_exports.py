@@ -7,7 +7,7 @@ import polars as pl
 
 import clustrum
 from clustrum.convert import result_to_igraph, result_to_networkx
-from clustrum.report import exports
+from clustrum.report import exports, vosviewer
 
 
 def edges_of(network):
@@ -41,7 +41,9 @@ def test_vosviewer_gets_items_links_and_named_clusters_numbered_from_one(saved):
     items = {item["id"]: item for item in network["items"]}
     assert sorted(items) == list(range(1, 9))
     links = {
-        frozenset(items[link[end]]["label"] for end in ("source_id", "target_id")): link["strength"]
+        frozenset(items[link[end]]["label"].replace("\u2060", "") for end in ("source_id", "target_id")): link[
+            "strength"
+        ]
         for link in network["links"]
     }
     assert links == edges_of(result_to_networkx(saved))
@@ -51,7 +53,7 @@ def test_vosviewer_gets_items_links_and_named_clusters_numbered_from_one(saved):
 
 
 def test_control_characters_and_too_many_clusters_still_give_files_that_open(tmp_path, monkeypatch):
-    monkeypatch.setattr(exports, "VOSVIEWER_CLUSTERS", 1)
+    monkeypatch.setattr(vosviewer, "MAX_CLUSTERS", 1)
     result = clustrum.run(pl.DataFrame({"keywords": [["a\x01b", "c"], ["d", "e"]] * 2}))
     exports.write_exports(result, tmp_path)
     assert len(nx.read_graphml(tmp_path / "exports" / "graph.graphml")) == 4
@@ -65,3 +67,28 @@ def test_a_large_graph_is_exported_only_on_request(corpus, tmp_path, call, monke
     assert not (folder / "exports").exists()
     call("report", folder, "--export")
     assert all((folder / name).exists() for name in exports.FILES)
+
+
+def test_vosviewer_online_keeps_every_label_as_text(browser, tmp_path):
+    """It makes a number of a label wherever JavaScript's Number can, drops a few, and parses the rest as HTML."""
+    labels = ["05E05", "1e3", "007", "1.50", "0", "0x1F", "Infinity", "NaN", "null", "2020", "05C10", "<b>a</b>", "a<2"]
+    exports.write_exports(clustrum.run(pl.DataFrame({"keywords": [labels] * 2})), tmp_path)
+    items = json.loads((tmp_path / "exports" / "vosviewer.json").read_text("utf-8"))["network"]["items"]
+    written = [item["label"] for item in items]
+    shown = """labels => labels.map(label => {
+        const value = /^(null|nan)$/i.test(label.trim()) ? null : isNaN(label) ? label : Number(label);
+        return new DOMParser().parseFromString(value || "its id", "text/html").body.textContent;
+    })"""
+    assert sorted(label.replace("\u2060", "") for label in browser.new_page().evaluate(shown, written)) == sorted(
+        labels
+    )
+    assert {"2020", "05C10", "a<2"} < set(written)
+
+
+def test_vosviewer_gets_coordinates_where_there_are_no_links(saved, tmp_path):
+    result = clustrum.run(pl.DataFrame({"keywords": [["a"], ["b"], ["c"], ["d"], ["e"]] * 2}))
+    exports.write_exports(result, tmp_path)
+    network = json.loads((tmp_path / "exports" / "vosviewer.json").read_text())["network"]
+    assert network["links"] == []
+    assert len({(item["x"], item["y"]) for item in network["items"]}) == 5
+    assert '"x":' not in (saved.folder / "exports" / "vosviewer.json").read_text("utf-8")

@@ -1,3 +1,4 @@
+import html
 import re
 import shutil
 import subprocess
@@ -12,6 +13,7 @@ import clustrum
 from clustrum.report import explorer, write_run_report
 from clustrum.report.tables import MAX_ROWS, leaderboard, tabulate
 from clustrum.report.wording import number
+from clustrum_plugins.judging.figures import agreement_figure
 
 
 def text_of(page):
@@ -52,8 +54,8 @@ def test_a_page_shows_flags_warnings_chance_levels_and_why_a_score_is_missing(to
     assert "modularity ↑ 0 -0.125" in scores
     assert "purity missing no node has a reference label" in scores
     data = embedded(page)
-    assert data["clusters"]["stability"] == [0.625]
-    assert dict(zip(data["nodes"]["name"], data["nodes"]["stability"], strict=True))["a"] == 0.25
+    assert data["clusters"]["remark"] == ["stability 0.62"]
+    assert dict(zip(data["nodes"]["name"], data["nodes"]["remark"], strict=True))["a"] == "stability 0.25"
     assert (tmp_path / "run" / "figures" / "curves.svg").exists()
 
 
@@ -95,11 +97,11 @@ def test_a_sweep_has_one_page_and_its_jobs_none(corpus, tmp_path, call):
 
 
 def test_a_corpus_too_large_for_the_page_keeps_each_term_s_newest_paper(corpus, tmp_path, embedded, monkeypatch):
-    monkeypatch.setattr(explorer, "PAPER_BYTES", 470)
+    monkeypatch.setattr(explorer, "PAPER_BYTES", 500)
     data = embedded(clustrum.run(corpus, out=tmp_path / "run").folder / "report.html")
-    assert not data["papers"]["complete"]
+    assert data["papers"]["total"] == 12
     assert data["papers"]["columns"]["year"] == [2021, 2020, 2015, 2013]
-    assert {node for nodes in data["papers"]["nodes"] for node in nodes} == set(range(8))
+    assert {node for nodes in data["holdings"] for node in nodes} == set(range(8))
 
 
 def test_clusters_are_named_by_terms_by_keywords_or_by_labels(saved, corpus):
@@ -143,3 +145,63 @@ def test_the_commands_load_no_heavy_library_for_their_help():
     modules = ", ".join(f"clustrum.cli.commands.{name}" for name in ("report", "diff", "explain"))
     check = f"import sys, {modules}; print(*{{'matplotlib', 'polars', 'scipy', 'igraph'}} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", check], capture_output=True, text=True, check=True).stdout == "\n"
+
+
+def test_each_cluster_has_its_grade_beside_its_name_and_the_page_gives_the_rule(corpus, tmp_path, embedded):
+    result = clustrum.run(corpus, bootstrap=5, out=tmp_path / "run")
+    text, table = text_of(result.folder / "report.html"), result.tables["cluster_stability"]
+    for name, size, value, grade in (
+        clustrum.name_clusters(result).join(table, "cluster").select("name", "size", "stability", "grade").rows()
+    ):
+        assert re.search(rf"{re.escape(name)} {size} ({value:.3f}|{value:.0f}) {grade} ", html.unescape(text))
+    assert "From 0.75 it is stable" in text
+    assert embedded(result.folder / "report.html")["clusters"]["grade"] == table["grade"].to_list()
+
+
+def test_the_headline_counts_single_nodes_and_gives_each_score_s_direction(tmp_path):
+    keywords = [["a", "b"]] * 3 + [[f"lone {number}"] for number in range(12)]
+    result = clustrum.run(pl.DataFrame({"keywords": keywords}), graph="coupling", out=tmp_path / "run")
+    text = text_of(result.folder / "report.html")
+    assert "13 clusters of 15 papers (12 clusters are single papers)" in text
+    assert "modularity ↑ higher is better" in text
+    assert "The other 12 clusters have one member each" in text
+
+
+def test_with_no_best_run_none_is_saved_or_called_so(corpus, tmp_path, call):
+    call(
+        "-m", corpus, "clusterer=leiden,walktrap", "graph.weight=count,cosine", "tracking=none", "ranks=1", "out=sweep"
+    )
+    sweep = clustrum.Sweep(tmp_path / "sweep")
+    assert sweep.best is None
+    assert not [*sweep.folder.rglob("best*"), *sweep.folder.glob("exports")]
+    assert "the best run" not in text_of(sweep.folder / "report.html").lower()
+    assert "nothing is exported" in call("report", "sweep", "--export")
+
+
+def test_a_sweep_holds_its_papers_once_and_as_many_runs_as_fit(corpus, tmp_path, call, monkeypatch):
+    call("-m", corpus, "clusterer=leiden,louvain,walktrap", "tracking=none", "ranks=1", "out=sweep")
+    page = (tmp_path / "sweep" / "report.html").read_text("utf-8")
+    assert (page.count('data-of="'), page.count("Birds, part 3")) == (3, 1)
+    monkeypatch.setattr("clustrum.report.sweepview.OTHER_RUNS_BYTES", 100)
+    call("report", "sweep")
+    page = (tmp_path / "sweep" / "report.html").read_text("utf-8")
+    assert len(set(re.findall('data-o(?:f|pen)="([^"]+)', page))) == 1
+
+
+def test_a_search_shows_every_gene_of_its_winner_and_lists_it_first(corpus, tmp_path, call, monkeypatch):
+    monkeypatch.setattr("clustrum.report.tables.MAX_ROWS", 3)
+    genes = "study.genes=[clusterer.iterations:2/3,clusterer.resolution:1/1.1/1.2/1.3]"
+    search = ["study=genetic", genes, "study.generations=1", "study.population=12"]
+    call(corpus, *search, "tracking=none", "ranks=1", "out=search")
+    text = text_of(tmp_path / "search" / "report.html")
+    assert "clusterer.resolution=1 clusterer.iterations=2" in text.partition("To run it again")[2][:200]  # the defaults
+    assert re.search(r"clusterer.iterations 2 \d+ clusterer.resolution 1 \d+", text)
+    assert re.search(r"All runs .* seconds \d+ winner ", text)
+
+
+def test_long_names_stay_apart_in_figures():
+    names = [f"leiden field=keywords weight=association min_frequency=3 min_count={count}" for count in range(3)]
+    labels = agreement_figure(names, np.eye(3)).axes[0].get_yticklabels()
+    assert [" ".join(label.get_text().split()[:-1]) for label in labels] == names
+    graph = clustrum.run(pl.DataFrame({"keywords": [names[:2], names[1:]] * 2})).graph
+    assert len({text.get_text() for text in clustrum.draw_map(graph).axes[0].texts} - {""}) == 3

@@ -10,8 +10,8 @@ from rapidfuzz import fuzz, process
 
 from clustrum.errors import UserError
 from clustrum.naming import display_names, name_clusters
+from clustrum.report.annotations import annotations_of
 from clustrum.report.papers import describe_papers, order_in_words, reading_order
-from clustrum.report.stability import with_stability
 from clustrum.result import Result
 
 
@@ -19,7 +19,8 @@ from clustrum.result import Result
 class Explanation:
     """The evidence for one node or a pair.
 
-    nodes: a row each: `node`, `cluster`, `cluster_name`, and where known `frequency`, `caption` and `stability`.
+    nodes: a row each: `node`, `cluster`, `cluster_name`, and where known `frequency`, `caption` and the `measured`.
+    measured: the names of what analyses measured of each node, such as its stability.
     links: for one node, its neighbours, strongest first: `node`, `weight`, `cluster`.
     weight: for a pair, their edge's; 0 if they have none.
     papers: those that hold the terms, or that the nodes are, in the `order` named; None if the data are not records.
@@ -27,6 +28,7 @@ class Explanation:
     """
 
     nodes: pl.DataFrame
+    measured: list[str]
     links: pl.DataFrame | None
     weight: float | None
     papers: pl.DataFrame | None
@@ -42,7 +44,9 @@ def explain(result: Result, first: str, second: str | None = None) -> Explanatio
         raise UserError(f"'{first}' and '{second}' are the same node. Give one node, or two different ones.")
     nodes = result.clusters if graph.captions is None else result.clusters.with_columns(caption=graph.captions)
     names = name_clusters(result).select("cluster", cluster_name="name")
-    nodes = with_stability(nodes[chosen], result, "node").join(names, "cluster", maintain_order="left")
+    nodes = nodes[chosen].join(names, "cluster", maintain_order="left")
+    measures = [each.values for each in annotations_of(nodes, result, "node")]
+    nodes, measured = nodes.with_columns(measures), [each.name for each in measures]
 
     links = weight = None
     if second is None:
@@ -52,7 +56,7 @@ def explain(result: Result, first: str, second: str | None = None) -> Explanatio
     else:
         weight = float(graph.weights[chosen[0], chosen[1]])
     if documents is None or not (graph.node_kind == "documents" or graph.has("incidence")):
-        return Explanation(nodes, links, weight, None, "", {})
+        return Explanation(nodes, measured, links, weight, None, "", {})
     if graph.node_kind == "documents":
         rows = np.flatnonzero(documents["id"].is_in(nodes["node"].implode()))
     else:
@@ -60,7 +64,7 @@ def explain(result: Result, first: str, second: str | None = None) -> Explanatio
     behind = documents[rows]
     shared = _shared_values(behind) if graph.node_kind == "documents" and second is not None else {}
     papers = describe_papers(behind, reading_order(behind))
-    return Explanation(nodes, links, weight, papers, order_in_words(documents), shared)
+    return Explanation(nodes, measured, links, weight, papers, order_in_words(documents), shared)
 
 
 def find_node(result: Result, text: str) -> int:

@@ -14,14 +14,14 @@ from clustrum.drawing.scene import Scene
 from clustrum.drawing.style import FAINT, PALETTE
 from clustrum.graph import Graph
 from clustrum.naming import clipped, display_names, member_ranks
+from clustrum.report.annotations import annotations_of, tones
 from clustrum.report.papers import describe_papers, order_in_words, reading_order
-from clustrum.report.stability import with_stability
 from clustrum.report.wording import node_noun
 from clustrum.result import Result
 
 MAX_LISTED_NODES = 20_000
 MAX_LISTED_DOCUMENTS = 8000  # as nodes, each of which carries a title
-LINKS_A_NODE = 8
+MAX_LINKS, MIN_LINKS_A_NODE = 100_000, 8  # a link counts at both its ends
 PAPER_BYTES = 3_500_000
 _BYTES_A_TERM = 5
 _LONGEST_NAME = 120
@@ -30,7 +30,7 @@ _LONGEST_NAME = 120
 def explorer_data(
     result: Result, graph: Graph, scene: Scene, clusters: pl.DataFrame, *, with_papers: bool
 ) -> dict[str, Any]:
-    """Return what explorer.js reads. Nodes are numbered by their place in its lists, those on the map first."""
+    """Return what model.js reads. Nodes are numbered by their place in its lists, which keep the graph's order."""
     ranks = member_ranks(result)
     listed = _listed_nodes(result, graph, scene, ranks)
     nodes = result.clusters.with_columns(name=display_names(graph), rank=ranks)
@@ -38,22 +38,25 @@ def explorer_data(
         nodes = nodes.with_columns(caption=graph.captions)
     if graph.reference is not None:
         nodes = nodes.with_columns(reference=graph.reference)
-    nodes = with_stability(nodes[listed], result, "node").drop("node")
+    if scene.laid_out:
+        nodes = nodes.with_columns(degree=np.diff(graph.weights.indptr))
+    nodes = nodes[listed]
     clusters = clusters.filter(pl.col("cluster").is_in(nodes["cluster"].implode())).drop("leading")
     notes = [scene.note]
     if len(listed) < len(graph):
         notes.append(f"Search covers {len(listed):,} of the {len(graph):,} nodes; clusters.csv holds them all.")
-    papers = None
+    papers = holdings = None
     if with_papers and (documents := result.dataset.documents) is not None:
-        papers = _papers(documents, graph, listed)
+        papers, holdings = _papers(documents, graph, listed)
     return {
         "noun": node_noun(result.params),
         "palette": PALETTE,
         "faint": FAINT,
-        "nodes": _columns(nodes),
-        "clusters": _columns(clusters),
+        "nodes": _columns(nodes.drop("node")) | _remarks(nodes, result, "node"),
+        "clusters": _columns(clusters) | _remarks(clusters, result, "cluster"),
         "clusterCount": result.clustering.n_clusters,
         "map": {
+            "nodes": np.searchsorted(listed, scene.nodes).tolist(),
             "places": np.column_stack([scene.positions, scene.radii]).round(3).tolist(),
             "edges": scene.ends.tolist(),
             "widths": scene.widths.round(2).tolist(),
@@ -63,6 +66,7 @@ def explorer_data(
         },
         "links": _links(graph.weights[listed][:, listed]) if scene.laid_out else None,
         "papers": papers,
+        "holdings": holdings,
         "note": " ".join(notes).strip(),
     }
 
@@ -84,7 +88,7 @@ def _listed_nodes(result: Result, graph: Graph, scene: Scene, ranks: np.ndarray)
     precedence = (ranks + 1) / clustering.sizes[clustering.labels]
     precedence[scene.nodes] = np.arange(-len(scene.nodes), 0)
     limit = MAX_LISTED_DOCUMENTS if graph.node_kind == "documents" else MAX_LISTED_NODES
-    return np.argsort(precedence, kind="stable")[: max(limit, len(scene.nodes))]
+    return np.sort(np.argsort(precedence, kind="stable")[: max(limit, len(scene.nodes))])
 
 
 def _columns(table: pl.DataFrame) -> dict[str, list]:
@@ -92,17 +96,36 @@ def _columns(table: pl.DataFrame) -> dict[str, list]:
     return table.with_columns(clipped(texts, _LONGEST_NAME), floats.fill_nan(None).round(3)).to_dict(as_series=False)
 
 
+def _remarks(frame: pl.DataFrame, result: Result, key: str) -> dict[str, list]:
+    """Return the columns `remark`, as in "stability 0.62", and `grade` and `tone`, where analyses gave them."""
+    columns: dict[str, list] = {}
+    if found := annotations_of(frame, result, key):
+        texts = ([f"{each.values.name} {v:.2f}" if v is not None else "" for v in each.values] for each in found)
+        columns["remark"] = [" · ".join(filter(None, row)) for row in zip(*texts, strict=True)]
+    if graded := [each.grades for each in found if each.grades is not None]:
+        columns |= {"grade": graded[0].to_list(), "tone": tones(graded[0])}
+    return columns
+
+
 def _links(weights: sparse.csr_array) -> list[list[float]]:
-    """Return each node's strongest links, as neighbour, weight, neighbour, weight, and so on."""
+    """Return each node's links, strongest first, as neighbour, weight, neighbour, weight, and so on.
+
+    Where they are too many for a page, the nodes that have most lose their weakest.
+    """
+    deeper = weights.shape[0] - np.cumsum(np.bincount(np.diff(weights.indptr)))  # nodes with over 0, 1, ... links
+    most = max(MIN_LINKS_A_NODE, int(np.searchsorted(np.cumsum(deeper), MAX_LINKS, "right")))
     links = []
     for start, end in pairwise(weights.indptr.tolist()):
-        strongest = start + np.argsort(-weights.data[start:end], kind="stable")[:LINKS_A_NODE]
+        strongest = start + np.argsort(-weights.data[start:end], kind="stable")[:most]
         pairs = zip(weights.indices[strongest].tolist(), weights.data[strongest].tolist(), strict=True)
         links.append([value for node, weight in pairs for value in (node, float(f"{weight:.4g}"))])
     return links
 
 
-def _papers(documents: pl.DataFrame, graph: Graph, listed: np.ndarray) -> dict[str, Any] | None:
+def _papers(
+    documents: pl.DataFrame, graph: Graph, listed: np.ndarray
+) -> tuple[dict[str, Any], list[list[int]]] | tuple[None, None]:
+    """Return the papers that fit the page, and the nodes that each holds or is."""
     order = reading_order(documents)
     if graph.has("incidence") and graph.node_kind == "terms":
         holds = graph.incidence[order][:, listed]
@@ -112,22 +135,21 @@ def _papers(documents: pl.DataFrame, graph: Graph, listed: np.ndarray) -> dict[s
         rows = np.flatnonzero(node >= 0)
         holds = sparse.csr_array((np.ones(len(rows)), (rows, node[rows])), (len(order), len(listed)))
     else:
-        return None
-    sample = describe_papers(documents, order[:: len(order) // 200 + 1])
+        return None, None
+    sample = describe_papers(documents, order[:: len(order) // 200 + 1], all_authors=True)
     kept = _affordable(holds, len(json.dumps(sample.rows(), ensure_ascii=False).encode()) // len(sample))
-    total = np.count_nonzero(np.diff(holds.indptr))
     holds = holds[kept]
-    return {
-        "columns": describe_papers(documents, order[kept]).to_dict(as_series=False),
-        "nodes": [holds.indices[start:end].tolist() for start, end in pairwise(holds.indptr.tolist())],
+    papers = {
+        "columns": describe_papers(documents, order[kept], all_authors=True).to_dict(as_series=False),
         "areNodes": graph.node_kind == "documents",
-        "complete": bool(len(kept) == total),
+        "total": len(documents),
         "order": order_in_words(documents),
     }
+    return papers, [holds.indices[start:end].tolist() for start, end in pairwise(holds.indptr.tolist())]
 
 
 def _affordable(holds: sparse.csr_array, bytes_a_paper: int) -> np.ndarray:
-    """Return the rows that fit the page: every node's first paper, then every node's second, and so on."""
+    """Return the rows that fit the page: every node's first paper, then its second, and so on, then those of none."""
     terms = np.diff(holds.indptr)
     by_node = holds.tocsc()
     depth = np.diff(by_node.indptr)
@@ -140,4 +162,5 @@ def _affordable(holds: sparse.csr_array, bytes_a_paper: int) -> np.ndarray:
         taken[rows[costs <= budget]] = True
         if (budget := budget - costs.max(initial=0)) < 0:
             break
+    taken[np.flatnonzero(terms == 0)[: max(0, budget // bytes_a_paper)]] = True
     return np.flatnonzero(taken)

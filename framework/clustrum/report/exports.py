@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import json
 from pathlib import Path
 
 import polars as pl
 
 from clustrum.convert import node_attributes, result_to_igraph
-from clustrum.naming import display_names, name_clusters
-from clustrum.report.stability import with_stability
+from clustrum.naming import display_names
+from clustrum.report.vosviewer import vosviewer_json
 from clustrum.result import Result
 
 FILES = {
@@ -19,7 +18,6 @@ FILES = {
     "exports/pajek.clu": "Pajek: the partition",
 }
 DEFAULT_UP_TO = 60_000  # nodes and edges together; a larger graph is exported on request
-VOSVIEWER_CLUSTERS = 1000  # it refuses a file with more
 _NOT_IN_XML = r"[\p{Cc}\x{FFFE}\x{FFFF}]"
 
 
@@ -37,7 +35,7 @@ def write_exports(result: Result, folder: Path) -> None:
 
     lower, higher, weight = result.graph.edges()
     links = pl.DataFrame({"source_id": lower + 1, "target_id": higher + 1, "strength": weight})
-    vosviewer.write_text(_vosviewer(result, labels, links), encoding="utf-8")
+    vosviewer.write_text(vosviewer_json(result, labels, links), encoding="utf-8")
 
     # Pajek has no way to escape a quotation mark, and reads UTF-8 only behind a byte-order mark.
     quoted = labels.str.replace_all('"', "'")
@@ -48,19 +46,3 @@ def write_exports(result: Result, folder: Path) -> None:
     network.write_text(f"{header}{vertices}*Edges\n{edges}", encoding=encoding, newline="\r\n")
     numbers = result.clusters.select(pl.col("cluster") + 1).write_csv(include_header=False)
     partition.write_text(header + numbers, encoding="ascii", newline="\r\n")
-
-
-def _vosviewer(result: Result, labels: pl.Series, links: pl.DataFrame) -> str:
-    """Leave out coordinates: VOSviewer's readers expect its own layout, in which distance shows relatedness."""
-    nodes = with_stability(result.clusters, result, "node")
-    cluster = pl.col("cluster") + 1
-    items = nodes.select(
-        id=pl.int_range(1, pl.len() + 1),
-        label=labels,
-        cluster=pl.when(cluster <= VOSVIEWER_CLUSTERS).then(cluster),
-        **({"weights": pl.struct(Occurrences="frequency")} if "frequency" in nodes.columns else {}),
-        **({"scores": pl.struct(Stability="stability")} if "stability" in nodes.columns else {}),
-    )
-    clusters = name_clusters(result, top=VOSVIEWER_CLUSTERS).select(cluster, label="name")
-    parts = {"items": items, "links": links, "clusters": clusters}
-    return '{"network":{' + ",".join(f"{json.dumps(name)}:{part.write_json()}" for name, part in parts.items()) + "}}"

@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 import polars as pl
 
-from clustrum.naming import clipped
+from clustrum.naming import clipped, without_markup
 
 _CITED = "citations"
-_LONGEST = {"title": 240, "authors": 80, "venue": 80, "doi": 120}
+_LONGEST = {"title": 500, "authors": 20_000, "venue": 80, "doi": 120}
 
 
 def reading_order(documents: pl.DataFrame) -> np.ndarray:
@@ -25,16 +25,16 @@ def order_in_words(documents: pl.DataFrame) -> str:
     return "most cited" if _CITED in documents.columns else "newest" if "year" in documents.columns else ""
 
 
-def describe_papers(documents: pl.DataFrame, rows: np.ndarray) -> pl.DataFrame:
+def describe_papers(documents: pl.DataFrame, rows: np.ndarray, *, all_authors: bool = False) -> pl.DataFrame:
     """Return `title`, `authors`, `year`, `venue`, `doi` and `cited` of some documents. An id stands in for a title."""
     chosen = documents.select(name for name in ("id", "year", _CITED, *_LONGEST) if name in documents.columns)[rows]
     authors = _text(chosen, "authors")
-    if isinstance(chosen.schema.get("authors"), pl.List):
+    if not all_authors and isinstance(chosen.schema.get("authors"), pl.List):
         names = pl.col("authors").cast(pl.List(pl.String))
         authors = pl.when(names.list.len() > 2).then(names.list.first() + " et al.").otherwise(authors)
     return chosen.select(
-        title=pl.coalesce(_text(chosen, "title"), "id"),
-        authors=authors,
+        title=pl.coalesce(without_markup(chosen.with_columns(title=_text(chosen, "title"))["title"]), "id"),
+        authors=authors if all_authors else clipped(authors, 80),
         year=_whole_number(chosen, "year"),
         venue=_text(chosen, "venue"),
         doi=_text(chosen, "doi"),

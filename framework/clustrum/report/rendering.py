@@ -3,37 +3,37 @@
 import base64
 import hashlib
 import time
-from functools import cache
+from collections.abc import Callable
 from importlib.resources import files
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from clustrum.drawing.style import cluster_colour
+from clustrum.drawing.style import cluster_colour, shorten
 from clustrum.environment import conceal
 from clustrum.report.wording import counted, number, setting
 
-_SCRIPTS = ("page.js", "map.js", "explorer.js")
+_SCRIPTS = ("dom", "address", "tables", "model", "search", "gestures", "map", "views", "explorer", "print", "page")
 
 
-def render(template: str, **content: Any) -> str:
-    """Return a page."""
-    return _environment().get_template(template).render(content)
+def render(template: str, without_folders: Callable[[str], str], /, **content: Any) -> str:
+    """Return a page. Every text in it passes through `without_folders`."""
+    return _environment(lambda text: without_folders(conceal(text))).get_template(template).render(content)
 
 
-@cache
-def _environment() -> Environment:
+def _environment(shareable: Callable[[str], str]) -> Environment:
     environment = Environment(
         loader=PackageLoader("clustrum.report"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda value: conceal(value) if type(value) is str else value,
+        finalize=lambda value: shareable(value) if type(value) is str else value,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False, "allow_nan": False}
     environment.filters |= {
+        "cut": lambda text, length: shorten(shareable(text), length),
         "number": number,
         "counted": counted,
         "colour": cluster_colour,
@@ -41,10 +41,10 @@ def _environment() -> Environment:
         "day": lambda seconds: time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds)),
     }
     folder = files("clustrum.report") / "templates"
-    script = "\n".join((folder / name).read_text("utf-8") for name in _SCRIPTS)
+    script = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
     environment.globals |= {
         "setting": setting,
-        "style": Markup((folder / "style.css").read_text("utf-8")),
+        "style": Markup("".join((folder / name).read_text("utf-8") for name in ("style.css", "print.css"))),
         "script": Markup(script),
         "script_digest": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     }

@@ -1,4 +1,4 @@
-"""What a page shows of one finished run, whether on its own or as a sweep's best."""
+"""What a page shows of one finished run, whether on its own or as one of a sweep's."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 from scipy import sparse
 
@@ -18,11 +19,11 @@ from clustrum.ownership import publishing
 from clustrum.record import Record
 from clustrum.registry import components, leading_scores, scores
 from clustrum.report import exports
+from clustrum.report.annotations import Annotation, annotations_of
 from clustrum.report.exhibits import Exhibit, exhibits
 from clustrum.report.explorer import explorer_data, headings
-from clustrum.report.stability import with_stability
-from clustrum.report.tables import Table, tabulate
-from clustrum.report.wording import headline
+from clustrum.report.tables import FIRST_ROWS, Table, tabulate
+from clustrum.report.wording import headline, node_noun
 from clustrum.result import Result
 from clustrum.runfolder import save_exhibits
 
@@ -48,46 +49,70 @@ class RunView:
     explorer: dict[str, Any]
     scores: list[ScoreRow]
     clusters: Table
+    rules: list[str]  # how to read what analyses say of each cluster
     exhibits: list[Exhibit]
     files: dict[str, str]
 
 
-def view_run(result: Result, folder: Path, *, in_sweep: bool, export: bool) -> RunView:
-    """Gather what the page shows, and save the map and the exports in `folder`, which is the page's."""
+def view_run(result: Result, folder: Path, *, in_sweep: bool, export: bool, chosen: bool = True) -> RunView:
+    """Gather what the page shows. Save a `chosen` run's map and exports in `folder`, which is the page's."""
     assert result.folder is not None
-    heading = headline(result)
+    heading = _heading(result)
     try:
         graph, problem = result.graph, None
     except UserError as error:
         graph, problem = _graph_without_edges(result), str(error)
     scene = build_scene(graph, result.clustering, seed=0)
-    clusters = with_stability(name_clusters(result, members=10 if graph.captions is None else 4), result, "cluster")
+    clusters = name_clusters(result, members=10 if graph.captions is None else 4)
 
-    prefix = "best/" if in_sweep and (folder / "best").is_dir() else f"{result.folder.name}/" if in_sweep else ""
+    prefix = "" if not in_sweep else "best/" if chosen and (folder / "best").is_dir() else f"{result.folder.name}/"
     files = {f"{prefix}clusters.csv": "Every node and its cluster"}
     map_name = "best_map" if in_sweep else "map" if "map" not in result.record.figures else "main_map"
-    if problem is None:
+    if chosen and problem is None:
         with publishing(folder) as draft:
             _save_map(graph, scene, clusters, heading, draft, map_name)
             # The edges between points cost a search for neighbours, which the run may not have needed.
             if export or (scene.laid_out and len(graph) + graph.weights.nnz // 2 <= exports.DEFAULT_UP_TO):
                 exports.write_exports(result, draft)
     beside = {f"figures/{map_name}.svg": "The map, for a paper; also as PNG", **exports.FILES}
-    files |= {name: purpose for name, purpose in beside.items() if (folder / name).exists()}
+    files |= {name: purpose for name, purpose in beside.items() if chosen and (folder / name).exists()}
 
     declared = scores()
-    members = clusters.select("cluster", "name", "size", pl.col("^stability$"), leading_members="leading")
-    folded = ("cluster_stability",)
+    annotations = annotations_of(clusters, result, "cluster")
+    folded = [each.table for each in annotations]
     return RunView(
         record=result.record,
         heading=heading,
         problem=problem,
         explorer=explorer_data(result, graph, scene, clusters, with_papers=problem is None),
         scores=_score_rows(result.record),
-        clusters=tabulate(members, declared, f"{prefix}clusters.csv"),
+        clusters=_cluster_table(clusters, annotations, f"{prefix}clusters.csv"),
+        rules=[each.rule for each in annotations],
         exhibits=exhibits(result.record, result.tables, result.folder, declared, skip=folded, shown_as=prefix),
         files=files,
     )
+
+
+def _heading(result: Result) -> str:
+    """Say how many of the clusters are single nodes, since "695 clusters" would pass for 695 themes."""
+    alone = int(np.count_nonzero(result.clustering.sizes == 1))
+    if not alone:
+        return headline(result)
+    noun = node_noun(result.params)
+    singles = f"cluster is a single {noun.removesuffix('s')}" if alone == 1 else f"clusters are single {noun}"
+    return f"{headline(result)} ({alone:,} {singles})"
+
+
+def _cluster_table(clusters: pl.DataFrame, annotations: list[Annotation], file: str) -> Table:
+    measures = [each.values for each in annotations]
+    grades = [each.grades.alias(f"{each.values.name}_grade") for each in annotations if each.grades is not None]
+    frame = clusters.select("cluster", "name", "size", *measures, *grades, leading_members="leading")
+    groups = frame.filter(pl.col("size") > 1)
+    if groups.is_empty() or len(frame) - len(groups) <= FIRST_ROWS:
+        return tabulate(frame, scores(), file)
+    table = tabulate(groups, scores(), file)
+    table.note += f" The other {len(frame) - len(groups):,} clusters have one member each; {file} lists them."
+    return table
 
 
 def _graph_without_edges(result: Result) -> Graph:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
 
 from clustrum.drawing.style import shorten
 from clustrum.kinds import Score
+from clustrum.report.annotations import tones
 from clustrum.report.wording import number
 
 MAX_ROWS, MAX_CELLS, MAX_COLUMNS = 300, 6000, 40
@@ -21,7 +22,7 @@ _UNGROUPED = ("cluster", "year", "seed")  # numbers that count nothing
 
 @dataclass
 class Cell:
-    """`value` is what a column of numbers sorts by, and `bar` a length from 0 to 1."""
+    """`value` is what a column of numbers sorts by, `bar` a length from 0 to 1, and `tone` a grade's colour."""
 
     text: str
     value: float | None = None
@@ -29,6 +30,7 @@ class Cell:
     bar: float | None = None
     flags: Sequence[str] = ()
     advice: str = ""
+    tone: str = ""
 
 
 @dataclass
@@ -44,24 +46,27 @@ class Column:
 
 @dataclass
 class Table:
-    """The first rows and columns of a frame. `note` says what is left out, and `marked` is the row to use."""
+    """The first rows and columns of a frame.
+
+    `note` says what is left out, `marked` is the best run's row, and `runs` names the folder of each row's run.
+    """
 
     columns: list[Column]
     height: int
     note: str = ""
     marked: int | None = None
     first_rows: int = FIRST_ROWS
+    runs: Sequence[str | None] = ()
 
     @property
-    def marked_name(self) -> str:
-        """The name in the marked row, or nothing."""
-        names = [column for column in self.columns if column.kind == "name"]
-        return "".join(cell.text for column in names for row, cell in enumerate(column.cells) if row == self.marked)
+    def width(self) -> int:
+        """About how many characters its rows take if nothing wraps."""
+        return sum(max([8, *(len(cell.text) for cell in column.cells)]) + 4 for column in self.columns)
 
     @property
     def is_wide(self) -> bool:
         """Whether it needs the whole width of a page."""
-        return sum(max([8, *(len(cell.text) for cell in column.cells)]) + 4 for column in self.columns) > 85
+        return self.width > 85
 
 
 def tabulate(frame: pl.DataFrame, scores: Mapping[str, Score], file: str) -> Table:
@@ -82,18 +87,23 @@ def tabulate(frame: pl.DataFrame, scores: Mapping[str, Score], file: str) -> Tab
     cut = [f"{len(shown):,} of {len(frame):,} rows"] if len(shown) < len(frame) else []
     cut += [f"{MAX_COLUMNS} of {len(names):,} columns"] if len(names) > MAX_COLUMNS else []
     note = f"This page holds {' and '.join(cut)}; see {file} for the rest." if cut else ""
-    # Folding away a row or two would save nothing.
-    return Table(columns, len(shown), note, first_rows=FIRST_ROWS if len(shown) > FIRST_ROWS + 3 else len(shown))
+    # Folding away a few rows would save little, and might hide the one that matters.
+    return Table(columns, len(shown), note, first_rows=FIRST_ROWS if len(shown) >= 2 * FIRST_ROWS else len(shown))
 
 
 def leaderboard(frame: pl.DataFrame, scores: Mapping[str, Score], best: str | None) -> Table:
     """Return the table of a sweep's ranking, with flags beside the names, the best run marked, and bars for a score."""
-    table = tabulate(frame.drop("run", strict=False), scores, "tables/leaderboard.csv")
+    first = [name for name in ("group", "rank", "name") if name in frame.columns]
+    table = tabulate(frame.select(*first, pl.exclude("run", *first)), scores, "tables/leaderboard.csv")
+    table.runs = list(frame.get_column("run", default=[]))
     columns = {column.name: column for column in table.columns}
     if best is not None:
         table.marked = frame["run"].index_of(best) if "run" in frame.columns else 0
     if names := columns.get("name"):
         names.kind = "name"
+        for name, group in zip(names.cells, columns["group"].cells if "group" in columns else (), strict=False):
+            own = [word for word in name.text.split() if word not in group.text.split()]
+            name.text = " ".join(own) or name.text  # what its group says need not be said again
         if flags := columns.get("flags"):
             table.columns.remove(flags)
             for name, flagged in zip(names.cells, flags.cells, strict=True):
@@ -120,6 +130,8 @@ def _column(series: pl.Series, better: str | None) -> Column:
         cells = [Cell(shorten(_text(value), _LONGEST_CELL)) for value in series.to_list()]
         if name == "flags":
             cells = [Cell("", flags=re.findall(r"[^,;\s][^,;]*", cell.text)) for cell in cells]
+        if series.dtype == pl.Enum and name.endswith("grade"):
+            cells = [replace(cell, tone=tone) for cell, tone in zip(cells, tones(series), strict=True)]
         wraps = any(len(cell.text) > _LONGEST_LINE for cell in cells)
         return Column(name, "long" if wraps else "text", better, cells)
     values = series.cast(pl.Float64).fill_nan(None).to_list()

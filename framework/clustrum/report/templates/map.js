@@ -5,26 +5,26 @@ const LABEL_LENGTH = 36;
 const PADDING = 26;
 
 class ClusterMap {
-  // nodes: {name, caption, heading, x, y, radius, emphasis, cluster}. edges: {from, to, width}.
-  // Unless `labelled`, names show only close up, and headings from afar. onPick gets a node, or undefined.
-  constructor(canvas, nodes, edges, labelled, onPick) {
-    Object.assign(this, { canvas, nodes, edges, labelled, onPick });
-    this.context = canvas.getContext("2d");
-    this.font = getComputedStyle(canvas).fontFamily;
-    this.lit = null; // the nodes that stand out, or null for all
-    this.rays = [];
-    this.framed = nodes;
-    this.listen();
-    new ResizeObserver(() => this.frame(this.framed)).observe(canvas);
+  // onMove gets the camera, {x, y, scale}, whenever the reader has moved it.
+  constructor(canvas, onMove) {
+    Object.assign(this, { canvas, onMove, context: canvas.getContext("2d"), font: getComputedStyle(canvas).fontFamily });
+    new ResizeObserver(() => matchMedia("print").matches || this.frame(this.framed, this.camera)).observe(canvas);
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.redraw());
   }
 
-  // Dim all but `lit`. `chosen` gets a ring, and a line to each of the others.
-  highlight(lit, chosen) {
-    const onMap = lit?.filter((node) => "x" in node);
+  // drawn: {name, caption, heading, x, y, radius, emphasis, cluster}. edges: {from, to, width}.
+  // Unless `labelled`, names show only close up, and headings from afar.
+  load({ drawn, edges, labelled }) {
+    Object.assign(this, { nodes: drawn, edges, labelled, hovered: undefined, labels: [] });
+  }
+
+  // Dim all but `lit`, if it is given. `chosen` gets a ring, and a line to each of the others.
+  highlight(lit, chosen, camera) {
+    const onMap = lit?.filter(isDrawn);
     this.lit = onMap ? new Set(onMap) : null;
     this.chosen = this.lit?.has(chosen) ? chosen : undefined;
     this.rays = this.chosen ? onMap : [];
-    this.frame(onMap?.length ? onMap : this.nodes);
+    this.frame(onMap?.length ? [...this.lit] : this.nodes, camera);
   }
 
   fitting(nodes) {
@@ -38,55 +38,37 @@ class ClusterMap {
     return { x: across.middle, y: down.middle, scale: Math.min(across.scale, down.scale, 70) };
   }
 
-  frame(nodes) {
-    this.framed = nodes;
+  frame(nodes, camera) {
+    Object.assign(this, { framed: nodes, camera });
     this.wholeScale = this.fitting(this.nodes).scale;
     this.view = this.fitting(nodes);
     this.view.scale = Math.min(this.view.scale, 3 * this.wholeScale);
+    Object.assign(this.view, camera);
     this.redraw();
   }
 
-  // Zoom so that the point under (x, y) stays where it is.
+  // Zoom so that the point under (x, y) stays where it is. A factor of 0 shows the whole map.
   zoom(factor, x = this.canvas.clientWidth / 2, y = this.canvas.clientHeight / 2) {
+    if (!factor) this.frame(this.nodes);
     const view = this.view;
-    const scale = Math.min(Math.max(view.scale * factor, this.wholeScale / 2), this.wholeScale * 60);
+    const scale = Math.min(Math.max(view.scale * (factor || 1), this.wholeScale / 2), this.wholeScale * 60);
     const shift = 1 / view.scale - 1 / scale;
     view.x += (x - this.canvas.clientWidth / 2) * shift;
     view.y -= (y - this.canvas.clientHeight / 2) * shift;
     view.scale = scale;
-    this.redraw();
+    this.moved();
   }
 
-  listen() {
-    const canvas = this.canvas;
-    const pointers = new Map();
-    let dragged = 0;
-    canvas.tabIndex = -1;
-    canvas.onpointerdown = (event) => {
-      pointers.set(event.pointerId, event);
-      canvas.setPointerCapture(event.pointerId);
-      dragged = 0;
-    };
-    canvas.onpointerup = canvas.onpointercancel = (event) => pointers.delete(event.pointerId);
-    canvas.onpointerleave = () => this.hover(undefined);
-    canvas.onpointermove = (event) => {
-      const before = pointers.get(event.pointerId);
-      if (!before) return this.hover(this.nodeAt(event));
-      pointers.set(event.pointerId, event);
-      const apart = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
-      const other = [...pointers.values()].find((pointer) => pointer !== event);
-      dragged += apart(event, before);
-      this.view.x -= (event.clientX - before.clientX) / this.view.scale / pointers.size;
-      this.view.y += (event.clientY - before.clientY) / this.view.scale / pointers.size;
-      this.zoom(other ? (apart(event, other) + 1) / (apart(before, other) + 1) : 1);
-    };
-    canvas.onclick = (event) => dragged < 5 && this.onPick(this.nodeAt(event));
-    canvas.onwheel = (event) => {
-      // Until the map is clicked, the wheel scrolls the page past it. A touchpad's pinch sets ctrlKey.
-      if (document.activeElement !== canvas && !event.ctrlKey) return;
-      event.preventDefault();
-      this.zoom(Math.exp(-Math.max(-30, Math.min(30, event.deltaY)) / 130), event.offsetX, event.offsetY);
-    };
+  pan(right, down) {
+    this.view.x -= right / this.view.scale;
+    this.view.y += down / this.view.scale;
+    this.moved();
+  }
+
+  moved() {
+    this.camera = { ...this.view };
+    this.onMove(this.camera);
+    this.redraw();
   }
 
   nodeAt({ offsetX: x, offsetY: y }) {
@@ -106,15 +88,17 @@ class ClusterMap {
 
   redraw() {
     cancelAnimationFrame(this.request);
-    this.request = requestAnimationFrame(() => this.draw());
+    this.request = requestAnimationFrame(() => matchMedia("print").matches || this.draw());
   }
 
   draw() {
     const { canvas, context, view } = this;
     const [width, height] = [canvas.clientWidth, canvas.clientHeight];
-    canvas.width = width * devicePixelRatio;
-    canvas.height = height * devicePixelRatio;
-    context.scale(devicePixelRatio, devicePixelRatio);
+    const density = document.documentElement.matches(".on-paper") ? 2400 / width : devicePixelRatio;
+    canvas.width = width * density;
+    canvas.height = height * density;
+    context.scale(density, density);
+    ({ color: this.ink, backgroundColor: this.paper } = getComputedStyle(canvas));
     const unit = Math.min(this.wholeScale, 22) * (view.scale / this.wholeScale) ** 0.55;
     for (const node of this.nodes) {
       node.left = width / 2 + (node.x - view.x) * view.scale;
@@ -127,11 +111,11 @@ class ClusterMap {
       const colour = from.cluster === to.cluster ? from.cluster.colour : "#aab3c099";
       this.line(from, to, colour, width * 1.3, isLit(from) && isLit(to) ? opacity : opacity / 5);
     }
-    for (const node of this.rays) this.line(this.chosen, node, "#1c2430", 1.3, 0.55);
+    for (const node of this.rays) this.line(this.chosen, node, this.ink, 1.1, Math.min(0.55, 2 / Math.sqrt(this.rays.length)));
     for (const node of [...this.nodes].reverse()) {
       const ringed = node === this.chosen || node === this.hovered;
       context.globalAlpha = isLit(node) || ringed ? 1 : 0.16;
-      Object.assign(context, { fillStyle: node.cluster.colour, strokeStyle: ringed ? "#1c2430" : "white" });
+      Object.assign(context, { fillStyle: node.cluster.colour, strokeStyle: ringed ? this.ink : this.paper });
       context.lineWidth = ringed ? 2 : Math.min(1, node.size / 5);
       context.beginPath();
       context.arc(node.left, node.top, node.size, 0, 2 * Math.PI);
@@ -183,7 +167,7 @@ class ClusterMap {
     const size = Math.round(11.5 + emphasis * (width < 500 ? 1 : 5));
     const font = `${emphasis > 0.55 ? 600 : 400} ${size}px ${this.font}`;
     const name = heading || node.name;
-    const text = name.length > LABEL_LENGTH ? `${name.slice(0, LABEL_LENGTH - 1)}…` : name;
+    const text = abbreviated(name);
     const halfWidth = Object.assign(this.context, { font }).measureText(text).width / 2 + 3;
     const halfHeight = size * 0.62;
     const sides = heading ? [[0, 0]] : [[0, 1], [0, -1], [1, 0], [-1, 0]];
@@ -195,12 +179,19 @@ class ClusterMap {
 
   write({ text, font, x, y, halfWidth, halfHeight }, backed) {
     const context = Object.assign(this.context, { font, textAlign: "center", textBaseline: "middle", globalAlpha: 1 });
-    Object.assign(context, { fillStyle: "white", strokeStyle: "#ffffffe0", lineWidth: 4, lineJoin: "round" });
+    Object.assign(context, { fillStyle: this.paper, strokeStyle: this.paper, lineWidth: 4, lineJoin: "round" });
     if (backed) context.fillRect(x - halfWidth, y - halfHeight, 2 * halfWidth, 2 * halfHeight);
     context.strokeText(text, x, y);
-    context.fillStyle = "#1c2430";
+    context.fillStyle = this.ink;
     context.fillText(text, x, y);
   }
+}
+
+// Long names often differ only at their ends, as references to one journal do, so the last words stay.
+function abbreviated(name) {
+  if (name.length <= LABEL_LENGTH) return name;
+  const end = name.slice(-12).replace(/^\S*\s/, " ");
+  return `${name.slice(0, LABEL_LENGTH - end.length - 1).trimEnd()}…${end}`;
 }
 
 function dotOf(node) {

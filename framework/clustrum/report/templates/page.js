@@ -1,49 +1,56 @@
-// The menu, and tables that sort and unfold. Users' text enters the page only through `element`, as text.
+// Starting the page, and the jumps between its parts.
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children.flat().filter(Boolean));
-  return made;
-}
+address.read();
+document.querySelectorAll(".table:has(.sortable)").forEach((root, number) => new Table(root, number));
+const explorer = document.querySelector(".explorer") && new Explorer(document.querySelector(".explorer"));
+explorer?.show();
+listenToPrinting(explorer?.map);
 
 for (const section of document.querySelectorAll("section[data-title]")) {
   document.querySelector("nav div").append(element("a", { href: `#${section.id}` }, section.dataset.title));
 }
 
-// A sandboxed frame, such as MLflow's preview, may not follow even a link within its own page.
-for (const link of document.querySelectorAll("a[href^='#']")) {
-  link.addEventListener("click", (event) => {
-    event.preventDefault();
-    document.querySelector(link.getAttribute("href")).scrollIntoView();
-  });
+function jumpTo(id) {
+  const section = document.getElementById(id);
+  if (!section) return;
+  section.scrollIntoView();
+  focusOn([...section.querySelectorAll("h1, h2")].find((heading) => heading.offsetParent) ?? section, { preventScroll: true });
 }
 
-function sortBy(header) {
-  const table = header.closest("table");
-  const rows = [...table.tBodies[0].rows];
-  const visible = rows.filter((row) => !row.hidden).length;
-  const isText = !header.matches(".number, .cluster");
-  const ascending = header.ariaSort ? header.ariaSort === "descending" : isText;
-  const key = (row) => {
-    const cell = row.cells[header.cellIndex];
-    return isText ? cell.textContent : cell.dataset.value;
-  };
-  const compare = (a, b) => (isText ? a.localeCompare(b, "en", { numeric: true }) : a - b);
-  // Empty cells stay last either way: a missing score is not a zero.
-  rows.sort((a, b) => !key(a) - !key(b) || (ascending ? 1 : -1) * compare(key(a), key(b)));
-  rows.forEach((row, place) => (row.hidden = place >= visible));
-  table.tBodies[0].append(...rows);
-  for (const other of header.parentElement.cells) other.ariaSort = null;
-  header.ariaSort = ascending ? "ascending" : "descending";
-}
+// Back returns the keyboard to the control that was used, which is known by its place among them all.
+const controls = () => [...document.querySelectorAll("a, button, input, canvas")];
+addEventListener("click", () => address.remember({ focus: controls().indexOf(document.activeElement) }), { capture: true });
 
-for (const button of document.querySelectorAll(".sortable th button")) {
-  button.addEventListener("click", () => sortBy(button.parentElement));
-}
+addEventListener("click", (event) => {
+  const link = event.target.closest("a[href^='#'], [data-cluster]");
+  if (!link || event.ctrlKey || event.metaKey) return;
+  event.preventDefault(); // a sandboxed frame, such as MLflow's preview, may not follow even a link within its own page
+  const { cluster, open } = link.dataset;
+  if (cluster || open) explorer.open({ section: "map", ...(cluster ? { cluster } : { run: open }) }, { focus: false });
+  else address.go({ ...address.place, section: link.hash.slice(1) }, { memory: { camera: address.memory.camera } });
+  jumpTo(address.place.section);
+  if (cluster) {
+    explorer.root.scrollIntoView({ block: "nearest" });
+    explorer.focus();
+  }
+});
 
-for (const button of document.querySelectorAll(".table .more")) {
-  button.addEventListener("click", () => {
-    for (const row of button.parentElement.querySelectorAll("tr")) row.hidden = false;
-    button.remove();
-  });
-}
+addEventListener("popstate", () => {
+  address.read();
+  explorer?.show();
+  if (!history.state && address.place.section) return jumpTo(address.place.section); // an address that was typed
+  const used = controls()[address.memory.focus];
+  if (used?.offsetParent) used.focus({ preventScroll: !explorer?.panel.contains(used) });
+  else explorer?.focus({ preventScroll: true });
+});
+
+addEventListener("keydown", (event) => {
+  if (event.key !== "/" || !explorer || event.target === explorer.input || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  explorer.root.scrollIntoView({ block: "nearest" });
+  explorer.input.focus();
+  explorer.input.select();
+});
+
+// After a reload, the browser itself scrolls back to where the reader was.
+if (!history.state && location.hash) jumpTo(address.place.section ?? "map");

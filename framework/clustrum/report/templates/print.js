@@ -1,0 +1,72 @@
+// Making the page fit paper: nothing is cut off at the right, and whatever is left out is said to be.
+
+const PRINTED_ROWS = 100; // unless the reader has unfolded the table
+const PRINTED_EXHIBIT_ROWS = 40;
+const LINE = 112; // characters across a page
+
+// Paper cannot scroll sideways, so a wide table becomes several, which each repeat its first column and its names.
+function columnGroups(rows) {
+  const columns = [...rows[0].cells].map((_, column) => column);
+  const longestWord = (cell) => Math.max(0, ...cell.textContent.split(/[\s.]+(?!\d)/).map((word) => word.length));
+  const width = (column) => {
+    const prose = rows[0].cells[column].matches(".long, .name") ? 22 : 0;
+    return 3 + Math.min(24, Math.max(prose, ...rows.map((row) => longestWord(row.cells[column]))));
+  };
+  const repeated = columns.filter((column) => !column || rows[0].cells[column].matches(".name"));
+  const room = repeated.reduce((left, column) => left - width(column), LINE);
+  const groups = [];
+  let left = 0;
+  for (const column of columns) {
+    const needed = repeated.includes(column) ? 0 : width(column);
+    if (!groups.length || needed > left) {
+      groups.push(new Set(repeated));
+      left = room;
+    }
+    groups.at(-1).add(column);
+    left -= needed;
+  }
+  return groups;
+}
+
+// A browser leaves buttons out of the header that it repeats on each page.
+const printedCell = (cell) =>
+  cell.matches("th") ? element("th", { className: cell.className }, cell.textContent.replace(".", ".\u200b")) : cell.cloneNode(true);
+
+function printedCopy(root) {
+  const [header, ...all] = root.querySelector("table").rows;
+  const most = !all.some((row) => row.hidden) ? all.length : root.closest("figure") ? PRINTED_EXHIBIT_ROWS : PRINTED_ROWS;
+  const rows = [header, ...all.slice(0, most)];
+  const groups = all[0].cells.length === header.cells.length ? columnGroups(rows) : [new Set([0])];
+  const numbered = groups.length > 1 && !header.querySelector(".name");
+  const parts = groups.map((group, part) => {
+    const [head, ...body] = rows.map(({ className, cells }, number) => {
+      const own = [...cells].filter((_, column) => group.has(column)).map(printedCell);
+      return element("tr", { className }, numbered && element(number ? "td" : "th", {}, `${number || "row"}`), own);
+    });
+    const caption = part && element("caption", { className: "quiet" }, "The same rows, continued");
+    return element("table", {}, caption, element("thead", {}, head), element("tbody", {}, body));
+  });
+  const cut = `Printed: the first ${most} of ${all.length} rows. To print them all, choose “Show ${all.length} rows” first.`;
+  return element("div", { className: "printed" }, parts, most < all.length && quiet(cut));
+}
+
+function listenToPrinting(map) {
+  let [opened, copies] = [[], []];
+  const onPaper = (is) => {
+    document.documentElement.classList.toggle("on-paper", is); // the map is a picture, which no style sheet can lighten
+    map?.draw();
+  };
+  const undo = () => {
+    for (const details of opened) details.open = false;
+    for (const copy of copies) copy.remove();
+    onPaper(false);
+  };
+  addEventListener("afterprint", undo);
+  addEventListener("beforeprint", () => {
+    undo();
+    opened = [...document.querySelectorAll("section > details:not([open])")];
+    for (const details of opened) details.open = true;
+    copies = [...document.querySelectorAll(".table:has(.sortable)")].map((root) => root.insertAdjacentElement("afterbegin", printedCopy(root)));
+    onPaper(true);
+  });
+}
