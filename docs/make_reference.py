@@ -13,9 +13,8 @@ def reference() -> str:
     lines = ["# Component reference", "", "Written from the code by `python docs/make_reference.py`."]
     lines += ["`clustrum list NAME` shows the same, for your own plugins too."]
     for kind, heading in HEADINGS.items():
-        lines += ["", f"## {heading}"]
-        for entry in registry().entries(kind):
-            lines += _section(entry.component) if entry.package == "clustrum" else []
+        own = [entry.component for entry in registry().entries(kind) if entry.package == "clustrum"]
+        lines += ["", f"## {heading}", *(line for component in own for line in _section(component))] if own else []
     lines += ["", "## Recipes (experiment=NAME)", ""]
     lines += [f"- `{name}`: {summary_of(file)}" for name, file in recipes().items()]
     return "\n".join(lines) + "\n"

@@ -19,13 +19,13 @@ from clustrum.job import Job, varying
 from clustrum.kinds import (
     Analysis,
     Clusterer,
+    Command,
     Comparison,
     DatasetLoader,
     FileLoader,
     Granularity,
     GraphBuilder,
     Metric,
-    Score,
     Study,
 )
 from clustrum.machine import require_memory, threads
@@ -33,9 +33,10 @@ from clustrum.matching import labels_by_node, term_keys, tidy_text
 from clustrum.naming import display_names, name_clusters
 from clustrum.parameters import Parameter, parameter
 from clustrum.pipeline import recluster
-from clustrum.registry import components, create, scores
+from clustrum.registry import components, create
 from clustrum.report.wording import counted, listing, views_used
 from clustrum.result import Result
+from clustrum.scoring import Score, scores
 from clustrum.sweepfolder import Sweep, run_names
 
 __all__ = [
@@ -43,6 +44,7 @@ __all__ = [
     "Citation",
     "Clusterer",
     "Clustering",
+    "Command",
     "Comparison",
     "Component",
     "Dataset",

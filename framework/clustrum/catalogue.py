@@ -11,6 +11,7 @@ HEADINGS = {
     "analysis": "Analyses (analyses=[NAME])",
     "comparison": "Comparisons (after every sweep)",
     "study": "Studies (study=NAME)",
+    "command": "Commands (clustrum NAME)",
 }
 _NEEDS = {"documents": "records", "incidence": "a graph of terms", "reference": "reference labels"}
 
@@ -31,6 +32,7 @@ def facts(component: type[Any]) -> dict[str, str]:
         "Default graph": getattr(component, "default_graph", None),
         "Takes": ", ".join(getattr(component, "reads", ())),
         "Uses": getattr(component, "uses", None),
+        "Ignores": "weights" if getattr(component, "ignores_weights", False) else None,
         "Needs": ", ".join(_NEEDS.get(need, need) for need in component.needs),
         "match_k sets": granularity and granularity.parameter,
         "Better": getattr(component, "better", None),

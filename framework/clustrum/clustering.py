@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +13,7 @@ from clustrum.arrays import Integers, Memo, read_only
 
 if TYPE_CHECKING:
     import polars as pl
+    from scipy.sparse import csr_array
 
     from clustrum.findings import Curve
 
@@ -23,6 +24,8 @@ class Clustering(Memo):
     labels: any value for each node, in the graph's order. They are renumbered from 0 by falling size, and on a tie
         by first member. A node labelled -1, as noise, becomes a cluster of its own.
         Call `number_by_size` first if a table of yours holds cluster numbers.
+    memberships: for overlapping clusters, a sparse matrix with a row a node, of positive strengths. Column j is
+        the cluster labelled j, and is renumbered with it; a cluster that is no node's label comes after the others.
     representatives: indices of nodes that stand for their clusters, such as medoids.
     levels: the labels at each level of a hierarchy, finest first.
     curves: values by step, such as {"entropy": {0: 9.1, 1: 7.4}}.
@@ -34,6 +37,7 @@ class Clustering(Memo):
         self,
         labels: ArrayLike,
         *,
+        memberships: Any = None,
         representatives: ArrayLike | None = None,
         levels: Sequence[ArrayLike] = (),
         curves: Mapping[str, Curve] | None = None,
@@ -42,6 +46,7 @@ class Clustering(Memo):
         warnings: Sequence[str] = (),
     ) -> None:
         self.labels = number_by_size(_without_noise(np.asarray(labels)))
+        self.memberships = None if memberships is None else _renumbered(memberships, np.asarray(labels), self.labels)
         self.representatives: Integers | None = None
         if representatives is not None:
             nodes = np.asarray(representatives, np.int32)
@@ -71,6 +76,26 @@ class Clustering(Memo):
     def members(self) -> list[np.ndarray]:
         """Return each cluster's node indices, ascending."""
         return np.split(np.argsort(self.labels, kind="stable"), np.cumsum(self.sizes)[:-1]) if len(self) else []
+
+
+def _renumbered(memberships: Any, given: np.ndarray, labels: Integers) -> csr_array:
+    from scipy import sparse
+
+    held = sparse.csr_array(memberships, dtype=np.float64)
+    (n, width), labelled = held.shape, np.flatnonzero(given != -1)
+    if n != len(labels) or given.dtype.kind not in "iu" or (n and not -1 <= given.min() <= given.max() < width):
+        raise ValueError("Memberships need a row for each node, and labels that are the numbers of their columns")
+    rows, columns, strengths = sparse.find(held)
+    if not (np.isfinite(strengths) & (strengths > 0)).all() or np.count_nonzero(columns == given[rows]) < len(labelled):
+        raise ValueError("Memberships must be finite and not negative, and include each node's own label")
+    column = np.full(width, -1)
+    column[given[labelled]] = labels[labelled]
+    count = int(labels.max(initial=-1)) + 1
+    others = np.flatnonzero((column < 0) & (held.sum(axis=0) > 0))
+    column[others] = count + np.arange(len(others))
+    alone = np.flatnonzero(given == -1)
+    places = np.concatenate([rows, alone]), np.concatenate([column[columns], labels[alone]])
+    return sparse.csr_array((np.concatenate([strengths, np.ones(len(alone))]), places), (n, count + len(others)))
 
 
 def _without_noise(labels: np.ndarray) -> np.ndarray:

@@ -8,8 +8,9 @@ from functools import cache
 from pathlib import PurePath
 from typing import Any, ClassVar, Literal, Self, get_type_hints
 
-from clustrum.errors import unknown
+from clustrum.errors import UserError, unknown
 from clustrum.parameters import Parameter
+from clustrum.registry import create
 
 _ROLES = {
     "dataset": "The data were loaded with {}.",
@@ -80,7 +81,22 @@ class Component:
 
     def __post_init__(self) -> None:
         for name, declared in self.parameters().items():
-            object.__setattr__(self, name, declared.check(getattr(self, name), f"{self.key_prefix()}.{name}"))
+            value, key = getattr(self, name), f"{self.key_prefix()}.{name}"
+            checked = as_component(declared.wraps, value) if declared.wraps else declared.check(value, key)
+            object.__setattr__(self, name, checked)
+
+    @classmethod
+    def check_declaration(cls) -> None:
+        """Raise on a slip in the class itself, when it is registered and not in the middle of a sweep."""
+        if not isinstance(getattr(cls, "name", None), str):
+            raise TypeError(f'{cls.__name__} has no name. Add: name = "..."')
+        if any(isinstance(value, dataclasses.Field) for value in vars(cls).values()):
+            raise TypeError(f"{cls.__name__} has parameters, so put @dataclass(frozen=True) above it")
+        if reserved := [name for name in cls.parameters() if name in ("kind", "name", *dir(Component))]:
+            raise TypeError(f"{cls.__name__} cannot have a parameter called {reserved[0]}")
+        # What it wraps may not be registered yet.
+        if inspect.isabstract(cls) or not any(declared.wraps for declared in cls.parameters().values()):
+            cls()  # shows a missing method or a bad default
 
     @classmethod
     def parameters(cls) -> Mapping[str, Parameter]:
@@ -101,11 +117,44 @@ class Component:
         """Return the parameters' values by name."""
         return {name: getattr(self, name) for name in self.parameters()}
 
+    def flat_values(self) -> dict[str, Any]:
+        """Return the values as they are typed: for a wrapped component its name, and then "inner.inflation"."""
+        flat = {}
+        for name, value in self.values().items():
+            inside = value.flat_values() if isinstance(value, Component) else None
+            flat[name] = value if inside is None else value.name
+            flat |= {f"{name}.{key}": item for key, item in (inside or {}).items()}
+        return flat
+
+    def declared(self, name: str) -> Parameter:
+        """Return the declaration of a parameter, which may be a wrapped component's."""
+        outer, _, inner = name.partition(".")
+        return getattr(self, outer).declared(inner) if inner else self.parameters()[name]
+
+    def parts(self) -> list["Component"]:
+        """Return the component, and all that it wraps."""
+        return [
+            self,
+            *(part for each in self.values().values() if isinstance(each, Component) for part in each.parts()),
+        ]
+
     def with_values(self, **values: Any) -> Self:
-        """Return a copy with some parameters changed."""
-        for name in sorted(values.keys() - self.parameters().keys()):
-            raise unknown(f"parameter of {self.kind} {self.name}:", name, self.parameters())
-        return dataclasses.replace(self, **values) if values else self
+        """Return a copy with some parameters changed. Those of a wrapped component are named as in `flat_values`."""
+        own = {name: value for name, value in values.items() if name in self.parameters()}
+        changed = dataclasses.replace(self, **own) if own else self
+        for name in sorted(values.keys() - own.keys(), key=lambda name: name.count(".")):
+            outer, _, inner = name.partition(".")
+            if not (inner and isinstance(wrapped := changed.values().get(outer), Component)):
+                raise unknown(f"parameter of {self.kind} {self.name}:", name, changed.flat_values())
+            changed = dataclasses.replace(changed, **{outer: wrapped.with_values(**{inner: values[name]})})
+        return changed
+
+    def depends_on(self) -> Mapping[str, str]:
+        """Name what decides the result besides parameters, files and code, such as {"model": its revision}.
+
+        It is recorded among the run's versions, and a result is reused only while it stays the same.
+        """
+        return {}
 
     def methods_text(self, run: Any) -> str:
         """Return whole sentences for a paper's methods section, or "" if there is nothing to say.
@@ -122,6 +171,19 @@ class Component:
             self.citation.in_text if self.citation else "",
             settings,
         )
+
+
+def as_component(kind: str, given: Any) -> Any:
+    """Return the component of a kind for a name, a class or an object."""
+    if isinstance(given, type) and issubclass(given, Component):
+        given = given()
+    if not isinstance(given, Component):
+        if not isinstance(given, str | int):
+            raise UserError(f"A {kind} is given by name or as a component, not as a {type(given).__name__}.")
+        return create(kind, str(given))
+    if given.kind != kind:
+        raise UserError(f"{type(given).__name__} is a {given.kind} component, not a {kind}.")
+    return given
 
 
 def default_methods_text(kind: str, named: str) -> str:
@@ -148,6 +210,8 @@ def settings_in_prose(values: Mapping[str, Any]) -> str:
 
 def value_in_prose(value: Any) -> str:
     """Return a parameter's value for a reader, to whom the folders of the user's machine mean nothing."""
+    if isinstance(value, Component):
+        return value.in_prose(settings_in_prose(value.values()))
     if isinstance(value, Mapping):
         return ", ".join(f"{key}: {value_in_prose(item)}" for key, item in value.items())
     if isinstance(value, list | tuple):

@@ -27,6 +27,11 @@ class Estimator(Clusterer):
 
     estimator: Any = None
 
+    def depends_on(self) -> dict[str, str]:
+        import sklearn
+
+        return {"scikit-learn": sklearn.__version__}
+
     def cluster(self, graph: Graph, rng: np.random.Generator) -> Clustering:
         from sklearn.base import clone
 

@@ -21,9 +21,9 @@ def match_k(clusterer: Clusterer, k: int, cluster: Callable[[Clusterer], Cluster
     if coarse is None or fine is None:
         return k, cluster(clusterer.with_values(**{name: k}))
 
-    whole = isinstance(coarse, int) and isinstance(fine, int) and clusterer.parameters()[name].type is not float
+    whole = isinstance(coarse, int) and isinstance(fine, int) and clusterer.declared(name).type is not float
     step = (1 if fine > coarse else -1) if whole else 0
-    value = getattr(clusterer, name)
+    value = clusterer.flat_values()[name]
     if value is None or not min(coarse, fine) <= value <= max(coarse, fine):
         value = _middle(coarse, fine, whole)
     best: tuple[float, Clustering] | None = None

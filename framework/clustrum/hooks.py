@@ -11,53 +11,59 @@ from collections.abc import Iterable
 
 import pluggy
 
-from clustrum.kinds import Analysis, Clusterer, Comparison, DatasetLoader, GraphBuilder, Metric, Study
-
 hookspec = pluggy.HookspecMarker("clustrum")
 hookimpl = pluggy.HookimplMarker("clustrum")
 
 
 @hookspec
-def clustrum_datasets() -> Iterable[type[DatasetLoader]]:
-    """Return the classes that `dataset=NAME` can choose."""
+def clustrum_datasets() -> Iterable[type]:
+    """Return the DatasetLoader classes that `dataset=NAME` can choose."""
     return ()
 
 
 @hookspec
-def clustrum_graph_builders() -> Iterable[type[GraphBuilder]]:
-    """Return the classes that `graph=NAME` can choose."""
+def clustrum_graph_builders() -> Iterable[type]:
+    """Return the GraphBuilder classes that `graph=NAME` can choose."""
     return ()
 
 
 @hookspec
-def clustrum_clusterers() -> Iterable[type[Clusterer]]:
-    """Return the classes that `clusterer=NAME` can choose."""
+def clustrum_clusterers() -> Iterable[type]:
+    """Return the Clusterer classes that `clusterer=NAME` can choose."""
     return ()
 
 
 @hookspec
-def clustrum_metrics() -> Iterable[type[Metric]]:
-    """Return the classes that `metrics=[NAME]` can choose."""
+def clustrum_metrics() -> Iterable[type]:
+    """Return the Metric classes that `metrics=[NAME]` can choose."""
     return ()
 
 
 @hookspec
-def clustrum_analyses() -> Iterable[type[Analysis | Comparison]]:
-    """Return the classes that `analyses=[NAME]` can choose, and comparisons for sweeps."""
+def clustrum_analyses() -> Iterable[type]:
+    """Return the Analysis classes that `analyses=[NAME]` can choose, and Comparison classes for sweeps."""
     return ()
 
 
 @hookspec
-def clustrum_studies() -> Iterable[type[Study]]:
-    """Return the classes that `study=NAME` can choose."""
+def clustrum_studies() -> Iterable[type]:
+    """Return the Study classes that `study=NAME` can choose."""
     return ()
 
 
-ACCEPTED: dict[str, tuple[type, ...]] = {
-    "clustrum_datasets": (DatasetLoader,),
-    "clustrum_graph_builders": (GraphBuilder,),
-    "clustrum_clusterers": (Clusterer,),
-    "clustrum_metrics": (Metric,),
-    "clustrum_analyses": (Analysis, Comparison),
-    "clustrum_studies": (Study,),
+@hookspec
+def clustrum_commands() -> Iterable[type]:
+    """Return the Command classes that `clustrum NAME` can run."""
+    return ()
+
+
+# The classes of which each hook takes subclasses.
+ACCEPTED = {
+    "clustrum_datasets": ("DatasetLoader",),
+    "clustrum_graph_builders": ("GraphBuilder",),
+    "clustrum_clusterers": ("Clusterer",),
+    "clustrum_metrics": ("Metric",),
+    "clustrum_analyses": ("Analysis", "Comparison"),
+    "clustrum_studies": ("Study",),
+    "clustrum_commands": ("Command",),
 }

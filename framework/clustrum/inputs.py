@@ -31,12 +31,14 @@ def fingerprint(component: Component) -> str:
     for name, declared in component.parameters().items():
         if values[name] == declared.before:  # so that a new parameter leaves the digests of stored runs as they are
             del values[name]
+        elif declared.wraps:
+            values[name] = fingerprint(values[name])
         elif declared.file and values[name]:
             if isinstance(values[name], tuple):
                 values[name] = digest_files(expand_paths(values[name]))
             elif from_home(values[name]).is_file():
                 values[name] = digest_files(expand_paths([values[name]]))
-    return digest_of([component.name, values])
+    return digest_of([component.name, values, *sorted(component.depends_on().items())])
 
 
 def load_dataset(loader: DatasetLoader) -> Dataset:

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from clustrum.component import Component
+from clustrum.component import Component, as_component
 from clustrum.dataset import Dataset
 from clustrum.environment import resolve_environment
 from clustrum.errors import UserError, unknown
@@ -17,7 +17,7 @@ from clustrum.estimator import Estimator
 from clustrum.files import expand_paths
 from clustrum.kinds import Analysis, Clusterer, DatasetLoader, FileLoader, GraphBuilder, Metric
 from clustrum.parameters import Parameter
-from clustrum.registry import components, create, registry
+from clustrum.registry import components, registry
 
 STAGES = ("dataset", "graph", "clusterer")
 LISTS = {"metrics": "metric", "analyses": "analysis"}
@@ -61,12 +61,12 @@ class Job:
         """
         dataset = as_component("dataset", params.get("dataset") or _loader_for(params.get("dataset.files")))
         graph = as_component("graph", params.get("graph") or dataset.default_graph)
-        clusterer = as_component("clusterer", params.get("clusterer") or _default(components("clusterer")))
+        clusterer = as_component("clusterer", _adapted(params.get("clusterer")) or _default(components("clusterer")))
         return cls(dataset, graph, clusterer).with_params({k: v for k, v in params.items() if k not in STAGES})
 
     def with_params(self, params: Mapping[str, Any]) -> Job:
         """Return the job with these parameters changed. A component that is named anew starts from its defaults."""
-        values = {key: resolve_environment(value) for key, value in params.items()}
+        values = {key: _adapted(resolve_environment(value)) for key, value in params.items()}
         unresolved = {
             key: text for key, text in self.unresolved.items() if not {key, key.split(".")[0]} & params.keys()
         }
@@ -74,8 +74,11 @@ class Job:
         job = replace(self, unresolved=unresolved)
         for key in [key for key in values if "." not in key]:
             job = job._with_choice(key, values.pop(key))
-        for prefix in dict.fromkeys(key.rpartition(".")[0] for key in values):
-            own = {key.rpartition(".")[2]: value for key, value in values.items() if key.rpartition(".")[0] == prefix}
+        by_owner: dict[str, dict[str, Any]] = {}
+        for key, value in values.items():
+            *owner, name = split_key(key)
+            by_owner.setdefault(".".join(owner), {})[name] = value
+        for prefix, own in by_owner.items():
             job = job._with_values(prefix, own)
         return job
 
@@ -122,12 +125,16 @@ class Job:
         """Return the components that the job names."""
         return [self.dataset, self.graph, self.clusterer, *(self.metrics or ()), *(self.analyses or ()), *self.extras]
 
+    def parts(self) -> list[Component]:
+        """Return its components, and all that they wrap."""
+        return [part for component in self.components() for part in component.parts()]
+
     @cached_property
     def params(self) -> dict[str, Any]:
         """The flat parameters, as run.json and MLflow show them. `from_params` makes the job again from them."""
         params: dict[str, Any] = {}
         for component in self.components():
-            values = component.values()
+            values = component.flat_values()
             if component.kind in STAGES:
                 params[component.kind] = component.name
             elif isinstance(component, Analysis) and component in self.extras:
@@ -142,7 +149,7 @@ class Job:
     @property
     def is_named(self) -> bool:
         """Whether `params` says all about it: it holds no data and no component that only Python has."""
-        return self.dataset._held is None and all(map(registry().origin, self.components()))
+        return self.dataset._held is None and all(map(registry().origin, self.parts()))
 
     def holding(self, held: Any) -> Job:
         """Return the job on data that were given in Python."""
@@ -165,6 +172,11 @@ class Job:
         return None
 
 
+def split_key(key: str) -> list[str]:
+    """Part a flat key into its component and its parameter: ["clusterer", "inner.k"], ["analysis", "chance", "n"]."""
+    return key.split(".", 2 if key.partition(".")[0] in LISTS.values() else 1)
+
+
 def shortcuts() -> dict[str, Any]:
     """Return the analyses that a top-level key turns on, by that key."""
     return {analysis.name: analysis for analysis in components("analysis") if analysis.shortcut}
@@ -178,8 +190,8 @@ def varying(params: Sequence[Mapping[str, Any]]) -> list[str]:
     values: dict[tuple[str, Any], set[str]] = {}
     for each in params:
         for key, value in each.items():
-            owner = each.get(key.partition(".")[0]) if "." in key else None
-            values.setdefault((key, owner), set()).add(repr(value))
+            owner = each.get(key.rpartition(".")[0]) if "." in key else None
+            values.setdefault((key, str(owner)), set()).add(repr(value))
     differing = dict.fromkeys(key for (key, _), distinct in values.items() if len(distinct) > 1)
     order = [*reversed(STAGES), *SETTINGS]
     return sorted(
@@ -220,16 +232,5 @@ def _default(candidates: Sequence[type[Any]]) -> type[Any]:
     return claims[0]
 
 
-def as_component(kind: str, given: Any) -> Any:
-    """Return the component for a name, a class or an object."""
-    if isinstance(given, type) and issubclass(given, Component):
-        given = given()
-    if kind == "clusterer" and hasattr(given, "fit_predict"):
-        given = Estimator(given() if isinstance(given, type) else given)
-    if not isinstance(given, Component):
-        if not isinstance(given, str | int):
-            raise UserError(f"A {kind} is given by name or as a component, not as a {type(given).__name__}.")
-        return create(kind, str(given))
-    if given.kind != kind:
-        raise UserError(f"{type(given).__name__} is a {given.kind} component, not a {kind}.")
-    return given
+def _adapted(given: Any) -> Any:
+    return Estimator(given() if isinstance(given, type) else given) if hasattr(given, "fit_predict") else given

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from argparse import ArgumentParser, Namespace
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,6 +13,7 @@ from clustrum.component import Component
 from clustrum.errors import UserError
 from clustrum.files import expand_paths
 from clustrum.parameters import parameter
+from clustrum.scoring import Score
 
 if TYPE_CHECKING:
     import numpy as np
@@ -96,13 +98,19 @@ class Granularity:
     coarsest: float | None = None
     finest: float | None = None
 
+    @property
+    def found_as(self) -> str:
+        """The name of the metric that holds the value which `match_k` found."""
+        return f"matched_{self.parameter.replace('.', '-')}"
+
 
 @dataclass(frozen=True)
 class Clusterer(Component, ABC):
     """Partitions a Graph.
 
     uses: the view of the graph that it works on. seeded: its result depends on the random generator.
-    described_by: analyses that run by default after it.
+    ignores_weights: it sees only which edges there are. described_by: analyses that run by default after it.
+    One that has a Clusterer as a parameter takes from that whatever it does not declare itself, so `match_k` passes on.
     """
 
     kind = "clusterer"
@@ -110,6 +118,20 @@ class Clusterer(Component, ABC):
     seeded: ClassVar[bool] = False
     described_by: ClassVar[tuple[str, ...]] = ()
     uses: ClassVar[Literal["weights", "distances", "incidence"]] = "weights"
+    ignores_weights: ClassVar[bool] = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if inner := self._inner():
+            steers = inner[1].granularity
+            passed_on = {name: getattr(inner[1], name) for name in ("needs", "seeded", "uses", "ignores_weights")}
+            passed_on["granularity"] = steers and replace(steers, parameter=f"{inner[0]}.{steers.parameter}")
+            for name, value in passed_on.items():
+                if not any(name in vars(base) for base in type(self).__mro__ if Clusterer in base.__mro__[1:]):
+                    object.__setattr__(self, name, value)
+
+    def _inner(self) -> tuple[str, Clusterer] | None:
+        return next(((name, value) for name, value in self.values().items() if isinstance(value, Clusterer)), None)
 
     @abstractmethod
     def cluster(self, graph: Graph, rng: np.random.Generator) -> Clustering:
@@ -120,52 +142,15 @@ class Clusterer(Component, ABC):
 
         A study that picks methods for the user leaves out those that say no.
         """
+        if inner := self._inner():
+            return inner[1].is_affordable(graph, k)
         return self.uses != "distances" or len(graph) <= MOST_NODES_FOR_ALL_PAIRS
 
     def draws_on(self) -> Literal["file", "reference"] | None:
         """Say what it knows beyond the graph, which no holding out hides from it: a file, or the reference labels."""
         if "reference" in self.needs:
             return "reference"
-        files = (name for name, declared in self.parameters().items() if declared.file)
-        return "file" if any(map(self.values().get, files)) else None
-
-
-@dataclass(frozen=True)
-class Score:
-    """How to read a number, and how far to trust it to rank runs.
-
-    better: its direction; None for a number that only describes. ranks: False if it must never choose a run.
-    depends_on_graph, depends_on_distances: it cannot rank runs whose graphs differ; even if only in their distances.
-    depends_on_count: it improves merely with more clusters, or fewer, so it ranks only runs with equally many.
-    evidence: what it tests the clusters against, the most trusted first: data that the method has not seen,
-        reference labels, or the fit to the graph that was clustered.
-    preference: among scores with the same evidence the highest ranks the runs. Above 0, it also leads in summaries.
-    chance_corrected: it is 1 at best, and about 0 for random clusters, for one cluster and for singletons.
-    margin: the least difference that matters. One below 1% of the score never does.
-    split: the analysis that parts the data for it by the seed, so that runs are compared seed by seed.
-    confirmed_by: the score to report for a run that this one chose, from the other part of the split.
-    title, meaning, caveat: its name in a sentence, a sentence on how to read it, and one on what it favours.
-    """
-
-    better: Literal["higher", "lower"] | None = None
-    depends_on_graph: bool = True
-    depends_on_distances: bool = True
-    depends_on_count: bool = False
-    ranks: bool = True
-    evidence: Literal["unseen", "labels", "fit"] = "fit"
-    preference: int = 0
-    chance_corrected: bool = False
-    margin: float = 0.0
-    split: str | None = None
-    confirmed_by: str | None = None
-    title: str = ""
-    meaning: str = ""
-    caveat: str = ""
-
-    @property
-    def tier(self) -> tuple[int, bool]:
-        """Its place in the order of trust. A split comes first, since the whole would show what it holds out."""
-        return ("unseen", "labels", "fit").index(self.evidence), self.split is None
+        return "file" if any(value and self.declared(name).file for name, value in self.flat_values().items()) else None
 
 
 @dataclass(frozen=True)
@@ -269,3 +254,18 @@ class Study(Component, ABC):
         `jobs` is what the command line asks for: one job, or the grid of its swept values. Each `yield` is answered
         with a result for each job, in order; check `result.finished`. A job equal to an earlier one is not run again.
         """
+
+
+@dataclass(frozen=True)
+class Command(Component, ABC):
+    """What `clustrum NAME ...` does. `usage` shows its arguments in `clustrum --help`."""
+
+    kind = "command"
+    usage: ClassVar[str] = ""
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        """Declare its arguments."""
+
+    @abstractmethod
+    def run(self, options: Namespace) -> int | None:
+        """Do the work, and return the exit status if it is not 0."""

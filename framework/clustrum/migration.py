@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from clustrum.errors import UserError
 from clustrum.files import RUN_FILE, SWEEP_FILE
@@ -25,12 +26,18 @@ def with_earlier_values(record: Record) -> Record:
     named += [(kind, name) for key, kind in LISTS.items() for name in params.get(key) or ()]
     named += [("analysis", name) for name in shortcuts() if name in params]
     for kind, name in named:
-        with suppress(UserError):  # its plugin is not installed, and the run opens all the same
-            component = registry().find(kind, str(name))
-            for declared in component.parameters().values():
-                if declared.before is not ALWAYS:
-                    params.setdefault(f"{component.key_prefix()}.{declared.name}", declared.before)
+        _fill(params, kind if kind in STAGES else f"{kind}.{name}", kind, name)
     return record
+
+
+def _fill(params: dict[str, Any], prefix: str, kind: str, name: Any) -> None:
+    with suppress(UserError):  # its plugin is not installed, and the run opens all the same
+        for declared in registry().find(kind, str(name)).parameters().values():
+            key = f"{prefix}.{declared.name}"
+            if declared.before is not ALWAYS:
+                params.setdefault(key, declared.before)
+            if declared.wraps:
+                _fill(params, key, declared.wraps, params.get(key))
 
 
 def files_without_manifest(folder: Path) -> dict[str, bool]:

@@ -1,5 +1,6 @@
 """Declaring a component's parameters, and checking the values that users give them."""
 
+import builtins
 import math
 import operator
 import os
@@ -7,11 +8,10 @@ import types
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from numbers import Integral, Real
-from typing import Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import Any, Literal, Union, get_args, get_origin
 
 from clustrum.errors import UserError
 
-T = TypeVar("T")
 ALWAYS: Any = ...  # the `before` of a parameter that its component has had from the start
 _WORDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text", type(None): "null"}
 
@@ -32,6 +32,11 @@ class Parameter:
     before: Any = ALWAYS
 
     @property
+    def wraps(self) -> str | None:
+        """The kind of component that the parameter holds, if it holds one."""
+        return getattr(self.type, "kind", None) if isinstance(self.type, builtins.type) else None
+
+    @property
     def choices(self) -> tuple[Any, ...]:
         """The values of a `Literal` or boolean parameter; empty for any other."""
         return (False, True) if self.type is bool else get_args(self.type) if get_origin(self.type) is Literal else ()
@@ -40,7 +45,7 @@ class Parameter:
     def expected(self) -> str:
         """The allowed values, in words."""
         limits = " and ".join(f"{words} {limit:g}" for words, limit, _ in self._limits())
-        return _describe(self.type) + (f", {limits}" if limits else "")
+        return f"the name of a {self.wraps}" if self.wraps else _describe(self.type) + (f", {limits}" if limits else "")
 
     def check(self, value: Any, key: str) -> Any:
         """Return `value` as the declared type, or refuse it under the name `key`."""
@@ -63,7 +68,7 @@ class Parameter:
 
 
 def parameter(
-    default: T,
+    default: Any,
     *,
     help: str = "",
     minimum: float | None = None,
@@ -72,17 +77,18 @@ def parameter(
     below: float | None = None,
     file: bool = False,
     before: Any = ALWAYS,
-) -> T:
+) -> Any:
     """Declare a field of a component, with its default, help and range.
 
-    Its annotation may use bool, int, float, str, None, Literal, tuple[X, ...], dict[str, X] and unions of them.
+    Its annotation may use bool, int, float, str, None, Literal, tuple[X, ...], dict[str, X] and unions of them; or
+    it is a kind of component, such as Clusterer, and the default is the name of one.
     `file=True` marks a value that may name files, whose content then counts when results are reused.
     `before` is for a parameter added after a release: the value that gives what the component did without it.
     """
     limits = {"minimum": minimum, "maximum": maximum, "above": above, "below": below}
     facts = {"help": help, "file": file, "before": before, **limits}
     if isinstance(default, dict):
-        return field(default_factory=default.copy, metadata=facts)  # type: ignore[return-value]
+        return field(default_factory=default.copy, metadata=facts)
     return field(default=default, metadata=facts)
 
 

@@ -100,7 +100,7 @@ def cluster(job: Job, graph: Graph) -> Clustering:
     else:
         value, clustering = match_k(job.clusterer, job.match_k, once)
         found.append(value)
-    clustering.metrics |= {f"matched_{name}": value, "k_reached": clustering.n_clusters}
+    clustering.metrics |= {job.clusterer.granularity.found_as: value, "k_reached": clustering.n_clusters}
     if clustering.n_clusters != job.match_k:
         clustering.warnings += (f"match_k={job.match_k} was not reached: the nearest was {clustering.n_clusters}.",)
     return clustering
@@ -127,6 +127,8 @@ def _describe(result: Result) -> None:
         record.inputs.append(f"{graph.reference.count():,} of {len(graph):,} nodes have a reference label.")
     elif getattr(result.job.dataset, "labels", None):
         record.warnings.append(f"The reference labels name none of the graph's nodes, which are {graph.node_kind}.")
+    if result.job.clusterer.ignores_weights and np.ptp(graph.weights.data if graph.weights.nnz else [0]):
+        record.warnings.append(f"clusterer={result.job.clusterer.name} ignores the weights of the graph's edges.")
     record.flags = flags(graph, result.clustering)
     record.digests |= {"dataset": dataset.digest, "clusters": digest_clusters(result.clustering)}
 

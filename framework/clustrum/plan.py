@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
 
+from clustrum.component import as_component
 from clustrum.environment import resolve_environment
 from clustrum.errors import UserError
 from clustrum.files import from_home
 from clustrum.grid import Grid
-from clustrum.job import LISTS, SETTINGS, STAGES, Job, as_component
+from clustrum.job import LISTS, SETTINGS, STAGES, Job
 from clustrum.kinds import Study
 from clustrum.parameters import Parameter
 from clustrum.tracking.store import Tracking
@@ -127,7 +128,7 @@ def make_jobs(points: Sequence[Point], typed: Collection[str], *, strict: bool =
             chooser = CHOOSER_OF.get(head(key), head(key))
             if key in typed or (params.get(chooser) and chooser not in typed):  # else a recipe's, for another component
                 unused.setdefault(key, []).append((job, value))
-        jobs.setdefault((repr(job.params), *map(type, job.components())), job)
+        jobs.setdefault((repr(job.params), *map(type, job.parts())), job)
     for key in sorted(unused.keys() - used) if strict else ():
         job, value = max(unused[key], key=lambda met: bool(get_close_matches(key, met[0].params, cutoff=0.9)))
         if key == "dataset.files":

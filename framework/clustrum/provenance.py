@@ -34,7 +34,7 @@ def new_record(job: Job) -> Record:
 def job_key(job: Job) -> str:
     """Return a digest of the job's parameters, the content of its files and the versions of its code."""
     content = [fingerprint(component) for component in job.components()]
-    content += [type(component).__qualname__ for component in job.components() if not registry().origin(component)]
+    content += [type(component).__qualname__ for component in job.parts() if not registry().origin(component)]
     return digest_of([telling_params(job), content, _digest_held(job), versions(job)])
 
 
@@ -46,8 +46,8 @@ def telling_params(job: Job) -> dict[str, Any]:
     """Leave out added parameters that have their `before` value, so that the keys of stored runs still hold."""
     params = dict(job.params)
     for component in job.components():
-        for name, declared in component.parameters().items():
-            if getattr(component, name) == declared.before:
+        for name, value in component.flat_values().items():
+            if value == component.declared(name).before:
                 params.pop(f"{component.key_prefix()}.{name}", None)
     return params
 
@@ -59,8 +59,9 @@ def has_same_code(record: Record, job: Job) -> bool:
 
 def versions(job: Job) -> dict[str, str]:
     """Return the versions of the libraries, and of the plugins that the job names or may use by default."""
-    entries = [registry().origin(component) for component in job.components()] + _defaults(job)
-    return _library_versions() | {entry.package: entry.version for entry in entries if entry}
+    entries = [registry().origin(component) for component in job.parts()] + _defaults(job)
+    others = {name: version for component in job.parts() for name, version in component.depends_on().items()}
+    return _library_versions() | {entry.package: entry.version for entry in entries if entry} | others
 
 
 def _defaults(job: Job) -> list[Entry]:
@@ -70,7 +71,7 @@ def _defaults(job: Job) -> list[Entry]:
 def digest_code(job: Job) -> str:
     """Return a digest of the source of the components that a job names or may use by default."""
     registered = {entry.component: True for entry in _defaults(job)}
-    registered |= {type(component): registry().origin(component) is not None for component in job.components()}
+    registered |= {type(component): registry().origin(component) is not None for component in job.parts()}
     return digest_of(sorted({digest_source(each, is_registered=known) for each, known in registered.items()}))
 
 

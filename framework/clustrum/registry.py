@@ -4,7 +4,7 @@ import importlib.util
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import Field, dataclass
+from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -14,13 +14,10 @@ from typing import Any
 import pluggy
 
 from clustrum import hooks
-from clustrum.component import Component
 from clustrum.errors import PluginError, UserError, unknown
 from clustrum.files import digest_files, expand_paths
-from clustrum.kinds import Score
 
-_RESERVED = {"kind", "name", *dir(Component)}
-KINDS = ("dataset", "graph", "clusterer", "metric", "analysis", "comparison", "study")
+KINDS = ("dataset", "graph", "clusterer", "metric", "analysis", "comparison", "study", "command")
 
 
 @dataclass(frozen=True)
@@ -85,13 +82,13 @@ class Registry:
             raise PluginError(f"The {kind} '{name}' is defined by both {both}. Rename or uninstall one.")
         return entries[0].component
 
-    def origin(self, component: Component) -> Entry | None:
+    def origin(self, component: Any) -> Entry | None:
         """Return where a component comes from; None for an object that no plugin registered."""
         entries = self._entries.get((component.kind, component.name), [])
         return next((entry for entry in entries if entry.component is type(component)), None)
 
 
-def _components_of(plugin: Any) -> list[type[Component]]:
+def _components_of(plugin: Any) -> list[type[Any]]:
     manager = pluggy.PluginManager("clustrum")
     manager.add_hookspecs(hooks)
     manager.register(plugin)
@@ -100,15 +97,9 @@ def _components_of(plugin: Any) -> list[type[Component]]:
     for hook, accepted in hooks.ACCEPTED.items():
         for returned in getattr(manager.hook, hook)():
             for component in returned if isinstance(returned, Iterable) else [returned]:
-                if not set(accepted) & set(getattr(component, "__mro__", ())):
-                    raise TypeError(f"{hook} must return subclasses of {accepted[0].__name__}, not {component!r}")
-                if not isinstance(getattr(component, "name", None), str):
-                    raise TypeError(f'{component.__name__} has no name. Add: name = "..."')
-                if any(isinstance(value, Field) for value in vars(component).values()):
-                    raise TypeError(f"{component.__name__} has parameters, so put @dataclass(frozen=True) above it")
-                if reserved := [name for name in component.parameters() if name in _RESERVED]:
-                    raise TypeError(f"{component.__name__} cannot have a parameter called {reserved[0]}")
-                component()  # shows a missing method or a bad default now, not in the middle of a sweep
+                if not any(base.__name__ in accepted for base in getattr(component, "__mro__", ())):
+                    raise TypeError(f"{hook} must return subclasses of {accepted[0]}, not {component!r}")
+                component.check_declaration()
                 components.append(component)
     if not components:
         raise TypeError("it registers nothing. Return its classes from a hook marked @clustrum.hookimpl")
@@ -139,28 +130,10 @@ def registry() -> Registry:
 
 
 def components(kind: str) -> list[type[Any]]:
-    """Return the registered classes of a kind: dataset, graph, clusterer, metric, analysis, comparison or study."""
+    """Return the classes of a kind: dataset, graph, clusterer, metric, analysis, comparison, study or command."""
     return [entry.component for entry in registry().entries(kind)]
 
 
 def create(kind: str, name: str, /, **values: Any) -> Any:
     """Return a registered component with these parameters, as in `create("clusterer", "mcl", inflation=1.5)`."""
     return registry().find(kind, name)().with_values(**values)
-
-
-def scores() -> dict[str, Score]:
-    """Return how to read each score that a metric or an analysis declares, the most trusted first."""
-    declared = {metric.name: metric.declared_score() for metric in components("metric")}
-    for analysis in components("analysis"):
-        declared |= analysis.declared_scores()
-
-    def place(name: str) -> tuple[object, ...]:
-        score = declared[name]
-        return not score.better, score.tier, -score.preference, not score.chance_corrected, score.depends_on_count
-
-    return {name: declared[name] for name in sorted(declared, key=place)}
-
-
-def leading_scores() -> list[str]:
-    """Return the scores that a summary shows first: the most trusted, and then those that describe the clusters."""
-    return [name for name, score in scores().items() if score.preference > 0]

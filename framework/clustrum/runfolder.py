@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import chdir, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from clustrum.clustering import Clustering
 from clustrum.dataset import Dataset
@@ -47,6 +47,10 @@ def save_run(result: Result, folder: Path) -> None:
         if clustering.representatives is not None:
             indices = clustering.representatives
             result.clusters[indices].with_columns(index=indices).write_parquet(draft / "representatives.parquet")
+        if clustering.memberships is not None:
+            held = clustering.memberships.tocoo()
+            rows = {"node": result.clusters["node"].gather(held.row), "cluster": held.col, "strength": held.data}
+            save_table(pl.DataFrame(rows | {"index": held.row}), draft / "memberships")
         save_exhibits(result.tables, result.figures, draft)
         result.record.write(draft / RUN_FILE)
     result.folder = folder
@@ -124,6 +128,7 @@ class StoredResult(Result):
         levels, chosen = self.folder / "levels.parquet", self.folder / "representatives.parquet"
         return Clustering(
             self.clusters["cluster"].to_numpy(),
+            memberships=self._memberships(),
             levels=[level.to_numpy() for level in _read(levels).drop("node")] if levels.exists() else (),
             representatives=_read(chosen)["index"].to_numpy() if chosen.exists() else None,
             curves=self.record.curves,
@@ -156,6 +161,14 @@ class StoredResult(Result):
         if not same:
             raise UserError(f"The graph has changed since the run in {self.folder}. Run it anew.")
         return graph
+
+    def _memberships(self) -> Any:
+        if not (file := self.folder / "memberships.parquet").exists():
+            return None
+        from scipy import sparse
+
+        strength, node, cluster = (column.to_numpy() for column in _read(file).select("strength", "index", "cluster"))
+        return sparse.csr_array((strength, (node, cluster)))
 
     def where_it_ran(self) -> chdir[Path]:
         """Enter the folder that relative paths start from: the run's own if it is still there, else the present one."""

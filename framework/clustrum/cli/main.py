@@ -10,23 +10,14 @@ from collections.abc import Sequence
 from contextlib import redirect_stderr
 from typing import Any, TextIO
 
+from clustrum.cli.commands import COMMANDS
 from clustrum.cli.console import complain, messages
 from clustrum.environment import conceal
 from clustrum.errors import UserError
 from clustrum.machine import start_quickly
 from clustrum.mpi import ranks
-from clustrum.registry import registry
+from clustrum.registry import create, registry
 
-COMMANDS = {
-    "list": ("[NAME]", "the components and recipes, or one component's parameters"),
-    "ui": ("", "compare runs in MLflow, in the browser"),
-    "report": ("DIR", "write the report of a run or a sweep"),
-    "diff": ("A B", "how the clusters of two runs differ"),
-    "explain": ("DIR NODE [NODE]", "the papers behind a node or an edge"),
-    "replay": ("DIR", "rerun a run from its record, and compare"),
-    "sync": ("DIR", "fill an MLflow store from run folders"),
-    "new-plugin": ("NAME", "start a plugin of your own"),
-}
 INTERRUPTED = 130
 
 
@@ -86,5 +77,10 @@ def _dispatch(arguments: Sequence[str]) -> int:
     options, rest = parser.parse_known_args(arguments)
     for file in options.plugin:
         registry().add_file(file)
+    if rest and rest[0] not in COMMANDS and rest[0] in registry().names("command"):
+        command = create("command", rest[0])
+        command.add_arguments(parser := argparse.ArgumentParser(f"clustrum {command.name}", description=command.help()))
+        with messages():
+            return command.run(parser.parse_args(rest[1:])) or 0
     name = rest.pop(0) if rest and rest[0] in COMMANDS else "run"
     return importlib.import_module(f"clustrum.cli.commands.{name.replace('-', '_')}").main(rest) or 0

@@ -10,9 +10,9 @@ from rich.table import Table
 from clustrum.cli.console import complain, console, plain, say
 from clustrum.naming import name_clusters
 from clustrum.ownership import find_own
-from clustrum.registry import leading_scores, scores
 from clustrum.report.wording import counted, headline, number
 from clustrum.result import Result
+from clustrum.scoring import leading_scores, scores
 from clustrum.sweepfolder import Sweep, run_names
 from clustrum.tracking.store import Tracking
 from clustrum.tracking.tracker import Tracker

@@ -21,7 +21,8 @@ from omegaconf.resolvers import oc
 from yaml import YAMLError
 
 from clustrum.errors import UserError, unknown
-from clustrum.plan import CHOOSER_OF, Point, head
+from clustrum.job import split_key
+from clustrum.plan import Point, head
 from clustrum.recipes import CONF, recipes
 from clustrum.registry import registry
 
@@ -142,11 +143,6 @@ def as_literals(value: Any) -> Any:
     if isinstance(value, list):
         return [as_literals(item) for item in value]
     return re.sub(r"\$\{(?!oc\.env:)", r"\\${", value) if isinstance(value, str) else value
-
-
-def split_key(key: str) -> list[str]:
-    """Return the path of a flat key in the config."""
-    return key.split(".", 2 if key.partition(".")[0] in CHOOSER_OF else 1)
 
 
 def interpolate(flat: Point) -> Point:

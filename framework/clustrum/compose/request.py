@@ -24,11 +24,10 @@ from clustrum.compose.composer import (
     interpolate,
     nest,
     plain_errors,
-    split_key,
 )
 from clustrum.compose.overrides import SWEEPER_PARAMS, Typed, read_override, rejoin_braces
 from clustrum.errors import UserError, unknown
-from clustrum.job import LISTS, SETTINGS, shortcuts
+from clustrum.job import LISTS, SETTINGS, shortcuts, split_key
 from clustrum.plan import CHOOSER_OF, COMMAND_SETTINGS, WHOLE_COMMAND, Plan, Point, combinations, head, make_plan
 
 

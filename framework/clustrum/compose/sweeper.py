@@ -21,8 +21,8 @@ from clustrum.findings import Findings
 from clustrum.job import STAGES, Job
 from clustrum.kinds import Study
 from clustrum.plan import make_jobs
-from clustrum.registry import scores
 from clustrum.result import Result
+from clustrum.scoring import scores
 from clustrum.sweepfolder import describe
 
 _BATCH_LAUNCHER = {"_target_": "hydra_plugins.clustrum_hydra.batches.BatchLauncher"}

@@ -94,8 +94,8 @@ def methods(run: Result, sweep: Sweep | None = None) -> Methods:
     program = _program(run.record)
     sentences.append(f"The analysis was run with Clustrum {program.version} ({program.in_text}).")
     paragraph = " ".join(filter(None, sentences))
-    works = dict.fromkeys(step.component.citation for step in steps if step.component and step.component.citation)
-    cited = [work for work in (*works, program) if work.in_text in paragraph]
+    works = dict.fromkeys(part.citation for step in steps if step.component for part in step.component.parts())
+    cited = [work for work in (*works, program) if work and work.in_text in paragraph]
     cited.sort(key=lambda work: str(work).casefold())
     return Methods(paragraph, cited, bibtex(cited))
 
@@ -109,7 +109,7 @@ def _program(record: Record) -> Citation:
 
 def _step(kind: str, name: str, run: Result | Sweep) -> _Step:
     record = run.record
-    matched = {key.replace("matched_", "clusterer.", 1): value for key, value in record.metrics.items()}
+    matched = {_steered(key): value for key, value in record.metrics.items()}
     params = record.params | {key: matched[key] for key in record.params if key.startswith(kind) and key in matched}
     values = recorded_values(kind, name, params)
     component = as_recorded(kind, name, params)
@@ -118,6 +118,11 @@ def _step(kind: str, name: str, run: Result | Sweep) -> _Step:
         if component := next(iter(given), None):
             component = component.with_values(**{key: values[key] for key in values if f"{kind}.{key}" in matched})
     return _Step(kind, name, values, component)
+
+
+def _steered(metric: str) -> str:
+    """Return the key of the parameter whose value `match_k` recorded under this name."""
+    return metric.replace("matched_", "clusterer.", 1).replace("-", ".")
 
 
 def _metrics(run: Result) -> list[_Step]:
@@ -184,7 +189,7 @@ def _compared(sweep: Sweep) -> list[tuple[_Step, dict[str, Any]]]:
     compared = []
     for name, own in runs.items():
         step, swept = _step("clusterer", name, own[0]), varying([result.params for result in own])
-        steered = {f"clusterer.{key.removeprefix('matched_')}" for result in own for key in result.metrics}
+        steered = {_steered(key) for result in own for key in result.metrics}
         shared = {key: value for key, value in step.changed().items() if f"clusterer.{key}" not in {*swept, *steered}}
         compared.append((step, shared))
     return compared

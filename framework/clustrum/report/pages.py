@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 from clustrum.feedback import log
 from clustrum.ownership import find_own, publishing
 from clustrum.record import Record
-from clustrum.registry import scores
 from clustrum.report.methods import methods
 from clustrum.report.privacy import folder_remover
 from clustrum.report.wording import source
 from clustrum.result import Result
+from clustrum.scoring import scores
 from clustrum.sweepfolder import Sweep, run_names
 
 if TYPE_CHECKING:

@@ -17,7 +17,7 @@ from clustrum.graph import Graph
 from clustrum.naming import display_names, name_clusters
 from clustrum.ownership import publishing
 from clustrum.record import Record
-from clustrum.registry import components, leading_scores, scores
+from clustrum.registry import components
 from clustrum.report import exports
 from clustrum.report.annotations import Annotation, annotations_of
 from clustrum.report.exhibits import Exhibit, exhibits
@@ -26,6 +26,7 @@ from clustrum.report.tables import FIRST_ROWS, Table, tabulate
 from clustrum.report.wording import headline, node_noun
 from clustrum.result import Result
 from clustrum.runfolder import save_exhibits
+from clustrum.scoring import leading_scores, scores
 
 
 @dataclass(frozen=True)

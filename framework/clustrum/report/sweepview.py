@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import polars as pl
 
-from clustrum.registry import leading_scores, scores
 from clustrum.report.runview import RunView, view_run
 from clustrum.report.tables import Table, tabulate
 from clustrum.result import Result
+from clustrum.scoring import leading_scores, scores
 from clustrum.sweepfolder import Sweep
 
 MAX_RUNS = 10

@@ -43,7 +43,7 @@ def node_noun(params: Mapping[str, Any]) -> str:
 def recorded_values(kind: str, name: str, params: Mapping[str, Any]) -> dict[str, Any]:
     """Return one component's share of a run's flat parameters."""
     prefix = f"{kind}.{name}" if kind in LISTS.values() else kind
-    return {key.rpartition(".")[2]: value for key, value in params.items() if key.rpartition(".")[0] == prefix}
+    return {key.removeprefix(f"{prefix}."): value for key, value in params.items() if key.startswith(f"{prefix}.")}
 
 
 def as_recorded(kind: str, name: str, params: Mapping[str, Any]) -> Any:

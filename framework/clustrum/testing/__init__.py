@@ -20,6 +20,7 @@ from clustrum.testing import clusterers, inputs, judges, shared
 __all__ = ["Check", "checks"]
 
 _CHECKS: dict[str, Any] = {"clusterer": clusterers.CHECKS, **inputs.CHECKS, **judges.CHECKS}
+_CHECKS["command"] = (shared.shows_its_arguments,)
 
 
 @dataclass(frozen=True)

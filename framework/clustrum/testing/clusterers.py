@@ -1,5 +1,8 @@
 """Checks for clusterers."""
 
+from contextlib import suppress
+from dataclasses import dataclass
+
 import numpy as np
 
 from clustrum.clustering import Clustering
@@ -61,13 +64,41 @@ def leaves_its_input_unchanged(clusterer: Clusterer) -> None:
 
 @only_if(lambda clusterer: clusterer.uses == "weights")
 def uses_the_weights(clusterer: Clusterer) -> None:
-    """The same edges with other weights give other clusters."""
+    """The same edges with other weights give other clusters, unless it declares that it `ignores_weights`."""
     results = []
     for groups in (np.arange(12) // 4, np.arange(12) % 3):
         graph = samples.term_graph(np.vstack([np.ones(12, bool), *[groups == group for group in range(3)] * 30]))
         clustering = clusterer.cluster(graph, rng())
         results.append([labels.tolist() for labels in (clustering.labels, *clustering.levels)])
-    assert results[0] != results[1], "two graphs that differ only in their weights got the same clusters"
+    if clusterer.ignores_weights:
+        assert results[0] == results[1], "it declares ignores_weights = True, but other weights gave other clusters"
+    else:
+        assert results[0] != results[1], "other weights gave the same clusters; declare ignores_weights = True"
+
+
+def labels_by_the_strongest_membership(clusterer: Clusterer) -> None:
+    """If it gives memberships, no node belongs more to another cluster than to that of its label."""
+    for graph in _fitting(clusterer, samples.ordinary_graphs()):
+        if (held := (clustering := clusterer.cluster(graph, rng())).memberships) is not None:
+            own = held[np.arange(len(graph)), clustering.labels]
+            assert np.allclose(own, held.toarray().max(axis=1)), "a node's label is not its strongest membership"
+
+
+@only_if(lambda clusterer: clusterer.parts()[1:])
+def calls_what_it_wraps(clusterer: Clusterer) -> None:
+    """A clusterer that it has as a parameter is the one that runs."""
+
+    @dataclass(frozen=True)
+    class Stop(Clusterer):
+        name = "stop"
+
+        def cluster(self, graph: Graph, rng: np.random.Generator) -> Clustering:
+            raise InterruptedError
+
+    for name in (name for name, declared in clusterer.parameters().items() if declared.wraps == "clusterer"):
+        with suppress(InterruptedError):
+            clusterer.with_values(**{name: Stop()}).cluster(samples.term_graph(samples.holdings()), rng())
+            raise AssertionError(f"it never called its {name}")
 
 
 @only_if(lambda clusterer: clusterer.uses == "weights")
@@ -97,6 +128,8 @@ CHECKS = (
     follows_the_seed,
     leaves_its_input_unchanged,
     uses_the_weights,
+    labels_by_the_strongest_membership,
+    calls_what_it_wraps,
     keeps_isolated_nodes_alone,
     has_a_working_granularity,
 )

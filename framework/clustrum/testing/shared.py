@@ -1,6 +1,7 @@
 """Checks for every kind of component, and helpers for the others."""
 
 import json
+from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -10,6 +11,7 @@ import numpy as np
 from clustrum.component import Component
 from clustrum.dataset import Dataset
 from clustrum.graph import Graph
+from clustrum.kinds import Command
 
 F = TypeVar("F", bound=Callable[..., None])
 
@@ -62,7 +64,20 @@ def is_made_again_from_its_parameters(component: Component) -> None:
     assert "__dataclass_fields__" in vars(type(component)) or not vars(type(component)).get("__annotations__"), (
         "its class needs @dataclass(frozen=True)"
     )
-    assert type(component)(**json.loads(json.dumps(component.values()))) == component
+    assert type(component)().with_values(**json.loads(json.dumps(component.flat_values()))) == component
 
 
-CHECKS = (has_help, is_made_again_from_its_parameters)
+def names_what_it_depends_on(component: Component) -> None:
+    """`depends_on` gives names and texts, and the same ones while nothing changes, or no result would be reused."""
+    named = dict(component.depends_on())
+    assert all(isinstance(text, str) for pair in named.items() for text in pair), "depends_on must map text to text"
+    assert named == dict(component.depends_on()), "depends_on changes from one call to the next"
+
+
+def shows_its_arguments(command: Command) -> None:
+    """`clustrum NAME --help` works."""
+    command.add_arguments(parser := ArgumentParser(command.name))
+    parser.format_help()
+
+
+CHECKS = (has_help, is_made_again_from_its_parameters, names_what_it_depends_on)

@@ -78,7 +78,7 @@ class Original:
         if granularity is None:
             return clusterer
         name = granularity.parameter
-        value = self.clustering.metrics.get(f"matched_{name}", getattr(clusterer, name))
+        value = self.clustering.metrics.get(granularity.found_as, clusterer.flat_values()[name])
         if value is not None and granularity.coarsest is None:
             # A sample falls into more parts, each of which uses up a cluster of a method that follows the links.
             more_parts = _count_parts(sample, clusterer.uses) - _count_parts(self.graph, clusterer.uses)

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from clustrum.cli.console import say
 from clustrum.cli.listing import add_limit, say_section
 from clustrum.drawing.style import shorten
-from clustrum.registry import scores
 from clustrum.report.folders import open_run
 from clustrum.report.wording import counted, headline, node_noun, number, setting
 from clustrum.result import Result
+from clustrum.scoring import scores
 
 if TYPE_CHECKING:
     import polars as pl

@@ -4,11 +4,14 @@ from dataclasses import replace
 from importlib import metadata
 
 from clustrum.cli import summary
+from clustrum.cli.commands import COMMANDS
 from clustrum.cli.console import complain, messages, say
 from clustrum.compose.arguments import parse_arguments
 from clustrum.driver import run_sweep
 from clustrum.errors import UserError
 from clustrum.mpi import local, ranks
+from clustrum.recipes import recipes
+from clustrum.registry import components, registry
 from clustrum.single import run_single
 from clustrum.tracking.tracker import Tracker
 
@@ -94,11 +97,9 @@ def main(arguments: list[str]) -> int:
 
 
 def _help() -> str:
-    from clustrum.cli.main import COMMANDS
-    from clustrum.recipes import recipes
-    from clustrum.registry import registry
-
-    commands = (f"  {f'clustrum {name} {usage}':<42}{purpose}" for name, (usage, purpose) in COMMANDS.items())
+    added = {each.name: (each.usage, each.help().partition("\n")[0]) for each in components("command")}
+    known = [*COMMANDS.items(), *added.items()]
+    commands = (f"  {f'clustrum {name} {usage}':<41} {purpose}" for name, (usage, purpose) in known)
     groups = {kind: registry().names(kind) for kind in ("dataset", "graph", "clusterer", "study")}
     choices = (f"  {key:<20}{', '.join(names)}" for key, names in (groups | {"experiment": list(recipes())}).items())
     return USAGE.format(commands="\n".join(commands), choices="\n".join(choices))
