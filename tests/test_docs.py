@@ -23,11 +23,15 @@ def blocks(page, language):
     "page", [page for page in PAGES if blocks(page, "(?:bash|python)")], ids=lambda page: page.name
 )
 def test_examples_run(page, tmp_path):
-    write_stand_ins(tmp_path)
+    run_examples(page, tmp_path)
+
+
+def run_examples(page, folder):
+    write_stand_ins(folder)
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for language, command in (("bash", ["bash", "-ec"]), ("python", [sys.executable, "-c"])):
         if script := "\n".join(blocks(page, language)):
-            done = subprocess.run([*command, script], cwd=tmp_path, env=environment, capture_output=True, text=True)
+            done = subprocess.run([*command, script], cwd=folder, env=environment, capture_output=True, text=True)
             assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
 
 

@@ -1,0 +1,88 @@
+"""What the release stored opens whole, and its manual's examples run. The release's own code writes the folders."""
+
+import io
+import os
+import subprocess
+import sys
+import tarfile
+import tomllib
+
+import pytest
+
+import clustrum
+from tests.stand_ins import write_stand_ins
+from tests.sweeps.support import store
+from tests.test_docs import PAGES, ROOT, blocks, run_examples
+
+RELEASE = "5d928ca"
+RUN = ("savedrecs.txt", "clusterer=louvain", "bootstrap=3", "out=run")
+SWEEP = ("-m", "football.gml", "dataset.labels=value", "clusterer=louvain,walktrap", "seed=0,1", "out=sweep")
+
+
+@pytest.fixture(scope="module")
+def release(program, tmp_path_factory):
+    """The release's files, with the metadata that installing them would add."""
+    folder = tmp_path_factory.mktemp("release")
+    archive = subprocess.run([program("git"), "archive", RELEASE], cwd=ROOT, capture_output=True, check=True).stdout
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(folder, filter="data")
+    project = tomllib.loads((folder / "pyproject.toml").read_text())["project"]
+    (installed := folder / "framework" / "clustrum-0.dist-info").mkdir()
+    (installed / "METADATA").write_text(f"Name: clustrum\nVersion: {project['version']}\n")
+    points = (f"{name} = {module}" for name, module in project["entry-points"]["clustrum"].items())
+    (installed / "entry_points.txt").write_text("\n".join(["[clustrum]", *points]))
+    return folder
+
+
+def test_a_run_a_sweep_and_their_store_open_resume_and_replay(release, call, tmp_path):
+    write_stand_ins(tmp_path)
+    old = os.environ | {"PYTHONPATH": os.pathsep.join(str(release / part) for part in ("framework", "plugins"))}
+    for command in (RUN, SWEEP):
+        subprocess.run(
+            [sys.executable, "-m", "clustrum", *command], cwd=tmp_path, env=old, check=True, capture_output=True
+        )
+    assert not list(tmp_path.rglob(".clustrum.json")), "the release must have written them"
+    results = {file: file.read_bytes() for file in tmp_path.glob("*/**/clusters.*")}
+    (summary := tmp_path / "sweep" / "summary.csv").write_text("my notes\n")
+
+    run, sweep = clustrum.load(tmp_path / "run"), clustrum.load_sweep(tmp_path / "sweep")
+    assert run.graph.weights.nnz // 2 == run.record.counts["edges"]
+    assert len(run.tables["node_stability"]) == len(run.graph)
+    assert (len(sweep.results), len(sweep.tables["leaderboard"]), len(sweep.best.graph)) == (4, 2, 40)
+    for folder in ("run", "sweep"):
+        assert call("report", folder).splitlines()[0].endswith(f"{folder}/report.html")
+    assert "Strongest links" in call("explain", "run", run.clusters["node"][0])
+    for folder in (run.folder, sweep.best.folder):
+        printed = call("replay", folder)
+        assert "Data:     the same" in printed
+        assert "Clusters: the same" in printed
+
+    assert "0 of 5 runs were added" in call("sync", "run", "sweep")
+    assert "4 of 4 jobs are done already" in call(*SWEEP)
+    client, [parent], runs = store(tmp_path)
+    assert [each.info.status for each in (parent, *runs)] == ["FINISHED"] * 6
+    assert all("clusters.csv" in {file.path for file in client.list_artifacts(each.info.run_id)} for each in runs)
+    assert summary.read_text() == "my notes\n"
+    assert all(file.read_bytes() == content for file, content in results.items() if "best" not in file.parts)
+
+
+def test_every_parameter_added_since_says_what_the_release_did(release):
+    sections = (release / "docs" / "reference.md").read_text().split("\n### ")[1:]
+    then = {section.partition("\n")[0]: section for section in sections}
+    silent = [
+        f"{component.name}: {name}"
+        for kind in ("dataset", "graph", "clusterer", "metric", "analysis")
+        for component in clustrum.components(kind)
+        for name, declared in component.parameters().items()
+        if component.name in then and f".{name}`" not in then[component.name] and declared.before is ...
+    ]
+    assert silent == []
+
+
+def test_the_examples_that_the_manual_has_changed_since_still_run(release, tmp_path):
+    today = {block for page in PAGES for block in blocks(page, "(?:bash|python)")}
+    pages = [release / "README.md", *(release / "docs").glob("*.md")]
+    assert len(pages) > 10
+    for page in (page for page in pages if not today.issuperset(blocks(page, "(?:bash|python)"))):
+        (tmp_path / page.stem).mkdir()
+        run_examples(page, tmp_path / page.stem)
