@@ -61,4 +61,4 @@ def conceal(text: str) -> str:
     """Return the text with environment values named instead of shown, and with no credentials in its URIs."""
     for value in sorted(_drawn, key=len, reverse=True):
         text = text.replace(value, _drawn[value])
-    return _CREDENTIALS.sub("", text)
+    return _CREDENTIALS.sub("", text) if "@" in text or "=" in text else text  # most text is spared the search
