@@ -59,14 +59,9 @@ class Table:
     runs: Sequence[str | None] = ()
 
     @property
-    def width(self) -> int:
-        """About how many characters its rows take if nothing wraps."""
-        return sum(max([8, *(len(cell.text) for cell in column.cells)]) + 4 for column in self.columns)
-
-    @property
     def is_wide(self) -> bool:
         """Whether it needs the whole width of a page."""
-        return self.width > 85
+        return sum(max([8, *(len(cell.text) for cell in column.cells)]) + 4 for column in self.columns) > 85
 
 
 def tabulate(frame: pl.DataFrame, scores: Mapping[str, Score], file: str) -> Table:

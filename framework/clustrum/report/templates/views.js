@@ -128,7 +128,7 @@ class Views {
   }
 
   clusterRow = (cluster) => {
-    const label = [element("small", {}, `${cluster.cluster} `), cluster.name, " ", gradeOf(cluster)];
+    const label = [element("small", {}, `${cluster.cluster}: `), cluster.name, " ", gradeOf(cluster)];
     return this.row(cluster, label, cluster.size, { cluster: cluster.cluster });
   };
 
