@@ -151,6 +151,8 @@ def _papers(
 def _affordable(holds: sparse.csr_array, bytes_a_paper: int) -> np.ndarray:
     """Return the rows that fit the page: every node's first paper, then its second, and so on, then those of none."""
     terms = np.diff(holds.indptr)
+    if bytes_a_paper * len(terms) + _BYTES_A_TERM * holds.nnz <= PAPER_BYTES:
+        return np.arange(len(terms))
     by_node = holds.tocsc()
     depth = np.diff(by_node.indptr)
     taken = np.zeros(len(terms), bool)
