@@ -117,7 +117,7 @@ def test_back_retraces_the_steps_and_a_reload_keeps_the_view(page, saved, search
     page.keyboard.press("-")
     page.keyboard.press("ArrowLeft")
     page.keyboard.press("Tab")
-    page.wait_for_function("() => history.state.camera?.x === undefined ? false : true")
+    page.wait_for_timeout(400)  # the zoom is written to the history once it has come to rest
     page.get_by_role("searchbox").focus()
     moved = picture(page)
     assert not np.array_equal(framed, moved)
