@@ -3,9 +3,9 @@
 from pathlib import Path
 
 import clustrum
-from clustrum.catalogue import HEADINGS, facts, parameter_rows
-from clustrum.recipes import recipes, summary_of
-from clustrum.registry import registry
+from clustrum.config.recipes import recipes, summary_of
+from clustrum.plugin.catalogue import HEADINGS, facts, parameter_rows
+from clustrum.plugin.registry import registry
 
 
 def reference() -> str:

@@ -13,8 +13,8 @@ from hypothesis import HealthCheck, settings
 
 import clustrum
 from clustrum.cli.main import main
-from clustrum.registry import registry
-from clustrum.tracking.store import OFFLINE
+from clustrum.plugin.registry import registry
+from clustrum.store.mlflow.store import OFFLINE
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"

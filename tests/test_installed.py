@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import clustrum
-from clustrum.scaffold import USAGE
-from tests.sweeps.support import store
+from clustrum.testing.scaffold import USAGE
+from tests.support import store
 
 ROOT = Path(__file__).parents[1]
 

@@ -11,7 +11,7 @@ import pytest
 
 import clustrum
 from tests.stand_ins import write_stand_ins
-from tests.sweeps.support import store
+from tests.support import store
 from tests.test_docs import PAGES, ROOT, blocks, run_examples
 
 RELEASE = "5d928ca"

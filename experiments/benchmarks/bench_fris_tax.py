@@ -11,7 +11,8 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import make_blobs
 
 import clustrum
-from clustrum_plugins.common.agreement import ari
+from clustrum.helpers import cluster_colour, new_figure
+from clustrum_plugins.toolkit.partitions.agreement import ari
 from experiments.benchmarks.harness import CLUSTRUM, SCRATCH, Row, measured, timed
 
 DOCUMENTS = 2837  # as in the paper's first experiment
@@ -77,7 +78,7 @@ def draw_scaling(seconds: dict[int, float], file: Path) -> None:
     """Draw the speed-up, T1 / Tp, and the efficiency, speed-up / p, by the number of ranks p."""
     ranks = np.array(list(seconds))
     speed_up = seconds[1] / np.array(list(seconds.values()))
-    figure, left = clustrum.new_figure(width=7.5, height=3.2)
+    figure, left = new_figure(width=7.5, height=3.2)
     grid = figure.add_gridspec(1, 2)
     left.set_subplotspec(grid[0])
     right = figure.add_subplot(grid[1])
@@ -86,7 +87,7 @@ def draw_scaling(seconds: dict[int, float], file: Path) -> None:
         (right, "Efficiency", speed_up / ranks, np.ones(len(ranks))),
     ):
         axes.plot(ranks, ideal, "--", color="grey", label="ideal")
-        axes.plot(ranks, values, "o-", color=clustrum.cluster_colour(0), label="genetic search")
+        axes.plot(ranks, values, "o-", color=cluster_colour(0), label="genetic search")
         axes.annotate(f"{values[-1]:.2f}", (ranks[-1], values[-1]), (0, -15), textcoords="offset points", ha="center")
         axes.set(xticks=ranks, xlabel="Computing ranks", ylim=(0, 1.1 * ideal.max()))
         axes.set_title(title, loc="left", fontweight="bold")

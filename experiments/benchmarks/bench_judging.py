@@ -11,7 +11,7 @@ import polars as pl
 from scipy import optimize, sparse
 
 import clustrum
-from clustrum.record import Record
+from clustrum.runs.record import Record
 from clustrum_plugins.judging.chance import Chance
 from clustrum_plugins.judging.comparison import Leaderboard
 from clustrum_plugins.judging.gain import held_out_gain

@@ -10,7 +10,7 @@ import polars as pl
 from sklearn.metrics import adjusted_rand_score
 
 import clustrum
-from clustrum_plugins.subject_codes.mcl import Mcl
+from clustrum_plugins.papers.subject_codes.mcl import Mcl
 from experiments.benchmarks import mcl_peer
 from experiments.benchmarks.harness import CLUSTRUM, DATA, Row, Usage, measured, subject_codes, timed
 

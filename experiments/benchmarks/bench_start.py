@@ -4,7 +4,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 
-from clustrum.tracking.store import OFFLINE
+from clustrum.store.mlflow.store import OFFLINE
 from experiments.benchmarks.harness import CLUSTRUM, DATA, Row, measured
 
 SMALL_EXPORT = str(DATA / "wos_plain" / "wosfile.txt")

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import clustrum
-from clustrum.tracking.store import OFFLINE
+from clustrum.store.mlflow.store import OFFLINE
 from experiments.benchmarks.harness import CLUSTRUM, DATA, Row, measured
 
 GRID = {"weight": "count,equivalence,association", "resolution": "0.5,0.75,1,1.5,2"}

@@ -1,43 +1,29 @@
 """Graph-based clustering of literature, graphs and point sets. These names are the public interface."""
 
 from clustrum.api import load, load_sweep, run, sweep
-from clustrum.arrays import Floats, Integers
-from clustrum.clustering import Clustering, number_by_size
-from clustrum.component import Citation, Component
-from clustrum.dataset import Dataset
-from clustrum.distances import Distances, MatrixDistances, SparseDistances, VectorDistances
-from clustrum.drawing import cluster_colour, draw_map, new_figure
-from clustrum.drawing.style import font_families, shorten
-from clustrum.errors import PluginError, Undefined, UserError, unknown
-from clustrum.feedback import announce, progress
-from clustrum.files import expand_paths, from_home
-from clustrum.findings import Findings
-from clustrum.graph import Graph
-from clustrum.hooks import hookimpl
-from clustrum.inputs import build_graph, forget_inputs, load_dataset
-from clustrum.job import Job, varying
-from clustrum.kinds import (
-    Analysis,
-    Clusterer,
-    Command,
-    Comparison,
-    DatasetLoader,
-    FileLoader,
-    Granularity,
-    GraphBuilder,
-    Metric,
-    Study,
-)
-from clustrum.machine import require_memory, threads
-from clustrum.matching import labels_by_node, term_keys, tidy_text
-from clustrum.naming import display_names, name_clusters
-from clustrum.parameters import Parameter, parameter
-from clustrum.pipeline import recluster
-from clustrum.registry import components, create
-from clustrum.report.wording import counted, listing, views_used
-from clustrum.result import Result
-from clustrum.scoring import Score, scores
-from clustrum.sweepfolder import Sweep, run_names
+from clustrum.base.errors import PluginError, Undefined, UserError
+from clustrum.base.feedback import announce, progress
+from clustrum.base.machine import threads
+from clustrum.drawing import draw_map
+from clustrum.plugin.citation import Citation
+from clustrum.plugin.component import Component
+from clustrum.plugin.hooks import hookimpl
+from clustrum.plugin.kinds import Clusterer, Command, DatasetLoader, FileLoader, Granularity, GraphBuilder, Metric
+from clustrum.plugin.parameters import Parameter, parameter
+from clustrum.plugin.registry import components, create
+from clustrum.plugin.scoring import Score, scores
+from clustrum.runs.analysis import Analysis, Comparison, Study
+from clustrum.runs.findings import Findings
+from clustrum.runs.inputs import build_graph, forget_inputs, load_dataset
+from clustrum.runs.job import Job
+from clustrum.runs.naming import name_clusters
+from clustrum.runs.pipeline import recluster
+from clustrum.runs.result import Result
+from clustrum.store.sweepfolder import Sweep
+from clustrum.values.clustering import Clustering, number_by_size
+from clustrum.values.dataset import Dataset
+from clustrum.values.distances import Distances, MatrixDistances, SparseDistances, VectorDistances
+from clustrum.values.graph import Graph
 
 __all__ = [
     "Analysis",
@@ -52,11 +38,9 @@ __all__ = [
     "Distances",
     "FileLoader",
     "Findings",
-    "Floats",
     "Granularity",
     "Graph",
     "GraphBuilder",
-    "Integers",
     "Job",
     "MatrixDistances",
     "Metric",
@@ -72,38 +56,21 @@ __all__ = [
     "VectorDistances",
     "announce",
     "build_graph",
-    "cluster_colour",
     "components",
-    "counted",
     "create",
-    "display_names",
     "draw_map",
-    "expand_paths",
-    "font_families",
     "forget_inputs",
-    "from_home",
     "hookimpl",
-    "labels_by_node",
-    "listing",
     "load",
     "load_dataset",
     "load_sweep",
     "name_clusters",
-    "new_figure",
     "number_by_size",
     "parameter",
     "progress",
     "recluster",
-    "require_memory",
     "run",
-    "run_names",
     "scores",
-    "shorten",
     "sweep",
-    "term_keys",
     "threads",
-    "tidy_text",
-    "unknown",
-    "varying",
-    "views_used",
 ]

@@ -10,20 +10,21 @@ from typing import Any
 
 import numpy as np
 
-from clustrum.driver import run_sweep
-from clustrum.errors import UserError
-from clustrum.feedback import log
-from clustrum.held import Held
-from clustrum.job import LISTS, STAGES, recognise
-from clustrum.kinds import Analysis, Clusterer, DatasetLoader, GraphBuilder, Metric, Study
-from clustrum.mpi import ranks
-from clustrum.pipeline import run_job
-from clustrum.plan import Plan, combinations, make_plan
-from clustrum.result import Result
-from clustrum.runfolder import StoredResult
-from clustrum.single import run_single
-from clustrum.sweepfolder import Sweep
-from clustrum.tracking.tracker import Tracker
+from clustrum.base.errors import UserError
+from clustrum.base.feedback import log
+from clustrum.plugin.kinds import Clusterer, DatasetLoader, GraphBuilder, Metric
+from clustrum.runs.analysis import Analysis, Study
+from clustrum.runs.held import Held
+from clustrum.runs.job import LISTS, STAGES, recognise
+from clustrum.runs.pipeline import run_job
+from clustrum.runs.result import Result
+from clustrum.store.mlflow.tracker import Tracker
+from clustrum.store.runfolder import StoredResult
+from clustrum.store.sweepfolder import Sweep
+from clustrum.sweeps.driver import run_sweep
+from clustrum.sweeps.mpi import ranks
+from clustrum.sweeps.plan import Plan, combinations, make_plan
+from clustrum.sweeps.single import run_single
 
 _OPTIONAL = (*STAGES, *LISTS, "study", "experiment")  # for these, None is the same as leaving them out
 
@@ -129,7 +130,7 @@ def _plan(data: Any, labels: Any, axes: dict[str, list[Any]], *, is_sweep: bool)
         axes["dataset"] = [recognise([data])]
     points = list(combinations(axes))
     if "experiment" in axes:
-        from clustrum.compose.composer import with_recipes
+        from clustrum.config.composer import with_recipes
 
         points = with_recipes(points)
     plan = make_plan(points, axes, is_sweep=is_sweep)

@@ -12,6 +12,7 @@ from sklearn.cluster import DBSCAN, AgglomerativeClustering, KMeans
 from sklearn.datasets import make_blobs
 
 import clustrum
+from clustrum.helpers import expand_paths
 
 TRIANGLES = [(0, 1), (1, 2), (0, 2), (3, 4), (4, 5), (3, 5), (2, 3)]
 RECORDS = "id,keywords\n1,a;b\n2,a;b\n3,c;d\n4,c;d\n"
@@ -103,7 +104,7 @@ def test_a_folder_of_exports_may_hold_results_too(tmp_path):
     (tmp_path / "records.csv").write_text(RECORDS)
     (tmp_path / ".DS_Store").write_bytes(b"\0")
     clustrum.run(tmp_path, out=tmp_path / "outputs" / "first", report=False)
-    assert clustrum.expand_paths([tmp_path]) == [tmp_path / "records.csv"]
+    assert expand_paths([tmp_path]) == [tmp_path / "records.csv"]
 
 
 def test_an_undefined_score_is_missing_with_its_reason():

@@ -10,8 +10,8 @@ from typing import TextIO
 
 from rich.console import Console
 
-from clustrum.environment import conceal
-from clustrum.feedback import log
+from clustrum.base.feedback import log
+from clustrum.base.secrets import conceal
 
 PATIENCE = 5.0  # seconds between progress lines where there is no terminal to redraw
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")

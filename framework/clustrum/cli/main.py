@@ -10,13 +10,13 @@ from collections.abc import Sequence
 from contextlib import redirect_stderr
 from typing import Any, TextIO
 
+from clustrum.base.errors import UserError
+from clustrum.base.machine import start_quickly
+from clustrum.base.secrets import conceal
 from clustrum.cli.commands import COMMANDS
 from clustrum.cli.console import complain, messages
-from clustrum.environment import conceal
-from clustrum.errors import UserError
-from clustrum.machine import start_quickly
-from clustrum.mpi import ranks
-from clustrum.registry import create, registry
+from clustrum.plugin.registry import create, registry
+from clustrum.sweeps.mpi import ranks
 
 INTERRUPTED = 130
 

@@ -7,15 +7,16 @@ from pathlib import Path
 from rich import box
 from rich.table import Table
 
+from clustrum.base.words import counted, number
 from clustrum.cli.console import complain, console, plain, say
-from clustrum.naming import name_clusters
-from clustrum.ownership import find_own
-from clustrum.report.wording import counted, headline, number
-from clustrum.result import Result
-from clustrum.scoring import leading_scores, scores
-from clustrum.sweepfolder import Sweep, run_names
-from clustrum.tracking.store import Tracking
-from clustrum.tracking.tracker import Tracker
+from clustrum.plugin.scoring import leading_scores, scores
+from clustrum.report.wording import headline
+from clustrum.runs.naming import name_clusters
+from clustrum.runs.result import Result
+from clustrum.store.mlflow.store import Tracking
+from clustrum.store.mlflow.tracker import Tracker
+from clustrum.store.ownership import find_own
+from clustrum.store.sweepfolder import Sweep, run_names
 
 SHOWN_CLUSTERS = 10
 SHOWN_JOBS = 24

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from clustrum.arrays import Floats
-from clustrum.naming import ranks_within
+from clustrum.values.arrays import Floats
+from clustrum.values.nodes import ranks_within
 
 ASPECT = 1.45  # of the whole map, width to height
 FILL = 0.6  # the share of a group's disc that its nodes' room covers

@@ -15,9 +15,9 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 
-from clustrum.arrays import Floats
 from clustrum.drawing.scene import Scene
 from clustrum.drawing.style import FAINT, INK, MISSING_GLYPH, MUTED, abbreviate, cluster_colour, font_families, shorten
+from clustrum.values.arrays import Floats
 
 WIDTH, MAX_HEIGHT, MARGIN = 720, 500, 14
 LARGEST_RADIUS, LARGEST_UNIT = 16, 45

@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from clustrum.arrays import Floats
-from clustrum.clustering import Clustering
 from clustrum.drawing.layout import arrange, edge_ranks
 from clustrum.drawing.style import FAINT, cluster_colour
-from clustrum.graph import Graph
-from clustrum.naming import coordinates, prominence, ranks_within
+from clustrum.values.arrays import Floats
+from clustrum.values.clustering import Clustering
+from clustrum.values.graph import Graph
+from clustrum.values.nodes import coordinates, prominence, ranks_within
 
 MAX_NODES, MAX_POINTS = 1000, 10_000
 ALWAYS_LABELLED = 100  # nodes

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
 
-from clustrum.naming import display_names
+from clustrum.values.nodes import display_names
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from clustrum.clustering import Clustering
-    from clustrum.graph import Graph
+    from clustrum.values.clustering import Clustering
+    from clustrum.values.graph import Graph
 
 
 def draw_map(

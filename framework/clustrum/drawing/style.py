@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
-from clustrum.feedback import log
+from clustrum.base.feedback import log
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from clustrum.result import Result
+from clustrum.runs.result import Result
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
-from clustrum.component import Citation
+from clustrum.plugin.citation import Citation
 
 _VENUE_FIELDS = {
     "article": "journal",

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from clustrum.errors import UserError
-from clustrum.naming import display_names, graph_if_available, member_ranks, name_clusters
-from clustrum.result import Result
+from clustrum.base.errors import UserError
+from clustrum.runs.naming import graph_if_available, member_ranks, name_clusters
+from clustrum.runs.result import Result
+from clustrum.values.nodes import display_names
 
 MAIN_PART_SHARE, MAIN_PART_NODES = 0.25, 3
 

@@ -11,10 +11,10 @@ import polars as pl
 from matplotlib.figure import Figure
 
 from clustrum.drawing.style import cluster_colour, style_axes
-from clustrum.record import Record
+from clustrum.plugin.scoring import Score
 from clustrum.report.tables import Table, tabulate
-from clustrum.runfolder import save_exhibits
-from clustrum.scoring import Score
+from clustrum.runs.record import Record
+from clustrum.store.runfolder import save_exhibits
 
 LARGEST_SVG = 250_000  # bytes, past which the PNG is embedded if it is smaller
 WIDE_PIXELS = 1700  # 8.5 inches, as figures are saved

@@ -8,11 +8,12 @@ import numpy as np
 import polars as pl
 from rapidfuzz import fuzz, process
 
-from clustrum.errors import UserError
-from clustrum.naming import display_names, name_clusters
+from clustrum.base.errors import UserError
 from clustrum.report.annotations import annotations_of
 from clustrum.report.papers import describe_papers, order_in_words, reading_order
-from clustrum.result import Result
+from clustrum.runs.naming import name_clusters
+from clustrum.runs.result import Result
+from clustrum.values.nodes import display_names
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,13 @@ from scipy import sparse
 
 from clustrum.drawing.scene import Scene
 from clustrum.drawing.style import FAINT, PALETTE
-from clustrum.graph import Graph
-from clustrum.naming import clipped, display_names, member_ranks
 from clustrum.report.annotations import annotations_of, tones
 from clustrum.report.papers import describe_papers, order_in_words, reading_order
 from clustrum.report.wording import node_noun
-from clustrum.result import Result
+from clustrum.runs.naming import clipped, member_ranks
+from clustrum.runs.result import Result
+from clustrum.values.graph import Graph
+from clustrum.values.nodes import display_names
 
 MAX_LISTED_NODES = 20_000
 MAX_LISTED_DOCUMENTS = 8000  # as nodes, each of which carries a title

@@ -6,10 +6,9 @@ from pathlib import Path
 
 import polars as pl
 
-from clustrum.convert import node_attributes, result_to_igraph
-from clustrum.naming import display_names
 from clustrum.report.vosviewer import vosviewer_json
-from clustrum.result import Result
+from clustrum.runs.result import Result
+from clustrum.values.nodes import display_names
 
 FILES = {
     "exports/graph.graphml": "Gephi and Cytoscape",
@@ -26,8 +25,8 @@ def write_exports(result: Result, folder: Path) -> None:
     graphml, vosviewer, network, partition = (folder / name for name in FILES)
     graphml.parent.mkdir(exist_ok=True)
     labels = display_names(result.graph).str.replace_all(_NOT_IN_XML, " ")
-    converted = result_to_igraph(result)
-    for column in node_attributes(result).rename({"node": "name"}).select(pl.col(pl.String)):
+    converted = result.to_igraph()
+    for column in result.node_attributes().rename({"node": "name"}).select(pl.col(pl.String)):
         converted.vs[column.name] = column.str.replace_all(_NOT_IN_XML, " ").fill_null("").to_list()
     converted.vs["label"] = labels.to_list()
     with graphml.open("wb") as file:

@@ -7,23 +7,24 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from clustrum.component import (
-    Citation,
-    Component,
+from clustrum.base.feedback import log
+from clustrum.base.words import counted, listing
+from clustrum.plugin.citation import Citation
+from clustrum.plugin.component import Component
+from clustrum.plugin.prose import (
     default_methods_text,
     default_prose_name,
     settings_in_prose,
     value_in_prose,
     with_remarks,
 )
-from clustrum.feedback import log
-from clustrum.job import STAGES, varying
-from clustrum.record import Record
-from clustrum.registry import components
+from clustrum.plugin.registry import components
 from clustrum.report.bibtex import bibtex
-from clustrum.report.wording import as_recorded, counted, listing, recorded_values
-from clustrum.result import Result
-from clustrum.sweepfolder import Sweep
+from clustrum.report.wording import as_recorded, recorded_values
+from clustrum.runs.job import STAGES, varying
+from clustrum.runs.record import Record
+from clustrum.runs.result import Result
+from clustrum.store.sweepfolder import Sweep
 
 _MOST_LISTED = 6
 _SETTINGS = {"seed": "the random seed", "match_k": "the number of clusters aimed at"}

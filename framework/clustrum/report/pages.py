@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from clustrum.feedback import log
-from clustrum.ownership import find_own, publishing
-from clustrum.record import Record
+from clustrum.base.feedback import log
+from clustrum.plugin.scoring import scores
 from clustrum.report.methods import methods
 from clustrum.report.privacy import folder_remover
 from clustrum.report.wording import source
-from clustrum.result import Result
-from clustrum.scoring import scores
-from clustrum.sweepfolder import Sweep, run_names
+from clustrum.runs.record import Record
+from clustrum.runs.result import Result
+from clustrum.store.ownership import find_own, publishing
+from clustrum.store.sweepfolder import Sweep, run_names
 
 if TYPE_CHECKING:
     from clustrum.report.runview import RunView

@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 import polars as pl
 
-from clustrum.naming import clipped, without_markup
+from clustrum.runs.naming import clipped
+from clustrum.values.nodes import without_markup
 
 _CITED = "citations"
 _LONGEST = {"title": 500, "authors": 20_000, "venue": 80, "doi": 120}

@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path, PurePath
 
-from clustrum.files import from_home
-from clustrum.record import Record
-from clustrum.registry import components
+from clustrum.base.files import from_home
+from clustrum.plugin.registry import components
+from clustrum.runs.record import Record
 
 _KINDS = ("dataset", "graph", "clusterer", "metric", "analysis", "study")
 _START = r"(?<![\w./\\~-])"  # not inside a word, a URL or a longer path

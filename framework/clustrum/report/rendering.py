@@ -10,9 +10,10 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from clustrum.base.secrets import conceal
+from clustrum.base.words import counted, number
 from clustrum.drawing.style import cluster_colour, shorten
-from clustrum.environment import conceal
-from clustrum.report.wording import counted, number, setting
+from clustrum.report.wording import setting
 
 _SCRIPTS = ("dom", "address", "tables", "model", "search", "gestures", "map", "views", "explorer", "print", "page")
 

@@ -10,23 +10,24 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from clustrum.base.errors import UserError
 from clustrum.drawing.painting import LEGEND_ENTRIES, paint
 from clustrum.drawing.scene import Scene, build_scene
-from clustrum.errors import UserError
-from clustrum.graph import Graph
-from clustrum.naming import display_names, name_clusters
-from clustrum.ownership import publishing
-from clustrum.record import Record
-from clustrum.registry import components
+from clustrum.plugin.registry import components
+from clustrum.plugin.scoring import leading_scores, scores
 from clustrum.report import exports
 from clustrum.report.annotations import Annotation, annotations_of
 from clustrum.report.exhibits import Exhibit, exhibits
 from clustrum.report.explorer import explorer_data, headings
 from clustrum.report.tables import FIRST_ROWS, Table, tabulate
 from clustrum.report.wording import headline, node_noun
-from clustrum.result import Result
-from clustrum.runfolder import save_exhibits
-from clustrum.scoring import leading_scores, scores
+from clustrum.runs.naming import name_clusters
+from clustrum.runs.record import Record
+from clustrum.runs.result import Result
+from clustrum.store.ownership import publishing
+from clustrum.store.runfolder import save_exhibits
+from clustrum.values.graph import Graph
+from clustrum.values.nodes import display_names
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import polars as pl
 
+from clustrum.plugin.scoring import leading_scores, scores
 from clustrum.report.runview import RunView, view_run
 from clustrum.report.tables import Table, tabulate
-from clustrum.result import Result
-from clustrum.scoring import leading_scores, scores
-from clustrum.sweepfolder import Sweep
+from clustrum.runs.result import Result
+from clustrum.store.sweepfolder import Sweep
 
 MAX_RUNS = 10
 OTHER_RUNS_BYTES = 3_000_000

@@ -9,10 +9,10 @@ from typing import Any
 
 import polars as pl
 
+from clustrum.base.words import number
 from clustrum.drawing.style import shorten
+from clustrum.plugin.scoring import Score
 from clustrum.report.annotations import tones
-from clustrum.report.wording import number
-from clustrum.scoring import Score
 
 MAX_ROWS, MAX_CELLS, MAX_COLUMNS = 300, 6000, 40
 FIRST_ROWS = 10

@@ -7,9 +7,9 @@ import json
 import numpy as np
 import polars as pl
 
-from clustrum.naming import name_clusters
 from clustrum.report.annotations import annotations_of
-from clustrum.result import Result
+from clustrum.runs.naming import name_clusters
+from clustrum.runs.result import Result
 
 MAX_CLUSTERS = 1000  # it refuses a file with more
 # VOSviewer Online turns a label into a number if JavaScript can, and drops "null", "nan" and 0.

@@ -1,37 +1,15 @@
-"""Numbers, nouns and parameters as readers see them."""
+"""A run's nouns and parameters as readers see them."""
 
-import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
 
-from clustrum.errors import PluginError, UserError
-from clustrum.job import LISTS, files_of
-from clustrum.registry import components, create
-from clustrum.result import Result
-from clustrum.sweepfolder import cell
-
-
-def number(value: float) -> str:
-    """Return a whole or large number in full, and any other to three decimals or three digits."""
-    if not math.isfinite(value):
-        return str(value)
-    if abs(value) < 1e15 and (value == int(value) or abs(value) >= 1000):
-        return f"{value:z,.0f}"
-    return f"{value:.3f}" if 0.01 <= abs(value) < 10 else f"{value:.{4 if abs(value) >= 10 else 3}g}"
-
-
-def counted(count: int, plural: str) -> str:
-    """Return "1 cluster" or "1,200 clusters"."""
-    return f"{count:,} {plural.removesuffix('s') if count == 1 else plural}"
-
-
-def listing(names: Iterable[str], most: int | None = 3) -> str:
-    """Join names as in a sentence, "a, b and c". If two or more follow the first `most`, they are only counted."""
-    shown = list(names)
-    if most is not None and len(shown) > most + 1:
-        shown[most:] = [f"{len(shown) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+from clustrum.base.errors import PluginError, UserError
+from clustrum.base.words import counted
+from clustrum.plugin.registry import components, create
+from clustrum.runs.job import LISTS, files_of
+from clustrum.runs.result import Result
+from clustrum.store.sweepfolder import cell
 
 
 def node_noun(params: Mapping[str, Any]) -> str:

@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from typing import Any
 from unittest import SkipTest
 
-from clustrum.component import Component
-from clustrum.errors import PluginError, UserError
+from clustrum.base.errors import PluginError, UserError
+from clustrum.plugin.component import Component
 from clustrum.testing import clusterers, inputs, judges, shared
 
 __all__ = ["Check", "checks"]

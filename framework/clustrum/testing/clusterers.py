@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustrum.clustering import Clustering
-from clustrum.graph import Graph
-from clustrum.kinds import Clusterer
+from clustrum.plugin.kinds import Clusterer
 from clustrum.testing import samples
 from clustrum.testing.shared import only_if, rng, unchanged
+from clustrum.values.clustering import Clustering
+from clustrum.values.graph import Graph
 
 
 def _fitting(clusterer: Clusterer, graphs: list[Graph]) -> list[Graph]:

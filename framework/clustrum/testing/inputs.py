@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from clustrum.errors import UserError
-from clustrum.inputs import build_graph, load_dataset
-from clustrum.kinds import DatasetLoader, FileLoader, GraphBuilder
-from clustrum.registry import create
+from clustrum.base.errors import UserError
+from clustrum.plugin.kinds import DatasetLoader, FileLoader, GraphBuilder
+from clustrum.plugin.registry import create
+from clustrum.runs.inputs import build_graph, load_dataset
 from clustrum.testing import samples
 from clustrum.testing.shared import content, only_if, rng, unchanged
 

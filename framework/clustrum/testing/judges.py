@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from clustrum.clustering import Clustering
-from clustrum.contract import check_names
-from clustrum.errors import Undefined
-from clustrum.findings import Findings
-from clustrum.graph import Graph
-from clustrum.held import Held
-from clustrum.job import Job
-from clustrum.kinds import Analysis, Comparison, Metric, Study
-from clustrum.pipeline import run_job
-from clustrum.result import Result
+from clustrum.base.errors import Undefined
+from clustrum.plugin.kinds import Metric
+from clustrum.runs.analysis import Analysis, Comparison, Study
+from clustrum.runs.findings import Findings, check_names
+from clustrum.runs.held import Held
+from clustrum.runs.job import Job
+from clustrum.runs.pipeline import run_job
+from clustrum.runs.result import Result
 from clustrum.testing import samples
 from clustrum.testing.shared import only_if, rng, unchanged
+from clustrum.values.clustering import Clustering
+from clustrum.values.graph import Graph
 
 _DEGENERATE = (np.zeros(len(samples.GROUPS), int), np.arange(len(samples.GROUPS)))
 _BATCHES_TRIED = 2

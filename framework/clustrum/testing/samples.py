@@ -7,9 +7,9 @@ import polars as pl
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from clustrum.dataset import Dataset
-from clustrum.distances import MatrixDistances, VectorDistances
-from clustrum.graph import Graph
+from clustrum.values.dataset import Dataset
+from clustrum.values.distances import MatrixDistances, VectorDistances
+from clustrum.values.graph import Graph
 
 GROUPS = np.repeat(np.arange(3), 10)
 NAMES = sorted(["007", "1e3", "NA", "null", "1000000000000", "=1+1", *(f"node {number:02d}" for number in range(24))])

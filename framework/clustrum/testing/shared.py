@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from clustrum.component import Component
-from clustrum.dataset import Dataset
-from clustrum.graph import Graph
-from clustrum.kinds import Command
+from clustrum.plugin.component import Component
+from clustrum.plugin.kinds import Command
+from clustrum.values.dataset import Dataset
+from clustrum.values.graph import Graph
 
 F = TypeVar("F", bound=Callable[..., None])
 

@@ -17,14 +17,14 @@ class MpiLauncher(Launcher):
     current: "MpiLauncher"  # each rank's own, since a task function cannot be sent between ranks
 
     def setup(self, *, hydra_context: HydraContext, task_function: TaskFunction, config: DictConfig) -> None:
-        from clustrum.mpi import ranks
+        from clustrum.sweeps.mpi import ranks
 
         self.context, self.task_function, self.config = hydra_context, task_function, config
         MpiLauncher.current = self
         ranks.take_part()
 
     def launch(self, job_overrides: Sequence[Sequence[str]], initial_job_idx: int) -> Sequence[JobReturn]:
-        from clustrum.mpi import ranks
+        from clustrum.sweeps.mpi import ranks
 
         jobs = list(enumerate(map(list, job_overrides), initial_job_idx))
         if not ranks.launched():

@@ -9,12 +9,12 @@ import polars as pl
 from scipy import sparse
 
 from clustrum import Dataset, Graph, SparseDistances, UserError
-from clustrum_plugins.common.code_names import code_names
-from clustrum_plugins.common.codes import reference_classes
-from clustrum_plugins.common.node_order import natural_order
-from clustrum_plugins.common.pairs import FEWER_PAIRS, document_weights, keep_entries, set_distances, weigh
-from clustrum_plugins.common.terms import USUAL_FIELDS, TermGraph, Terms
 from clustrum_plugins.graphs.vocabulary import Vocabulary, vocabulary
+from clustrum_plugins.toolkit.node_order import natural_order
+from clustrum_plugins.toolkit.terms.code_names import code_names
+from clustrum_plugins.toolkit.terms.codes import reference_classes
+from clustrum_plugins.toolkit.terms.pairs import FEWER_PAIRS, document_weights, keep_entries, set_distances, weigh
+from clustrum_plugins.toolkit.terms.terms import USUAL_FIELDS, TermGraph, Terms
 
 if TYPE_CHECKING:
     from clustrum_plugins.graphs.cooccurrence import Cooccurrence

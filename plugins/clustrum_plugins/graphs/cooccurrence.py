@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from clustrum import Dataset, Graph, GraphBuilder, Result, parameter
-from clustrum_plugins.common.wording import noted
+from clustrum_plugins.toolkit.wording import noted
 
 if TYPE_CHECKING:
-    from clustrum_plugins.common.terms import Terms
+    from clustrum_plugins.toolkit.terms.terms import Terms
 
 Weight = Literal["count", "document", "equivalence", "association", "cosine", "jaccard", "inclusion"]
 Distance = Literal["jaccard", "matching"]

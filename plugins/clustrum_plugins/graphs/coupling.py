@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from clustrum import Dataset, Graph, GraphBuilder, Result, parameter
-from clustrum_plugins.common.wording import noted
 from clustrum_plugins.graphs.cooccurrence import Distance, Weight
+from clustrum_plugins.toolkit.wording import noted
 
 
 @dataclass(frozen=True)

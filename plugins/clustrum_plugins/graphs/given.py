@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from clustrum import Dataset, Floats, Graph, GraphBuilder, Integers, Result, UserError, parameter, views_used
-from clustrum_plugins.common.node_order import natural_order
-from clustrum_plugins.common.wording import noted
+from clustrum import Dataset, Graph, GraphBuilder, Result, UserError, parameter
+from clustrum.helpers import Floats, Integers, views_used
+from clustrum_plugins.toolkit.node_order import natural_order
+from clustrum_plugins.toolkit.wording import noted
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

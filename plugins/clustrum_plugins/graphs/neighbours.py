@@ -17,13 +17,11 @@ from clustrum import (
     UserError,
     VectorDistances,
     components,
-    counted,
     parameter,
-    require_memory,
-    views_used,
 )
-from clustrum_plugins.common.neighbours import nearest
-from clustrum_plugins.common.node_order import natural_order
+from clustrum.helpers import counted, require_memory, views_used
+from clustrum_plugins.toolkit.neighbours.nearest import nearest
+from clustrum_plugins.toolkit.node_order import natural_order
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

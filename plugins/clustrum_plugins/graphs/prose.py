@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from clustrum import Result, counted, views_used
-from clustrum_plugins.common.wording import noted
+from clustrum import Result
+from clustrum.helpers import counted, views_used
+from clustrum_plugins.toolkit.wording import noted
 
 _WEIGHTS = {
     "count": "the number of shared {shared}",

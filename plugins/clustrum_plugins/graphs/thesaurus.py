@@ -7,11 +7,12 @@ from pathlib import Path
 
 import polars as pl
 
-from clustrum import UserError, term_keys
-from clustrum_plugins.common.delimited import read_table, table_text
-from clustrum_plugins.common.people import holds_people, name_keys
-from clustrum_plugins.common.terms import Terms, merge_people
-from clustrum_plugins.common.wording import abridged
+from clustrum import UserError
+from clustrum.helpers import term_keys
+from clustrum_plugins.toolkit.tables.delimited import read_table, table_text
+from clustrum_plugins.toolkit.terms.people import holds_people, name_keys
+from clustrum_plugins.toolkit.terms.terms import Terms, merge_people
+from clustrum_plugins.toolkit.wording import abridged
 
 _LABEL = re.compile(r"label|term", re.IGNORECASE)
 _REPLACEMENT = re.compile(r"replace[\s_-]*(by|with)|replacement", re.IGNORECASE)

@@ -8,11 +8,18 @@ import polars as pl
 from scipy import sparse
 
 from clustrum import Dataset, UserError
-from clustrum_plugins.common.codes import roll_up
-from clustrum_plugins.common.people import abbreviated, holds_people
-from clustrum_plugins.common.terms import USUAL_FIELDS, Terms, default_field, field_terms, filled_cells, find_field
-from clustrum_plugins.common.text import named_file, read_bytes
 from clustrum_plugins.graphs.thesaurus import apply_rules, read_rules
+from clustrum_plugins.toolkit.tables.text import named_file, read_bytes
+from clustrum_plugins.toolkit.terms.codes import roll_up
+from clustrum_plugins.toolkit.terms.people import abbreviated, holds_people
+from clustrum_plugins.toolkit.terms.terms import (
+    USUAL_FIELDS,
+    Terms,
+    default_field,
+    field_terms,
+    filled_cells,
+    find_field,
+)
 
 
 @dataclass(frozen=True, eq=False)

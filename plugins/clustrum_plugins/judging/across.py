@@ -6,7 +6,8 @@ from itertools import permutations
 import numpy as np
 import polars as pl
 
-from clustrum import Findings, Floats, listing
+from clustrum import Findings
+from clustrum.helpers import Floats, listing
 from clustrum_plugins.judging.ranking import SIGNIFICANCE, Ranking
 
 MOST_ENUMERATED = 100_000  # rank sums at one step

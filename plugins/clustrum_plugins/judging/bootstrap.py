@@ -9,21 +9,9 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 import clustrum
-from clustrum import (
-    Analysis,
-    Citation,
-    Findings,
-    Floats,
-    Graph,
-    Result,
-    Score,
-    Undefined,
-    UserError,
-    counted,
-    parameter,
-    progress,
-)
-from clustrum_plugins.common.wording import abridged, noted
+from clustrum import Analysis, Citation, Findings, Graph, Result, Score, Undefined, UserError, parameter, progress
+from clustrum.helpers import Floats, counted
+from clustrum_plugins.toolkit.wording import abridged, noted
 
 if TYPE_CHECKING:
     import polars as pl

@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from clustrum import Clusterer, Result, UserError, components, create, run_names, varying
+from clustrum import Clusterer, Result, UserError, components, create
+from clustrum.helpers import run_names, varying
 
 T = TypeVar("T")
 GIVEN = "given"

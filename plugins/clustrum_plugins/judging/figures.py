@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from clustrum import Findings, Floats, cluster_colour, new_figure, shorten
+from clustrum import Findings
+from clustrum.helpers import Floats, cluster_colour, new_figure, shorten
 from clustrum_plugins.judging.criteria import clusters_in
 from clustrum_plugins.judging.entries import grouped, without
 from clustrum_plugins.judging.leaderboard import chosen_run

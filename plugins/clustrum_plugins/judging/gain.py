@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from clustrum import Undefined, UserError
-from clustrum_plugins.common.pairs import document_shares
 from clustrum_plugins.judging.resampling import Original, match_terms
+from clustrum_plugins.toolkit.terms.pairs import document_shares
 
 LEAST_FREQUENCY = 2  # in the training documents, for a term to be predicted
 _HALVINGS = 50

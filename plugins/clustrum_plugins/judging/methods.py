@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from clustrum import Clusterer, Graph, Job, components
-from clustrum_plugins.common.job_order import default_method
+from clustrum_plugins.toolkit.job_order import default_method
 
 LARGE_NODES, LARGE_INCIDENCE = 5_000, 1_000_000
 

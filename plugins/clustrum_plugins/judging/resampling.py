@@ -12,8 +12,9 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from clustrum import Clusterer, Clustering, Dataset, Graph, GraphBuilder, Job, build_graph, recluster, term_keys
-from clustrum_plugins.common.terms import cooccurrences
+from clustrum import Clusterer, Clustering, Dataset, Graph, GraphBuilder, Job, build_graph, recluster
+from clustrum.helpers import term_keys
+from clustrum_plugins.toolkit.terms.terms import cooccurrences
 
 # What a dataset keeps of its samples for the other jobs of a sweep: some hundreds of megabytes, or the latest alone.
 KEPT_CELLS, KEPT_ITEMS = 8_000_000, 400

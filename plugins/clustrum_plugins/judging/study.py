@@ -18,18 +18,18 @@ from clustrum import (
     announce,
     build_graph,
     create,
-    listing,
     load_dataset,
     parameter,
 )
-from clustrum_plugins.common.job_order import in_fixed_order
-from clustrum_plugins.common.wording import noted
+from clustrum.helpers import listing
 from clustrum_plugins.judging.chance import Chance
 from clustrum_plugins.judging.criteria import VOCABULARY, Criterion
 from clustrum_plugins.judging.entries import grouped, without
 from clustrum_plugins.judging.holdout import HELD_OUT_GAIN
 from clustrum_plugins.judging.methods import is_large, methods_for
 from clustrum_plugins.judging.pilot import Choice, choose_k, criterion_for
+from clustrum_plugins.toolkit.job_order import in_fixed_order
+from clustrum_plugins.toolkit.wording import noted
 
 HELD_OUT_SHARE = 0.2
 SEEDS, SEEDS_IF_LARGE = 5, 3

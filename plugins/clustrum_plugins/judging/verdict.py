@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from clustrum import Findings, counted, listing
+from clustrum import Findings
+from clustrum.helpers import counted, listing
 from clustrum_plugins.judging.criteria import DEGENERATE, Criterion, clusters_in, shown
 from clustrum_plugins.judging.entries import Entry, grouped, has_terms
 from clustrum_plugins.judging.holdout import HELD_OUT_GAIN

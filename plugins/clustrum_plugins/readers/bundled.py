@@ -18,8 +18,8 @@ class Bundled(DatasetLoader):
     def load(self) -> Dataset:
         from sklearn import datasets
 
-        from clustrum_plugins.common.labels import label_each
         from clustrum_plugins.readers.point_table import standardised
+        from clustrum_plugins.toolkit.tables.labels import label_each
 
         bunch = getattr(datasets, f"load_{self.name}")()
         note = "Read scikit-learn's copy of {}: {:,} points in {} dimensions.".format(self.name, *bunch.data.shape)

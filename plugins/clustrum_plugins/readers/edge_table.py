@@ -10,13 +10,14 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from clustrum import Dataset, Floats, Integers, UserError, counted, require_memory
-from clustrum_plugins.common.headings import find_heading, is_number, is_word, named_heading, plain
-from clustrum_plugins.common.labels import as_text, lookalikes, reference_labels
-from clustrum_plugins.common.node_order import row_names
+from clustrum import Dataset, UserError
+from clustrum.helpers import Floats, Integers, counted, require_memory
 from clustrum_plugins.readers import matrix, shapes
 from clustrum_plugins.readers.grid import Grid
 from clustrum_plugins.readers.numbers import numbers, require_finite
+from clustrum_plugins.toolkit.node_order import row_names
+from clustrum_plugins.toolkit.tables.headings import find_heading, is_number, is_word, named_heading, plain
+from clustrum_plugins.toolkit.tables.labels import as_text, lookalikes, reference_labels
 
 if TYPE_CHECKING:
     from clustrum_plugins.readers.loaders import Edges

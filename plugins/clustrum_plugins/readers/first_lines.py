@@ -2,10 +2,10 @@
 
 import re
 
-from clustrum_plugins.common.headings import COMMENT, is_number, is_word
-from clustrum_plugins.common.table_layout import SAMPLE_ROWS, SEPARATORS, find_layout
 from clustrum_plugins.readers import shapes
 from clustrum_plugins.readers.shapes import Rows
+from clustrum_plugins.toolkit.tables.headings import COMMENT, is_number, is_word
+from clustrum_plugins.toolkit.tables.layout import SAMPLE_ROWS, SEPARATORS, find_layout
 
 
 def first_rows(start: str) -> tuple[Rows, str, bool]:

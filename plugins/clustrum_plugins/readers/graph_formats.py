@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
-from clustrum import UserError, require_memory
+from clustrum import UserError
+from clustrum.helpers import require_memory
 
 Attributes = dict[str, str]
 

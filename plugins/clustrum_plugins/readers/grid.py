@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from clustrum import UserError, require_memory
-from clustrum_plugins.common.binary import is_parquet, read_parquet
-from clustrum_plugins.common.delimited import read_table, table_text
-from clustrum_plugins.common.headings import COMMENT, ID, inert, is_number, is_word, plain
-from clustrum_plugins.common.table_layout import SAMPLE_ROWS, start_of
+from clustrum import UserError
+from clustrum.helpers import require_memory
 from clustrum_plugins.readers import first_lines, shapes
 from clustrum_plugins.readers.objects import is_frame
+from clustrum_plugins.toolkit.tables.binary import is_parquet, read_parquet
+from clustrum_plugins.toolkit.tables.delimited import read_table, table_text
+from clustrum_plugins.toolkit.tables.headings import COMMENT, ID, inert, is_number, is_word, plain
+from clustrum_plugins.toolkit.tables.layout import SAMPLE_ROWS, start_of
 
 _LARGE = 2**20  # bytes, from which it pays to parse numbers directly
 _BYTES_A_CELL = 56  # as text, as a number and in the final array

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from clustrum import Dataset, FileLoader, Result, UserError, counted, listing, parameter
-from clustrum_plugins.common.binary import is_array, read_array
-from clustrum_plugins.common.wording import noted
+from clustrum import Dataset, FileLoader, Result, UserError, parameter
+from clustrum.helpers import counted, listing
 from clustrum_plugins.readers.objects import library_of
+from clustrum_plugins.toolkit.tables.binary import is_array, read_array
+from clustrum_plugins.toolkit.wording import noted
 
 if TYPE_CHECKING:
     from clustrum_plugins.readers.edge_table import EdgeTable
@@ -174,8 +175,8 @@ class DistanceMatrix(TableLoader):
         return self._dataset(matrix.from_grid(grid.from_frame(data), self.decimal))
 
     def _dataset(self, square: Matrix) -> Dataset:
-        from clustrum_plugins.common.labels import reference_labels
         from clustrum_plugins.readers.matrix import completed
+        from clustrum_plugins.toolkit.tables.labels import reference_labels
 
         square = completed(square, "distance")
         dataset = Dataset(distances=square.values, names=square.names)  # type: ignore[arg-type]

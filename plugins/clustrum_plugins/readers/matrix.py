@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from clustrum import Floats, UserError, counted, require_memory
-from clustrum_plugins.common.headings import plain
-from clustrum_plugins.common.labels import as_text
+from clustrum import UserError
+from clustrum.helpers import Floats, counted, require_memory
 from clustrum_plugins.readers import shapes
 from clustrum_plugins.readers.grid import Grid
 from clustrum_plugins.readers.numbers import Decimal, numbers, require_finite
 from clustrum_plugins.readers.objects import as_floats
+from clustrum_plugins.toolkit.tables.headings import plain
+from clustrum_plugins.toolkit.tables.labels import as_text
 
 ROUNDING = 1e-6  # relative differences up to this are those of single precision, and no asymmetry
 _BLOCK = 512

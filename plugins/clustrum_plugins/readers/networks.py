@@ -10,15 +10,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from clustrum import UserError, counted
-from clustrum_plugins.common.binary import refusing_damage
-from clustrum_plugins.common.headings import find_heading, inert
-from clustrum_plugins.common.labels import as_text
-from clustrum_plugins.common.node_order import row_names
+from clustrum import UserError
+from clustrum.helpers import counted
 from clustrum_plugins.readers import edge_table, graph_formats
 from clustrum_plugins.readers.edge_table import EdgeTable
 from clustrum_plugins.readers.grid import Grid
 from clustrum_plugins.readers.matrix import require_unique
+from clustrum_plugins.toolkit.node_order import row_names
+from clustrum_plugins.toolkit.tables.binary import refusing_damage
+from clustrum_plugins.toolkit.tables.headings import find_heading, inert
+from clustrum_plugins.toolkit.tables.labels import as_text
 
 if TYPE_CHECKING:
     from clustrum_plugins.readers.loaders import Edges

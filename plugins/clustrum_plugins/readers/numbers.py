@@ -6,8 +6,9 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from clustrum import Floats, UserError
-from clustrum_plugins.common.headings import MISSING
+from clustrum import UserError
+from clustrum.helpers import Floats
+from clustrum_plugins.toolkit.tables.headings import MISSING
 
 Decimal = Literal["auto", "point", "comma"]
 Place = Callable[[int, int], str]  # names the cell of a row and a column

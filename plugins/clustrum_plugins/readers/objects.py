@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from clustrum import UserError, require_memory
+from clustrum import UserError
+from clustrum.helpers import require_memory
 
 
 def library_of(data: Any) -> str | None:

@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from clustrum import Dataset, Floats, UserError, counted
-from clustrum_plugins.common.headings import ID, LABEL, find_heading, named_heading, plain
-from clustrum_plugins.common.labels import as_text, reference_labels
-from clustrum_plugins.common.node_order import row_names
-from clustrum_plugins.common.wording import abridged
+from clustrum import Dataset, UserError
+from clustrum.helpers import Floats, counted
 from clustrum_plugins.readers import shapes
 from clustrum_plugins.readers.grid import Grid
 from clustrum_plugins.readers.matrix import require_unique
 from clustrum_plugins.readers.numbers import numbers, require_finite
 from clustrum_plugins.readers.objects import as_floats
+from clustrum_plugins.toolkit.node_order import row_names
+from clustrum_plugins.toolkit.tables.headings import ID, LABEL, find_heading, named_heading, plain
+from clustrum_plugins.toolkit.tables.labels import as_text, reference_labels
+from clustrum_plugins.toolkit.wording import abridged
 
 if TYPE_CHECKING:
     from clustrum_plugins.readers.loaders import Points

@@ -13,15 +13,15 @@ from typing import Any
 import numpy as np
 
 from clustrum import UserError
-from clustrum_plugins.common.binary import NPY, PARQUET, WORKBOOKS, read_array
-from clustrum_plugins.common.delimited import table_text
-from clustrum_plugins.common.headings import ID, LABEL, is_number, is_word, plain
-from clustrum_plugins.common.table_layout import SAMPLE_ROWS
-from clustrum_plugins.common.text import peek, read_bytes
 from clustrum_plugins.readers import shapes
 from clustrum_plugins.readers.first_lines import first_rows, without_dictionaries
 from clustrum_plugins.readers.objects import is_frame, library_of
 from clustrum_plugins.readers.shapes import Rows
+from clustrum_plugins.toolkit.tables.binary import NPY, PARQUET, WORKBOOKS, read_array
+from clustrum_plugins.toolkit.tables.delimited import table_text
+from clustrum_plugins.toolkit.tables.headings import ID, LABEL, is_number, is_word, plain
+from clustrum_plugins.toolkit.tables.layout import SAMPLE_ROWS
+from clustrum_plugins.toolkit.tables.text import peek, read_bytes
 
 _START, _LONG_START, _SMALL_WORKBOOK = 2**16, 2**20, 2**21
 _GRAPH_FORMATS = {

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from clustrum_plugins.common.headings import ID, LABEL, is_number, is_word, plain
+from clustrum_plugins.toolkit.tables.headings import ID, LABEL, is_number, is_word, plain
 
 Rows = Sequence[Sequence[str]]  # cells as text, without the empty ones at a row's end
 

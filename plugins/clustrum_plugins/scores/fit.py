@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustrum import Citation, Clustering, Floats, Graph, Metric, Score, Undefined, parameter
-from clustrum_plugins.common.agreement import share_together
+from clustrum import Citation, Clustering, Graph, Metric, Score, Undefined, parameter
+from clustrum.helpers import Floats
+from clustrum_plugins.toolkit.partitions.agreement import share_together
 
 CHEAP_NODES = 5_000  # up to here, finding every point's neighbours only for a score is not noticed
 

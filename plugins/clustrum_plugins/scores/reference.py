@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from clustrum import Citation, Clustering, Graph, Integers, Metric, Score, Undefined
-from clustrum_plugins.common import agreement
+from clustrum import Citation, Clustering, Graph, Metric, Score, Undefined
+from clustrum.helpers import Integers
+from clustrum_plugins.toolkit.partitions import agreement
 
 
 @dataclass(frozen=True)

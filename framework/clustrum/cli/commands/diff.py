@@ -6,13 +6,14 @@ import argparse
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from clustrum.base.words import counted, number
 from clustrum.cli.console import say
 from clustrum.cli.listing import add_limit, say_section
 from clustrum.drawing.style import shorten
-from clustrum.report.folders import open_run
-from clustrum.report.wording import counted, headline, node_noun, number, setting
-from clustrum.result import Result
-from clustrum.scoring import scores
+from clustrum.plugin.scoring import scores
+from clustrum.report.wording import headline, node_noun, setting
+from clustrum.runs.result import Result
+from clustrum.store.opening import open_run
 
 if TYPE_CHECKING:
     import polars as pl

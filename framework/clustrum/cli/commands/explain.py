@@ -3,12 +3,12 @@
 import argparse
 from typing import Any
 
+from clustrum.base.errors import UserError
+from clustrum.base.words import counted, number
 from clustrum.cli.console import say
 from clustrum.cli.listing import add_limit, say_section
 from clustrum.drawing.style import shorten
-from clustrum.errors import UserError
-from clustrum.report.folders import open_run
-from clustrum.report.wording import counted, number
+from clustrum.store.opening import open_run
 
 
 def main(arguments: list[str]) -> None:

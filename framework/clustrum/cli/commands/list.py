@@ -4,11 +4,11 @@ import argparse
 
 from rich.table import Table
 
-from clustrum.catalogue import HEADINGS, facts, parameter_rows
+from clustrum.base.errors import PluginError, unknown
 from clustrum.cli.console import complain, console, say
-from clustrum.errors import PluginError, unknown
-from clustrum.recipes import recipes, summary_of
-from clustrum.registry import Entry, registry
+from clustrum.config.recipes import recipes, summary_of
+from clustrum.plugin.catalogue import HEADINGS, facts, parameter_rows
+from clustrum.plugin.registry import Entry, registry
 
 
 def main(arguments: list[str]) -> None:

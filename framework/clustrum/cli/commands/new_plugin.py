@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from clustrum.cli.console import say
-from clustrum.scaffold import USAGE, write_plugin
+from clustrum.testing.scaffold import USAGE, write_plugin
 
 
 def main(arguments: list[str]) -> None:

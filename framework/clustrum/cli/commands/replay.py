@@ -3,12 +3,12 @@
 import argparse
 from pathlib import Path
 
+from clustrum.base.errors import UserError
 from clustrum.cli.console import messages, say
-from clustrum.errors import UserError
-from clustrum.pipeline import run_job
-from clustrum.result import Result
-from clustrum.runfolder import StoredResult
-from clustrum.sweepfolder import SWEEP_FILE
+from clustrum.runs.pipeline import run_job
+from clustrum.runs.result import Result
+from clustrum.store.runfolder import StoredResult
+from clustrum.store.sweepfolder import SWEEP_FILE
 
 
 def main(arguments: list[str]) -> int:

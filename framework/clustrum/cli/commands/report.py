@@ -4,8 +4,8 @@ import argparse
 
 from clustrum.cli.console import messages, say
 from clustrum.report import write_run_report, write_sweep_report
-from clustrum.report.folders import open_folder
-from clustrum.sweepfolder import Sweep
+from clustrum.store.opening import open_folder
+from clustrum.store.sweepfolder import Sweep
 
 
 def main(arguments: list[str]) -> None:

@@ -3,17 +3,17 @@
 from dataclasses import replace
 from importlib import metadata
 
+from clustrum.base.errors import UserError
 from clustrum.cli import summary
 from clustrum.cli.commands import COMMANDS
 from clustrum.cli.console import complain, messages, say
-from clustrum.compose.arguments import parse_arguments
-from clustrum.driver import run_sweep
-from clustrum.errors import UserError
-from clustrum.mpi import local, ranks
-from clustrum.recipes import recipes
-from clustrum.registry import components, registry
-from clustrum.single import run_single
-from clustrum.tracking.tracker import Tracker
+from clustrum.config.arguments import parse_arguments
+from clustrum.config.recipes import recipes
+from clustrum.plugin.registry import components, registry
+from clustrum.store.mlflow.tracker import Tracker
+from clustrum.sweeps.driver import run_sweep
+from clustrum.sweeps.mpi import local, ranks
+from clustrum.sweeps.single import run_single
 
 USAGE = """\
 Find the groups in a body of literature, a graph or a point set, and which method to trust.
@@ -56,8 +56,8 @@ def main(arguments: list[str]) -> int:
         say(_help() if options.help else f"clustrum {metadata.version('clustrum')}")
         return 0
 
-    from clustrum.compose import show
-    from clustrum.compose.request import Request
+    from clustrum.config import show
+    from clustrum.config.request import Request
 
     if options.shell_completion:
         show.complete(options)
@@ -68,7 +68,7 @@ def main(arguments: list[str]) -> int:
         return 0
     plan = request.plan
     if request.has_sweeper:
-        from clustrum.compose.sweeper import study_of
+        from clustrum.config.sweeper import study_of
 
         plan = replace(plan, study=study_of(request))
     elif plan.rank_by:
@@ -79,7 +79,7 @@ def main(arguments: list[str]) -> int:
         complain(f"Skipped: {reason}", "yellow")
 
     if plan.study:
-        from clustrum.compose.launching import multirun
+        from clustrum.config.launching import multirun
 
         with messages(), Tracker(plan.tracking) as tracker, multirun(request) as execute:
             sweep = run_sweep(plan, tracker, execute)

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
+from clustrum.base.errors import UserError, unknown
+from clustrum.base.secrets import resolve_environment
 from clustrum.cli.console import messages, say
-from clustrum.environment import resolve_environment
-from clustrum.errors import UserError, unknown
-from clustrum.record import Record
-from clustrum.runfolder import RUN_FILE, StoredResult
-from clustrum.sweepfolder import SWEEP_FILE, run_folders, run_names
-from clustrum.tracking.store import Tracking
-from clustrum.tracking.tracker import Tracker
+from clustrum.runs.record import Record
+from clustrum.store.mlflow.store import Tracking
+from clustrum.store.mlflow.tracker import Tracker
+from clustrum.store.runfolder import RUN_FILE, StoredResult
+from clustrum.store.sweepfolder import SWEEP_FILE, run_folders, run_names
 
 _KEYS = ("tracking.uri", "tracking.experiment")
 

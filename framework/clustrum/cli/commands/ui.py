@@ -7,10 +7,10 @@ import socket
 import subprocess
 import sys
 
+from clustrum.base.errors import UserError
 from clustrum.cli.commands.sync import read_tracking
 from clustrum.cli.console import complain, say
-from clustrum.errors import UserError
-from clustrum.tracking.store import OFFLINE, experiment_number, follow_move, is_blank, runs_page
+from clustrum.store.mlflow.store import OFFLINE, experiment_number, follow_move, is_blank, runs_page
 
 HOST = "127.0.0.1"
 USUAL_PORTS = range(5000, 5020)

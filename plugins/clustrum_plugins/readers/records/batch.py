@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import polars as pl
 
 from clustrum import threads
-from clustrum_plugins.common.wording import abridged
 from clustrum_plugins.readers.records.dialects import Dialect
+from clustrum_plugins.toolkit.wording import abridged
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from clustrum import Dataset, UserError, counted, progress, unknown
-from clustrum_plugins.common.codes import primary_class
-from clustrum_plugins.common.wording import abridged
+from clustrum import Dataset, UserError, progress
+from clustrum.helpers import counted, unknown
 from clustrum_plugins.readers.records.batch import Batch, at_lines
 from clustrum_plugins.readers.records.dialects import plain
 from clustrum_plugins.readers.records.fields import FIRST_COLUMNS, bare_rows, find_sources, to_fields
@@ -30,6 +29,8 @@ from clustrum_plugins.readers.records.merging import (
 )
 from clustrum_plugins.readers.records.spread import numbered_columns
 from clustrum_plugins.readers.records.years import in_period
+from clustrum_plugins.toolkit.terms.codes import primary_class
+from clustrum_plugins.toolkit.wording import abridged
 
 if TYPE_CHECKING:
     from clustrum_plugins.readers.records.loader import Records

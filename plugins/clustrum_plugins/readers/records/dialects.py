@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from clustrum_plugins.common import headings
+from clustrum_plugins.toolkit.tables import headings
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from clustrum import UserError
-from clustrum_plugins.common.lists import EMPTY_CELLS, split_terms, without_placeholders
 from clustrum_plugins.readers.records.batch import Batch, for_each
 from clustrum_plugins.readers.records.dialects import plain
 from clustrum_plugins.readers.records.spread import has_stray_commas, joined_terms, numbered_columns
+from clustrum_plugins.toolkit.tables.lists import EMPTY_CELLS, split_terms, without_placeholders
 
 MAX_TERMS = 50_000  # in one field of one record; the longest list of authors has about 15,000
 REPEATED = 0.75  # records to rows, in a table that has a row for each term

@@ -6,7 +6,7 @@ Nothing here depends on the order of the files or of their records.
 import numpy as np
 import polars as pl
 
-from clustrum import Integers, counted
+from clustrum.helpers import Integers, counted
 from clustrum_plugins.readers.records.fields import IDENTIFIERS
 
 # Bookkeeping columns: the record's file, its dialect's rank, and its place among all records read.

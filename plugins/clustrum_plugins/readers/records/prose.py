@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from clustrum import Result, counted, listing
-from clustrum_plugins.common.wording import noted
+from clustrum import Result
+from clustrum.helpers import counted, listing
 from clustrum_plugins.readers.records.dialects import dialects
 from clustrum_plugins.readers.records.years import LAST_YEAR, Years, period
+from clustrum_plugins.toolkit.wording import noted
 
 
 def describe_reading(run: Result, columns: Mapping[str, list[str]]) -> str:

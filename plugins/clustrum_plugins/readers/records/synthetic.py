@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from clustrum import Dataset, Integers
-from clustrum_plugins.common.codes import primary_class
+from clustrum import Dataset
+from clustrum.helpers import Integers
 from clustrum_plugins.readers.records.labelling import with_labels
 from clustrum_plugins.readers.records.years import in_period
+from clustrum_plugins.toolkit.terms.codes import primary_class
 
 if TYPE_CHECKING:
     from clustrum_plugins.readers.records.demo import Demo

@@ -3,7 +3,8 @@
 import re
 from dataclasses import replace
 
-from clustrum import Dataset, UserError, counted
+from clustrum import Dataset, UserError
+from clustrum.helpers import counted
 
 Years = str | tuple[int, ...] | None
 YEARS_HELP = (

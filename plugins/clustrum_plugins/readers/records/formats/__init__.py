@@ -6,10 +6,10 @@ from importlib import import_module
 from pathlib import Path
 
 from clustrum import UserError
-from clustrum_plugins.common.binary import is_parquet, read_parquet
-from clustrum_plugins.common.delimited import table_text
 from clustrum_plugins.readers.records.batch import Batch
 from clustrum_plugins.readers.records.dialects import header_names, plain
+from clustrum_plugins.toolkit.tables.binary import is_parquet, read_parquet
+from clustrum_plugins.toolkit.tables.delimited import table_text
 
 # The sign that comes first in a file names its module, since an abstract may quote another format.
 _SIGNS = {

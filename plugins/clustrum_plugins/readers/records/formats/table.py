@@ -5,12 +5,12 @@ from pathlib import Path
 
 import polars as pl
 
-from clustrum_plugins.common.delimited import Table, read_table
-from clustrum_plugins.common.headings import is_number
 from clustrum_plugins.readers.records.batch import Batch, at_lines, cut_off
 from clustrum_plugins.readers.records.dialects import dialect_of, dialects, header_names, plain
 from clustrum_plugins.readers.records.formats import not_records
 from clustrum_plugins.readers.records.spread import numbered_columns
+from clustrum_plugins.toolkit.tables.delimited import Table, read_table
+from clustrum_plugins.toolkit.tables.headings import is_number
 
 _EDGE_HEADERS = ({"source", "target"}, {"from", "to"}, {"node1", "node2"})
 

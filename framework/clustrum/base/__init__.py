@@ -1,0 +1,1 @@
+"""What every layer needs of the machine and the user: errors, messages, files, memory and secrets."""

@@ -1,0 +1,104 @@
+"""How much of this machine one process may use."""
+
+import atexit
+import gc
+import os
+import threading
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from clustrum.base.errors import UserError
+
+THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS", "POLARS_MAX_THREADS")
+# Containers and Slurm set their quotas in Linux's control groups.
+OWN_GROUPS, ALL_GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+_GROUP_FILES = {  # by controller, which version 2 leaves unnamed: the limit, the use, and a prefix in memory.stat
+    "": ("memory.max", "memory.current", ""),
+    "memory": ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
+}
+_UNLIMITED = 2**60
+
+
+def cores() -> int:
+    """Return the number of cores that this process may run on."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def threads() -> int:
+    """Return the number of threads that a component should use: this rank's share of the cores."""
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, int(limit)) if limit.isdigit() else cores()
+
+
+def limit_threads(count: int) -> None:
+    """Hold every numerical library to `count` threads, unless the user has set its variable."""
+    from threadpoolctl import threadpool_limits
+
+    os.environ.setdefault("OMP_NUM_THREADS", str(count))
+    for variable in THREAD_VARIABLES:
+        os.environ.setdefault(variable, str(threads()))
+    threadpool_limits(threads())  # NumPy's BLAS is loaded already and reads no variable now
+
+
+def require_memory(n_bytes: int, what: str, mend: str) -> None:
+    """Refuse, before it is allocated, something that would take most of the free memory."""
+    import psutil
+
+    on_machine = psutil.virtual_memory().available
+    free = min([on_machine, *(max(0, limit - used) for limit, used in _quotas())])
+    if n_bytes > 0.8 * free:
+        where = "" if free == on_machine else " within this job's memory quota"
+        raise UserError(f"{what} needs {n_bytes / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB are free{where}. {mend}")
+
+
+def memory_in_use() -> float:
+    """Return the share that is in use of the machine's memory, or of a quota if that is fuller."""
+    import psutil
+
+    return max([psutil.virtual_memory().percent / 100, *(used / limit for limit, used in _quotas())])
+
+
+def _quotas() -> list[tuple[int, int]]:
+    """Return the bytes allowed and in use under each quota: those of control groups, and `ulimit -v`."""
+    import psutil
+
+    quotas = []
+    for group, limit, controller in _limited_groups():
+        _, usage, prefix = _GROUP_FILES[controller]
+        with suppress(OSError):
+            counts = dict(line.split() for line in (group / "memory.stat").read_text().splitlines())
+            cached = sum(int(counts.get(f"{prefix}{kind}_file", 0)) for kind in ("active", "inactive"))
+            quotas.append((limit, int((group / usage).read_text()) - cached))  # cached files give way
+    if hasattr(psutil, "RLIMIT_AS") and 0 < (limit := psutil.Process().rlimit(psutil.RLIMIT_AS)[0]) < _UNLIMITED:
+        quotas.append((limit, psutil.Process().memory_info().vms))
+    return quotas
+
+
+@cache
+def _limited_groups() -> list[tuple[Path, int, str]]:
+    """Look upwards too: Slurm limits the job above its tasks, and a container sees its own group as the root."""
+    found = []
+    for line in OWN_GROUPS.read_text().splitlines() if OWN_GROUPS.exists() else ():
+        _, controller, path = line.split(":", 2)
+        own = Path(path.lstrip("/"))
+        for group in (own, *own.parents) if controller in _GROUP_FILES else ():
+            folder = ALL_GROUPS / controller / group
+            with suppress(OSError, ValueError):  # no such group here, or its limit is "max"
+                if 0 < (limit := int((folder / _GROUP_FILES[controller][0]).read_text())) < _UNLIMITED:
+                    found.append((folder, limit, controller))
+    return found
+
+
+def start_quickly() -> None:
+    """Pause the garbage collector for a process's first seconds, in which imports make many objects and no garbage."""
+
+    def resume() -> None:
+        gc.freeze()
+        gc.enable()
+
+    gc.disable()
+    timer = threading.Timer(3, resume)
+    timer.daemon = True
+    timer.start()
+    atexit.register(gc.freeze)  # spares a last collection of all that was imported

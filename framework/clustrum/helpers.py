@@ -1,0 +1,35 @@
+"""What Clustrum's own messages, tables and figures are made with, for plugins that want to match them."""
+
+from clustrum.base.errors import unknown
+from clustrum.base.files import expand_paths, from_home
+from clustrum.base.machine import require_memory
+from clustrum.base.words import counted, listing
+from clustrum.drawing.style import cluster_colour, font_families, new_figure, shorten
+from clustrum.report.wording import views_used
+from clustrum.runs.job import varying
+from clustrum.store.sweepfolder import run_names
+from clustrum.values.arrays import Floats, Integers
+from clustrum.values.matching import labels_by_node, term_keys, tidy_text
+from clustrum.values.nodes import display_names
+
+__all__ = [
+    "Floats",
+    "Integers",
+    "cluster_colour",
+    "counted",
+    "display_names",
+    "expand_paths",
+    "font_families",
+    "from_home",
+    "labels_by_node",
+    "listing",
+    "new_figure",
+    "require_memory",
+    "run_names",
+    "shorten",
+    "term_keys",
+    "tidy_text",
+    "unknown",
+    "varying",
+    "views_used",
+]

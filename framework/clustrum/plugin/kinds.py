@@ -1,0 +1,203 @@
+"""The kinds of component that make and score clusters, and commands. Those for finished runs are in `runs`."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from argparse import ArgumentParser, Namespace
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from clustrum.base.errors import UserError
+from clustrum.base.files import expand_paths
+from clustrum.plugin.component import Component
+from clustrum.plugin.parameters import parameter
+from clustrum.plugin.scoring import Score
+from clustrum.values.clustering import Clustering
+from clustrum.values.dataset import Dataset
+from clustrum.values.graph import Graph
+
+MOST_NODES_FOR_ALL_PAIRS = 10_000
+
+
+@dataclass(frozen=True)
+class DatasetLoader(Component, ABC):
+    """Makes a Dataset. `holds` says which form it has, and `default_graph` names a builder that fits it."""
+
+    kind = "dataset"
+    holds: ClassVar[Literal["documents", "vectors", "distances", "edges"]]
+    default_graph: ClassVar[str]
+    _held: Any = field(default=None, kw_only=True, repr=False, compare=False)  # data that were given in Python
+
+    @abstractmethod
+    def load(self) -> Dataset:
+        """Read or generate the data."""
+
+
+@dataclass(frozen=True)
+class FileLoader(DatasetLoader):
+    """A loader of the user's own data: files, or in Python an object such as a frame."""
+
+    files: tuple[str, ...] = parameter((), file=True, help="Files, folders or globs; the command's plain arguments.")
+    labels: str | None = parameter(None, file=True, help="Reference labels: a column or attribute name, or a file.")
+    alias: str | None = field(default=None, kw_only=True, metadata={"help": "Its name in tables.", "before": None})
+
+    def paths(self) -> list[Path]:
+        """Return the files that `files` stands for, sorted."""
+        if not self.files:
+            raise UserError(f"dataset={self.name} reads files, and none was given. Try: clustrum FILE ...")
+        return expand_paths(self.files)
+
+    @classmethod
+    def recognises(cls, data: Path | Any) -> bool:
+        """Say whether a file, or an object given in Python, is plainly this loader's. The default gets the rest."""
+        return False
+
+    def convert(self, data: Any) -> Dataset:
+        """Make the Dataset from an object given in Python."""
+        raise UserError(f"dataset={self.name} cannot take a {type(data).__name__}. Give it a file.")
+
+
+@dataclass(frozen=True)
+class GraphBuilder(Component, ABC):
+    """Makes a Graph. `reads` lists the forms of Dataset it takes; `provides` lists "incidence" if it gives that."""
+
+    kind = "graph"
+    reads: ClassVar[tuple[str, ...]]
+    provides: ClassVar[tuple[str, ...]] = ()
+
+    def node_noun(self) -> str:
+        """Return what the nodes are called, in the plural."""
+        return "nodes"
+
+    def check(self, dataset: Dataset) -> None:
+        """Raise UserError if the parameters cannot fit these data. A sweep calls it first, so keep it quick."""
+
+    @abstractmethod
+    def build(self, dataset: Dataset) -> Graph:
+        """Build the graph, with its nodes in an order that does not depend on the order of records or edges."""
+
+
+@dataclass(frozen=True)
+class Granularity:
+    """The parameter by which `match_k` steers a clusterer.
+
+    With no range, the parameter is the number of clusters itself. Otherwise `coarsest` and `finest` are the values
+    that give the fewest and the most clusters, and the search stays between them.
+    """
+
+    parameter: str
+    coarsest: float | None = None
+    finest: float | None = None
+
+    @property
+    def found_as(self) -> str:
+        """The name of the metric that holds the value which `match_k` found."""
+        return f"matched_{self.parameter.replace('.', '-')}"
+
+
+@dataclass(frozen=True)
+class Clusterer(Component, ABC):
+    """Partitions a Graph.
+
+    uses: the view of the graph that it works on. seeded: its result depends on the random generator.
+    ignores_weights: it sees only which edges there are. described_by: analyses that run by default after it.
+    One that has a Clusterer as a parameter takes from that whatever it does not declare itself, so `match_k` passes on.
+    """
+
+    kind = "clusterer"
+    granularity: ClassVar[Granularity | None] = None
+    seeded: ClassVar[bool] = False
+    described_by: ClassVar[tuple[str, ...]] = ()
+    uses: ClassVar[Literal["weights", "distances", "incidence"]] = "weights"
+    ignores_weights: ClassVar[bool] = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if inner := self._inner():
+            steers = inner[1].granularity
+            passed_on = {name: getattr(inner[1], name) for name in ("needs", "seeded", "uses", "ignores_weights")}
+            passed_on["granularity"] = steers and replace(steers, parameter=f"{inner[0]}.{steers.parameter}")
+            for name, value in passed_on.items():
+                if not any(name in vars(base) for base in type(self).__mro__ if Clusterer in base.__mro__[1:]):
+                    object.__setattr__(self, name, value)
+
+    def _inner(self) -> tuple[str, Clusterer] | None:
+        return next(((name, value) for name, value in self.values().items() if isinstance(value, Clusterer)), None)
+
+    @abstractmethod
+    def cluster(self, graph: Graph, rng: np.random.Generator) -> Clustering:
+        """Give every node a label. All randomness comes from `rng`, and the graph is left as it is."""
+
+    def is_affordable(self, graph: Graph, k: int | None) -> bool:
+        """Say whether several runs on this graph, at `k` clusters if given, take less than many minutes or gigabytes.
+
+        A study that picks methods for the user leaves out those that say no.
+        """
+        if inner := self._inner():
+            return inner[1].is_affordable(graph, k)
+        return self.uses != "distances" or len(graph) <= MOST_NODES_FOR_ALL_PAIRS
+
+    def draws_on(self) -> Literal["file", "reference"] | None:
+        """Say what it knows beyond the graph, which no holding out hides from it: a file, or the reference labels."""
+        if "reference" in self.needs:
+            return "reference"
+        return "file" if any(value and self.declared(name).file for name, value in self.flat_values().items()) else None
+
+
+@dataclass(frozen=True)
+class Metric(Component, ABC):
+    """Scores a Clustering. `better` is None for a number that only describes it.
+
+    `judged_as` holds the rest of its Score. If it needs the reference, its evidence is the labels.
+    uses: the view of the graph that it reads, if any, so that a methods section says how that view was made.
+    """
+
+    kind = "metric"
+    uses: ClassVar[Literal["weights", "distances", "incidence"] | None] = None
+    better: ClassVar[Literal["higher", "lower"] | None] = None
+    depends_on_graph: ClassVar[bool] = True
+    judged_as: ClassVar[Score] = Score()
+
+    @classmethod
+    def declared_score(cls) -> Score:
+        """Return all that it declares about its score."""
+        evidence = "labels" if "reference" in cls.needs else cls.judged_as.evidence
+        return replace(cls.judged_as, better=cls.better, depends_on_graph=cls.depends_on_graph, evidence=evidence)
+
+    def by_default(self, graph: Graph) -> bool:
+        """Say whether it is worth its cost on this graph when the user lists no metrics."""
+        return True
+
+    def note(self, graph: Graph) -> str | None:
+        """Return what a reader must know about the score on this graph, such as that it was sampled."""
+        return None
+
+    def mean_by_chance(self, graph: Graph, clustering: Clustering) -> float | None:
+        """Return the mean over all partitions with these sizes, if a formula gives it. Otherwise some are drawn."""
+        return None
+
+    def entries_read(self, graph: Graph) -> int:
+        """Return about how many entries of a matrix one score reads, which limits how many partitions are drawn."""
+        return len(graph) ** 2
+
+    @abstractmethod
+    def score(self, graph: Graph, clustering: Clustering) -> float:
+        """Return the score, or raise Undefined with the reason."""
+
+
+@dataclass(frozen=True)
+class Command(Component, ABC):
+    """What `clustrum NAME ...` does. `usage` shows its arguments in `clustrum --help`."""
+
+    kind = "command"
+    usage: ClassVar[str] = ""
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        """Declare its arguments."""
+
+    @abstractmethod
+    def run(self, options: Namespace) -> int | None:
+        """Do the work, and return the exit status if it is not 0."""

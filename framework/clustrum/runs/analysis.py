@@ -1,0 +1,77 @@
+"""The kinds of component that work on finished runs: an analysis of one, a comparison of several, and a study."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from clustrum.plugin.component import Component
+from clustrum.plugin.scoring import Score
+from clustrum.runs.findings import Findings
+from clustrum.runs.job import Job
+from clustrum.runs.result import Result
+from clustrum.values.graph import Graph
+
+
+@dataclass(frozen=True)
+class Analysis(Component, ABC):
+    """Adds scores, tables and figures about one finished run.
+
+    `scores` describes those of its metrics that can rank runs. If `shortcut` names one of its parameters,
+    NAME=VALUE on the command line turns the analysis on with that value, as in `holdout=0.2`.
+    """
+
+    kind = "analysis"
+    scores: ClassVar[Mapping[str, Score]] = {}
+    shortcut: ClassVar[str | None] = None
+
+    @classmethod
+    def declared_scores(cls) -> Mapping[str, Score]:
+        """Return `scores`. An analysis whose scores follow from the installed metrics works them out here."""
+        return cls.scores
+
+    def by_default(self, graph: Graph) -> bool:
+        """Say whether it runs on this graph when the user lists no analyses."""
+        return False
+
+    @abstractmethod
+    def analyse(self, result: Result, rng: np.random.Generator) -> Findings:
+        """Return what it found, or raise Undefined with the reason."""
+
+
+@dataclass(frozen=True)
+class Comparison(Component, ABC):
+    """An analysis across runs. Every registered one runs after a sweep, unless it has report=false and analyses=[].
+
+    It is given the finished runs. If it `sees_failures`, it is given the failed ones too; check `result.finished`.
+    """
+
+    kind = "comparison"
+    sees_failures: ClassVar[bool] = False
+
+    @abstractmethod
+    def compare(self, results: Sequence[Result]) -> Findings:
+        """Return what it found among the runs, or raise Undefined with the reason."""
+
+
+@dataclass(frozen=True)
+class Study(Component, ABC):
+    """Decides which jobs a sweep runs, batch by batch, and concludes from their results.
+
+    `compared` says whether the comparisons should rank its runs afterwards.
+    """
+
+    kind = "study"
+    compared: ClassVar[bool] = True
+
+    @abstractmethod
+    def conduct(
+        self, jobs: Sequence[Job], rng: np.random.Generator
+    ) -> Generator[Sequence[Job], Sequence[Result], Findings]:
+        """Yield batches of jobs, and return the findings.
+
+        `jobs` is what the command line asks for: one job, or the grid of its swept values. Each `yield` is answered
+        with a result for each job, in order; check `result.finished`. A job equal to an earlier one is not run again.
+        """

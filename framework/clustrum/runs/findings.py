@@ -1,0 +1,78 @@
+"""What an analysis, a comparison or a study hands back."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from clustrum.plugin.component import Component
+from clustrum.plugin.contract import expect, plugin_error
+from clustrum.runs.record import Record
+from clustrum.runs.result import Result
+from clustrum.values.arrays import Curve
+
+if TYPE_CHECKING:
+    import polars as pl
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Named results. A name becomes a file name or an MLflow key, so it holds only letters, digits, `_` and `-`.
+
+    captions: a sentence for a table or figure of that name.
+    notes: conclusions in sentences, the most important first. They are printed, and lead the report.
+    best: for a sweep, the run to use. The sweep folder gets a copy of it as `best/`.
+    """
+
+    metrics: Mapping[str, float] = field(default_factory=dict)
+    curves: Mapping[str, Curve] = field(default_factory=dict)
+    tables: Mapping[str, pl.DataFrame] = field(default_factory=dict)
+    figures: Mapping[str, Figure] = field(default_factory=dict)
+    captions: Mapping[str, str] = field(default_factory=dict)
+    notes: Sequence[str] = ()
+    warnings: Sequence[str] = ()
+    best: Result | None = None
+
+    def __or__(self, other: Findings) -> Findings:
+        """Join two findings. Where both name a best run, the first stands."""
+        return Findings(
+            {**self.metrics, **other.metrics},
+            {**self.curves, **other.curves},
+            {**self.tables, **other.tables},
+            {**self.figures, **other.figures},
+            {**self.captions, **other.captions},
+            (*self.notes, *other.notes),
+            (*self.warnings, *other.warnings),
+            self.best or other.best,
+        )
+
+    def enter_in(self, record: Record) -> None:
+        """Add to a record all of them that JSON can hold, and the names of the rest."""
+        for name, value in self.metrics.items():
+            if math.isfinite(value):
+                record.metrics[name] = float(value)
+            else:
+                record.missing[name] = f"it came out as {value}"
+        for name, curve in self.curves.items():
+            record.curves[name] = {int(step): float(value) for step, value in curve.items() if math.isfinite(value)}
+        record.tables += [name for name in self.tables if name not in record.tables]
+        record.figures += [name for name in self.figures if name not in record.figures]
+        record.captions |= self.captions
+        record.notes += self.notes
+        record.warnings += self.warnings
+
+
+def check_names(component: Component, returned: object) -> Findings:
+    """Return a component's findings, if their names can be file names and MLflow keys."""
+    findings = expect(component, returned, Findings)
+    for name in (*findings.metrics, *findings.curves, *findings.tables, *findings.figures):
+        if not re.fullmatch(r"[\w-]{1,100}", name, re.ASCII):
+            raise plugin_error(component, f"named a result {name!r}; use only letters, digits, _ and -")
+    for name, table in findings.tables.items():
+        if not hasattr(table, "write_parquet"):
+            raise plugin_error(component, f"returned a {type(table).__name__} as the table {name}, not a Polars frame")
+    return findings

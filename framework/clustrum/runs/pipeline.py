@@ -1,0 +1,189 @@
+"""One job, from data to scores. It knows nothing of Hydra, MLflow, MPI or folders."""
+
+from __future__ import annotations
+
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from numbers import Real
+
+import numpy as np
+
+from clustrum.base.errors import Undefined, UserError
+from clustrum.base.feedback import progress
+from clustrum.base.warmup import warm_up
+from clustrum.plugin.component import Component
+from clustrum.plugin.contract import calling, expect, plugin_error
+from clustrum.plugin.kinds import Clusterer, Metric
+from clustrum.plugin.registry import registry
+from clustrum.runs.analysis import Analysis
+from clustrum.runs.findings import Findings, check_names
+from clustrum.runs.flags import flags
+from clustrum.runs.inputs import build_graph, fingerprint, load_dataset
+from clustrum.runs.job import Job
+from clustrum.runs.match_k import match_k
+from clustrum.runs.provenance import digest_clusters, digest_edges, new_record
+from clustrum.runs.record import Record
+from clustrum.runs.result import Result
+from clustrum.values.clustering import Clustering
+from clustrum.values.dataset import Dataset
+from clustrum.values.graph import Graph
+
+_LACKING = {
+    "documents": "the data are not records",
+    "incidence": "the graph's nodes are not terms of documents",
+    "reference": "no node has a reference label (see dataset.labels)",
+}
+
+
+def run_job(job: Job) -> Result:
+    """Run a job, and write nothing."""
+    if mismatch := job.mismatch():
+        raise UserError(mismatch)
+    result = Result(record := new_record(job))
+    result.job = job
+    with _timed(record, "dataset"):
+        dataset = result.dataset = load_dataset(job.dataset)
+    with _timed(record, "graph"):
+        graph = result.graph = build_graph(job.graph, dataset)
+        if job.clusterer.uses == "weights":
+            with calling(job.graph):
+                _ = graph.weights  # lazy, but the graph's cost
+    with _timed(record, "clusterer"):
+        clustering = result.clustering = cluster(job, graph)
+    _describe(result)
+
+    findings = Findings(clustering.metrics, clustering.curves, clustering.tables, warnings=clustering.warnings)
+    result.tables = check_names(job.clusterer, findings).tables
+    with _timed(record, "metrics"):
+        for metric in _chosen(job.metrics, "metric", result):
+            _score(metric, result)
+    findings.enter_in(record)
+    with _timed(record, "analyses"):
+        extras = [analysis.name for analysis in job.extras]
+        listed = [analysis for analysis in _chosen(job.analyses, "analysis", result) if analysis.name not in extras]
+        for analysis in (*listed, *job.extras):
+            _analyse(analysis, result)
+    if graph.is_ready("weights"):  # a method that uses distances alone never pays for the edges
+        record.counts["edges"] = graph.weights.nnz // 2
+        record.digests["edges"] = digest_edges(graph)
+    record.ended = time.time()
+    record.hide_secrets()
+    return result
+
+
+def recluster(job: Job, data: Dataset | Graph) -> tuple[Graph, Clustering]:
+    """Build and cluster as a job does, on other data such as `dataset.sample(rows)`, or on a graph already built."""
+    graph = data if isinstance(data, Graph) else build_graph(job.graph, data)
+    return graph, cluster(job, graph)
+
+
+def cluster(job: Job, graph: Graph) -> Clustering:
+    """Cluster a graph with the job's clusterer, seed and `match_k`."""
+
+    def once(clusterer: Clusterer) -> Clustering:
+        with calling(clusterer, graph):
+            clustering = expect(clusterer, clusterer.cluster(graph, np.random.default_rng(job.seed)), Clustering)
+        if len(clustering) != len(graph):
+            raise plugin_error(clusterer, f"returned {len(clustering):,} labels for {len(graph):,} nodes")
+        return clustering
+
+    progress(f"Clustering {len(graph):,} nodes ({job.clusterer.name})")
+    if job.match_k is None or job.clusterer.granularity is None:
+        return once(job.clusterer)
+    name = job.clusterer.granularity.parameter
+    # Jobs that differ only in their seed need not repeat the search of a method that ignores it.
+    search = (type(job.clusterer), fingerprint(job.clusterer), job.match_k, job.seed if job.clusterer.seeded else None)
+    found: list[float] = graph.memo(search, list)
+    if found:
+        value, clustering = found[0], once(job.clusterer.with_values(**{name: found[0]}))
+    else:
+        value, clustering = match_k(job.clusterer, job.match_k, once)
+        found.append(value)
+    clustering.metrics |= {job.clusterer.granularity.found_as: value, "k_reached": clustering.n_clusters}
+    if clustering.n_clusters != job.match_k:
+        clustering.warnings += (f"match_k={job.match_k} was not reached: the nearest was {clustering.n_clusters}.",)
+    return clustering
+
+
+def random_stream(seed: int, name: str) -> np.random.Generator:
+    """Return the generator for one component, so that its draws depend on the seed alone."""
+    return np.random.default_rng([seed, zlib.crc32(name.encode())])
+
+
+def _describe(result: Result) -> None:
+    record, dataset, graph = result.record, result.dataset, result.graph
+    result.clusters = graph.nodes.to_frame().with_columns(cluster=result.clustering.labels)
+    if graph.frequency is not None:
+        result.clusters = result.clusters.with_columns(frequency=graph.frequency)
+    record.counts = {name: int(count) for name, count in dataset.counts.items()}
+    if dataset.documents is not None:
+        record.counts = {"records_read": len(dataset), **record.counts, "documents": len(dataset)}
+    record.counts["nodes"] = len(graph)
+    record.inputs = [*dataset.notes, *graph.notes]
+    record.warnings += [*dataset.warnings, *graph.warnings]
+    if graph.reference is not None:
+        record.counts["labelled_nodes"] = graph.reference.count()
+        record.inputs.append(f"{graph.reference.count():,} of {len(graph):,} nodes have a reference label.")
+    elif getattr(result.job.dataset, "labels", None):
+        record.warnings.append(f"The reference labels name none of the graph's nodes, which are {graph.node_kind}.")
+    if result.job.clusterer.ignores_weights and np.ptp(graph.weights.data if graph.weights.nnz else [0]):
+        record.warnings.append(f"clusterer={result.job.clusterer.name} ignores the weights of the graph's edges.")
+    record.flags = flags(graph, result.clustering)
+    record.digests |= {"dataset": dataset.digest, "clusters": digest_clusters(result.clustering)}
+
+
+def _chosen(listed: tuple | None, kind: str, result: Result) -> list:
+    if listed is not None:
+        return list(listed)
+    defaults = (component() for component in registry().as_registered(kind))
+    fitting = (each for each in defaults if not _lack(each, result))
+    return [each for each in fitting if each.by_default(result.graph) or each.name in result.job.clusterer.described_by]
+
+
+def _lack(component: Component, result: Result) -> str | None:
+    lacking = (need for need in component.needs if need != result.dataset.holds and not result.graph.has(need))
+    return next((_LACKING.get(need, f"the graph has no {need}") for need in lacking), None)
+
+
+@contextmanager
+def _may_be_undefined(component: Component, result: Result) -> Iterator[None]:
+    try:
+        with calling(component, result.graph):
+            yield
+    except Undefined as reason:
+        result.record.missing[component.name] = str(reason)
+
+
+def _score(metric: Metric, result: Result) -> None:
+    with _may_be_undefined(metric, result):
+        if lack := _lack(metric, result):
+            raise Undefined(lack)
+        progress(f"Scoring ({metric.name})")
+        value = metric.score(result.graph, result.clustering)
+        if not isinstance(value, Real):
+            raise plugin_error(metric, f"returned a {type(value).__name__}, not a number")
+        note = metric.note(result.graph)
+        Findings({metric.name: float(value)}, notes=[note] if note else []).enter_in(result.record)
+
+
+def _analyse(analysis: Analysis, result: Result) -> None:
+    with _may_be_undefined(analysis, result):
+        if lack := _lack(analysis, result):
+            raise Undefined(lack)
+        progress(f"Analysing ({analysis.name})")
+        findings = check_names(analysis, analysis.analyse(result, random_stream(result.job.seed, analysis.name)))
+        findings.enter_in(result.record)
+        result.record.analysed.append(analysis.name)
+        result.tables = {**result.tables, **findings.tables}
+        result.figures = {**result.figures, **findings.figures}
+
+
+@contextmanager
+def _timed(record: Record, stage: str) -> Iterator[None]:
+    start = time.perf_counter()
+    with warm_up() as paid_once:
+        yield
+    record.seconds[stage] = round(time.perf_counter() - start - paid_once(), 4)
+    record.seconds["warm_up"] = round(record.seconds.pop("warm_up", 0) + paid_once(), 4)

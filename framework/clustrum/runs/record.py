@@ -1,0 +1,82 @@
+"""The Record: what run.json and sweep.json hold."""
+
+from __future__ import annotations
+
+import json
+import time
+import uuid
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal
+
+from clustrum.base.errors import UserError
+from clustrum.base.secrets import conceal
+
+FORMAT = 1
+
+
+@dataclass
+class Record:
+    """The facts of one run or sweep. docs/run-folders.md describes each key."""
+
+    format: int = FORMAT
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    key: str = ""
+    title: str = ""
+    status: Literal["running", "finished", "failed"] = "finished"
+    error: str | None = None
+    params: dict[str, Any] = field(default_factory=dict)
+    metrics: dict[str, float] = field(default_factory=dict)
+    analysed: list[str] = field(default_factory=list)
+    missing: dict[str, str] = field(default_factory=dict)
+    curves: dict[str, dict[int, float]] = field(default_factory=dict)
+    flags: dict[str, str] = field(default_factory=dict)
+    counts: dict[str, int] = field(default_factory=dict)
+    seconds: dict[str, float] = field(default_factory=dict)
+    inputs: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    tables: list[str] = field(default_factory=list)
+    figures: list[str] = field(default_factory=list)
+    captions: dict[str, str] = field(default_factory=dict)
+    runs: list[str] = field(default_factory=list)
+    best: str | None = None
+    digests: dict[str, str] = field(default_factory=dict)
+    in_memory: bool = False
+    versions: dict[str, str] = field(default_factory=dict)
+    started: float = field(default_factory=time.time)
+    ended: float | None = None
+    working_folder: str = field(default_factory=lambda: str(Path.cwd()))
+
+    def hide_secrets(self) -> None:
+        """Take environment values and credentials out of every text, before a report or a file can show them."""
+        vars(self).update(_concealed(vars(self)))
+
+    def write(self, file: Path) -> None:
+        """Write the record, with no secret in it."""
+        self.hide_secrets()
+        file.write_text(json.dumps(vars(self), indent=2, allow_nan=False) + "\n", encoding="utf-8")
+
+    @classmethod
+    def read(cls, file: Path) -> Record:
+        """Read a record that this or an earlier version wrote."""
+        try:
+            stored = json.loads(file.read_text(encoding="utf-8"))
+            stored_format = stored["format"]
+        except FileNotFoundError:
+            raise UserError(f"{file.parent} holds no {file.name}. Give a folder that Clustrum wrote.") from None
+        except (ValueError, KeyError, TypeError) as error:
+            raise UserError(f"{file} is damaged: {error}") from None
+        if stored_format != FORMAT:
+            raise UserError(f"{file} has format {stored_format}, and this Clustrum reads format {FORMAT}. Upgrade it.")
+        record = cls(**{each.name: stored[each.name] for each in fields(cls) if each.name in stored})
+        record.curves = {name: {int(step): y for step, y in curve.items()} for name, curve in record.curves.items()}
+        return record
+
+
+def _concealed(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _concealed(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_concealed(item) for item in value]
+    return conceal(value) if isinstance(value, str) else value

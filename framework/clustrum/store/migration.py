@@ -1,0 +1,56 @@
+"""Reading what earlier versions stored. Every step that brings an old folder up to date is here."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from clustrum.base.errors import UserError
+from clustrum.base.files import RUN_FILE, SWEEP_FILE
+from clustrum.plugin.parameters import ALWAYS
+from clustrum.plugin.registry import registry
+from clustrum.runs.job import LISTS, STAGES, shortcuts
+from clustrum.runs.record import Record
+
+_FIXED_NAMES = (
+    *("traceback.txt", "clusters.parquet", "clusters.csv", "levels.parquet", "representatives.parquet"),
+    *("summary.csv", "report.html", "report-without-data.html"),
+    *("exports/graph.graphml", "exports/vosviewer.json", "exports/pajek.net", "exports/pajek.clu"),
+)
+_SAME_MOMENT = 0.1  # seconds; summary.csv was written just after the record, and all else before it
+
+
+def with_earlier_values(record: Record) -> Record:
+    """Give a run each parameter that has been added since, with the value that it ran with and not today's default."""
+    params = record.params
+    named = [(stage, params.get(stage)) for stage in STAGES]
+    named += [(kind, name) for key, kind in LISTS.items() for name in params.get(key) or ()]
+    named += [("analysis", name) for name in shortcuts() if name in params]
+    for kind, name in named:
+        _fill(params, kind if kind in STAGES else f"{kind}.{name}", kind, name)
+    return record
+
+
+def _fill(params: dict[str, Any], prefix: str, kind: str, name: Any) -> None:
+    with suppress(UserError):  # its plugin is not installed, and the run opens all the same
+        for declared in registry().find(kind, str(name)).parameters().values():
+            key = f"{prefix}.{declared.name}"
+            if declared.before is not ALWAYS:
+                params.setdefault(key, declared.before)
+            if declared.wraps:
+                _fill(params, key, declared.wraps, params.get(key))
+
+
+def files_without_manifest(folder: Path) -> dict[str, bool]:
+    """Return the files that a folder's record accounts for, and for each whether it is untouched since."""
+    file = next((folder / name for name in (RUN_FILE, SWEEP_FILE) if (folder / name).is_file()), None)
+    if file is None:
+        return {}
+    record = Record.read(file)
+    names = [file.name, *_FIXED_NAMES]
+    names += [f"tables/{name}.{suffix}" for name in record.tables for suffix in ("parquet", "csv")]
+    figures = (*record.figures, "map", "main_map", "best_map")
+    names += [f"figures/{name}.{suffix}" for name in figures for suffix in ("svg", "png")]
+    written = file.stat().st_mtime + _SAME_MOMENT
+    present = (name for name in names if (folder / name).is_file())
+    # Copying a folder can reorder its times, and nobody edits Parquet by hand.
+    return {name: name.endswith(".parquet") or (folder / name).stat().st_mtime <= written for name in present}

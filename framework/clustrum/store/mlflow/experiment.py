@@ -1,0 +1,228 @@
+"""Writing run folders into one MLflow experiment, each exactly once."""
+
+import getpass
+import json
+import socket
+import tempfile
+import uuid
+from pathlib import Path
+from typing import Any, Self
+
+from filelock import BaseFileLock, FileLock, Timeout
+from mlflow import VERSION, MlflowClient
+from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, Run, RunTag, ViewType
+
+from clustrum.base.errors import UserError
+from clustrum.runs.job import files_of
+from clustrum.runs.record import Record
+from clustrum.store.mlflow.store import (
+    ARTIFACTS,
+    Tracking,
+    create_store,
+    experiment_names,
+    follow_move,
+    is_blank,
+    runs_page,
+)
+from clustrum.store.mlflow.watch import Watch
+from clustrum.store.ownership import own_files
+from clustrum.store.runfolder import RUN_FILE
+from clustrum.store.sweepfolder import SWEEP_FILE, describe
+
+_LONGEST_VALUE = 6000
+_SWEEPS = "clustrum.sweeps"  # a run has one parent, but later sweeps of its folder may reuse it
+_STATUS = {"finished": "FINISHED", "failed": "FAILED", "running": "RUNNING"}
+
+
+class Experiment:
+    """An open experiment. A run's `clustrum.id` tag ties it to its folder, wherever that has been copied."""
+
+    def __init__(self, tracking: Tracking, watch: Watch) -> None:
+        if tracking.refusal:
+            raise UserError(tracking.refusal)
+        if tracking.uri.startswith(("postgresql", "mysql", "mssql")):
+            from sqlalchemy import create_engine
+
+            watch.over(create_engine(tracking.uri)).connect().close()  # MLflow would try for minutes
+        if tracking.file is not None:
+            if is_blank(tracking.file):
+                create_store(tracking.file, MlflowClient, VERSION)
+            follow_move(tracking.file)
+        self._tracking = tracking
+        client = MlflowClient(tracking.uri)
+        self._client = client if tracking.file else watch.over(client)
+        self._id = self._open(tracking.experiment)
+        self._parents: dict[Path, Run] = {}
+        self._unfinished: set[str] = set()
+        self._lock: BaseFileLock | None = None
+        self._owner = ""
+        self._close_abandoned()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        try:
+            for run_id in self._unfinished:
+                self._client.set_terminated(run_id, "KILLED")
+        finally:
+            self._let_go()
+
+    def log_sweep(self, folder: Path, *, is_live: bool = False) -> None:
+        """Start a sweep's parent run, or bring it up to date. If it was deleted, only running it again restores it."""
+        record = Record.read(folder / SWEEP_FILE)
+        self._hold(record.id)
+        run = self._find(record) or self._create(record, f"{record.params.get('study')} {record.title}", {})
+        if is_live and _is_deleted(run):
+            self._client.restore_run(run.info.run_id)
+            run = self._client.get_run(run.info.run_id)
+        self._parents[folder] = run
+        if _is_deleted(run) or (not is_live and record.ended and run.info.end_time == int(record.ended * 1000)):
+            return
+        jobs = runs_page(self._id, f"tags.`{_SWEEPS}` LIKE '%{uuid.UUID(record.id).hex}%'")
+        jobs += "&orderByKey=tags.%60mlflow.runName%60&orderByAsc=true"  # by date, they would be folded under a parent
+        self._fill(run, record, link=f"[The jobs of this sweep]({jobs})")
+        if record.status == "running":
+            self._client.update_run(run.info.run_id, "RUNNING")
+            self._unfinished.add(run.info.run_id)
+        else:
+            self._finish(run, record, folder)
+            self._unfinished.discard(run.info.run_id)
+
+    def log_run(self, folder: Path, name: str, *, is_new: bool, sweep: Path | None = None) -> bool:
+        """Log a run, as a child of a sweep: by default, of any whose folder it is in. Say whether it was added."""
+        record = Record.read(folder / RUN_FILE)
+        sweep = sweep or folder.parent
+        if sweep not in self._parents and (sweep / SWEEP_FILE).exists():
+            self.log_sweep(sweep)
+        parent = self._parents.get(sweep)
+        if parent is None:
+            self._hold(record.id)
+        run = None if is_new else self._find(record)
+        if any(each is not None and _is_deleted(each) for each in (run, parent)):
+            return False
+        if run is not None and parent is not None:
+            self._enrol(run, parent)
+        if run is not None and run.info.status == _STATUS[record.status]:
+            return False
+        name = name or record.title or describe(record.params, ["clusterer", "dataset.files"])
+        family = {"mlflow.parentRunId": parent.info.run_id, _SWEEPS: parent.data.tags["clustrum.id"]} if parent else {}
+        run = run or self._create(record, name, family)
+        self._fill(run, record)
+        if digest := record.digests.get("dataset"):
+            self._client.log_inputs(run.info.run_id, [_dataset(record, digest)])
+        self._finish(run, record, folder)
+        return True
+
+    def _enrol(self, run: Run, parent: Run) -> None:
+        sweeps, sweep = run.data.tags.get(_SWEEPS, ""), parent.data.tags["clustrum.id"]
+        if sweep not in sweeps:
+            self._client.set_tag(run.info.run_id, _SWEEPS, f"{sweeps} {sweep}".strip()[-_LONGEST_VALUE:])
+
+    def _open(self, name: str) -> str:
+        names = experiment_names(name)
+        while (found := self._client.get_experiment_by_name(name := next(names))) is not None:
+            if found.lifecycle_stage == "active":
+                return found.experiment_id
+        file = self._tracking.file
+        location = (file.parent / ARTIFACTS / f"clustrum-{uuid.uuid4().hex[:8]}").as_uri() if file else None
+        try:  # the tag tells the UI that these are ordinary runs
+            return self._client.create_experiment(name, location, {"mlflow.experimentKind": "custom_model_development"})
+        except Exception:
+            if (found := self._client.get_experiment_by_name(name)) is None:
+                raise
+            return found.experiment_id  # another command was first
+
+    def _find(self, record: Record) -> Run | None:
+        query = f"tags.`clustrum.id` = '{uuid.UUID(record.id).hex}'"
+        return next(iter(self._client.search_runs([self._id], query, ViewType.ALL, max_results=1)), None)
+
+    def _create(self, record: Record, name: str, tags: dict[str, str]) -> Run:
+        own = {"clustrum.id": record.id, "clustrum.owner": self._owner, "clustrum.host": socket.gethostname()}
+        tags = tags | own | {"mlflow.source.name": "clustrum", "mlflow.source.type": "LOCAL", "mlflow.user": _user()}
+        return self._client.create_run(self._id, int(record.started * 1000), tags, _text(name)[:250])
+
+    def _fill(self, run: Run, record: Record, link: str = "") -> None:
+        when = int((record.ended or record.started) * 1000)
+        values = record.metrics | {f"counts/{name}": count for name, count in record.counts.items()}
+        values |= {f"seconds/{stage}": seconds for stage, seconds in record.seconds.items()}
+        metrics = [Metric(name, value, when, 0) for name, value in values.items()]
+        for name, curve in record.curves.items():
+            key = f"{name}_curve" if name in values else name
+            metrics += [Metric(key, value, when, step) for step, value in curve.items()]
+        # MLflow's parameters cannot change, and a run that was resumed has them already.
+        params = [Param(key, _text(value)) for key, value in record.params.items() if key not in run.data.params]
+        notes = [*filter(None, [record.error]), *record.notes, *record.flags.values(), *record.warnings]
+        description = "\n\n".join(filter(None, [_as_markdown(notes), link]))
+        tags = {"flags": ", ".join(record.flags), "mlflow.note.content": description}
+        self._client.log_batch(run.info.run_id, metrics, params, [RunTag(*tag) for tag in tags.items() if tag[1]])
+
+    def _finish(self, run: Run, record: Record, folder: Path) -> None:
+        for name in own_files(folder, proven=False):
+            self._client.log_artifact(run.info.run_id, str(folder / name), name.rpartition("/")[0] or None)
+        self._client.set_terminated(run.info.run_id, _STATUS[record.status], int((record.ended or 0) * 1000) or None)
+
+    def _hold(self, owner: str) -> None:
+        """Be the only writer of a run or sweep: that of a killed command may still be finishing."""
+        if owner != self._owner:
+            self._let_go()
+            self._owner, self._lock = owner, _lock_of(owner)
+            self._lock.acquire()
+
+    def _let_go(self) -> None:
+        if self._lock is not None:
+            Path(self._lock.lock_file).unlink(missing_ok=True)
+            self._lock.release()
+
+    def _close_abandoned(self) -> None:
+        """Mark as killed what a writer left running when it died. On a server, other hosts' runs may be alive."""
+        experiments = [self._id]  # a server may hold thousands of other people's
+        if self._tracking.file:
+            experiments = [experiment.experiment_id for experiment in self._client.search_experiments()]
+        for run in self._client.search_runs(experiments, "attributes.status = 'RUNNING'"):
+            tags = run.data.tags
+            if "clustrum.owner" in tags and (self._tracking.file or tags["clustrum.host"] == socket.gethostname()):
+                try:
+                    with _lock_of(tags["clustrum.owner"]).acquire(blocking=False):
+                        self._client.set_terminated(run.info.run_id, "KILLED")
+                except (Timeout, PermissionError):
+                    continue
+
+
+def _is_deleted(run: Run) -> bool:
+    return run.info.lifecycle_stage == "deleted"
+
+
+def _lock_of(owner: str) -> BaseFileLock:
+    return FileLock(Path(tempfile.gettempdir()) / f"clustrum-{uuid.UUID(owner).hex}.lock")
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "unknown"
+
+
+def _text(value: Any) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return text.encode(errors="replace").decode()[:_LONGEST_VALUE]  # a file's name need not be UTF-8
+
+
+def _as_markdown(sentences: list[str]) -> str:
+    """The UI renders a description as Markdown, and users' text must stay text."""
+    escaped = ("".join(f"&#{ord(sign)};" if sign in "<>[]*_`&!#|\\" else sign for sign in text) for text in sentences)
+    return _text("\n\n".join(escaped))
+
+
+def _dataset(record: Record, digest: str) -> DatasetInput:
+    files = files_of(record.params)
+    name = (
+        Path(files[0]).name + (f" and {len(files) - 1} more" if files[1:] else "")
+        if files
+        else record.params["dataset"]
+    )
+    source = json.dumps({"uri": files[0] if files else name})
+    profile = json.dumps({key: record.counts[key] for key in ("records_read", "documents") if key in record.counts})
+    dataset = Dataset(_text(name)[:250] or "data", digest, "local", source, profile=profile)
+    return DatasetInput(dataset, [InputTag("mlflow.data.context", "clustering")])

@@ -1,0 +1,189 @@
+"""Writing a run's folder, and reading it again."""
+
+from __future__ import annotations
+
+import time
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import chdir, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from clustrum.base.errors import UserError
+from clustrum.base.files import RUN_FILE
+from clustrum.base.secrets import conceal
+from clustrum.drawing.style import one_font_warning
+from clustrum.runs.inputs import build_graph, load_dataset
+from clustrum.runs.job import STAGES, Job
+from clustrum.runs.provenance import digest_edges, digest_inputs
+from clustrum.runs.record import Record
+from clustrum.runs.result import Result
+from clustrum.store.migration import with_earlier_values
+from clustrum.store.ownership import publishing
+from clustrum.store.spreadsheet import write_csv
+from clustrum.values.clustering import Clustering
+from clustrum.values.dataset import Dataset
+from clustrum.values.graph import Graph
+from clustrum.values.nodes import coordinates
+
+if TYPE_CHECKING:
+    import polars as pl
+    from matplotlib.figure import Figure
+
+TRACEBACK_FILE = "traceback.txt"
+
+
+def save_run(result: Result, folder: Path) -> None:
+    """Write a finished run: all of it or nothing, so a folder that has its run.json is whole."""
+    import polars as pl
+
+    clustering = result.clustering
+    with publishing(folder) as draft:
+        save_table(result.clusters, draft / "clusters")
+        if clustering.levels:
+            levels = {f"level_{number}": labels for number, labels in enumerate(clustering.levels)}
+            result.clusters.select("node").hstack(pl.DataFrame(levels)).write_parquet(draft / "levels.parquet")
+        if clustering.representatives is not None:
+            indices = clustering.representatives
+            result.clusters[indices].with_columns(index=indices).write_parquet(draft / "representatives.parquet")
+        if clustering.memberships is not None:
+            held = clustering.memberships.tocoo()
+            rows = {"node": result.clusters["node"].gather(held.row), "cluster": held.col, "strength": held.data}
+            save_table(pl.DataFrame(rows | {"index": held.row}), draft / "memberships")
+        save_exhibits(result.tables, result.figures, draft)
+        result.record.write(draft / RUN_FILE)
+    result.folder = folder
+
+
+def save_failure(record: Record, error: BaseException, folder: Path) -> Record:
+    """Record why a run failed, with the traceback unless it was the user's mistake."""
+    record.status, record.ended = "failed", time.time()
+    cause = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+    record.error = conceal(cause + "".join(f" ({note[:-1]})" for note in getattr(error, "__notes__", ())[:1]))
+    with suppress(OSError), publishing(folder) as draft:  # on a full disk the record still reaches the closing table
+        if not isinstance(error, UserError):
+            (draft / TRACEBACK_FILE).write_text(conceal("".join(traceback.format_exception(error))), encoding="utf-8")
+        record.write(draft / RUN_FILE)
+    return record
+
+
+def save_table(table: pl.DataFrame, stem: Path) -> None:
+    """Write a table exactly, as Parquet, and for spreadsheets, as CSV."""
+    table.write_parquet(stem.with_suffix(".parquet"))
+    write_csv(table, stem.with_suffix(".csv"))
+
+
+def save_exhibits(tables: Mapping[str, pl.DataFrame], figures: Mapping[str, Figure], folder: Path) -> None:
+    """Write tables under `tables/` and figures under `figures/`."""
+    for name, table in tables.items():
+        (folder / "tables").mkdir(exist_ok=True)
+        save_table(table, folder / "tables" / name)
+    for name, figure in figures.items():
+        (folder / "figures").mkdir(exist_ok=True)
+        with one_font_warning():
+            for suffix in ("svg", "png"):
+                figure.savefig(folder / "figures" / f"{name}.{suffix}", dpi=200)
+
+
+class StoredTables(Mapping[str, "pl.DataFrame"]):
+    """The tables of a run or sweep folder, each read when it is asked for."""
+
+    def __init__(self, folder: Path, names: list[str]) -> None:
+        self._folder, self._names = folder, names
+
+    def __getitem__(self, name: str) -> pl.DataFrame:
+        if name not in self._names:
+            raise KeyError(name)
+        return _read(self._folder / "tables" / f"{name}.parquet")
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+
+class StoredResult(Result):
+    """A result read from its folder."""
+
+    folder: Path
+
+    def __init__(self, folder: Path, record: Record | None = None) -> None:
+        super().__init__(record or with_earlier_values(Record.read(folder / RUN_FILE)), folder.absolute())
+        self.tables = StoredTables(self.folder, self.record.tables)
+
+    @cached_property
+    def job(self) -> Job:  # type: ignore[override]
+        return Job.from_params(self.params)
+
+    @property
+    def clusters(self) -> pl.DataFrame:  # type: ignore[override]
+        if not self.finished:
+            raise UserError(f"The run in {self.folder} failed, so it has no clusters. {self.record.error}")
+        return _read(self.folder / "clusters.parquet")
+
+    @cached_property
+    def clustering(self) -> Clustering:  # type: ignore[override]
+        levels, chosen = self.folder / "levels.parquet", self.folder / "representatives.parquet"
+        return Clustering(
+            self.clusters["cluster"].to_numpy(),
+            memberships=self._memberships(),
+            levels=[level.to_numpy() for level in _read(levels).drop("node")] if levels.exists() else (),
+            representatives=_read(chosen)["index"].to_numpy() if chosen.exists() else None,
+            curves=self.record.curves,
+        )
+
+    @cached_property
+    def dataset(self) -> Dataset:  # type: ignore[override]
+        if self.record.in_memory and self._inputs.dataset._held is None:
+            raise UserError(f"The run in {self.folder} was made from data given in Python, which it does not hold.")
+        with self.where_it_ran():
+            dataset = load_dataset(self._inputs.dataset)
+        if dataset.digest != self.record.digests["dataset"]:
+            raise UserError(f"The data have changed since the run in {self.folder}. Restore them, or run it anew.")
+        return dataset
+
+    @cached_property
+    def graph(self) -> Graph:  # type: ignore[override]
+        builder, dataset, record = self._inputs.graph, self.dataset, self.record
+        with self.where_it_ran():
+            if digest_inputs(builder, dataset.digest) != record.digests["graph"]:
+                values, declared = builder.values(), builder.parameters()
+                files = " or ".join(str(value) for name, value in values.items() if value and declared[name].file)
+                changed = files or f"What graph={builder.name} depends on"
+                raise UserError(f"{changed} has changed since the run in {self.folder}. Restore it, or run it anew.")
+            graph = build_graph(builder, dataset)
+        same = graph.nodes.equals(self.clusters["node"])
+        if same and "edges" in record.counts and coordinates(graph) is None:  # the edges of points cost a search
+            same = graph.weights.nnz // 2 == record.counts["edges"]
+            same &= record.digests.get("edges") in (None, digest_edges(graph))
+        if not same:
+            raise UserError(f"The graph has changed since the run in {self.folder}. Run it anew.")
+        return graph
+
+    def _memberships(self) -> Any:
+        if not (file := self.folder / "memberships.parquet").exists():
+            return None
+        from scipy import sparse
+
+        strength, node, cluster = (column.to_numpy() for column in _read(file).select("strength", "index", "cluster"))
+        return sparse.csr_array((strength, (node, cluster)))
+
+    def where_it_ran(self) -> chdir[Path]:
+        """Enter the folder that relative paths start from: the run's own if it is still there, else the present one."""
+        original = Path(self.record.working_folder)
+        return chdir(original if original.is_dir() else Path.cwd())
+
+    @property
+    def _inputs(self) -> Job:
+        """The job's first two stages, which can be rebuilt even if its clusterer is not installed."""
+        if "job" in vars(self):  # it may hold objects that no parameter can name
+            return self.job
+        return Job.from_params({key: value for key, value in self.params.items() if key.split(".")[0] in STAGES[:2]})
+
+
+def _read(file: Path) -> pl.DataFrame:
+    import polars as pl
+
+    return pl.read_parquet(file, glob=False)

@@ -1,0 +1,159 @@
+"""Conducting a study: its batches go to an executor, and its findings into the sweep folder."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from clustrum.base.errors import Undefined
+from clustrum.base.feedback import log, progress
+from clustrum.base.files import SWEEP_FILE, digest_of
+from clustrum.plugin.contract import calling, plugin_error
+from clustrum.plugin.kinds import GraphBuilder
+from clustrum.plugin.registry import components
+from clustrum.report import write_sweep_report
+from clustrum.runs.analysis import Study
+from clustrum.runs.findings import Findings, check_names
+from clustrum.runs.inputs import KEPT_DATASETS, load_dataset
+from clustrum.runs.job import Job
+from clustrum.runs.pipeline import random_stream
+from clustrum.runs.provenance import digest_code, job_key, telling_params, versions
+from clustrum.runs.record import Record
+from clustrum.store.mlflow.tracker import Tracker
+from clustrum.store.outfolder import claim
+from clustrum.store.ownership import copy_own, move_own, publishing, remove_own
+from clustrum.store.runfolder import save_exhibits
+from clustrum.store.spreadsheet import write_csv
+from clustrum.store.sweepfolder import Sweep, cell
+from clustrum.sweeps.ledger import Ledger
+from clustrum.sweeps.plan import Plan
+from clustrum.sweeps.tasks import Executor, run_tasks
+
+
+def run_sweep(plan: Plan, tracker: Tracker, execute: Executor = run_tasks) -> Sweep:
+    """Run a plan's study to its end. Runs that its folder holds already are used again where nothing has changed."""
+    study, jobs, report = plan.study, plan.jobs, plan.report
+    assert study is not None
+    _check_against_data(jobs)
+    with claim(plan.out, SWEEP_FILE) as folder:
+        record = _begin(study, jobs, folder)
+        tracker.log_sweep(folder)
+        ledger = Ledger(folder, execute, tracker)
+        try:
+            findings = _conduct(study, jobs, ledger)
+            sweep = Sweep(folder, record, ledger.results())
+            if study.compared and (report or any(job.analyses != () for job in jobs)):
+                compared = _compare(sweep)
+                findings |= compared if report else replace(compared, figures={})
+            _conclude(sweep, findings, report)
+            record.error = _failures(sweep)
+        except BaseException as error:
+            record.error = "Interrupted." if isinstance(error, KeyboardInterrupt) else str(error) or repr(error)
+            if ledger.results():
+                log.warning(f"The sweep stopped. What has finished is kept: to go on, repeat it with out={folder}")
+            raise
+        finally:
+            record.status, record.ended = "failed" if record.error else "finished", time.time()
+            record.runs = [run.folder.name for run in ledger.results() if run.folder and run.folder.exists()]
+            record.counts = ledger.counts()
+            with publishing(folder) as draft:
+                record.write(draft / SWEEP_FILE)
+                write_csv(Sweep(folder, record, ledger.results()).summary(), draft / "summary.csv")
+            tracker.log_sweep(folder)
+    return sweep
+
+
+def _failures(sweep: Sweep) -> str | None:
+    causes = Counter(result.record.error for result in sweep.results if not result.finished)
+    if not causes:
+        return None
+    commonest = " ".join(f"{count:,} with: {cause}" for cause, count in causes.most_common(3))
+    return f"{causes.total():,} of {len(sweep.results):,} jobs failed. {commonest}"
+
+
+def _check_against_data(jobs: Sequence[Job]) -> None:
+    """Refuse a misspelt field before any job runs, unless that would mean reading many datasets twice."""
+    checked = [job for job in jobs if type(job.graph).check is not GraphBuilder.check]
+    if len({repr(job.dataset) for job in checked}) <= KEPT_DATASETS:
+        for job in {repr((job.dataset, job.graph)): job for job in checked}.values():
+            job.graph.check(load_dataset(job.dataset))
+
+
+def _begin(study: Study, jobs: Sequence[Job], folder: Path) -> Record:
+    own = {"study": study.name} | {f"study.{name}": value for name, value in study.values().items()}
+    key = digest_of([own | _ranges([telling_params(job) for job in jobs]), [job_key(job) for job in jobs]])
+    code = digest_of(sorted({digest_code(job) for job in jobs}))
+    record = Record(key=key, title=folder.absolute().name, status="running", versions=versions(jobs[0]))
+    record.params, record.digests = own | _ranges([job.params for job in jobs]), {"code": code}
+    if (folder / SWEEP_FILE).exists():
+        earlier = Record.read(folder / SWEEP_FILE)
+        if earlier.key == key and earlier.digests.get("code", code) == code:
+            record.id, record.started = earlier.id, earlier.started  # one parent run in MLflow
+        else:
+            _set_aside(folder, earlier)
+    with publishing(folder) as draft:
+        record.write(draft / SWEEP_FILE)
+    return record
+
+
+def _ranges(params: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """Return each key's one value, or its values as they would be typed for a sweep."""
+    ranges = {}
+    for key in dict.fromkeys(key for each in params for key in each):
+        values = list({repr(each[key]): each[key] for each in params if key in each}.values())
+        ranges[key] = values[0] if len(values) == 1 else ",".join(str(cell(value)) for value in values)
+    return ranges
+
+
+def _set_aside(folder: Path, earlier: Record) -> None:
+    """Keep the conclusions of a different command. Its run folders stay where they are."""
+    aside = folder / "earlier" / f"{time.strftime('%Y-%m-%d_%H-%M-%S')}_{earlier.key[:6]}"
+    move_own(folder, aside)
+    move_own(folder / "best", aside / "best")
+
+
+def _conduct(study: Study, jobs: Sequence[Job], ledger: Ledger) -> Findings:
+    batches = study.conduct(jobs, random_stream(min(job.seed for job in jobs), study.name))
+    results: Any = None
+    while True:
+        with calling(study):
+            try:
+                batch = batches.send(results)
+            except StopIteration as end:
+                return check_names(study, Findings() if end.value is None else end.value)
+        if not isinstance(batch, Sequence) or not all(isinstance(job, Job) for job in batch):
+            raise plugin_error(study, "yielded something other than a list of jobs")
+        results = ledger.run(batch)
+
+
+def _compare(sweep: Sweep) -> Findings:
+    findings = Findings()
+    finished = [result for result in sweep.results if result.finished]
+    for comparison in (component() for component in components("comparison") if finished):
+        runs = sweep.results if comparison.sees_failures else finished
+        if len(runs) < 2:
+            continue
+        progress(f"Comparing {len(finished):,} runs")
+        try:
+            with calling(comparison):
+                findings |= check_names(comparison, comparison.compare(runs))
+        except Undefined as reason:
+            findings |= Findings(notes=[f"No {comparison.name}: {reason}"])
+    return findings
+
+
+def _conclude(sweep: Sweep, findings: Findings, report: bool) -> None:
+    findings.enter_in(sweep.record)
+    sweep.record.hide_secrets()
+    with publishing(sweep.folder) as draft:
+        save_exhibits(findings.tables, findings.figures, draft)
+    if findings.best is not None and findings.best.folder is not None:
+        sweep.record.best = findings.best.folder.name
+        copy_own(findings.best.folder, sweep.folder / "best")
+    else:
+        remove_own(sweep.folder / "best")
+    if report:
+        progress("Writing the report")
+        write_sweep_report(sweep)

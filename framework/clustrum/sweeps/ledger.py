@@ -1,0 +1,94 @@
+"""Which jobs a sweep has run, in which folders, and which it still has to run."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from clustrum.base.feedback import announce, log, progress
+from clustrum.base.files import RUN_FILE
+from clustrum.plugin.registry import registry
+from clustrum.runs.job import Job, varying
+from clustrum.runs.provenance import has_same_code, job_key
+from clustrum.runs.record import Record
+from clustrum.runs.result import Result
+from clustrum.store.mlflow.tracker import Tracker
+from clustrum.store.ownership import remove_own
+from clustrum.store.runfolder import StoredResult
+from clustrum.store.sweepfolder import describe, folder_number, run_folders
+from clustrum.sweeps.tasks import Executor, Task
+
+
+class Ledger:
+    """Runs each distinct job once, counting the finished runs that the folder holds from before."""
+
+    def __init__(self, folder: Path, execute: Executor, tracker: Tracker) -> None:
+        self._folder, self._execute, self._tracker = folder.absolute(), execute, tracker
+        self._earlier: dict[str, list[StoredResult]] = {}
+        for result in map(StoredResult, run_folders(self._folder)):
+            self._earlier.setdefault(result.record.key, []).append(result)
+        self._numbers = {folder_number(path) for path in self._folder.iterdir()}
+        self._next_number = 0
+        self._jobs: dict[str, StoredResult | None] = {}  # in the order asked for; None until it ends
+        self._reused = 0
+
+    def results(self) -> list[Result]:
+        """Return the results so far, in job order."""
+        return [result for result in self._jobs.values() if result]
+
+    def counts(self) -> dict[str, int]:
+        """Return the numbers of jobs asked for, taken from before, and failed."""
+        failed = sum(not result.finished for result in self.results())
+        return {"jobs": len(self._jobs), "reused": self._reused, "failed": failed}
+
+    def run(self, batch: Sequence[Job]) -> list[Result]:
+        """Return a result for each job. One whose components cannot work together fails without a folder."""
+        keys = [job_key(job) for job in batch]
+        named_by = varying([job.params for job in batch])
+        tasks, names, reused_before = [], [], self._reused
+        for key, job in zip(keys, batch, strict=True):
+            name = job.title or describe(job.params, named_by)
+            if reason := job.mismatch():
+                log.warning(f"Skipped {name}: {reason}")
+            elif key not in self._jobs and (task := self._enter(key, job, name)):
+                tasks.append(task)
+                names.append(name)
+        if self._reused > reused_before:
+            announce(f"{self._reused - reused_before:,} of {len(batch):,} jobs are done already.")
+        progress(f"Running {len(tasks):,} jobs")
+        for done, (position, record) in enumerate(self._execute(tasks), 1):
+            self._close(tasks[position], names[position], record)
+            progress(f"{done:,} of {len(tasks):,} jobs done")
+        return [
+            self._jobs.get(key) or Result(Record(status="failed", error=job.mismatch(), params=job.params))
+            for key, job in zip(keys, batch, strict=True)
+        ]
+
+    def _enter(self, key: str, job: Job, name: str) -> Task | None:
+        """Return the task for a new job, or None if an earlier run stands for it."""
+        tried = self._earlier.get(key, [])
+        if earlier := next((run for run in tried if run.finished and has_same_code(run.record, job)), None):
+            self._jobs[key], earlier.job = earlier, job
+            self._reused += 1
+            self._tracker.log_run(earlier.folder, name)
+            return None
+        self._jobs[key] = None
+        if failed := next((run for run in tried if not run.finished), None):
+            remove_own(folder := failed.folder)
+        else:
+            while self._next_number in self._numbers:
+                self._next_number += 1
+            self._numbers.add(self._next_number)
+            slug = re.sub(r"[^A-Za-z0-9.]+", "_", name)[:60].strip("_.")
+            folder = self._folder / f"{self._next_number:04d}_{slug}"
+        objects = None if job.is_named else job
+        return Task(job.params, job.title, key, str(folder), tuple(registry().files), objects)
+
+    def _close(self, task: Task, name: str, record: Record) -> None:
+        folder = Path(task.folder)
+        self._jobs[task.key] = result = StoredResult(folder, record)
+        if task.job:
+            result.job = task.job
+        if record.status == "failed":
+            log.warning(f"Job {folder.name} failed. {record.error}")
+        if (folder / RUN_FILE).exists():
+            self._tracker.log_run(folder, name, is_new=True)

@@ -1,0 +1,1 @@
+"""The immutable values that cross plugin boundaries: Dataset, Graph, its distances, and Clustering."""

@@ -1,0 +1,86 @@
+"""The Dataset value: what was read, before any graph is built."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from clustrum.values.arrays import Floats, Memo, read_only
+
+if TYPE_CHECKING:
+    import polars as pl
+    from scipy.sparse import coo_array
+
+FORMS = ("documents", "vectors", "distances", "edges")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset(Memo):
+    """Objects to cluster, in exactly one of four forms.
+
+    documents: a row a document, with a unique text column `id`; fields with several values are list columns.
+    vectors: a row a point.
+    distances: a square, symmetric matrix.
+    edges: a square COO matrix with an entry for each line read, so with repeats, loops and both directions.
+
+    names: unique text for each object. By default the documents' ids, or the row numbers.
+    ordered: whether the user can know the order of the objects, and so give labels without names.
+    labels: reference labels, as the text columns `node` and `label`. They may cover only some objects, and for
+        documents they may name terms too.
+    label_source: the column that the labels came from, so that no graph uses it unawares.
+    counts: figures for run.json, such as `records_read`.
+    notes: what was read, in sentences. warnings: what the user should check.
+    digest: identifies the content; the pipeline fills it in.
+    """
+
+    documents: pl.DataFrame | None = None
+    vectors: Floats | None = None
+    distances: Floats | None = None
+    edges: coo_array | None = None
+    names: pl.Series = None  # type: ignore[assignment]
+    ordered: bool = True
+    labels: pl.DataFrame | None = None
+    label_source: str | None = None
+    counts: Mapping[str, int] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    digest: str = ""
+
+    def __post_init__(self) -> None:
+        import polars as pl
+
+        if sum(getattr(self, form) is not None for form in FORMS) != 1:
+            raise ValueError(f"A Dataset holds exactly one of: {', '.join(FORMS)}")
+        if self.holds in ("vectors", "distances"):
+            object.__setattr__(self, self.holds, read_only(getattr(self, self.holds), np.float64))
+        names = self.names
+        if self.documents is not None:
+            if "id" not in self.documents.columns:
+                object.__setattr__(self, "documents", self.documents.with_row_index("id").cast({"id": pl.String}))
+            names = self.documents["id"]
+        elif names is None:
+            names = pl.int_range(len(self), eager=True)
+        object.__setattr__(self, "names", pl.Series("node", names).cast(pl.String))
+        if len(self.names) != len(self):
+            raise ValueError(f"A Dataset of {len(self)} objects was given {len(self.names)} names")
+
+    @property
+    def holds(self) -> str:
+        """Which form the data have."""
+        return next(form for form in FORMS if getattr(self, form) is not None)
+
+    def __len__(self) -> int:
+        return int(getattr(self, self.holds).shape[0])
+
+    def __repr__(self) -> str:
+        return f"Dataset({self.holds}, {len(self):,} objects)"
+
+    def sample(self, rows: ArrayLike) -> Dataset:
+        """Return the dataset of these documents. A row may repeat, and its id then repeats too."""
+        if self.documents is None:
+            raise ValueError("Only documents can be sampled")
+        return replace(self, documents=self.documents[np.asarray(rows)], counts={}, digest="")

@@ -1,0 +1,175 @@
+"""The Graph value: named nodes, and views of them that are computed only when asked for."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from clustrum.base.errors import UserError
+from clustrum.values.arrays import Integers, Memo, read_only
+from clustrum.values.distances import Distances, SparseDistances
+
+if TYPE_CHECKING:
+    import igraph
+    import polars as pl
+    from scipy.sparse import csr_array
+
+
+class Graph(Memo):
+    """Nodes in a canonical order, with their similarities, distances and, for terms, the documents that hold them.
+
+    Give each view as a value, or as a function of no arguments that is called on first use. A Graph is shared
+    between jobs: never change it or its arrays.
+
+    nodes: unique names. node_kind: what they are; "documents" are named by their ids.
+    weights: sparse, symmetric, positive similarities. The diagonal is ignored.
+    distances: by default 1 - weight / largest weight.
+    incidence: a binary matrix with a row for each of the dataset's documents and a column for each node.
+    frequency: for terms, the number of documents that hold each.
+    reference: a reference label or None for each node. The dataset's own labels take its place where they apply.
+    captions: a longer text for each node, such as a document's title, or None.
+    notes: how it was built, in sentences. warnings: what the user should check.
+    """
+
+    def __init__(
+        self,
+        nodes: pl.Series | Sequence[str],
+        weights: Any | Callable[[], Any],
+        *,
+        distances: Distances | Callable[[], Distances] | None = None,
+        incidence: Any | Callable[[], Any] | None = None,
+        node_kind: Literal["terms", "documents", "objects"] = "objects",
+        frequency: ArrayLike | None = None,
+        reference: pl.Series | Sequence[str | None] | None = None,
+        captions: pl.Series | Sequence[str | None] | None = None,
+        notes: Iterable[str] = (),
+        warnings: Iterable[str] = (),
+    ) -> None:
+        self.nodes = _text("node", nodes)
+        self.node_kind = node_kind
+        self.frequency = None if frequency is None else read_only(frequency, np.int64)
+        self.reference = None if reference is None else _text("label", reference)
+        self.captions = None if captions is None else _text("caption", captions)
+        self.notes = tuple(notes)
+        self.warnings = tuple(warnings)
+        self._views = {"weights": weights, "distances": distances, "incidence": incidence}
+        self._places: dict[str, list[tuple[int, int]]] = {}
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    def __repr__(self) -> str:
+        return f"Graph({len(self):,} {self.node_kind})"
+
+    def has(self, view: str) -> bool:
+        """Say whether "weights", "distances", "incidence" or "reference" is there, without computing it."""
+        if view == "reference":
+            return self.reference is not None
+        return view == "distances" or self._views.get(view) is not None
+
+    def is_ready(self, view: str) -> bool:
+        """Say whether using a view costs nothing more, because it was given as a value or has been computed."""
+        return view in self.__dict__ or (self._views[view] is not None and not callable(self._views[view]))
+
+    @cached_property
+    def weights(self) -> csr_array:
+        """Similarities as CSR: float64, sorted indices, no diagonal and no stored zero."""
+        from scipy import sparse
+
+        weights = sparse.csr_array(self._compute("weights"), dtype=np.float64)
+        if weights.shape != (len(self), len(self)):
+            raise ValueError(f"The weights of {len(self)} nodes have the shape {weights.shape}")
+        if not np.isfinite(weights.data).all() or (weights.data < 0).any():
+            raise ValueError("Weights must be finite and not negative")
+        if (diagonal := weights.diagonal()).any() or not weights.data.all():
+            weights = sparse.csr_array(weights - sparse.diags_array(diagonal))
+        return self._seal("weights", weights)
+
+    @cached_property
+    def distances(self) -> Distances:
+        """Pairwise dissimilarities, handed out in blocks."""
+        given = self._compute("distances")
+        return SparseDistances.from_weights(self.weights) if given is None else given
+
+    @cached_property
+    def incidence(self) -> csr_array:
+        """Documents by nodes, as CSR of int32 ones with sorted indices."""
+        from scipy import sparse
+
+        if not self.has("incidence"):
+            raise UserError("This graph does not know which documents hold its nodes. Use a graph of terms.")
+        return self._seal("incidence", sparse.csr_array(self._compute("incidence"), dtype=np.int32))
+
+    @cached_property
+    def classes(self) -> Integers:
+        """The reference labels as numbers from 0, and -1 for a node that has none."""
+        if self.reference is None:
+            return read_only(np.full(len(self), -1), np.int32)
+        return read_only(self.reference.rank("dense").fill_null(0).to_numpy().astype(np.int32) - 1, np.int32)
+
+    def edges(self) -> tuple[Integers, Integers, np.ndarray]:
+        """Return each edge once: its lower node, its higher node and its weight."""
+        weights = self.weights
+        rows = np.repeat(np.arange(len(self), dtype=np.int32), np.diff(weights.indptr))
+        upper = rows < weights.indices
+        return rows[upper], weights.indices[upper], weights.data[upper]
+
+    def to_igraph(self) -> igraph.Graph:
+        """Return a new igraph graph, with the attributes `name` and `weight`."""
+        import igraph
+
+        lower, higher, weight = self.edges()
+        # Memory views yield Python's integers one at a time, where lists would hold 80 bytes an edge.
+        converted = igraph.Graph(len(self), zip(lower.data, higher.data, strict=True))
+        converted.vs["name"] = self.nodes.to_list()
+        converted.es["weight"] = weight.tolist()
+        return converted
+
+    def with_reference(self, reference: pl.Series) -> Graph:
+        """Return the same graph with other reference labels."""
+        labelled = copy.copy(self)
+        labelled._places = dict(self._places)
+        labelled.reference = _text("label", reference)
+        for derived in ("classes", "_memo"):
+            labelled.__dict__.pop(derived, None)
+        return labelled
+
+    def is_intact(self) -> bool:
+        """Say whether the sparse views still hold their own arrays, which are read-only but could be swapped."""
+        return all(_places(vars(self)[view]) == places for view, places in self._places.items() if view in vars(self))
+
+    def _seal(self, view: str, matrix: csr_array) -> csr_array:
+        matrix = _canonical(matrix)
+        self._places[view] = _places(matrix)
+        return matrix
+
+    def _compute(self, view: str) -> Any:
+        given = self._views[view]
+        return given() if callable(given) else given
+
+
+def _text(name: str, values: pl.Series | Sequence[str | None]) -> pl.Series:
+    import polars as pl
+
+    return pl.Series(name, values).cast(pl.String)
+
+
+def _places(matrix: csr_array) -> list[tuple[int, int]]:
+    return [(array.ctypes.data, array.size) for array in (matrix.data, matrix.indices, matrix.indptr) if array.size]
+
+
+def _canonical(matrix: csr_array) -> csr_array:
+    """Fix the index type, so that kernels compile once, and make the arrays read-only."""
+    if not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    if matrix.nnz > np.iinfo(np.int32).max:
+        raise UserError("The graph has over a billion edges. Raise its thresholds.")
+    matrix.data = read_only(matrix.data, matrix.dtype)
+    matrix.indices, matrix.indptr = read_only(matrix.indices, np.int32), read_only(matrix.indptr, np.int32)
+    return matrix

@@ -1,0 +1,10 @@
+"""The methods that new ones are compared with: igraph's, and any result made elsewhere."""
+
+import clustrum
+from clustrum_plugins.clusterers.communities import Infomap, Leiden, Louvain, Walktrap
+from clustrum_plugins.clusterers.imported import Labels
+
+
+@clustrum.hookimpl
+def clustrum_clusterers() -> list[type[clustrum.Clusterer]]:
+    return [Leiden, Louvain, Infomap, Walktrap, Labels]

@@ -1,0 +1,1 @@
+"""A plugin for each of the four papers."""

@@ -1,0 +1,1 @@
+"""From a file to its text, or to its columns of text."""

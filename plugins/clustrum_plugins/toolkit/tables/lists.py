@@ -1,0 +1,176 @@
+"""Splitting cells that hold several values."""
+
+import html
+import re
+from html.entities import html5
+
+import polars as pl
+
+from clustrum_plugins.toolkit.terms.codes import extract_codes, holds_only_codes
+from clustrum_plugins.toolkit.terms.people import holds_people
+
+# What exports write for a missing value. Among other values only the first kind is dropped: NA may be a keyword.
+PLACEHOLDERS = [
+    "",
+    "None",
+    "[Anonymous]",
+    "Anonymous",
+    "[No author name available]",
+    "[No author id available]",
+    "[No abstract available]",
+    "[No title available]",
+    "[No source information available]",
+    "zbMATH Open Web Interface contents unavailable due to conflicting licenses.",
+]
+EMPTY_CELLS = [*PLACEHOLDERS, "none", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "nan", "NaN", "-", "[]"]
+_SEPARATORS = (";", "|", "\n")
+# The marks of Chinese, Japanese and Arabic text.
+_OTHER_SEMICOLONS, _OTHER_COMMAS = ["\uff1b", "\u061b", "\uff5c"], ["\uff0c", "\u3001", "\u060c"]
+LIST_MARKS = [*_SEPARATORS, *_OTHER_SEMICOLONS]
+COMMAS = "".join([",", *_OTHER_COMMAS])
+_JUDGED_CELLS = 50_000
+_NOT_A_NAME = re.compile(r"(?:[^\W\d_]{1,2}\.[ -]?)+|[A-Z]{1,3}|[JS]r\.?|II+|IV")  # initials and suffixes
+
+
+def split_terms(cells: pl.Series, field: str, separator: str | None) -> pl.Series:
+    """Return a list for each cell. With no separator given, the column shows its own."""
+    if cells.dtype == pl.List:
+        # One item may hold several: some programs write all keywords on one RIS line, and zbMATH all authors.
+        separator = separator or (";" if holds_people(field) else None)
+        marks = [separator, *_OTHER_SEMICOLONS] if separator == ";" else [separator or ""]
+        if not separator or field == "references" or not cells.explode().str.contains_any(marks).any():
+            return _tidied(cells, field)
+        cells = cells.list.join(separator)
+    cells = without_placeholders(cells)
+    if not cells.count():
+        return cells.cast(pl.List(pl.String))
+    if field != "references" and separator in (None, ";", ","):
+        cells = _with_usual_marks(cells, field, separator)
+    sample = cells.drop_nulls().gather_every(1 + cells.count() // _JUDGED_CELLS)
+    if not separator and sample.str.contains(r"""^\[\s*['"].*['"]\s*\]$""").all():  # as pandas writes a list
+        return _tidied(_quoted_items(cells), field)
+    if field == "references":
+        return _tidied(_split_references(_unescaped(cells), separator or _evident(sample, commas=False)), field)
+    if holds_people(field):
+        return _tidied(_split_authors(_unescaped(cells), separator), field)
+    if field == "codes" and not separator and _are_spaced_msc(sample):
+        return pl.select(extract_codes(pl.lit(cells))).to_series()
+    mark = separator or _evident(sample, commas=True)
+    if not sample.str.contains(" ", literal=True).any() and _are_bare(cells, mark):
+        return cells.str.split(mark)  # millions of codes need nothing more
+    return _tidied(_unescaped(cells).str.split(mark), field)
+
+
+def _with_usual_marks(cells: pl.Series, field: str, separator: str | None) -> pl.Series:
+    """Write the separators of other scripts as `;` and `,`. Their commas stay if something else parts the terms."""
+    if cells.str.len_bytes().sum() == cells.str.len_chars().sum():
+        return cells
+    cells = cells.str.replace_many(_OTHER_SEMICOLONS, [";"])
+    if not cells.str.contains_any(_OTHER_COMMAS).any():
+        return cells
+    commas = cells.str.replace_many(_OTHER_COMMAS, [","])
+    if (separator or _evident(commas, commas=True)) != ",":
+        return cells
+    # No such comma stands between a family name and a given name.
+    return cells.str.replace_many(_OTHER_COMMAS, [";"]) if holds_people(field) and not separator else commas
+
+
+def _are_bare(cells: pl.Series, separator: str) -> bool:
+    """Whether no term has a space, an entity or a placeholder, and none is empty. One long text is quick to search."""
+    for start in range(0, len(cells), 500_000):
+        text = separator + cells[start : start + 500_000].str.join(separator).item() + separator
+        if not text.isascii() or any(sign in text for sign in (" ", "\t", "\n", "&", "[", "None", separator * 2)):
+            return False
+    return True
+
+
+def without_placeholders(cells: pl.Series) -> pl.Series:
+    """Return text with null where it only says that there is none."""
+    empty = cells.is_in(EMPTY_CELLS)
+    return cells.set(empty.fill_null(False), None) if empty.any() else cells
+
+
+def _evident(sample: pl.Series, commas: bool) -> str:
+    """Return the separator that most cells hold. A term may hold a comma, so commas count only if the rest are rare."""
+    holding = {mark: sample.str.contains(mark, literal=True).sum() for mark in (*_SEPARATORS, ",")}
+    best = max(_SEPARATORS, key=holding.__getitem__)
+    return "," if commas and holding[","] > 20 * holding[best] else best
+
+
+def _are_spaced_msc(sample: pl.Series) -> bool:
+    spaced = sample.filter(sample.str.contains(r"\w[ (]+\w"))[:1000]
+    return len(spaced) > 0 and 2 * pl.select(holds_only_codes(pl.lit(spaced)).sum()).item() > len(spaced)
+
+
+def _quoted_items(cells: pl.Series) -> pl.Series:
+    items = cells.str.extract_all(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
+    return items.list.eval(pl.element().str.slice(1).str.head(-1).str.replace_all(r"""\\(['"])""", "$1"))
+
+
+def _split_references(cells: pl.Series, separator: str) -> pl.Series:
+    if cells.drop_nulls()[:100].str.contains(r"^\[.*\|pub\.[0-9]").any():  # Dimensions: [authors]|...|pub.123|...;[
+        return cells.str.extract_all(r"pub\.[0-9]+")
+    if separator != ";":
+        return cells.str.split(separator)
+    # Recent Scopus files end each reference with its year, and part its authors with semicolons too.
+    year_last = cells.str.tail(6).str.contains(r"\(\d{4}\)").fill_null(False)
+    if year_last.any():
+        cells = cells.str.replace_all(r"(\p{Lu}\.); ", "$1, ").zip_with(year_last, cells)
+    if cells.str.contains("\n", literal=True).any():
+        cells = cells.str.replace_all(";\n", "; ", literal=True)
+    # A semicolon with no space after it may be part of a DOI.
+    spaced = cells.str.contains("; ", literal=True).any()
+    return cells.str.strip_suffix(";").str.split("; " if spaced else ";")
+
+
+def _split_authors(cells: pl.Series, separator: str | None) -> pl.Series:
+    if separator:
+        return cells.str.split(separator)
+    cells = cells.str.replace_many(["|", "\n"], [";", ";"])
+    parted = cells.str.contains(";", literal=True)
+    by_commas = (cells.str.contains(r",.*,.*,|\. *,.* .*\.| and ") & ~parted).sum()
+    if parted.sum() > by_commas / 2:  # a stray semicolon does not outvote a column of commas
+        return cells.str.split(";")
+    if cells.str.contains(r"^[^.,]* \p{Lu}{1,3}, [^.]*\.$").any():
+        cells = cells.str.replace(r"^([^.]*)\.$", "$1")  # PubMed ends the list with a full stop: "Ito K, Roe J."
+    return pl.Series(cells.name, [cell and ";".join(_names(cell)) for cell in cells], pl.String).str.split(";")
+
+
+def _names(cell: str) -> list[str]:
+    """Split names that commas or `and` part: "Ito K., Roe J.", "Ito, K., Roe, J.", "Kim Ito, Jo Roe and Al Poe"."""
+    names: list[str] = []
+    groups = [[part.strip() for part in group.split(",") if part.strip()] for group in re.split(r" and | & ", cell)]
+    for parts in groups:
+        is_family_given = len(parts) == 2 and (
+            " " not in parts[0] or " " not in parts[1] or all(len(each) == 2 for each in groups[1:] or [[]])
+        )
+        for index, part in enumerate(parts):
+            if index and (is_family_given or _NOT_A_NAME.fullmatch(part)):
+                names[-1] += f", {part}"
+            else:
+                names.append(part)
+    return names
+
+
+def _unescaped(cells: pl.Series) -> pl.Series:
+    """Write out `&amp;` and its like, whose semicolon would part a term."""
+    rows = cells.str.contains(r"&#?[0-9A-Za-z]{2,8};").arg_true()
+    if rows.is_empty():
+        return cells
+
+    def character(match: re.Match[str]) -> str:
+        return html.unescape(match[0]) if match[0][1] == "#" else html5.get(match[0][1:], match[0])
+
+    texts = [re.sub(r"&#?\w{2,8};", character, cell) for cell in cells.gather(rows)]
+    return cells.clone().scatter(rows, texts)
+
+
+def _tidied(lists: pl.Series, field: str) -> pl.Series:
+    item, dropped = pl.element().str.strip_chars(), PLACEHOLDERS
+    if holds_people(field):
+        dropped = [*dropped, "others", "et al.", "et al", "Et al."]
+        if lists.list.first().str.ends_with(")").any():  # Scopus adds each author's number
+            item = item.str.replace(r" \([0-9]+\)$", "")
+    lists = lists.list.eval(item)
+    lists = lists.list.filter(~pl.element().is_in(dropped))
+    return lists if lists.list.len().min() else pl.select(pl.when(lists.list.len() > 0).then(lists)).to_series()

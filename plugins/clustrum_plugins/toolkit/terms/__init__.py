@@ -1,0 +1,1 @@
+"""The fields of documents as terms, and the pairs that they make."""

@@ -1,0 +1,211 @@
+"""A field of the documents as terms: which spellings are one term, and which documents hold it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy import sparse
+
+from clustrum import Dataset, Graph, UserError
+from clustrum.helpers import Integers, term_keys, tidy_text
+from clustrum_plugins.toolkit.tables.lists import LIST_MARKS, split_terms
+from clustrum_plugins.toolkit.terms.pairs import FEWER_PAIRS, count_pairs, keep_entries
+from clustrum_plugins.toolkit.terms.people import holds_people, same_people
+from clustrum_plugins.toolkit.terms.references import same_works
+from clustrum_plugins.toolkit.wording import abridged
+
+USUAL_FIELDS = ("keywords", "codes", "index_terms")
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """Terms in the order of their keys, and a binary CSR matrix of int32 with a row a document and a column a term."""
+
+    names: pl.Series
+    incidence: sparse.csr_array
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @cached_property
+    def frequency(self) -> NDArray[np.int64]:
+        """The number of documents that hold each term."""
+        return np.bincount(self.incidence.indices, minlength=len(self))
+
+    @property
+    def covered(self) -> int:
+        """The number of documents that hold any term."""
+        return int(np.count_nonzero(np.diff(self.incidence.indptr)))
+
+    def pairs(self, min_count: int = 1, mend: str = FEWER_PAIRS) -> sparse.csr_array:
+        """Return how many documents each two terms share, where that is `min_count` or more. Do not change it."""
+        if min_count not in self._counted:
+            if looser := [count for count in self._counted if count < min_count]:
+                counts = self._counted[max(looser)]
+                return keep_entries(counts, counts.data >= min_count)
+            self._counted[min_count] = count_pairs(self.incidence, min_count, mend)
+        return self._counted[min_count]
+
+    @cached_property
+    def _counted(self) -> dict[int, sparse.csr_array]:
+        return {}
+
+    def select(self, kept: NDArray[np.bool_]) -> Terms:
+        """Return only the terms that a mask keeps."""
+        return self if kept.all() else Terms(self.names.filter(kept), self.incidence[:, kept].sorted_indices())
+
+    def renamed(self, names: pl.Series) -> Terms:
+        """Return the terms under new names, one for each. Equal names merge, and a null drops its term."""
+        return _gather(names, self.incidence.indices, self.incidence.indptr)
+
+
+class TermGraph(Graph):
+    """A graph whose nodes are `terms`, chosen from `all_terms`. It keeps them, so that metrics reuse its counts."""
+
+    def __init__(self, terms: Terms, all_terms: Terms, weights: Any, **views: Any) -> None:
+        super().__init__(
+            terms.names, weights, incidence=terms.incidence, node_kind="terms", frequency=terms.frequency, **views
+        )
+        self.terms, self.all_terms = terms, all_terms
+
+
+def cooccurrences(graph: Graph) -> sparse.csr_array:
+    """Return how many documents each two nodes share, whatever the graph's weight and thresholds."""
+    if isinstance(graph, TermGraph):
+        return graph.terms.pairs()
+    return graph.memo("cooccurrences", lambda: count_pairs(graph.incidence))
+
+
+def field_terms(dataset: Dataset, field: str) -> Terms:
+    """Return the terms of one column of the documents, or refuse a column that is missing or empty."""
+    documents = _documents(dataset)
+    column = find_field(dataset, field)
+
+    def read() -> Terms:
+        terms = column_terms(documents[column])
+        cited = column == "references" and len(terms) > 0
+        return terms.renamed(same_works(terms.names, terms.frequency.astype(np.int32))) if cited else terms
+
+    terms = dataset.memo(("terms", column), read)
+    if not len(terms):
+        raise UserError(f"No document has a value in the field '{column}'. {_coverage(documents)}")
+    return terms
+
+
+def column_terms(column: pl.Series) -> Terms:
+    """Return the terms of a list column, or of a plain one whose cells are split on their evident separator."""
+    lists = _as_lists(column)
+    starts = np.zeros(len(lists) + 1, np.int32)
+    np.cumsum(lists.list.len().fill_null(0).to_numpy(), out=starts[1:])
+    values = lists.explode(empty_as_null=False, keep_nulls=False).cast(pl.String).fill_null("")
+    # A dictionary of its own numbers the spellings in one pass; only the distinct ones are then normalised.
+    categories = pl.Categories.random()
+    numbered = values.cast(pl.Categorical(categories))
+    terms = _gather(categories.to_series(), numbered.to_physical().to_numpy().view(np.int32), starts)
+    return merge_people(terms) if holds_people(column.name) else terms
+
+
+def merge_people(terms: Terms) -> Terms:
+    """Return the terms with one for each person's name, in whatever order and with whatever stops it is written."""
+    names = same_people(terms.names, terms.frequency.astype(np.int32))
+    return terms if names.equals(terms.names) else terms.renamed(names)
+
+
+def find_field(dataset: Dataset, field: str) -> str:
+    """Return the column that a field's name stands for, in any case."""
+    documents = _documents(dataset)
+    if field in documents.columns:
+        return field
+    columns = {name.casefold(): name for name in documents.columns}
+    if field.casefold() in columns:
+        return columns[field.casefold()]
+    nearest = get_close_matches(field.casefold(), columns, n=1)
+    hint = f" Did you mean '{columns[nearest[0]]}'?" if nearest else ""
+    raise UserError(f"The records have no field '{field}'.{hint} {_coverage(documents)}")
+
+
+def default_field(dataset: Dataset, usual: tuple[str, ...] = USUAL_FIELDS) -> str:
+    """Return the first of the usual fields that has values, or else the corpus's evident field of terms."""
+    documents = _documents(dataset)
+    others = [name for name in documents.columns if name not in ("id", dataset.label_source)]
+    for name in usual:
+        if name in others and filled_cells(documents[name]):
+            return name
+    filled = [name for name in others if filled_cells(documents[name])]
+    listed = [name for name in filled if documents[name].dtype.is_nested()]
+    for candidates in (listed or [name for name in filled if _has_separator(documents[name])], filled):
+        if len(candidates) == 1:
+            return candidates[0]
+    raise UserError(f"The records have no {usual[0]}. Choose a field with graph.field=NAME. {_coverage(documents)}")
+
+
+def _gather(spellings: pl.Series, entries: Integers, starts: Integers) -> Terms:
+    """Make terms from each document's run of `entries`, which point into `spellings`."""
+    table = pl.DataFrame({"name": tidy_text(spellings.cast(pl.String)).str.normalize("NFC")})
+    uses = np.bincount(entries, minlength=len(table))
+    table = table.with_columns(key=term_keys(table["name"]), uses=uses)
+    table = table.with_columns(key=pl.when(pl.col("key") != "", pl.col("uses") > 0).then("key"))
+    commonest = (
+        table.drop_nulls("key")
+        .group_by("key", "name")
+        .agg(pl.col("uses").sum())
+        .sort("key", "uses", "name", descending=[False, True, True])  # on a tie, lower case
+        .unique("key", keep="first", maintain_order=True)
+    )
+    term_of = table["key"].rank("dense").fill_null(0).to_numpy().astype(np.int32) - 1
+    columns = term_of[entries]
+    if (term_of < 0).any():
+        kept = columns >= 0
+        columns, starts = columns[kept], np.append(0, np.cumsum(kept, dtype=np.int32))[starts]
+    shape = (len(starts) - 1, len(commonest))
+    incidence = sparse.csr_array((np.ones(len(columns), np.int32), columns, starts.astype(np.int32)), shape)
+    incidence.sum_duplicates()
+    incidence.data[:] = 1
+    return Terms(commonest["name"].alias("node"), incidence)
+
+
+def _as_lists(column: pl.Series) -> pl.Series:
+    if isinstance(column.dtype, pl.Array):
+        column = column.arr.to_list()
+    inner = column.dtype.inner if isinstance(column.dtype, pl.List) else column.dtype
+    if inner.is_nested() or inner == pl.Object:
+        raise UserError(f"The field '{column.name}' holds {column.dtype}, not text or lists of text. Choose another.")
+    if isinstance(column.dtype, pl.List):
+        return column
+    texts = (column.fill_nan(None) if column.dtype.is_float() else column).cast(pl.String)
+    # A column of names, such as journals, has commas too: in a few of its cells, or once in each "Family, Given".
+    commas = texts.drop_nulls().str.count_matches(",", literal=True)
+    family_given = not (commas > 1).any() and texts.str.contains(", ", literal=True).any()
+    names = 3 * (commas > 0).sum() < len(commas) or family_given
+    return split_terms(texts, column.name, ";" if names and not _has_separator(texts) else None)
+
+
+def _has_separator(column: pl.Series) -> bool:
+    return column.dtype == pl.String and column.str.contains_any(LIST_MARKS).any()
+
+
+def filled_cells(column: pl.Series) -> int:
+    """Return the number of cells that are not empty."""
+    if isinstance(column.dtype, pl.List):
+        return int((column.list.len() > 0).sum())
+    return int((column.str.len_bytes() > 0).sum()) if column.dtype == pl.String else column.count()
+
+
+def _coverage(documents: pl.DataFrame, shown: int = 14) -> str:
+    """Say how many documents have each field, those with lists first."""
+    columns = [(column, filled_cells(column)) for column in documents.drop("id")]
+    columns.sort(key=lambda entry: (not entry[0].dtype.is_nested(), -entry[1]))
+    listed = [f"{column.name} {filled:,}" for column, filled in columns if filled]
+    return f"Documents with each field, of {len(documents):,}: {abridged(listed, shown) or 'none'}."
+
+
+def _documents(dataset: Dataset) -> pl.DataFrame:
+    if dataset.documents is None:
+        raise UserError(f"Terms come from records, and these data are {dataset.holds}.")
+    return dataset.documents
