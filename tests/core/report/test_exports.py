@@ -4,7 +4,6 @@ import igraph
 import networkx as nx
 import numpy as np
 import polars as pl
-from clustrum.runs.convert import result_to_igraph, result_to_networkx
 
 import clustrum
 from clustrum.report import exports, vosviewer
@@ -15,7 +14,7 @@ def edges_of(network):
 
 
 def test_igraph_and_networkx_get_clusters_frequencies_and_weights(saved):
-    network, converted = result_to_networkx(saved), result_to_igraph(saved)
+    network, converted = saved.to_networkx(), saved.to_igraph()
     assert network.nodes["owls"] == {"cluster": saved.clusters.filter(node="owls")["cluster"].item(), "frequency": 6}
     assert network["owls"]["nests"]["weight"] == 3
     assert converted.vs["cluster"] == saved.clustering.labels.tolist()
@@ -24,7 +23,7 @@ def test_igraph_and_networkx_get_clusters_frequencies_and_weights(saved):
 
 def test_networkx_reads_the_graphml(saved):
     read = nx.read_graphml(saved.folder / "exports" / "graph.graphml")
-    assert edges_of(nx.relabel_nodes(read, dict(read.nodes(data="label")))) == edges_of(result_to_networkx(saved))
+    assert edges_of(nx.relabel_nodes(read, dict(read.nodes(data="label")))) == edges_of(saved.to_networkx())
     assert [cluster for _, cluster in read.nodes(data="cluster")] == saved.clustering.labels.tolist()
 
 
@@ -46,7 +45,7 @@ def test_vosviewer_gets_items_links_and_named_clusters_numbered_from_one(saved):
         ]
         for link in network["links"]
     }
-    assert links == edges_of(result_to_networkx(saved))
+    assert links == edges_of(saved.to_networkx())
     owls = next(item for item in items.values() if item["label"] == "owls")
     assert owls["weights"] == {"Occurrences": 6}
     assert {"cluster": owls["cluster"], "label": "owls · nests · ravens"} in network["clusters"]
