@@ -62,15 +62,24 @@ class FileLoader(DatasetLoader):
 
 @dataclass(frozen=True)
 class GraphBuilder(Component, ABC):
-    """Makes a Graph. `reads` lists the forms of Dataset it takes; `provides` lists "incidence" if it gives that."""
+    """Makes a Graph. `reads` lists the forms of Dataset it takes; `provides` lists "incidence" if it gives that.
+
+    vocabulary: the parameters that decide which terms there are, before any threshold. Graphs that agree in these
+    can be ranked against each other on held-out documents.
+    """
 
     kind = "graph"
     reads: ClassVar[tuple[str, ...]]
     provides: ClassVar[tuple[str, ...]] = ()
+    vocabulary: ClassVar[tuple[str, ...]] = ()
 
     def node_noun(self) -> str:
         """Return what the nodes are called, in the plural."""
         return "nodes"
+
+    def for_sample(self, share: float, dataset: Dataset, graph: Graph) -> GraphBuilder:
+        """Return the builder whose thresholds mean on this share of the documents what they did on all, in `graph`."""
+        return self
 
     def check(self, dataset: Dataset) -> None:
         """Raise UserError if the parameters cannot fit these data. A sweep calls it first, so keep it quick."""

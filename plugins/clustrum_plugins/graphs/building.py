@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -16,25 +16,32 @@ from clustrum_plugins.toolkit.terms.codes import reference_classes
 from clustrum_plugins.toolkit.terms.pairs import FEWER_PAIRS, document_weights, keep_entries, set_distances, weigh
 from clustrum_plugins.toolkit.terms.terms import USUAL_FIELDS, TermGraph, Terms
 
-if TYPE_CHECKING:
-    from clustrum_plugins.graphs.cooccurrence import Cooccurrence
-    from clustrum_plugins.graphs.coupling import Coupling
-
 MAX_TERMS_IN_DOCUMENT = 10_000
 # The default least frequency is the first of these that leaves at least so many terms.
 ENOUGH_TERMS = {5: 100, 4: 100, 3: 100, 2: 25}
 FEWER_COUPLES = "Set graph.max_frequency to ignore common terms, or raise graph.min_count."
 
 
-def term_graph(builder: Cooccurrence, dataset: Dataset) -> Graph:
+@dataclass(frozen=True)
+class Links:
+    """How what two nodes share becomes an edge or a distance."""
+
+    weight: str
+    distance: str
+    min_count: int
+    threshold: float
+
+
+def term_graph(
+    dataset: Dataset, words: Vocabulary, links: Links, min_frequency: int | None, names: str | None, only_largest: bool
+) -> Graph:
     """Return the graph, whose pairs are counted when a view first needs them."""
-    words = vocabulary(dataset, builder.field, builder.thesaurus, builder.prefix)
-    least = builder.min_frequency or default_min_frequency(words)
+    least = min_frequency or default_min_frequency(words)
     terms = dataset.memo(("kept terms", words, least), lambda: _frequent(words.terms, least, dataset))
     notes = list(words.notes)
     if len(terms) < len(words.terms):
         notes.append(f"The graph keeps the {len(terms):,} that occur in {least} or more (graph.min_frequency={least}).")
-    notes += _edge_rules(builder)
+    notes += _edge_rules(links)
 
     captions, warnings = None, list(words.warnings)
     if terms.incidence.nnz == terms.covered:
@@ -44,21 +51,21 @@ def term_graph(builder: Cooccurrence, dataset: Dataset) -> Graph:
             "its documents apart, as in 'dataset.columns={id:Paper}'."
         )
     weights = None
-    if builder.largest_component:
-        weights = _weights(builder, terms, FEWER_PAIRS)
+    if only_largest:
+        weights = _weights(links, terms, FEWER_PAIRS)
         inside = _largest_component(weights)
         notes.append(f"The largest connected component has {inside.sum():,} of them, and only it is kept.")
         terms, weights = terms.select(inside), weights[inside][:, inside]
-    if builder.names:
-        captions = code_names(builder.names, terms.names)
-        named = f"{builder.names} names {captions.count():,} of the {len(terms):,} terms."
+    if names:
+        captions = code_names(names, terms.names)
+        named = f"{names} names {captions.count():,} of the {len(terms):,} terms."
         (notes if captions.count() else warnings).append(named)
 
     return TermGraph(
         terms,
         words.terms,
-        lambda: _weights(builder, terms, FEWER_PAIRS) if weights is None else weights,
-        distances=lambda: _distances(builder, terms, "Raise graph.min_frequency."),
+        lambda: _weights(links, terms, FEWER_PAIRS) if weights is None else weights,
+        distances=lambda: _distances(links, terms, "Raise graph.min_frequency."),
         reference=reference_classes(terms.names) if words.fields == ("codes",) else None,
         notes=notes,
         captions=captions,
@@ -66,34 +73,33 @@ def term_graph(builder: Cooccurrence, dataset: Dataset) -> Graph:
     )
 
 
-def shared_terms(builder: Coupling, dataset: Dataset) -> Vocabulary:
+def shared_terms(dataset: Dataset, field: str | tuple[str, ...] | None, thesaurus: str | None) -> Vocabulary:
     """Return the terms by which documents are coupled."""
-    return vocabulary(dataset, builder.field, builder.thesaurus, usual=("references", *USUAL_FIELDS))
+    return vocabulary(dataset, field, thesaurus, usual=("references", *USUAL_FIELDS))
 
 
-def document_graph(builder: Coupling, dataset: Dataset) -> Graph:
+def document_graph(dataset: Dataset, words: Vocabulary, links: Links, max_frequency: int | None) -> Graph:
     """Return the coupling graph: co-occurrence with the roles of terms and documents swapped."""
-    words = shared_terms(builder, dataset)
     assert dataset.documents is not None
     rows = dataset.names.arg_unique().to_numpy()  # a resample repeats documents
     rows = rows[natural_order(dataset.names.gather(rows))]
-    kept = words.terms.frequency <= (builder.max_frequency or len(dataset))
+    kept = words.terms.frequency <= (max_frequency or len(dataset))
     notes = list(words.notes)
     if not kept.all():
-        notes.append(f"The {np.sum(~kept):,} in more than {builder.max_frequency:,} documents are ignored.")
+        notes.append(f"The {np.sum(~kept):,} in more than {max_frequency:,} documents are ignored.")
 
     def transposed() -> Terms:
         return Terms(dataset.names.gather(rows), words.terms.select(kept).incidence[rows].T.tocsr())
 
-    documents = dataset.memo(("coupled documents", words, builder.max_frequency), transposed)
+    documents = dataset.memo(("coupled documents", words, max_frequency), transposed)
     titled = dataset.documents.schema.get("title") == pl.String
     return Graph(
         documents.names,
-        lambda: _weights(builder, documents, FEWER_COUPLES),
-        distances=lambda: _distances(builder, documents, "Set graph.max_frequency to ignore common terms."),
+        lambda: _weights(links, documents, FEWER_COUPLES),
+        distances=lambda: _distances(links, documents, "Set graph.max_frequency to ignore common terms."),
         node_kind="documents",
         captions=dataset.documents["title"].gather(rows) if titled else None,
-        notes=[*notes, *_edge_rules(builder)],
+        notes=[*notes, *_edge_rules(links)],
         warnings=words.warnings,
     )
 
@@ -106,26 +112,26 @@ def _largest_component(weights: sparse.csr_array) -> np.ndarray:
     return component == component[np.bincount(component)[component].argmax()]
 
 
-def _edge_rules(builder: Cooccurrence | Coupling) -> list[str]:
+def _edge_rules(links: Links) -> list[str]:
     """Name the thresholds, which a recipe may have set and which leave a small corpus few edges."""
-    rules = [f"graph.min_count={builder.min_count}"] if builder.min_count > 1 else []
-    rules += [f"graph.threshold={builder.threshold:g}"] if builder.threshold else []
+    rules = [f"graph.min_count={links.min_count}"] if links.min_count > 1 else []
+    rules += [f"graph.threshold={links.threshold:g}"] if links.threshold else []
     return [f"Weak edges are dropped ({', '.join(rules)})."] if rules else []
 
 
-def _weights(builder: Cooccurrence | Coupling, nodes: Terms, mend: str) -> sparse.csr_array:
-    counts = nodes.pairs(builder.min_count, mend)
-    if builder.weight != "document":
-        weights = weigh(counts, nodes.frequency, builder.weight)
+def _weights(links: Links, nodes: Terms, mend: str) -> sparse.csr_array:
+    counts = nodes.pairs(links.min_count, mend)
+    if links.weight != "document":
+        weights = weigh(counts, nodes.frequency, links.weight)
     else:
         weights = document_weights(nodes.incidence, mend)
-        if builder.min_count > 1:
+        if links.min_count > 1:
             weights = weights * (counts > 0)
-    return keep_entries(weights, weights.data > builder.threshold)
+    return keep_entries(weights, weights.data > links.threshold)
 
 
-def _distances(builder: Cooccurrence | Coupling, nodes: Terms, mend: str) -> SparseDistances:
-    return set_distances(nodes.pairs(1, mend), nodes.frequency, max(nodes.covered, 1), builder.distance)
+def _distances(links: Links, nodes: Terms, mend: str) -> SparseDistances:
+    return set_distances(nodes.pairs(1, mend), nodes.frequency, max(nodes.covered, 1), links.distance)
 
 
 def default_min_frequency(words: Vocabulary) -> int:

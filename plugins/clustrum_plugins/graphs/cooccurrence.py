@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -9,6 +10,7 @@ from clustrum import Dataset, Graph, GraphBuilder, Result, parameter
 from clustrum_plugins.toolkit.wording import noted
 
 if TYPE_CHECKING:
+    from clustrum_plugins.graphs.vocabulary import Vocabulary
     from clustrum_plugins.toolkit.terms.terms import Terms
 
 Weight = Literal["count", "document", "equivalence", "association", "cosine", "jaccard", "inclusion"]
@@ -29,6 +31,7 @@ class Cooccurrence(GraphBuilder):
     name = "cooccurrence"
     reads = ("documents",)
     provides = ("incidence",)
+    vocabulary = ("field", "thesaurus", "prefix")
 
     field: str | tuple[str, ...] | None = parameter(
         None,
@@ -64,17 +67,39 @@ class Cooccurrence(GraphBuilder):
 
     def terms(self, dataset: Dataset) -> Terms:
         """Return all the terms that could be nodes: after the thesaurus and the prefix, before any threshold."""
+        return self._words(dataset).terms
+
+    def _words(self, dataset: Dataset) -> Vocabulary:
         from clustrum_plugins.graphs.vocabulary import vocabulary
 
-        return vocabulary(dataset, self.field, self.thesaurus, self.prefix).terms
+        return vocabulary(dataset, self.field, self.thesaurus, self.prefix)
+
+    def for_sample(self, share: float, dataset: Dataset, graph: Graph) -> GraphBuilder:
+        def scaled(least: int) -> int:
+            return max(1, round(least * share))
+
+        threshold = self.threshold
+        match self.weight:  # the other weights are ratios of like quantities
+            case "count":
+                threshold = scaled(math.floor(threshold) + 1) - 1
+            case "document":
+                threshold *= share
+            case "association":
+                threshold /= share
+        if (least := self.min_frequency) is None:  # the default depends on the data: take the whole's
+            assert graph.frequency is not None
+            frequency = self.terms(dataset).frequency
+            least = int(frequency[frequency < graph.frequency.min()].max(initial=0)) + 1
+        return self.with_values(min_frequency=scaled(least), min_count=scaled(self.min_count), threshold=threshold)
 
     def check(self, dataset: Dataset) -> None:
         self.terms(dataset)
 
     def build(self, dataset: Dataset) -> Graph:
-        from clustrum_plugins.graphs.building import term_graph
+        from clustrum_plugins.graphs.building import Links, term_graph
 
-        return term_graph(self, dataset)
+        links = Links(self.weight, self.distance, self.min_count, self.threshold)
+        return term_graph(dataset, self._words(dataset), links, self.min_frequency, self.names, self.largest_component)
 
     def methods_text(self, run: Result) -> str:
         from clustrum_plugins.graphs.prose import describe_links, describe_vocabulary, term_noun

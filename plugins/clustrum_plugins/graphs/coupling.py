@@ -20,6 +20,7 @@ class Coupling(GraphBuilder):
 
     name = "coupling"
     reads = ("documents",)
+    vocabulary = ("field", "thesaurus")
 
     field: str | tuple[str, ...] | None = parameter(
         None, help="What documents share: any column, or a list of them. By default references, or else keywords."
@@ -36,12 +37,13 @@ class Coupling(GraphBuilder):
     def check(self, dataset: Dataset) -> None:
         from clustrum_plugins.graphs.building import shared_terms
 
-        shared_terms(self, dataset)
+        shared_terms(dataset, self.field, self.thesaurus)
 
     def build(self, dataset: Dataset) -> Graph:
-        from clustrum_plugins.graphs.building import document_graph
+        from clustrum_plugins.graphs.building import Links, document_graph, shared_terms
 
-        return document_graph(self, dataset)
+        links = Links(self.weight, self.distance, self.min_count, self.threshold)
+        return document_graph(dataset, shared_terms(dataset, self.field, self.thesaurus), links, self.max_frequency)
 
     def node_noun(self) -> str:
         return "papers"

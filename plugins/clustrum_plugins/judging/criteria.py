@@ -1,12 +1,12 @@
 """The scores that can rank runs: among which runs each means the same, and which results it cannot judge."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from clustrum import Result, Score, scores
+from clustrum import Result, Score, components, scores
 from clustrum_plugins.judging.entries import GIVEN, Entry, has_terms
 
-VOCABULARY = ("graph", "graph.field", "graph.thesaurus", "graph.prefix")
 DEGENERATE = {"giant", "singletons"}
 LEAST_RELATIVE_GAP = 0.01
 _PRAISE = {
@@ -73,7 +73,7 @@ class Criterion:
             return {key: value for key, value in params.items() if f"{key}.".startswith(f"{prefix}.")}
 
         scope = {"dataset": result.record.digests["dataset"]} | under(f"metric.{self.name}")
-        vocabulary = {key: params.get(key) for key in VOCABULARY}
+        vocabulary = vocabulary_of(params)
         if declared.split:
             scope |= under(declared.split) | under(f"analysis.{declared.split}")
         if declared.depends_on_count:
@@ -85,6 +85,12 @@ class Criterion:
             return scope | vocabulary
         scope |= {"nodes": counts["nodes"], "labelled": counts.get("labelled_nodes")}
         return scope | (vocabulary if has_terms(result) else {})
+
+
+def vocabulary_of(params: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a run's graph builder, and those of its parameters that decide which terms there are."""
+    names = [name for each in components("graph") if each.name == params.get("graph") for name in each.vocabulary]
+    return {key: params.get(key) for key in ("graph", *(f"graph.{name}" for name in names))}
 
 
 def criteria() -> list[Criterion]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -50,28 +49,7 @@ class Original:
 
     def builder_for(self, share: float) -> GraphBuilder:
         """Return the builder, with its thresholds in proportion to a sample that has this share of the documents."""
-        builder: Any = self.job.graph
-        if builder.name != "cooccurrence" or self.graph.frequency is None:
-            return builder
-        values = builder.values()
-
-        def scaled(least: int) -> int:
-            return max(1, round(least * share))
-
-        threshold = values["threshold"]
-        match values["weight"]:  # the other weights are ratios of like quantities
-            case "count":
-                threshold = scaled(math.floor(threshold) + 1) - 1
-            case "document":
-                threshold *= share
-            case "association":
-                threshold /= share
-        if (least := values["min_frequency"]) is None:  # the default depends on the data: take the whole's
-            frequency = builder.terms(self.dataset).frequency
-            least = int(frequency[frequency < self.graph.frequency.min()].max(initial=0)) + 1
-        return builder.with_values(
-            min_frequency=scaled(least), min_count=scaled(values["min_count"]), threshold=threshold
-        )
+        return self.job.graph.for_sample(share, self.dataset, self.graph)
 
     def _clusterer_for(self, sample: Graph) -> Clusterer:
         """Return the job's clusterer, as coarse or fine as it was on the whole."""

@@ -23,7 +23,7 @@ from clustrum import (
 )
 from clustrum.helpers import listing
 from clustrum_plugins.judging.chance import Chance
-from clustrum_plugins.judging.criteria import VOCABULARY, Criterion
+from clustrum_plugins.judging.criteria import Criterion, vocabulary_of
 from clustrum_plugins.judging.entries import grouped, without
 from clustrum_plugins.judging.holdout import HELD_OUT_GAIN
 from clustrum_plugins.judging.methods import is_large, methods_for
@@ -62,7 +62,7 @@ class Compare(Study):
             job = _with_scores(seeded[0], graph, criterion)
             if job.match_k is None and "match_k" not in job.typed:
                 # Weights and thresholds share one number, so that a sweep over them changes one thing at a time.
-                data = repr([job.dataset, *map(job.params.get, VOCABULARY)])
+                data = repr([job.dataset, vocabulary_of(job.params)])
                 if data not in choices:
                     choices[data] = choose_k(job, graph, criterion)
                     announce(choices[data].reason)
