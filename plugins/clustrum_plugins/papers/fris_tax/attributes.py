@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, Self
 
-from clustrum import Dataset, Distances, Graph, GraphBuilder, Result, UserError, parameter
+from clustrum import Dataset, Graph, GraphBuilder, Result, UserError, parameter
 from clustrum.helpers import counted, listing, views_used
 from clustrum_plugins.papers.fris_tax.citation import MANSUROVA_2016
+from clustrum_plugins.papers.fris_tax.rules import MOST_EDITS, Rule
 from clustrum_plugins.toolkit.wording import noted
 
 MAX_DOCUMENTS = 200_000  # comparing all their pairs takes a quarter of an hour or more
@@ -25,22 +25,6 @@ ATTRIBUTES = {
     "year": (),
     "text": ("rank", "text_fields"),
 }
-
-
-class Rule(NamedTuple):
-    """One way to compare one attribute. Equal rules give equal similarities, whatever their weights."""
-
-    fields: tuple[str, ...]
-    method: Literal["any", "share", "words", "text"]
-    size: int = 0  # the edits allowed between two items, or the rank of the text space
-
-
-class AttributeGraph(Graph):
-    """A graph of documents that can also measure them in a distance that no parameter changes."""
-
-    def __init__(self, *values: Any, fixed_distances: Callable[[], Distances], **views: Any) -> None:
-        super().__init__(*values, node_kind="documents", **views)
-        self.fixed_distances = fixed_distances
 
 
 def _weight(default: float, of: str) -> float:
@@ -76,7 +60,7 @@ class Attributes(GraphBuilder):
     )
     keywords_match: Literal["exact", "levenshtein"] = parameter("exact", help="How two keywords match.")
     abstract_match: Literal["exact", "words"] = parameter("words", help="How abstracts match.")
-    max_edits: int = parameter(1, minimum=0, maximum=3, help="The threshold: the most edits of a Levenshtein match.")
+    max_edits: int = parameter(1, minimum=0, maximum=MOST_EDITS, help="The most edits of a Levenshtein match.")
     lists: Literal["share", "any"] = parameter(
         "share", help="Whether authors and keywords score the share of their items that match, or 1 for any match."
     )
@@ -106,10 +90,22 @@ class Attributes(GraphBuilder):
             raise UserError(f"graph=attributes has nothing to compare these documents by. {mend}")
 
     def build(self, dataset: Dataset) -> Graph:
+        from clustrum_plugins.papers.fris_tax.corpus import Corpus
         from clustrum_plugins.papers.fris_tax.document_graph import document_graph
 
         self.check(dataset)
-        return document_graph(self, dataset)
+        rules, withheld = self.rules(dataset), Corpus.of(dataset).withheld
+        weights = ", ".join(f"{name} {getattr(self, name):g}" for name in rules)
+        notes = [f"Documents were compared with the weights: {weights}."]
+        if absent := [name for name in ATTRIBUTES if getattr(self, name) and name not in {*rules, *withheld}]:
+            notes.append(f"The records have no {' and no '.join(absent)}.")
+        if unseen := sorted(withheld & {*ATTRIBUTES, *self.text_fields}):
+            notes.append(f"The reference labels come from {unseen[0]}, so it was not compared.")
+        fixed = next(each for each in (Attributes(), Attributes(venue=1, year=1), self) if each.rules(dataset))
+        return document_graph(dataset, self._weighted(dataset), fixed._weighted(dataset), self.neighbours, notes)
+
+    def _weighted(self, dataset: Dataset) -> list[tuple[Rule, float]]:
+        return [(rule, getattr(self, name)) for name, rule in self.rules(dataset).items()]
 
     def rule(self, attribute: str, dataset: Dataset) -> Rule | None:
         """Return how an attribute is compared, or None if this corpus does not offer it."""

@@ -46,9 +46,9 @@ class FrisTax(Clusterer):
     )
 
     def cluster(self, graph: Graph, rng: np.random.Generator) -> Clustering:
-        from clustrum_plugins.papers.fris_tax.partition import partition
+        from clustrum_plugins.papers.fris_tax.partition import Settings, partition
 
-        return partition(graph.distances, self)
+        return partition(graph.distances, Settings(**self.values()))
 
     def methods_text(self, run: Result) -> str:
         pillars = counted(int(run.metrics["pillars"]), "pillars")

@@ -13,8 +13,8 @@ from scipy import sparse
 
 from clustrum import Dataset, Distances
 from clustrum.helpers import Floats, require_memory
-from clustrum_plugins.papers.fris_tax.attributes import ATTRIBUTES, AttributeGraph, Attributes, Rule
 from clustrum_plugins.papers.fris_tax.corpus import Corpus
+from clustrum_plugins.papers.fris_tax.rules import AttributeGraph, Rule
 from clustrum_plugins.papers.fris_tax.similarities import Rows, Scores, Similarity, similarity
 from clustrum_plugins.toolkit.neighbours.nearest import nearest
 
@@ -22,25 +22,20 @@ KEPT_BYTES = 1 << 30  # of similarities, for each corpus in each process
 TILE_CELLS = 1 << 18
 SPARSE_SHARE = 0.03  # of a tile's cells, below which it is faster to add them one by one
 
+Weighted = list[tuple[Rule, float]]
 Tile = Scores | tuple[NDArray[np.intp], Scores]  # all scores, or the positions and values of those that are not 0
 
 
-def document_graph(builder: Attributes, dataset: Dataset) -> AttributeGraph:
-    """Return the graph of a corpus that offers at least one of the builder's attributes."""
-    corpus, rules = Corpus.of(dataset), builder.rules(dataset)
-    distances = cache(lambda: AttributeDistances(builder, dataset))
-    default = Attributes() if Attributes().rules(dataset) else Attributes(venue=1, year=1)
-    weights = ", ".join(f"{name} {getattr(builder, name):g}" for name in rules)
-    notes = [f"Documents were compared with the weights: {weights}."]
-    if absent := [name for name in ATTRIBUTES if getattr(builder, name) and name not in {*rules, *corpus.withheld}]:
-        notes.append(f"The records have no {' and no '.join(absent)}.")
-    if withheld := sorted(corpus.withheld & {*ATTRIBUTES, *builder.text_fields}):
-        notes.append(f"The reference labels come from {withheld[0]}, so it was not compared.")
+def document_graph(
+    dataset: Dataset, weighted: Weighted, fixed: Weighted, neighbours: int, notes: list[str]
+) -> AttributeGraph:
+    """Return the graph of a corpus by these rules. `fixed` are those of the distance that no parameter changes."""
+    corpus, distances = Corpus.of(dataset), cache(lambda: AttributeDistances(weighted, dataset))
     return AttributeGraph(
         corpus.documents["id"],
-        lambda: _nearest(distances(), builder.neighbours),
+        lambda: _nearest(distances(), neighbours),
         distances=distances,
-        fixed_distances=cache(lambda: AttributeDistances(default if default.rules(dataset) else builder, dataset)),
+        fixed_distances=cache(lambda: AttributeDistances(fixed, dataset)),
         captions=corpus.column("title") if corpus.has("title") and corpus.column("title").dtype == pl.String else None,
         notes=notes,
     )
@@ -69,13 +64,9 @@ class AttributeDistances(Distances):
 
     unrelated = 1.0
 
-    def __init__(self, builder: Attributes, dataset: Dataset) -> None:
-        rules = builder.rules(dataset)
-        total = sum(getattr(builder, name) for name in rules)
-        self._parts = [
-            (rule, similarity(dataset, rule), np.float32(getattr(builder, name) / total))
-            for name, rule in rules.items()
-        ]
+    def __init__(self, weighted: Weighted, dataset: Dataset) -> None:
+        total = sum(weight for _, weight in weighted)
+        self._parts = [(rule, similarity(dataset, rule), np.float32(weight / total)) for rule, weight in weighted]
         self._store = dataset.memo(_Store, _Store)
         self._n = len(Corpus.of(dataset))
 

@@ -1,10 +1,8 @@
 """The genetic algorithm: score a generation, stop or breed the next."""
 
-from __future__ import annotations
-
 from collections.abc import Generator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,24 +10,39 @@ import clustrum
 from clustrum import Findings, Graph, Job, Result, UserError
 from clustrum.helpers import Floats
 from clustrum_plugins.papers.fris_tax import operators
-from clustrum_plugins.papers.fris_tax.attributes import AttributeGraph
 from clustrum_plugins.papers.fris_tax.clusterer import FrisTax
 from clustrum_plugins.papers.fris_tax.fitness import Fitness, searchable_scores
 from clustrum_plugins.papers.fris_tax.genome import Genome
 from clustrum_plugins.papers.fris_tax.history import History
 from clustrum_plugins.papers.fris_tax.operators import Chromosome
-
-if TYPE_CHECKING:
-    from clustrum_plugins.papers.fris_tax.genetic import Genetic
+from clustrum_plugins.papers.fris_tax.rules import AttributeGraph
 
 PURITY_TARGET = 0.8
 
 
-def evolve(study: Genetic, job: Job, rng: np.random.Generator) -> Generator[Sequence[Job], Sequence[Result], Findings]:
+class Settings(NamedTuple):
+    """The study's parameters."""
+
+    genes: tuple[str, ...]
+    fixed: tuple[str, ...]
+    steps: int
+    metric: str | None
+    held_out: float
+    population: int
+    generations: int
+    target: Any
+    selection: str
+    elite: int | None
+    survival: float | None
+    crossover: str
+    mutation: float
+
+
+def evolve(study: Settings, job: Job, rng: np.random.Generator) -> Generator[Sequence[Job], Sequence[Result], Findings]:
     """Yield each generation's new individuals, then the winner with all its scores, and return the findings."""
     dataset = clustrum.load_dataset(job.dataset)
     graph = clustrum.build_graph(job.graph, dataset)
-    fitness, genome = _fitness(study, job, graph), Genome(study, job, dataset)
+    fitness, genome = _fitness(study, job, graph), Genome(study.genes, study.fixed, study.steps, job, dataset)
     target = {"purity": PURITY_TARGET}.get(fitness.metric) if study.target == "auto" else study.target
     _refuse_moving_yardstick(fitness, genome, graph)
 
@@ -52,7 +65,7 @@ def evolve(study: Genetic, job: Job, rng: np.random.Generator) -> Generator[Sequ
 
 
 def breed(
-    study: Genetic,
+    study: Settings,
     fitness: Fitness,
     population: list[Chromosome],
     scores: Floats,
@@ -85,7 +98,7 @@ def breed(
     return children
 
 
-def _fitness(study: Genetic, job: Job, graph: Graph) -> Fitness:
+def _fitness(study: Settings, job: Job, graph: Graph) -> Fitness:
     labelled, unlabelled = ("purity", "rmsd") if isinstance(job.clusterer, FrisTax) else ("ami", "modularity")
     fitness = Fitness.of(study.metric or (labelled if graph.has("reference") else unlabelled), study.held_out)
     if not graph.has("reference") and getattr(job.dataset, "labels", None) and not study.metric:

@@ -66,14 +66,14 @@ class Genetic(Study):
     def conduct(
         self, jobs: Sequence[Job], rng: np.random.Generator
     ) -> Generator[Sequence[Job], Sequence[Result], Findings]:
-        from clustrum_plugins.papers.fris_tax.evolution import evolve
+        from clustrum_plugins.papers.fris_tax.evolution import Settings, evolve
 
         if len(jobs) > 1:
             raise UserError(
                 "study=genetic starts from one job, and this command sweeps several. "
                 "Make the swept parameter a gene, as in study.genes=[KEY:A/B/C], or run a search for each value."
             )
-        return evolve(self, jobs[0], rng)
+        return evolve(Settings(**self.values()), jobs[0], rng)
 
     def methods_text(self, run: Sweep) -> str:
         fitness, _, *genes = run.tables["fittest"].columns

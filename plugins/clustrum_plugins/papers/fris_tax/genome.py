@@ -1,9 +1,6 @@
 """The genes of one search, and the job that each chromosome stands for."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,9 +12,6 @@ from clustrum_plugins.papers.fris_tax.clusterer import FrisTax
 from clustrum_plugins.papers.fris_tax.genes import key_of, read_gene
 from clustrum_plugins.papers.fris_tax.operators import Chromosome
 
-if TYPE_CHECKING:
-    from clustrum_plugins.papers.fris_tax.genetic import Genetic
-
 
 class Genome:
     """The study's genes that can change the job's result.
@@ -25,12 +19,12 @@ class Genome:
     `idle` names those that cannot, and `kept` those for which the user has set a value.
     """
 
-    def __init__(self, study: Genetic, job: Job, dataset: Dataset) -> None:
+    def __init__(self, listed: tuple[str, ...], fixed: tuple[str, ...], steps: int, job: Job, dataset: Dataset) -> None:
         self._job, self._dataset = job, dataset
-        texts = {key_of(text): text for text in study.genes or _default_genes(job)}  # of two for one key, the later
-        for key in sorted(set(study.fixed) - texts.keys()):
+        texts = {key_of(text): text for text in listed or _default_genes(job)}  # of two for one key, the later
+        for key in sorted(set(fixed) - texts.keys()):
             raise unknown("gene in study.fixed:", key, texts)
-        genes = [read_gene(text, job, study.steps) for key, text in texts.items() if key not in study.fixed]
+        genes = [read_gene(text, job, steps) for key, text in texts.items() if key not in fixed]
         idle = _idle_keys(job, dataset) if not any(key.startswith("dataset.") for key in texts) else set()
         self.idle = [gene.key for gene in genes if gene.key in idle]
         genes = [gene for gene in genes if gene.key not in idle]

@@ -6,9 +6,9 @@ import numpy as np
 
 from clustrum import Clustering, Graph, Metric, Score, Undefined
 from clustrum.helpers import Integers
-from clustrum_plugins.papers.fris_tax.attributes import AttributeGraph
 from clustrum_plugins.papers.fris_tax.citation import MANSUROVA_2016
 from clustrum_plugins.papers.fris_tax.rivals import medoid, pillar_distances, rival_similarity
+from clustrum_plugins.papers.fris_tax.rules import AttributeGraph
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,6 @@
 """From a graph's distances to FRiS-Tax's clustering: the matrix, the choice of k, and what is reported."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,13 +9,22 @@ from clustrum.helpers import Integers
 from clustrum_plugins.papers.fris_tax.kernels import Matrix, two_nearest
 from clustrum_plugins.papers.fris_tax.pillars import TIE, Step, search
 
-if TYPE_CHECKING:
-    from clustrum_plugins.papers.fris_tax.clusterer import FrisTax
-
 UNDECIDED_SHARE = 0.1
 
 
-def partition(distances: Distances, method: FrisTax) -> Clustering:
+class Settings(NamedTuple):
+    """The clusterer's parameters."""
+
+    k: int | None
+    max_k: int
+    criterion: str
+    rival: float | None
+    merge: bool
+    merge_border: float
+    merge_ratio: float
+
+
+def partition(distances: Distances, method: Settings) -> Clustering:
     """Cluster the nodes with the method's parameters."""
     labels = np.arange(len(distances), dtype=np.int32)
     nodes = labels.copy()
@@ -72,7 +79,7 @@ def _virtual_curve(steps: list[Step]) -> dict[int, float]:
     return {len(step.pillars): step.virtual_similarity for step in steps}
 
 
-def _warnings(method: FrisTax, k: int, n: int, undecided: int) -> list[str]:
+def _warnings(method: Settings, k: int, n: int, undecided: int) -> list[str]:
     warnings = []
     if method.k is not None and k < method.k:
         warnings.append(

@@ -11,14 +11,14 @@ import clustrum
 from clustrum import Dataset
 from clustrum.helpers import Floats, term_keys
 from clustrum_plugins.papers.fris_tax import text_space
-from clustrum_plugins.papers.fris_tax.attributes import Attributes, Rule
 from clustrum_plugins.papers.fris_tax.corpus import Corpus
+from clustrum_plugins.papers.fris_tax.rules import MOST_EDITS, Rule
 
 Rows = slice | NDArray[np.integer[Any]]
 Scores = NDArray[np.float32]
 Similarity = Callable[[Rows], Scores | sparse.csr_array]
 
-MOST_EDITS = int(Attributes.parameters()["max_edits"].maximum or 0)
+
 SHARED_RANK = 32  # one decomposition serves every rank up to this
 
 

@@ -43,7 +43,7 @@ class Entropy(FixedK):
         k = self.clusters_for(graph)
         from clustrum_plugins.papers.subject_codes.entropy_search import best_search
 
-        search = best_search(self, graph, k, rng)
+        search = best_search(graph, rng=rng, **self.values() | {"k": k})
         unfinished = f"The entropy search was still moving terms after {counted(self.max_sweeps, 'sweeps')}."
         return Clustering(
             search.labels,

@@ -3,20 +3,44 @@
 They allocate nothing, so Numba's reference counting is off (`_nrt`): it would take most of the time of a trial.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
 
 from clustrum.helpers import Floats, Integers
 from clustrum_plugins.toolkit.kernels.jit import kernel
 
-if TYPE_CHECKING:
-    from clustrum_plugins.papers.subject_codes.entropy_search import Clusters, Corpus, Tallies
-
 END = -1
 ANY = -1  # as a target: whichever cluster is best
+
+
+class Corpus(NamedTuple):
+    """The documents that hold two terms or more. The others count only in the terms' frequencies."""
+
+    frequency: np.ndarray
+    terms: Integers  # each document's terms, closed by END
+    documents: np.ndarray  # where in `terms` each document starts, grouped by term
+    first_document: np.ndarray  # where each term's group starts
+    longest: Integers  # the length of each term's longest document
+
+
+class Clusters(NamedTuple):
+    """A partition, with what is needed to price a move. A term that is in no cluster has the label k."""
+
+    labels: Integers
+    sizes: np.ndarray
+    tails: np.ndarray
+    cost: Floats
+    growth: Floats  # what a cluster's own documents cost more when it gains a term that is in none of them
+    entry: Floats  # what each document of a new term costs if it holds no other term of the cluster
+
+
+class Tallies(NamedTuple):
+    """The tallies that are kept, one below the other. The terms that keep none share the one that starts at 0."""
+
+    table: Integers
+    starts: Integers
+    held: Integers  # scratch space: how many terms of each cluster one document holds
 
 
 @kernel(_nrt=False)

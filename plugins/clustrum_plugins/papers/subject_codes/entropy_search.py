@@ -8,53 +8,19 @@ A term's tally says the same of its own documents: tally[c, cluster] of them hol
 cluster. It prices every move of the term. Frequent terms keep theirs up to date, so that only a move reads documents.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any
 
 import numpy as np
 
 import clustrum
 from clustrum import Graph, threads
 from clustrum.helpers import Floats, Integers
-from clustrum_plugins.papers.subject_codes.entropy_moves import ANY, END, sweep_terms
+from clustrum_plugins.papers.subject_codes.entropy_moves import ANY, END, Clusters, Corpus, Tallies, sweep_terms
 from clustrum_plugins.toolkit.kernels.jit import in_threads
 
-if TYPE_CHECKING:
-    from clustrum_plugins.papers.subject_codes.entropy import Entropy
-
 RARE = 8  # a term in fewer documents is tallied anew for each trial
-
-
-class Corpus(NamedTuple):
-    """The documents that hold two terms or more. The others count only in the terms' frequencies."""
-
-    frequency: np.ndarray
-    terms: Integers  # each document's terms, closed by END
-    documents: np.ndarray  # where in `terms` each document starts, grouped by term
-    first_document: np.ndarray  # where each term's group starts
-    longest: Integers  # the length of each term's longest document
-
-
-class Clusters(NamedTuple):
-    """A partition, with what is needed to price a move. A term that is in no cluster has the label k."""
-
-    labels: Integers
-    sizes: np.ndarray
-    tails: np.ndarray
-    cost: Floats
-    growth: Floats  # what a cluster's own documents cost more when it gains a term that is in none of them
-    entry: Floats  # what each document of a new term costs if it holds no other term of the cluster
-
-
-class Tallies(NamedTuple):
-    """The tallies that are kept, one below the other. The terms that keep none share the one that starts at 0."""
-
-    table: Integers
-    starts: Integers
-    held: Integers  # scratch space: how many terms of each cluster one document holds
 
 
 @dataclass(frozen=True)
@@ -66,20 +32,20 @@ class Search:
     converged: bool
 
 
-def best_search(settings: Entropy, graph: Graph, k: int, rng: np.random.Generator) -> Search:
+def best_search(graph: Graph, k: int, rng: np.random.Generator, n_init: int, **settings: Any) -> Search:
     """Return the search that ends lowest. Each has its own seed, so threads do not change the result."""
     corpus = graph.memo("entropy corpus", lambda: _corpus(graph))
-    seeds = rng.integers(2**63, size=settings.n_init).tolist()
+    seeds = rng.integers(2**63, size=n_init).tolist()
     batches = (seeds[first : first + threads()] for first in range(0, len(seeds), threads()))
-    searches = (each for batch in batches for each in in_threads(partial(_search, settings, corpus, k), batch))
+    searches = (each for batch in batches for each in in_threads(partial(_search, corpus, k, **settings), batch))
     return min(searches, key=lambda search: search.curve[-1])
 
 
-def _search(settings: Entropy, corpus: Corpus, k: int, seed: int) -> Search:
+def _search(corpus: Corpus, k: int, seed: int, proposal: str, objective: str, max_sweeps: int) -> Search:
     n, rng = len(corpus.frequency), np.random.default_rng(seed)
     tails = np.zeros((k, corpus.longest.max() + 1), np.int64)
     clusters = Clusters(np.full(n, k, np.int32), np.zeros(k, np.int64), tails, *np.zeros((3, k)))
-    slopes = _slopes(n) if settings.objective == "entropy" else np.empty(0)
+    slopes = _slopes(n) if objective == "entropy" else np.empty(0)
     least_gain = max(1e-12 * n, 1e-14 * corpus.frequency.sum())  # above rounding, or tied moves could go on for ever
     tallies = _empty_tallies(corpus, k)
 
@@ -88,14 +54,14 @@ def _search(settings: Entropy, corpus: Corpus, k: int, seed: int) -> Search:
 
     sweep(rng.permutation(n) % k)
     curve = [float(clusters.cost.sum() / n)]
-    try_all = settings.proposal == "best" or k == 1
-    while len(curve) <= settings.max_sweeps:
+    try_all = proposal == "best" or k == 1
+    while len(curve) <= max_sweeps:
         clustrum.progress(f"Entropy sweep {len(curve)}: {curve[-1]:,.6g}")
         moves = sweep(np.full(n, ANY)) if try_all else sweep(rng.integers(1, k, n), shift=True)
         curve.append(float(clusters.cost.sum() / n))
         if try_all and not moves:
             return Search(clusters.labels, curve, converged=True)
-        try_all = settings.proposal == "best" or not moves
+        try_all = proposal == "best" or not moves
     return Search(clusters.labels, curve, converged=False)
 
 

@@ -54,7 +54,7 @@ class Mcl(Clusterer):
     def cluster(self, graph: Graph, rng: np.random.Generator) -> Clustering:
         from clustrum_plugins.papers.subject_codes.mcl.process import markov_clusters
 
-        return markov_clusters(graph, self)
+        return markov_clusters(graph, **self.values())
 
     def methods_text(self, run: Result) -> str:
         loops = {"max": "as heavy as each node's strongest edge", "one": "of weight 1"}.get(str(self.loops))

@@ -1,7 +1,7 @@
 """The Markov process: rounds of expansion and inflation until the flow stands still."""
 
 import threading
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -23,9 +23,6 @@ from clustrum_plugins.papers.subject_codes.mcl.readout import read_clusters
 from clustrum_plugins.toolkit.kernels.jit import in_threads
 from clustrum_plugins.toolkit.kernels.lanes import aligned_zeros
 
-if TYPE_CHECKING:
-    from clustrum_plugins.papers.subject_codes.mcl.clusterer import Mcl
-
 CONVERGED = 1e-4  # the chaos below which the `mcl` program stops
 MAX_FIRST_STEPS = 1e12  # the sum of the squared degrees, which no pruning lowers
 PIECE_ENTRIES = 2**18
@@ -33,7 +30,7 @@ PART_ENTRIES = 4000  # less than this is not worth handing to a thread
 PARTS_A_THREAD = 12
 
 
-def markov_clusters(graph: clustrum.Graph, settings: "Mcl") -> clustrum.Clustering:
+def markov_clusters(graph: clustrum.Graph, overlap: str, max_rounds: int, **rules: Any) -> clustrum.Clustering:
     """Run the process on a graph, and read off its clusters."""
     degrees = np.diff(graph.weights.indptr).astype(np.float64)
     if degrees @ degrees > MAX_FIRST_STEPS:
@@ -41,10 +38,10 @@ def markov_clusters(graph: clustrum.Graph, settings: "Mcl") -> clustrum.Clusteri
             f"mcl would take too long on {len(graph):,} nodes with up to {degrees.max():,.0f} neighbours each. "
             "Use clusterer=leiden, or leave out the hubs or repeated points."
         )
-    process = Process(graph.weights, settings)
+    process = Process(graph.weights, **rules)
     chaos: dict[int, float] = {}
     lost: dict[int, float] = {}
-    for number in range(1, settings.max_rounds + 1):
+    for number in range(1, max_rounds + 1):
         clustrum.progress(f"MCL round {number}: {len(process.active):,} nodes are still moving")
         chaos[number], lost[number] = process.run_round()
         if chaos[number] < CONVERGED:
@@ -56,7 +53,7 @@ def markov_clusters(graph: clustrum.Graph, settings: "Mcl") -> clustrum.Clusteri
             f"MCL had not converged after {counted(number, 'rounds')} (chaos {chaos[number]:.2g}), so its "
             "clusters are provisional. Raise clusterer.max_rounds or clusterer.inflation."
         )
-    found = read_clusters(process.flow, split=settings.overlap == "split")
+    found = read_clusters(process.flow, split=overlap == "split")
     n_shared = len(np.unique(found.shared_nodes))
     shared = graph.nodes.gather(found.shared_nodes).to_frame().with_columns(cluster=found.shared_clusters)
     return clustrum.Clustering(
@@ -72,13 +69,22 @@ def markov_clusters(graph: clustrum.Graph, settings: "Mcl") -> clustrum.Clusteri
 class Process:
     """The matrix of flows, and the columns of it that may still change."""
 
-    def __init__(self, weights: csr_array, settings: "Mcl") -> None:
+    def __init__(
+        self,
+        weights: csr_array,
+        inflation: float,
+        loops: Any,
+        prune: int,
+        select: int,
+        recover: int,
+        recover_below: float,
+    ) -> None:
         n = self.n = weights.shape[0]
-        loop = {"max": None, "one": 1.0}[settings.loops] if isinstance(settings.loops, str) else settings.loops
-        select, recover = min(settings.select, n), min(settings.recover, n)
+        loop = {"max": None, "one": 1.0}.get(loops, loops)
+        select, recover = min(select, n), min(recover, n)
         longest = 2 * max(select, recover)
-        cutoff = 0.99999 / settings.prune
-        self.rules = Rules(settings.inflation, cutoff, select, recover, settings.recover_below, longest)
+        cutoff = 0.99999 / prune
+        self.rules = Rules(inflation, cutoff, select, recover, recover_below, longest)
         self.flow: Flow = assemble([first_piece(weights, loop)], n)
         self.active = np.arange(n)
         self._final = self.flow.piece(self.active[:0])

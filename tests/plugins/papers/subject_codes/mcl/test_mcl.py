@@ -13,6 +13,12 @@ from clustrum_plugins.papers.subject_codes.mcl.process import Process
 from experiments.benchmarks.mcl_peer import planted_groups
 
 
+def process_of(weights, method):
+    return Process(
+        weights, **{name: value for name, value in method.values().items() if name not in ("overlap", "max_rounds")}
+    )
+
+
 def graph_of(weights):
     return clustrum.Graph([f"{node:06}" for node in range(weights.shape[0])], weights)
 
@@ -46,7 +52,7 @@ def counts(toy, terms_graph):
 
 
 def test_the_first_round_has_the_worked_values(counts):
-    process = Process(counts.weights, Mcl(inflation=1.5, loops="one"))
+    process = process_of(counts.weights, Mcl(inflation=1.5, loops="one"))
     assert dense(process)[:, 0] == pytest.approx([0.2, 0.6, 0.2, 0, 0, 0])
     process.run_round()
     inflated = dense(process)[:, 0]
@@ -123,7 +129,7 @@ def plain_round(matrix, settings):
 )
 def test_a_round_equals_plain_arithmetic(seed, density, **parameters):
     half = sparse.triu(sparse.random_array((150, 150), density=density, rng=seed))
-    process = Process(graph_of(half + half.T).weights, settings := Mcl(loops=0.7, **parameters))
+    process = process_of(graph_of(half + half.T).weights, settings := Mcl(loops=0.7, **parameters))
     expected, expected_loss = plain_round(dense(process).astype(float), settings)
     _, lost = process.run_round()
     assert np.abs(dense(process) - expected).max() < 1e-5
@@ -136,7 +142,7 @@ def test_flows_are_exactly_the_same_for_any_threads_and_numbering(monkeypatch, r
 
     def after_four_rounds(weights, threads):
         monkeypatch.setenv("OMP_NUM_THREADS", threads)
-        process = Process(graph_of(weights).weights, Mcl(prune=300, select=60, recover=90))
+        process = process_of(graph_of(weights).weights, Mcl(prune=300, select=60, recover=90))
         return [process.run_round() for _ in range(4)], dense(process)
 
     curve, flows = after_four_rounds(weights, "1")
@@ -151,7 +157,7 @@ def test_a_hub_joined_to_half_the_nodes_cannot_fill_the_matrix(rng, tied, inflat
     leaves = np.arange(1, 1001)
     star = linked(0 * leaves, leaves, 1 if tied else rng.uniform(1, 2, 1000), n=2000)
     settings = {"prune": 200, "select": 20, "recover": 30, "inflation": inflation}
-    process = Process(star.weights, Mcl(**settings))
+    process = process_of(star.weights, Mcl(**settings))
     process.run_round()
     assert process.flow.lengths.max() <= 30
     found = cluster(star, **settings)
@@ -164,7 +170,7 @@ def test_a_clique_larger_than_a_column_stays_whole():
 
 
 def test_columns_that_cannot_change_are_left_out_of_later_rounds():
-    process = Process(graph_of(sparse.block_diag([np.ones((5, 5)), path(7).weights])).weights, Mcl())
+    process = process_of(graph_of(sparse.block_diag([np.ones((5, 5)), path(7).weights])).weights, Mcl())
     process.run_round()
     assert sorted(process.active) == list(range(5, 12))
     assert dense(process)[:5, :5] == pytest.approx(0.2)
