@@ -113,6 +113,7 @@ class Clusterer(Component, ABC):
 
     uses: the view of the graph that it works on. seeded: its result depends on the random generator.
     ignores_weights: it sees only which edges there are. described_by: analyses that run by default after it.
+    thread_safe: it keeps no state between calls, so that several seeds can run at once.
     One that has a Clusterer as a parameter takes from that whatever it does not declare itself, so `match_k` passes on.
     """
 
@@ -122,6 +123,7 @@ class Clusterer(Component, ABC):
     described_by: ClassVar[tuple[str, ...]] = ()
     uses: ClassVar[Literal["weights", "distances", "incidence"]] = "weights"
     ignores_weights: ClassVar[bool] = False
+    thread_safe: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         super().__post_init__()

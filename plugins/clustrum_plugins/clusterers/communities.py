@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -70,7 +70,9 @@ class Leiden(IgraphClusterer):
     """Maximise modularity by moving nodes, refining the clusters and merging them.
 
     The usual first choice: quick, and every cluster is connected. Like all modularity methods it finds clusters of
-    similar weight, even in a random graph. Costs about O(edges) an iteration. Runs in igraph.
+    similar weight, even in a random graph. With objective=cpm, the constant Potts model, the resolution is the least
+    mean weight between the nodes of a cluster, in the weights' own unit. Costs about O(edges) an iteration.
+    Unlike the paper's, the refinement takes each node's best part and not a random good one.
     """
 
     name = "leiden"
@@ -90,6 +92,32 @@ class Leiden(IgraphClusterer):
 
     resolution: float = parameter(1.0, above=0, maximum=1e9, help=RESOLUTION_HELP)
     iterations: int = parameter(2, minimum=1, maximum=1000, help="Passes over the graph; 10 gain a little modularity.")
+    objective: Literal["modularity", "cpm"] = parameter("modularity", before="modularity", help="What is maximised.")
+    restarts: int = parameter(1, minimum=1, maximum=10_000, before=1, help="Searches, on all cores; the best is kept.")
+    min_size: int = parameter(
+        1, minimum=1, before=1, help="A smaller cluster joins the one that it is most tied to, if it has any tie."
+    )
+    engine: Literal["clustrum", "igraph"] = parameter(
+        "clustrum",
+        before="igraph",
+        help="Whose code runs. igraph's is slower, and takes none of the last three.",
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.engine == "igraph" and (self.objective, self.restarts, self.min_size) != ("modularity", 1, 1):
+            raise UserError("clusterer.engine=igraph takes no objective, restarts or min_size. Leave it out.")
+        object.__setattr__(self, "thread_safe", self.engine == "clustrum")
+        if self.objective == "cpm":  # weights come in any unit
+            object.__setattr__(self, "granularity", Granularity("resolution", coarsest=1e-9, finest=1e6))
+
+    def cluster(self, graph: Graph, rng: np.random.Generator) -> Clustering:
+        if self.engine == "igraph" or not graph.weights.nnz:
+            return super().cluster(graph, rng)
+        from clustrum_plugins.clusterers.leiden_search import search
+
+        seeds = rng.integers(2**63, size=self.restarts).tolist()
+        return Clustering(search(graph, seeds, self.objective, self.resolution, self.iterations, self.min_size))
 
     def detect(self, network: igraph.Graph) -> Clustering:
         found = network.community_leiden("modularity", "weight", self.resolution, n_iterations=self.iterations)
@@ -97,7 +125,12 @@ class Leiden(IgraphClusterer):
 
     def methods_text(self, run: Result) -> str:
         settings = f"resolution {self.resolution:g}, {counted(self.iterations, 'iterations')}"
-        return self._in_igraph(run, settings, ", maximising modularity")
+        settings += f", best of {self.restarts:,} starts" if self.restarts > 1 else ""
+        aim = ", maximising " + ("modularity" if self.objective == "modularity" else "the constant Potts model")
+        if self.engine == "igraph":
+            return self._in_igraph(run, settings, aim)
+        small = f" Clusters of fewer than {self.min_size:,} nodes were joined to their most strongly tied neighbour."
+        return f"The graph was clustered with {self.in_prose(settings)}{aim}.{small if self.min_size > 1 else ''}"
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Compiling kernels with Numba, and running them on this rank's threads."""
 
 import os
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
@@ -14,6 +15,7 @@ import clustrum
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
+_NAME = "clustrum-kernels"
 
 
 def kernel(**options: Any) -> Callable[[F], F]:
@@ -35,7 +37,8 @@ def kernel(**options: Any) -> Callable[[F], F]:
 def in_threads(work: Callable[[Any], T], parts: Iterable[Any]) -> list[T]:
     """Return `work(part)` for each part, in order, computed on this rank's threads."""
     parts = list(parts)
-    if len(parts) < 2 or clustrum.threads() == 1:
+    is_nested = threading.current_thread().name.startswith(_NAME)  # waiting for the pool from inside would never end
+    if len(parts) < 2 or clustrum.threads() == 1 or is_nested:
         return [work(part) for part in parts]
     return list(_pool(clustrum.threads(), os.getpid()).map(work, parts))
 
@@ -43,7 +46,7 @@ def in_threads(work: Callable[[Any], T], parts: Iterable[Any]) -> list[T]:
 @cache
 def _pool(threads: int, _process: int) -> ThreadPoolExecutor:
     """A forked child has none of its parent's threads, so each process has its own pool."""
-    return ThreadPoolExecutor(threads)
+    return ThreadPoolExecutor(threads, _NAME)
 
 
 @cache
