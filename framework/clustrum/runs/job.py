@@ -206,20 +206,20 @@ def files_of(params: Mapping[str, Any]) -> list[str]:
     return files if isinstance(files, list) else [files]
 
 
-def recognise(data: Iterable[Path | Any]) -> type[Any]:
-    """Return the loader for these files, or for one object given in Python."""
+def recognise(data: Iterable[Path | Any]) -> str:
+    """Return the name of the loader for these files, or for one object given in Python."""
     data = list(data)
-    loaders = [loader for loader in registry().as_registered("dataset") if issubclass(loader, FileLoader)]
-    if isinstance(data[0], Dataset):  # it is loaded already, so Clustrum's own loader of its form serves
-        fitting = (loader for loader in loaders if loader.holds == data[0].holds)
-        return min(fitting, key=lambda loader: not loader.__module__.startswith("clustrum_plugins."))
-    claims = [loader for loader in loaders if all(loader.recognises(item) for item in data)]
-    if len(names := sorted(loader.name for loader in claims)) > 1:
-        raise UserError(f"These data could be {' or '.join(names)}. Say which, as in dataset={names[0]}.")
-    return claims[0] if claims else _default(loaders)
+    entries = sorted(registry().entries("dataset"), key=lambda entry: entry.package != "clustrum")
+    loaders = [entry.component for entry in entries if issubclass(entry.component, FileLoader)]
+    if isinstance(data[0], Dataset):  # it is loaded already, so the first loader of its form serves
+        return next(loader.name for loader in loaders if loader.holds == data[0].holds)
+    claims = [loader.name for loader in loaders if all(loader.recognises(item) for item in data)]
+    if len(claims) > 1:
+        raise UserError(f"These data could be {' or '.join(claims)}. Say which, as in dataset={claims[0]}.")
+    return claims[0] if claims else _default(loaders).name
 
 
-def _loader_for(files: Any) -> type[Any]:
+def _loader_for(files: Any) -> Any:
     if files := resolve_environment(files):
         return recognise(expand_paths(files if isinstance(files, list | tuple) else [str(files)]))
     return _default([loader for loader in components("dataset") if not issubclass(loader, FileLoader)])

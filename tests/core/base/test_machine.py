@@ -57,7 +57,7 @@ def test_older_inputs_are_dropped_when_a_quota_is_half_used(quota):
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces it")
 def test_a_limit_on_address_space_counts():
     program = (
-        "import psutil, clustrum; me = psutil.Process()\n"
+        "import psutil; from clustrum.helpers import require_memory; me = psutil.Process()\n"
         "me.rlimit(psutil.RLIMIT_AS, (me.memory_info().vms + 2 * 10**8,) * 2)\n"
         "require_memory(10**8, 'Little', ''); require_memory(3 * 10**8, 'Much', '')"
     )

@@ -33,7 +33,7 @@ def sweep_page(saved, awkward, tmp_path_factory):
         warnings=[awkward[0]],
     )
     record = Record(best=saved.folder.name, params={"study": "grid"})
-    record.add(findings)
+    findings.enter_in(record)
     save_exhibits(findings.tables, findings.figures, folder)
     failed = clustrum.Result(Record(status="failed", error=awkward[0], params=saved.params))
     return write_sweep_report(clustrum.Sweep(folder, record, [saved, failed]))

@@ -75,7 +75,7 @@ def wide_sweep(corpus, tmp_path_factory):
     wide = pl.DataFrame({f"graph.measure_{column}": [f"r{row}c{column}x" for row in range(25)] for column in range(30)})
     findings = clustrum.Findings(tables={"leaderboard": board, "wide": wide}, notes=["Use the first.", "It is best."])
     record = Record(best=runs[0].folder.name, params={"study": "grid"})
-    record.add(findings)
+    findings.enter_in(record)
     save_exhibits(findings.tables, {}, folder)
     return write_sweep_report(clustrum.Sweep(folder, record, runs)).parent
 
