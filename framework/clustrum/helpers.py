@@ -7,10 +7,11 @@ from clustrum.base.words import counted, listing
 from clustrum.drawing.style import cluster_colour, font_families, new_figure, shorten
 from clustrum.report.wording import views_used
 from clustrum.runs.job import varying
+from clustrum.store.spreadsheet import write_csv
 from clustrum.store.sweepfolder import run_names
 from clustrum.values.arrays import Floats, Integers
 from clustrum.values.matching import labels_by_node, term_keys, tidy_text
-from clustrum.values.nodes import display_names
+from clustrum.values.nodes import display_names, without_markup
 
 __all__ = [
     "Floats",
@@ -32,4 +33,6 @@ __all__ = [
     "unknown",
     "varying",
     "views_used",
+    "without_markup",
+    "write_csv",
 ]

@@ -77,6 +77,10 @@ class GraphBuilder(Component, ABC):
         """Return what the nodes are called, in the plural."""
         return "nodes"
 
+    def title_remark(self, run: Any) -> str:
+        """Return what must follow the nodes in a run's title, lest it mislead, such as "linked by their keywords"."""
+        return ""
+
     def for_sample(self, share: float, dataset: Dataset, graph: Graph) -> GraphBuilder:
         """Return the builder whose thresholds mean on this share of the documents what they did on all, in `graph`."""
         return self

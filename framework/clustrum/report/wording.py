@@ -45,7 +45,9 @@ def views_used(result: Result) -> set[str]:
 def headline(result: Result) -> str:
     """Return a run's result in a few words, as in "8 clusters of 526 keywords"."""
     nodes = counted(len(result.clustering), node_noun(result.params))
-    return f"{counted(result.clustering.n_clusters, 'clusters')} of {nodes}"
+    builder = as_recorded("graph", result.params.get("graph", ""), result.params)
+    remark = builder.title_remark(result) if builder else ""
+    return f"{counted(result.clustering.n_clusters, 'clusters')} of {nodes} {remark}".rstrip()
 
 
 def source(params: Mapping[str, Any]) -> str:

@@ -15,7 +15,7 @@ from clustrum.base.feedback import progress
 from clustrum.base.warmup import warm_up
 from clustrum.plugin.component import Component
 from clustrum.plugin.contract import calling, expect, plugin_error
-from clustrum.plugin.kinds import Clusterer, Metric
+from clustrum.plugin.kinds import Clusterer, DatasetLoader, Metric
 from clustrum.plugin.registry import registry
 from clustrum.runs.analysis import Analysis
 from clustrum.runs.findings import Findings, check_names
@@ -37,8 +37,8 @@ _LACKING = {
 }
 
 
-def run_job(job: Job) -> Result:
-    """Run a job, and write nothing."""
+def run_job(job: Job, *, in_sweep: bool = False) -> Result:
+    """Run a job, and write nothing. A job of a sweep leaves its dataset's tables to the sweep."""
     if mismatch := job.mismatch():
         raise UserError(mismatch)
     result = Result(record := new_record(job))
@@ -55,7 +55,10 @@ def run_job(job: Job) -> Result:
     _describe(result)
 
     findings = Findings(clustering.metrics, clustering.curves, clustering.tables, warnings=clustering.warnings)
-    result.tables = check_names(job.clusterer, findings).tables
+    check_names(job.clusterer, findings)
+    if not in_sweep:
+        findings |= account_of(job.dataset, dataset)
+    result.tables = findings.tables
     with _timed(record, "metrics"):
         for metric in _chosen(job.metrics, "metric", result):
             _score(metric, result)
@@ -71,6 +74,11 @@ def run_job(job: Job) -> Result:
     record.ended = time.time()
     record.hide_secrets()
     return result
+
+
+def account_of(loader: DatasetLoader, dataset: Dataset) -> Findings:
+    """Return the tables that a loader's dataset carries."""
+    return check_names(loader, Findings(tables=dataset.tables, captions=dataset.captions))
 
 
 def recluster(job: Job, data: Dataset | Graph) -> tuple[Graph, Clustering]:

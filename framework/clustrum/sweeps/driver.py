@@ -18,7 +18,7 @@ from clustrum.runs.analysis import Study
 from clustrum.runs.findings import Findings, check_names
 from clustrum.runs.inputs import KEPT_DATASETS, load_dataset
 from clustrum.runs.job import Job
-from clustrum.runs.pipeline import random_stream
+from clustrum.runs.pipeline import account_of, random_stream
 from clustrum.runs.provenance import digest_code, job_key, telling_params, versions
 from clustrum.runs.record import Record
 from clustrum.store.mlflow.tracker import Tracker
@@ -47,7 +47,7 @@ def run_sweep(plan: Plan, tracker: Tracker, execute: Executor = run_tasks) -> Sw
             if study.compared and (report or any(job.analyses != () for job in jobs)):
                 compared = _compare(sweep)
                 findings |= compared if report else replace(compared, figures={})
-            _conclude(sweep, findings, report)
+            _conclude(sweep, _shared_account(jobs, sweep, findings), report)
             record.error = _failures(sweep)
         except BaseException as error:
             record.error = "Interrupted." if isinstance(error, KeyboardInterrupt) else str(error) or repr(error)
@@ -63,6 +63,19 @@ def run_sweep(plan: Plan, tracker: Tracker, execute: Executor = run_tasks) -> Sw
                 write_csv(Sweep(folder, record, ledger.results()).summary(), draft / "summary.csv")
             tracker.log_sweep(folder)
     return sweep
+
+
+def _shared_account(jobs: Sequence[Job], sweep: Sweep, findings: Findings) -> Findings:
+    """Add the tables of the documents that all jobs read, unless the study has its own of those names."""
+    loader = jobs[0].dataset
+    is_shared = loader.holds == "documents" and all(job.dataset == loader for job in jobs)
+    if not is_shared or not any(result.finished for result in sweep.results):
+        return findings
+    return (
+        findings
+        | account_of(loader, load_dataset(loader))
+        | Findings(tables=findings.tables, captions=findings.captions)
+    )
 
 
 def _failures(sweep: Sweep) -> str | None:

@@ -45,7 +45,7 @@ def run_task(task: Task) -> Record:
     try:
         for file in task.plugin_files:
             registry().add_file(file)
-        result = run_job(task.job or replace(Job.from_params(task.params), title=task.title))
+        result = run_job(task.job or replace(Job.from_params(task.params), title=task.title), in_sweep=True)
         save_run(result, folder)
     except KeyboardInterrupt:
         raise

@@ -34,6 +34,8 @@ class Dataset(Memo):
     label_source: the column that the labels came from, so that no graph uses it unawares.
     counts: figures for run.json, such as `records_read`.
     notes: what was read, in sentences. warnings: what the user should check.
+    tables: an account of how documents were chosen, such as the records left out; `captions` has a sentence for each.
+        A run's folder gets them. A sweep's gets them once, if all its jobs have this dataset, and its jobs' do not.
     digest: identifies the content; the pipeline fills it in.
     """
 
@@ -49,6 +51,8 @@ class Dataset(Memo):
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     digest: str = ""
+    tables: Mapping[str, pl.DataFrame] = field(default_factory=dict)
+    captions: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         import polars as pl
@@ -83,4 +87,12 @@ class Dataset(Memo):
         """Return the dataset of these documents. A row may repeat, and its id then repeats too."""
         if self.documents is None:
             raise ValueError("Only documents can be sampled")
-        return replace(self, documents=self.documents[np.asarray(rows)], counts={}, digest="")
+        rows = np.asarray(rows)
+        sample = replace(self, documents=self.documents[rows], counts={}, digest="", tables={}, captions={})
+        sample.memo("drawn from", lambda: (self, rows))
+        return sample
+
+    @property
+    def drawn_from(self) -> tuple[Dataset, np.ndarray] | None:
+        """For a sample, the whole and its rows there, so that what is costly or named by rank can be taken from it."""
+        return self.memo("drawn from", lambda: None)
