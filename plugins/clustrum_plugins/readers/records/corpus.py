@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
 from clustrum import Dataset, UserError, progress
 from clustrum.helpers import counted, unknown
 from clustrum_plugins.readers.records.batch import Batch, at_lines
-from clustrum_plugins.readers.records.dialects import plain
-from clustrum_plugins.readers.records.fields import FIRST_COLUMNS, bare_rows, find_sources, to_fields
+from clustrum_plugins.readers.records.dialects import dialects, plain
+from clustrum_plugins.readers.records.duplicates import without_duplicates
+from clustrum_plugins.readers.records.fields import FIRST_COLUMNS, LISTS, bare_rows, find_sources, to_fields
+from clustrum_plugins.readers.records.filters import Filters
 from clustrum_plugins.readers.records.formats import read_file
 from clustrum_plugins.readers.records.labelling import with_labels
 from clustrum_plugins.readers.records.long_form import gather_unnamed
@@ -24,41 +27,48 @@ from clustrum_plugins.readers.records.merging import (
     are_settled,
     gather_rows,
     in_order,
-    merge,
-    name_documents,
 )
+from clustrum_plugins.readers.records.screening import screened
 from clustrum_plugins.readers.records.spread import numbered_columns
-from clustrum_plugins.readers.records.years import in_period
+from clustrum_plugins.toolkit.flat_corpus import from_flat_corpus, is_flat_corpus
 from clustrum_plugins.toolkit.terms.codes import primary_class
 from clustrum_plugins.toolkit.wording import abridged
-
-if TYPE_CHECKING:
-    from clustrum_plugins.readers.records.loader import Records
 
 _NAMED_FILES = 6
 _CLASSED_DOCUMENTS = 500_000  # beyond which `primary_class` costs too much to add unasked
 
 
-def read_files(loader: Records) -> Dataset:
-    """Return the corpus of the loader's files."""
+@dataclass(frozen=True)
+class Options:
+    """The loader's parameters. `by_title` also merges records that share no identifier."""
+
+    columns: Mapping[str, list[str]]
+    separator: str | None
+    labels: str | None
+    by_title: bool
+    filters: Filters
+
+
+def read_files(paths: Iterable[Path], options: Options) -> Dataset:
+    """Return the corpus of these files."""
 
     def batches() -> Iterator[tuple[Path, Batch]]:
-        for path in loader.paths():
+        for path in paths:
             progress(f"Reading {path.name}")
-            yield path, read_file(path, _wanted(loader))
+            yield path, read_file(path, _wanted(options))
 
-    return _corpus(batches(), loader, reorder=True)
+    return _corpus(batches(), options, reorder=True)
 
 
-def read_object(loader: Records, data: Any) -> Dataset:
+def read_object(data: Any, options: Options) -> Dataset:
     """Return the corpus of a frame. Its rows keep their order, as the caller may hold a label for each."""
     from clustrum_plugins.readers.records.formats.frames import read_frame
 
-    return _corpus([(Path("the data"), read_frame(data, _wanted(loader)))], loader, reorder=False)
+    return _corpus([(Path("the data"), read_frame(data, _wanted(options)))], options, reorder=False)
 
 
-def _wanted(loader: Records) -> list[str]:
-    return [name for names in loader.named_columns.values() for name in names]
+def _wanted(options: Options) -> list[str]:
+    return [name for names in options.columns.values() for name in names]
 
 
 @dataclass
@@ -67,6 +77,8 @@ class _Reading:
 
     frames: list[pl.DataFrame] = field(default_factory=list)
     files: dict[str, list[tuple[Path, int]]] = field(default_factory=dict)  # with their counts, by format
+    names: list[str] = field(default_factory=list)  # of each frame's file
+    databases: Counter[str] = field(default_factory=Counter)  # the records of each
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     columns: set[str] = field(default_factory=set)
@@ -74,7 +86,7 @@ class _Reading:
     is_settled: bool = False
     took_separator: bool = False
 
-    def add(self, path: Path, batch: Batch, loader: Records) -> None:
+    def add(self, path: Path, batch: Batch, options: Options) -> None:
         self.notes += batch.notes
         self.warnings += batch.warnings
         self.set_aside += batch.set_aside
@@ -82,8 +94,12 @@ class _Reading:
             self.warnings.append(f"{path} holds no record.")
             return
         self.columns.update(batch.cells.columns)
-        sources = find_sources(batch, loader.named_columns)
-        records = to_fields(batch, str(path), sources, loader.separator)
+        sources = find_sources(batch, options.columns)
+        if is_flat_corpus(batch.cells) and not options.columns:
+            sources, records = {}, from_flat_corpus(batch.cells, LISTS)
+            batch = replace(batch, dialect=dialects()["table"])  # whichever database's columns it has kept
+        else:
+            records = to_fields(batch, str(path), sources, options.separator)
         self.took_separator |= any(source.takes_separator for source in sources.values())
         for name, source in sources.items():
             if len(joined := source.choices[0]) > 1:
@@ -94,6 +110,8 @@ class _Reading:
             self.set_aside += int(bare.sum())
             records = records.filter(~bare)
         self.files.setdefault(batch.format, []).append((path, rows := len(records)))
+        self.names.append(path.name)
+        self.databases[batch.dialect.source or path.name] += rows
         self.is_settled = not self.frames and are_settled(records)
         if batch.is_table and not self.is_settled and len(records := gather_rows(records)) < rows:
             self.notes.append(
@@ -106,29 +124,31 @@ class _Reading:
         self.frames.append(records.with_columns(**origin))
 
 
-def _corpus(batches: Iterable[tuple[Path, Batch]], loader: Records, reorder: bool) -> Dataset:
+def _corpus(batches: Iterable[tuple[Path, Batch]], options: Options, reorder: bool) -> Dataset:
     read = _Reading()
-    notes: list[str]
     for path, batch in batches:
-        read.add(path, batch, loader)
+        read.add(path, batch, options)
     if not read.frames:
         raise UserError("\n".join(read.warnings[:2]))
-    _require_columns(loader.named_columns, read.columns)
-    if loader.separator and not read.took_separator:
+    _require_columns(options.columns, read.columns)
+    if options.separator and not read.took_separator:
         read.warnings.append(
             "dataset.separator was not used, as a database's export has its own. "
             "It applies to a field that dataset.columns names."
         )
 
     records = _stacked(read.frames)
+    notes: list[str] = []
+    tables = {}
     if read.is_settled:
-        documents, ids_as_read, notes = records, records["id"], []
+        documents, ids_as_read = records, records["id"]
     else:
-        documents, notes = _documents(records, number_rows=not reorder)
+        documents, pairs, notes = without_duplicates(records, read.names, options.by_title, number_rows=not reorder)
+        tables = {"duplicates": pairs} if len(pairs) else {}
         ids_as_read = documents.select(pl.col("id").sort_by(PLACE)).to_series()
         documents = (in_order(documents) if reorder else documents.sort(PLACE)).drop(PLACE)
     dataset = Dataset(
-        documents=_arranged(documents.drop(FILE, RANK), loader.labels),
+        documents=_arranged(documents.drop(FILE, RANK), options.labels),
         counts={
             "files": len(read.frames),
             "records_read": sum(count for files in read.files.values() for _, count in files),
@@ -137,21 +157,10 @@ def _corpus(batches: Iterable[tuple[Path, Batch]], loader: Records, reorder: boo
         },
         notes=(*(_account(form, files) for form, files in read.files.items()), *read.notes, *notes),
         warnings=tuple(read.warnings),
+        tables=tables,
+        captions=dict.fromkeys(tables, "Each record that was merged into another, and the doubtful pairs left apart."),
     )
-    return in_period(with_labels(dataset, loader.labels, ids_as_read), loader.years)
-
-
-def _documents(records: pl.DataFrame, number_rows: bool) -> tuple[pl.DataFrame, list[str]]:
-    """Return a named document for each paper, and notes on what was merged."""
-    documents, notes = merge(records.with_row_index(PLACE))
-    if duplicates := len(records) - len(documents):
-        notes.insert(
-            0, f"Merged {counted(duplicates, 'duplicates')}, which leaves {counted(len(documents), 'documents')}."
-        )
-    if number_rows and "id" not in documents.columns:
-        documents = documents.with_columns(id=pl.col(PLACE).cast(pl.String))
-    documents, id_notes = name_documents(documents)
-    return documents, notes + id_notes
+    return screened(with_labels(dataset, options.labels, ids_as_read), options.filters, read.databases)
 
 
 def _account(form: str, files: list[tuple[Path, int]]) -> str:

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from clustrum import Dataset, DatasetLoader, Result, parameter
-from clustrum_plugins.readers.records.years import YEARS_HELP, period
+from clustrum import Dataset, Result, parameter
+from clustrum_plugins.readers.records.screened import Screened
 
 
 @dataclass(frozen=True)
-class Demo(DatasetLoader):
+class Demo(Screened):
     """A synthetic corpus with eight planted topics, for trying things out.
 
     Nothing in it is real. Each document has a topic, from which it draws most of its keywords, codes, authors and
@@ -24,16 +24,11 @@ class Demo(DatasetLoader):
     mixing: float = parameter(0.2, minimum=0, maximum=1, help="The share of terms drawn from a second topic.")
     seed: int = parameter(0, minimum=0, help="Another seed gives another corpus.")
     labels: str | None = parameter(None, file=True, help="Other reference labels than the topics: a column or a file.")
-    years: str | tuple[int, ...] | None = parameter(None, help=YEARS_HELP)
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        period(self.years)
 
     def load(self) -> Dataset:
         from clustrum_plugins.readers.records.synthetic import demo_dataset
 
-        return demo_dataset(self)
+        return demo_dataset(self.documents, self.mixing, self.seed, self.labels, self.filters)
 
     def methods_text(self, run: Result) -> str:
         from clustrum_plugins.readers.records.prose import describe_screening
@@ -41,5 +36,5 @@ class Demo(DatasetLoader):
         return (
             f"We generated {self.documents:,} synthetic documents with eight planted topics (mixing {self.mixing:g}, "
             f"random seed {self.seed}){'' if self.labels else ', which served as reference labels'}. "
-            f"{describe_screening(run, self.years)}"
+            f"{describe_screening(run, self.filters)}"
         )

@@ -1,20 +1,23 @@
 """The loader of bibliographic records."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from clustrum import Dataset, FileLoader, Result, UserError, parameter
-from clustrum_plugins.readers.records.years import YEARS_HELP, period
+from clustrum_plugins.readers.records.screened import Screened
+
+if TYPE_CHECKING:
+    from clustrum_plugins.readers.records.corpus import Options
 
 
 @dataclass(frozen=True)
-class Records(FileLoader):
+class Records(Screened, FileLoader):
     """Bibliographic records, from any mix of exports and tables.
 
     Reads Web of Science, Scopus, PubMed, OpenAlex, Lens, Dimensions, MathSciNet and zbMATH exports, any RIS or BibTeX,
     and any CSV, Excel, JSON or Parquet table, plain or gzipped. The content decides the format. All give the same
-    fields: title, authors, year, venue, keywords, index_terms, codes, abstract, references and doi. Records that share
-    an identifier become one document.
+    fields: title, authors, year, venue, keywords, index_terms, codes, abstract, references and doi. The records of one
+    paper become one document.
     """
 
     name = "records"
@@ -30,11 +33,14 @@ class Records(FileLoader):
         help="What parts the terms in your table's cells, or the keywords of RIS and BibTeX. "
         "By default, what they show.",
     )
-    years: str | tuple[int, ...] | None = parameter(None, help=YEARS_HELP)
+    merge: Literal["titles", "identifiers"] = parameter(
+        "titles",
+        before="identifiers",
+        help="Merge duplicates by their identifiers alone, or also by title, year and first author.",
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        period(self.years)
         if self.separator == "":
             raise UserError("dataset.separator must not be empty.")
 
@@ -46,14 +52,20 @@ class Records(FileLoader):
     def load(self) -> Dataset:
         from clustrum_plugins.readers.records.corpus import read_files
 
-        return read_files(self)
+        return read_files(self.paths(), self._options())
 
     def convert(self, data: Any) -> Dataset:
         from clustrum_plugins.readers.records.corpus import read_object
 
-        return read_object(self, data)
+        return read_object(data, self._options())
+
+    def _options(self) -> "Options":
+        from clustrum_plugins.readers.records.corpus import Options
+
+        return Options(self.named_columns, self.separator, self.labels, self.merge == "titles", self.filters)
 
     def methods_text(self, run: Result) -> str:
         from clustrum_plugins.readers.records.prose import describe_reading, describe_screening
 
-        return f"{describe_reading(run, self.named_columns)} {describe_screening(run, self.years)}"
+        reading = describe_reading(run, self.named_columns, by_title=self.merge == "titles")
+        return f"{reading} {describe_screening(run, self.filters)}"

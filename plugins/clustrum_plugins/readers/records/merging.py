@@ -9,9 +9,9 @@ import polars as pl
 from clustrum.helpers import Integers, counted
 from clustrum_plugins.readers.records.fields import IDENTIFIERS
 
-# Bookkeeping columns: the record's file, its dialect's rank, and its place among all records read.
-FILE, RANK, PLACE = "\0file", "\0rank", "\0place"
-_CONTENT = pl.exclude(FILE, RANK, PLACE)
+# Bookkeeping columns: the record's file, its dialect's rank, its place among all records read, and its paper.
+FILE, RANK, PLACE, PAPER = "\0file", "\0rank", "\0place", "\0paper"
+_CONTENT = pl.exclude(FILE, RANK, PLACE, PAPER)
 
 
 def gather_rows(records: pl.DataFrame) -> pl.DataFrame:
@@ -34,25 +34,41 @@ def gather_rows(records: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def merge(records: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
-    """Merge records that share an identifier. Each field comes from the best record that has it."""
+def same_identifiers(records: pl.DataFrame) -> tuple[Integers, list[str]]:
+    """Number the papers, giving one number to records that share an identifier."""
     keys, notes = _keys(records)
-    paper = _connect(len(records), keys)
-    if paper is None:
-        return records, notes
+    links = [
+        key.to_frame("key").with_row_index("row").drop_nulls().select("row", first=pl.col("row").min().over("key"))
+        for key in keys
+    ]
+    pairs = pl.concat(links).filter(pl.col("row") != pl.col("first")) if links else pl.DataFrame()
+    return connect(len(records), pairs), notes
+
+
+def merge(records: pl.DataFrame, paper: Integers) -> tuple[pl.DataFrame, Integers]:
+    """Return a row for each paper, in which each field comes from the best record that has it; and that record's row.
+
+    A row has its paper's number as PAPER, and the best records are in the order of those numbers.
+    """
+    best = np.empty(paper.max() + 1, np.int64)
+    best[paper] = np.arange(len(paper))
+    records = records.with_columns(pl.Series(PAPER, paper))
+    if len(best) == len(records):
+        return records, best
     repeated = np.bincount(paper)[paper] > 1
     copies = records[np.flatnonzero(repeated)].rechunk()
     lists = pl.selectors.list()
     values_held = pl.sum_horizontal(lists.list.len(), (~lists).is_not_null()).cast(pl.Int64)
     merged = (
         copies.lazy()
-        .with_columns(pl.when(lists.list.len() > 0).then(lists), pl.Series("\0paper", paper[repeated]))
-        .sort(RANK, -values_held, pl.lit(_digests(copies)))
-        .group_by("\0paper")
-        .agg(pl.exclude(PLACE).first(ignore_nulls=True), pl.col(PLACE).min())
+        .with_columns(pl.when(lists.list.len() > 0).then(lists))
+        .sort(RANK, -values_held, pl.lit(digests(copies)))
+        .group_by(PAPER)
+        .agg(pl.exclude(PLACE).first(ignore_nulls=True), pl.col(PLACE).min(), pl.col(PLACE).first().alias("\0best"))
         .collect()
     )
-    return pl.concat([records.filter(~repeated), merged.select(records.columns)]), notes
+    best[merged[PAPER].to_numpy()] = merged["\0best"].to_numpy()
+    return pl.concat([records.filter(~repeated), merged.select(records.columns)]), best
 
 
 def _keys(records: pl.DataFrame) -> tuple[list[pl.Series], list[str]]:
@@ -86,24 +102,19 @@ def _same_in_other_files(records: pl.DataFrame, identifiers: list[str]) -> pl.Se
     rows = records.select(
         pl.all_horizontal(named, *(pl.col(name).is_null() for name in identifiers)).arg_true()
     ).to_series()
-    unidentified = records[rows].select(FILE, digest=_digests(records[rows]))
+    unidentified = records[rows].select(FILE, digest=digests(records[rows]))
     key = unidentified.select(pl.format("{} {}", "digest", pl.int_range(pl.len()).over(FILE, "digest"))).to_series()
     return pl.repeat(None, len(records), dtype=pl.String, eager=True).scatter(rows, key)
 
 
-def _connect(size: int, keys: list[pl.Series]) -> Integers | None:
-    """Number the groups of records that any key links, or return None if none links two."""
-    links = [
-        key.to_frame("key").with_row_index("row").drop_nulls().select("row", first=pl.col("row").min().over("key"))
-        for key in keys
-    ]
-    pairs = pl.concat(links).filter(pl.col("row") != pl.col("first")) if links else pl.DataFrame()
+def connect(size: int, pairs: pl.DataFrame) -> Integers:
+    """Number the groups of items that a frame's two columns link."""
     if pairs.is_empty():
-        return None
+        return np.arange(size)
     from scipy.sparse import coo_array, csgraph
 
     graph = coo_array((np.ones(len(pairs), bool), tuple(pairs.to_numpy().T)), (size, size))
-    return csgraph.connected_components(graph, directed=False)[1]
+    return csgraph.connected_components(graph, directed=False)[1].astype(np.int64)
 
 
 def name_documents(documents: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
@@ -115,8 +126,8 @@ def name_documents(documents: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     own = documents["id"].drop_nulls() if "id" in documents.columns else ids.clear()
     clashes = own.filter(own.is_duplicated()).unique().sort()
     unclear = (ids.is_null() | ids.is_duplicated()).arg_true()
-    digests = pl.zeros(len(ids), pl.UInt64, eager=True).scatter(unclear, _digests(documents[unclear]))
-    table = pl.DataFrame({"id": ids, "digest": digests})
+    numbers = pl.zeros(len(ids), pl.UInt64, eager=True).scatter(unclear, digests(documents[unclear]))
+    table = pl.DataFrame({"id": ids, "digest": numbers})
     number = pl.col("digest").rank("ordinal").over("id")
     table = table.with_columns(pl.col("id").fill_null(pl.format("record {}", number)))
     while not are_distinct(table["id"]):
@@ -147,7 +158,7 @@ def are_distinct(values: pl.Series) -> bool:
     return values.drop_nulls().n_unique() == values.count()
 
 
-def _digests(records: pl.DataFrame) -> pl.Series:
+def digests(records: pl.DataFrame) -> pl.Series:
     """Return a number for each record that depends only on what it holds."""
     content = records.select(_CONTENT)
     return content.select(sorted(content.columns)).hash_rows()

@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from pathlib import PurePath
 
 from clustrum import Result
 from clustrum.helpers import counted, listing
 from clustrum_plugins.readers.records.dialects import dialects
-from clustrum_plugins.readers.records.years import LAST_YEAR, Years, period
+from clustrum_plugins.readers.records.filters import Filters
+from clustrum_plugins.readers.records.years import LAST_YEAR, period
 from clustrum_plugins.toolkit.wording import noted
 
 
-def describe_reading(run: Result, columns: Mapping[str, list[str]]) -> str:
+def describe_reading(run: Result, columns: Mapping[str, list[str]], by_title: bool) -> str:
     """Say how many records came from which database, and what was set aside or merged."""
     counts, notes = run.record.counts, run.record.inputs
     by_origin = Counter[str]()
@@ -27,21 +29,39 @@ def describe_reading(run: Result, columns: Mapping[str, list[str]]) -> str:
     if noted(notes, " were gathered into "):
         sentences.append("Rows of a table that describe the same document were joined.")
     if duplicates := counts.get("duplicates"):
-        sentences.append(f"We merged {counted(duplicates, 'duplicates')} (same identifier or same content).")
+        alike = "same identifier or same content"
+        for titled in noted(notes, r"^Of these, ([\d,]+) shared no identifier"):
+            alike = f"by identifier or, for {titled[1]} of them, by title, first author and year within one"
+        sentences.append(f"We merged {counted(duplicates, 'duplicates')} ({alike}).")
     elif "duplicates" in counts:
-        sentences.append("No duplicates were found by identifier.")
+        sentences.append(f"No duplicates were found by identifier{' or by title, author and year' * by_title}.")
     sentences += [f"The field {field} was read from {listing(names, None)}." for field, names in columns.items()]
     return " ".join(sentences)
 
 
-def describe_screening(run: Result, years: Years) -> str:
+def describe_screening(run: Result, filters: Filters) -> str:
     """Say what each filter left out, and how many documents remained."""
     sentences = []
     left_out = noted(run.record.inputs, r"^Kept the .+, and left out ([\d,]*\d)(?:, ([\d,]+) of them)?")
-    if (limits := period(years)) and left_out:
+    if (limits := period(filters.years)) and left_out:
         undated = f", {left_out[0][2]} of them for having no year" if left_out[0][2] else ""
         sentences.append(f"We kept the documents {_published(*limits)}, which excluded {left_out[0][1]}{undated}.")
+    where = "whose title, abstract or keywords"
+    steps = {
+        "types": f"We kept the documents of the type {_either(filters.types)}, which excluded",
+        "languages": f"We kept the documents in {_either(filters.languages)}, which excluded",
+        "include": f"We kept the documents {where} mention {_either(filters.include, quoted=True)}, which excluded",
+        "exclude": f"We removed the documents {where} mention {_either(filters.exclude, quoted=True)}, which were",
+        "exclude_ids": f"We removed the documents on a list ({PurePath(filters.exclude_ids or '').name}), which were",
+    }
+    for name, words in steps.items():
+        if (count := run.record.counts.get(f"excluded_by_{name}")) is not None:
+            sentences.append(f"{words} {count:,}.")
     return " ".join([*sentences, f"The corpus held {counted(run.record.counts['documents'], 'documents')}."])
+
+
+def _either(values: tuple[str, ...], quoted: bool = False) -> str:
+    return " or ".join(f"“{value}”" if quoted else value for value in values)
 
 
 def _origin(form: str, in_memory: bool) -> str:

@@ -4,19 +4,16 @@ from __future__ import annotations
 
 import tomllib
 from importlib.resources import files
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from clustrum import Dataset
 from clustrum.helpers import Integers
+from clustrum_plugins.readers.records.filters import Filters
 from clustrum_plugins.readers.records.labelling import with_labels
-from clustrum_plugins.readers.records.years import in_period
+from clustrum_plugins.readers.records.screening import screened
 from clustrum_plugins.toolkit.terms.codes import primary_class
-
-if TYPE_CHECKING:
-    from clustrum_plugins.readers.records.demo import Demo
 
 _FIRST_YEAR, _LAST_YEAR = 2005, 2024
 _AUTHORS, _REFERENCES = 60, 90  # of each topic
@@ -90,12 +87,12 @@ class _Sampler:
         return texts.str.head(1).str.to_uppercase() + texts.str.slice(1)
 
 
-def demo_dataset(demo: Demo) -> Dataset:
+def demo_dataset(size: int, mixing: float, seed: int, own_labels: str | None, filters: Filters) -> Dataset:
     """Return the corpus that the loader's parameters describe."""
-    documents, labels = _generate(demo.documents, demo.mixing, np.random.default_rng(demo.seed))
+    documents, labels = _generate(size, mixing, np.random.default_rng(seed))
     note = f"The demo corpus is synthetic: {len(documents):,} generated documents with planted topics."
     dataset = Dataset(documents=documents, labels=labels, label_source="topic", notes=(note,))
-    return in_period(with_labels(dataset, demo.labels, documents["id"]), demo.years)
+    return screened(with_labels(dataset, own_labels, documents["id"]), filters, {"the demo corpus": size})
 
 
 def _generate(size: int, mixing: float, rng: np.random.Generator) -> tuple[pl.DataFrame, pl.DataFrame]:

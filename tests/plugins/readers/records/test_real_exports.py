@@ -58,7 +58,7 @@ def distinct(lists):
 
 @pytest.mark.parametrize(("name", "field", "records", "duplicates", "holders", "values"), FACTS)
 def test_counts(read, data, name, field, records, duplicates, holders, values):
-    dataset = read(data / name)
+    dataset = read(data / name, merge="identifiers")  # as the facts were counted
     lists = dataset.documents[field]
     assert (dataset.counts["records_read"], len(dataset)) == (records, records - duplicates)
     assert ((lists.list.len() > 0).sum(), len(distinct(lists))) == (holders, values)

@@ -1,0 +1,96 @@
+"""From records to named documents, with a table of what was merged and why."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from clustrum.helpers import Integers, counted
+from clustrum_plugins.readers.records.fields import IDENTIFIERS
+from clustrum_plugins.readers.records.lookalikes import lookalikes
+from clustrum_plugins.readers.records.merging import (
+    FILE,
+    PAPER,
+    PLACE,
+    connect,
+    merge,
+    name_documents,
+    same_identifiers,
+)
+
+_SHOWN = ("title", "year", "venue", "doi")
+
+
+def without_duplicates(
+    records: pl.DataFrame, files: Sequence[str], by_title: bool, number_rows: bool
+) -> tuple[pl.DataFrame, pl.DataFrame, list[str]]:
+    """Return a named document for each paper, the table `duplicates`, and notes."""
+    records = records.with_row_index(PLACE)
+    identified, notes = same_identifiers(records)
+    documents, best = merge(records, identified)
+    paper, by_identifier = identified, len(best)
+    pairs = lookalikes(documents) if by_title else pl.DataFrame()
+    if len(pairs):
+        paper = connect(len(best), pairs.filter("same").select("first", "second"))[identified]
+        pairs = pairs.with_columns(pl.Series(end, best[pairs[end].to_numpy()]) for end in ("first", "second"))
+        if pairs["same"].any():
+            documents, best = merge(records, paper)
+    if number_rows and "id" not in documents.columns:
+        documents = documents.with_columns(id=pl.col(PLACE).cast(pl.String))
+    documents, id_notes = name_documents(documents)
+
+    rows = [_merged(records, best[paper], identified, pairs), *([_doubtful(pairs, best[paper])] if len(pairs) else [])]
+    ids = documents.select(PAPER, "id").sort(PAPER)["id"].gather(paper)
+    table = _described(pl.concat(rows), records, ids, files)
+    said = []
+    if merged := len(records) - len(documents):
+        said.append(f"Merged {counted(merged, 'duplicates')}, which leaves {counted(len(documents), 'documents')}.")
+    if titled := by_identifier - len(documents):
+        said.append(f"Of these, {titled:,} shared no identifier, but title, first author and year (within one).")
+    if doubtful := len(table) - merged:
+        said.append(f"Left apart {counted(doubtful, 'doubtful pairs')}: see the table duplicates.")
+    return documents.drop(PAPER), table, said + notes + id_notes
+
+
+def _merged(records: pl.DataFrame, kept: Integers, identified: Integers, pairs: pl.DataFrame) -> pl.DataFrame:
+    """Return a row for each record that was merged into the record `kept`."""
+    second = np.flatnonzero(kept != np.arange(len(kept)))
+    first = kept[second]
+    reasons = []
+    if len(pairs):
+        same = pairs.filter("same").sort("reason")  # of several, the one that sorts last says the most
+        why = {
+            identified[row]: reason for *ends, reason in same.select("first", "second", "reason").rows() for row in ends
+        }
+        told = pl.Series([why.get(each) for each in identified[second]], dtype=pl.String)
+        reasons.append(pl.when(pl.Series(identified[first] != identified[second])).then(told))
+    for name in (name for name in (*IDENTIFIERS, "id") if name in records.columns):
+        equal = records[name].gather(first) == records[name].gather(second)
+        reasons.append(pl.when(equal).then(pl.lit("same id and title" if name == "id" else f"same {name}")))
+    reason = pl.coalesce(*reasons, pl.lit("same content, or an identifier of a third record"))
+    return pl.DataFrame({"first": first, "second": second}).with_columns(decision=pl.lit("merged"), reason=reason)
+
+
+def _doubtful(pairs: pl.DataFrame, kept: Integers) -> pl.DataFrame:
+    """Return a row for each two documents that look alike."""
+    apart = pairs.filter(~pl.col("same")).sort("reason")
+    ends = pl.DataFrame({end: kept[apart[end].to_numpy()] for end in ("first", "second")})
+    ends = ends.with_columns(decision=pl.lit("left apart"), reason=apart["reason"])
+    pair = pl.struct(a=pl.min_horizontal("first", "second"), b=pl.max_horizontal("first", "second"))
+    return ends.filter(pl.col("first") != pl.col("second"), pair.is_first_distinct())
+
+
+def _described(rows: pl.DataFrame, records: pl.DataFrame, ids: pl.Series, files: Sequence[str]) -> pl.DataFrame:
+    """Show both records of each pair. `ids` has each record's document."""
+    first, second = rows["first"], rows["second"]
+    own = [name for name in ("id", *IDENTIFIERS) if name in records.columns]
+    other = records.select(own)[second].select(pl.coalesce(own)).to_series() if own else None
+    table = rows.select("decision", "reason", id=ids.gather(first)).with_columns(
+        other_id=pl.coalesce(pl.when(decision="merged").then(other), ids.gather(second))
+    )
+    shown = records.select(*(name for name in _SHOWN if name in records.columns), file=FILE)
+    for name in shown.columns:
+        for heading, end in ((name, first), (f"other_{name}", second)):
+            values = shown[name].gather(end)
+            table = table.with_columns((pl.Series(files).gather(values) if name == "file" else values).alias(heading))
+    return table.sort(pl.all())

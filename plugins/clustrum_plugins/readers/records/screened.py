@@ -1,0 +1,45 @@
+"""The parameters that screen documents, which the loaders of documents share."""
+
+from dataclasses import dataclass
+
+from clustrum import DatasetLoader, UserError, parameter
+from clustrum_plugins.readers.records.filters import Filters
+from clustrum_plugins.readers.records.years import YEARS_HELP, period
+
+Texts = str | tuple[str, ...] | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Screened(DatasetLoader):
+    """A loader whose documents can be screened."""
+
+    years: str | tuple[int, ...] | None = parameter(None, help=YEARS_HELP)
+    types: Texts = parameter(None, before=None, help="Keep these types of document, as in [article,review].")
+    languages: Texts = parameter(None, before=None, help="Keep the documents in these languages, as in English.")
+    include: Texts = parameter(
+        None,
+        before=None,
+        help="Keep the documents whose title, abstract or keywords have any of these words or phrases. "
+        "A final * stands for any ending.",
+    )
+    exclude: Texts = parameter(None, before=None, help="Leave out the documents that have any of these, likewise.")
+    exclude_ids: str | None = parameter(
+        None, file=True, before=None, help="A file of the ids or DOIs to leave out: one a line, or a table's column."
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        period(self.years)
+        for name in ("types", "languages", "include", "exclude"):
+            if not all(getattr(self.filters, name)):
+                raise UserError(f"dataset.{name} has an empty value. Remove it, or set dataset.{name}=null.")
+
+    @property
+    def filters(self) -> Filters:
+        """The screening, as plain values."""
+        texts = map(_listed, (self.types, self.languages, self.include, self.exclude))
+        return Filters(self.years, *texts, exclude_ids=self.exclude_ids)  # type: ignore[misc]
+
+
+def _listed(texts: Texts) -> tuple[str, ...]:
+    return tuple(text.strip() for text in ([texts] if isinstance(texts, str) else texts or ()))

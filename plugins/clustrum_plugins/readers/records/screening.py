@@ -1,0 +1,219 @@
+"""Screening a corpus, with an account of where each record went."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+from urllib.parse import unquote
+
+import polars as pl
+
+from clustrum import Dataset, UserError
+from clustrum.helpers import counted, term_keys
+from clustrum_plugins.readers.records.fields import IDENTIFIERS
+from clustrum_plugins.readers.records.filters import Filters
+from clustrum_plugins.readers.records.years import Years, as_typed, period
+from clustrum_plugins.toolkit.tables.delimited import read_table, table_text
+from clustrum_plugins.toolkit.tables.text import named_file
+from clustrum_plugins.toolkit.wording import abridged
+
+_SEARCHED = ("title", "abstract", "keywords")
+_SHOWN = ("id", "title", "year", "venue", "type", "language", "doi")
+_CAPTIONS = {
+    "flow": "From the records read to the documents analysed. Each total is the rows above it, less those removed.",
+    "excluded": "The documents that the screening left out, each with the first reason that applied.",
+}
+# A letter or digit of a script that parts its words with spaces.
+_IN_WORD = r"[\p{L}\p{N}--\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]"
+
+
+@dataclass(frozen=True)
+class _Verdict:
+    """One filter's reason for leaving out each document, or null; its name in the flow; and what it did not find."""
+
+    reasons: pl.Series
+    step: str
+    warnings: tuple[str, ...] = ()
+
+
+def screened(dataset: Dataset, filters: Filters, read: Mapping[str, int]) -> Dataset:
+    """Return the documents that pass, with the tables `flow` and `excluded`. `read` counts each database's records."""
+    documents = dataset.documents
+    assert documents is not None
+    judges: dict[str, Callable[[Any], _Verdict]] = {
+        "years": lambda years: _by_year(documents, years),
+        "types": lambda types: _by_value(documents, "type", types),
+        "languages": lambda languages: _by_value(documents, "language", languages),
+        "include": lambda phrases: _by_text(documents, phrases, include=True),
+        "exclude": lambda phrases: _by_text(documents, phrases, include=False),
+        "exclude_ids": lambda file: _by_id(documents, file, dataset.tables.get("duplicates")),
+    }
+    flow = _before_screening(read, dataset.counts.get("duplicates", 0), len(documents))
+    counts, notes, warnings = dict(dataset.counts), list(dataset.notes), list(dataset.warnings)
+    kept, excluded = pl.repeat(True, len(documents), eager=True), []
+    for name, judge in judges.items():
+        if (wanted := getattr(filters, name)) in (None, ()):
+            continue
+        verdict = judge(wanted)
+        out = kept & verdict.reasons.is_not_null()
+        if not (kept := kept & ~out).any():
+            raise UserError(f"dataset.{name} leaves none of the {counted(int(out.sum()), 'documents')} that reach it.")
+        shown = documents.select(column for column in _SHOWN if column in documents.columns)
+        excluded.append(shown.insert_column(1, verdict.reasons.alias("reason")).filter(out))
+        flow.append((f"Excluded: {verdict.step}", len(excluded[-1]), "excluded"))
+        counts = {"records_read": len(documents), **counts, f"excluded_by_{name}": len(excluded[-1])}
+        notes.append(_note(name, wanted, int(kept.sum()), excluded[-1]))
+        warnings += verdict.warnings
+    if excluded:
+        flow.insert(-len(excluded), ("Documents screened", len(documents), "total"))
+    flow.append(("Documents analysed", int(kept.sum()), "total"))
+    tables = {"flow": pl.DataFrame(flow, ["step", "records", "kind"], orient="row")}
+    if not kept.all():
+        tables["excluded"], documents = pl.concat(excluded), documents.filter(kept)
+    return replace(
+        dataset,
+        documents=documents,
+        counts=counts,
+        notes=tuple(notes),
+        warnings=tuple(warnings),
+        tables={**tables, **dataset.tables},
+        captions={**{name: _CAPTIONS[name] for name in tables}, **dataset.captions},
+    )
+
+
+def _before_screening(read: Mapping[str, int], duplicates: int, documents: int) -> list[tuple[str, int, str]]:
+    total = sum(read.values())
+    flow = [(f"Read from {database}", count, "read") for database, count in sorted(read.items())]
+    flow += [("Records read", total, "total")] * (len(read) > 1)
+    if joined := total - duplicates - documents:
+        flow.append(("Further rows of one record", joined, "removed"))
+    return [*flow, ("Duplicates removed", duplicates, "removed")]
+
+
+def _note(name: str, wanted: Any, kept: int, excluded: pl.DataFrame) -> str:
+    if name != "years":
+        return f"dataset.{name} left out {counted(len(excluded), 'documents')}, which leaves {kept:,}."
+    undated = f", {count:,} of them for having no year" if (count := excluded["year"].null_count()) else ""
+    return f"Kept the {counted(kept, 'documents')} of {as_typed(wanted)}, and left out {len(excluded):,}{undated}."
+
+
+def _column(documents: pl.DataFrame, field: str) -> pl.Series:
+    if field not in documents.columns or not documents[field].count():
+        raise UserError(
+            f"dataset.{field}s needs {field}s, and no record has one. Try dataset.columns={{{field}:COLUMN}}."
+        )
+    return documents[field]
+
+
+def _reasons(passes: pl.Series, values: pl.Series) -> pl.Series:
+    reason = (f"{values.name}: " + values.cast(pl.String)).fill_null(f"no {values.name}")
+    return reason.set(passes.fill_null(False), None)
+
+
+def _by_year(documents: pl.DataFrame, years: Years) -> _Verdict:
+    year, limits = _column(documents, "year"), period(years)
+    assert limits is not None
+    if not (inside := year.is_between(*limits)).any():
+        raise UserError(f"No record is from {as_typed(years)}: their years run from {year.min()!r} to {year.max()!r}.")
+    return _Verdict(_reasons(inside, year), f"not from {as_typed(years)}")
+
+
+def _by_value(documents: pl.DataFrame, field: str, wanted: tuple[str, ...]) -> _Verdict:
+    """A cell may hold several values, as "Article; Early Access" does, and any of them lets it pass."""
+    cells = _column(documents, field)
+    cells = cells.list.join("; ") if cells.dtype == pl.List else cells.cast(pl.String)
+    values = cells.to_frame("value").with_row_index().select("index", pl.col("value").str.split(";"))
+    values = values.explode("value", empty_as_null=True).drop_nulls().with_columns(pl.col("value").str.strip_chars())
+    keys, asked = _plain(values["value"]), _plain(pl.Series(wanted))
+    passes = pl.int_range(len(cells), eager=True).is_in(values["index"].filter(keys.is_in(asked.implode())).implode())
+    warnings = []
+    if absent := [repr(text) for text, key in zip(wanted, asked, strict=True) if key not in keys]:
+        held = values["value"].value_counts().sort("count", "value", descending=[True, False])
+        listed = abridged([f"{value} ({count:,})" for value, count in held.rows()], 30)
+        warnings.append(f"dataset.{field}s: no record has the {field} {' or '.join(absent)}. They have: {listed}.")
+    if not passes.any():
+        raise UserError(warnings[0])
+    if cells.null_count():
+        warnings.append(f"dataset.{field}s leaves out records with no {field} ({cells.null_count():,}).")
+    return _Verdict(_reasons(passes, cells), f"{field} not {' or '.join(wanted)}", tuple(warnings))
+
+
+def _plain(texts: pl.Series) -> pl.Series:
+    """Ignore case, spacing, the accents of Latin letters, and whether a hyphen or a space parts two words."""
+    bare = term_keys(texts).str.normalize("NFD").str.replace_all(r"(\p{Latin})\p{Mn}+", "$1").str.normalize("NFC")
+    return bare.str.replace_all(r"[\s\p{Pd}]+", " ").str.replace_all("\u2019", "'")
+
+
+def _by_text(documents: pl.DataFrame, phrases: tuple[str, ...], include: bool) -> _Verdict:
+    key = "dataset.include" if include else "dataset.exclude"
+    columns = [documents[name] for name in _SEARCHED if name in documents.columns]
+    if not columns:
+        raise UserError(f"{key} looks in titles, abstracts and keywords, and no record has any.")
+    parts = [pl.lit(each.list.join(" ; ") if each.dtype == pl.List else each) for each in columns]
+    texts = _plain(pl.select(pl.concat_str(parts, separator=" ; ", ignore_nulls=True)).to_series())
+    found = {phrase: texts.str.contains(_pattern(phrase)).fill_null(False) for phrase in phrases}
+    first = pl.select(pl.coalesce(pl.when(held).then(pl.lit(phrase)) for phrase, held in found.items())).to_series()
+    warnings = []
+    if absent := [repr(phrase) for phrase, held in found.items() if not held.any()]:
+        warnings.append(f"{key}: no title, abstract or keyword has {' or '.join(absent)}.{_commonest(documents)}")
+    if not include:
+        return _Verdict("mentions: " + first, f"mentions {' or '.join(phrases)}", tuple(warnings))
+    if not first.count():
+        raise UserError(warnings[0])
+    step = f"no mention of {' or '.join(phrases)}"
+    return _Verdict(pl.select(pl.when(first.is_null()).then(pl.lit(step))).to_series(), step, tuple(warnings))
+
+
+def _pattern(phrase: str) -> str:
+    """Match whole words and their plurals, so that "BLE" is not found in "possible". The phrase itself is literal."""
+    is_stem = re.search(r"\w{3}\*$", phrase)  # but the star of "A*" is itself
+    text = _plain(pl.Series([phrase[:-1] if is_stem else phrase]))
+    edge = f"[^{_IN_WORD}]"
+    start = f"(?:^|{edge})" if text.str.contains(f"^{_IN_WORD}").item() else ""
+    plural = "es" if text.str.contains("(?:[sxz]|[cs]h)$").item() else "s"
+    end = f"(?:{plural})?(?:$|{edge})" if not is_stem and text.str.contains(f"{_IN_WORD}$").item() else ""
+    return start + re.sub(r"(\w\w[b-df-hj-np-tv-z])y$", r"\1(?:y|ies)", pl.escape_regex(text.item())) + end
+
+
+def _commonest(documents: pl.DataFrame) -> str:
+    if documents.schema.get("keywords") != pl.List(pl.String):
+        return ""
+    held = documents["keywords"].explode(empty_as_null=False).drop_nulls().str.to_lowercase().value_counts()
+    words = held.sort("count", "keywords", descending=[True, False])["keywords"][:8]
+    return f" The commonest keywords are: {', '.join(words)}."
+
+
+def _by_id(documents: pl.DataFrame, file: str, duplicates: pl.DataFrame | None) -> _Verdict:
+    path = named_file("dataset.exclude_ids", file)
+    content = table_text(path)
+    listed = [line.strip().strip('"') for line in content.decode().splitlines()]
+    headings = {"id", *IDENTIFIERS}
+    if listed and headings & {cell.strip('" ').lower() for cell in re.split("[,;\t]", listed[0])}:
+        cells = read_table(path, content=content).cells
+        rows = cells.select(name for name in cells.columns if name.lower() in headings)
+        listed = rows.select(pl.coalesce(pl.all())).to_series().to_list()
+    names = pl.Series(
+        [unquote(each) if each.startswith("http") else each for each in filter(None, listed)], dtype=pl.String
+    )
+    known = [documents.select("id", key=pl.col(name).cast(pl.String)) for name in headings & {*documents.columns}]
+    if duplicates is not None:  # a document also answers to the ids of the records that were merged into it
+        known.append(duplicates.filter(decision="merged").select("id", key="other_id"))
+    aliases = pl.concat(known).drop_nulls()
+    keys, asked = _id_keys(aliases["key"]), _id_keys(names)
+    # A number that is one document's id may be another's PMID, so an id comes first.
+    is_id = documents["id"].is_in(names.implode())
+    rest = asked.filter(~names.is_in(documents["id"].implode()))
+    out = is_id | documents["id"].is_in(aliases["id"].filter(keys.is_in(rest.implode())).implode())
+    warnings = []
+    if len(absent := names.filter(~asked.is_in(keys.implode()))):
+        warnings.append(
+            f"dataset.exclude_ids: no record has {len(absent):,} of the {len(names):,} in {path.name}: "
+            f"{abridged(absent.to_list(), 5)}. The documents have ids such as {', '.join(documents['id'][:3])}."
+        )
+    step = f"listed in {path.name}"
+    return _Verdict(pl.select(pl.when(out).then(pl.lit(step))).to_series(), step, tuple(warnings))
+
+
+def _id_keys(ids: pl.Series) -> pl.Series:
+    """Drop what people and spreadsheets put around an identifier: a link's host, `doi:`, `PMID:` or an apostrophe."""
+    return term_keys(ids).str.replace(r"^(?:https?://[^/]+/|doi\.org/|(?:doi|pmid):? ?|')", "").str.strip_suffix("/")

@@ -1,0 +1,22 @@
+"""Comparing titles and names that different databases have spelt."""
+
+import polars as pl
+
+_UNMARKED = {"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "ß": "ss", "æ": "ae", "&": " and ", "'": "", "\u2019": ""}
+
+
+def folded(texts: pl.Series) -> pl.Series:
+    """Return only the words, in lower case, with single spaces, and without the accents that some databases drop."""
+    bare = texts.str.normalize("NFKD").str.to_lowercase().str.replace_all("[\u0300-\u036f]+", "")
+    return bare.str.replace_many(_UNMARKED).str.replace_all(r"[^\p{L}\p{M}\p{N}]+", " ").str.strip_chars()
+
+
+def likeness(first: pl.Series, second: pl.Series, least: float = 0) -> pl.Series:
+    """Return the share of each pair's characters that they have in common: 0 below `least`, null for a missing text."""
+    if first.is_empty():
+        return pl.Series(dtype=pl.Float32)
+    from rapidfuzz import distance, process
+
+    texts = (each.fill_null("").to_list() for each in (first, second))
+    shares = process.cpdist(*texts, scorer=distance.Indel.normalized_similarity, score_cutoff=least)
+    return pl.Series(shares).set(first.is_null() | second.is_null(), None)
