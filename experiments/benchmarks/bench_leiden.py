@@ -42,7 +42,7 @@ def _compare(name: str, weights: sparse.csr_array, seeds: int) -> Iterator[Row]:
     import networkit
 
     def fresh() -> clustrum.Graph:
-        _ = (graph := clustrum.Graph(np.arange(weights.shape[0]).astype(str), weights)).weights
+        _ = (graph := clustrum.Graph(list(map(str, range(weights.shape[0]))), weights)).weights
         return graph
 
     leiden, modularity, graph = clustrum.create("clusterer", "leiden"), clustrum.create("metric", "modularity"), fresh()

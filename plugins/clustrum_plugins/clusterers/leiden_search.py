@@ -85,7 +85,7 @@ def _refined_and_merged(
     for gap, cut in enumerate(cuts[1:-1], 1):  # each thread has room for all the edges of its parts, and one more
         before = members[: bounds[cut]]
         starts[cut] = (level.ends[before] - level.starts[before]).sum() + gap
-    in_threads(lambda cut: merge(level, parts, members, bounds, *cut, merged), pairwise(cuts))
+    in_threads(lambda cut: merge(level, parts, members, bounds, cut[0], cut[1], merged), pairwise(cuts))
     return merged, parts, members[bounds[:-1]]
 
 

@@ -37,12 +37,13 @@ def shuffled(n: int, seed: np.uint64) -> np.ndarray:
         blocks[other] = place
     filled = 0
     for number in blocks:
-        for place in range(min(block, n - number * block)):
+        size = min(block, n - int(np.int64(number)) * block)
+        for place in range(size):
             seed = _next(seed)
             other = np.uint64(filled) + ((seed >> np.uint64(32)) * np.uint64(place + 1) >> np.uint64(32))
             order[filled + place] = order[other]
             order[other] = number * block + place
-        filled += min(block, n - number * block)
+        filled += size
     return order
 
 
@@ -103,7 +104,7 @@ def move(level: Level, labels: np.ndarray, order: np.ndarray, penalty: float) ->
                     later[n_later] = other
                     n_later += np.uint64(is_due)
                     waits[other] |= is_due
-        now, later, n_now = later, now, np.int64(n_later)
+        now, later, n_now = later, now, int(np.int64(n_later))
 
 
 @kernel()
