@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import sys
@@ -196,3 +197,33 @@ def test_a_sweeps_page_gives_the_cause_of_failure_until_it_is_mended(call, tmp_p
     (tmp_path / "mended").touch()
     call(*command)
     assert "no good" not in store(tmp_path)[1][0].data.tags["mlflow.note.content"]
+
+
+def test_jobs_written_in_bulk_are_what_mlflows_client_writes(call, tmp_path, monkeypatch):
+    from mlflow import MlflowClient
+
+    from clustrum.store.mlflow import bulk
+    from clustrum.store.mlflow.experiment import Experiment
+    from clustrum.store.mlflow.watch import Watch
+
+    call(*SWEEP, "clusterer.act=work,raise", "seed=0,1", "tracking=none", "out=sweep", fails=True)
+    created, create_run, found = [], MlflowClient.create_run, []
+    monkeypatch.setattr(MlflowClient, "create_run", lambda *given: (created.append(1), create_run(*given))[1])
+    for place in ("50% bulk", "client"):
+        with Experiment(Tracking.resolve(str(tmp_path / place)), Watch(8)) as experiment:
+            for job in sorted(tmp_path.glob("sweep/0*")):
+                experiment.log_run(job, job.name, is_new=True)
+        monkeypatch.setattr(bulk, "SCHEMA", "another")
+        client, [parent], children = store(tmp_path / place)
+        runs = {}
+        for run in children:
+            own, shown = run.info.run_id, str(run.to_dictionary() | {"data": None}).replace("50%25%20bulk", "client")
+            shown = re.sub("clustrum-[0-9a-f]{8}", "", shown.replace(own, ""))
+            tags = {key: value.replace(parent.info.run_id, "") for key, value in run.data.tags.items()}
+            curve = [(each.step, each.value, each.timestamp) for each in client.get_metric_history(own, "falling")]
+            files = [(file.path, file.file_size) for file in client.list_artifacts(own)]
+            runs[run.info.run_name] = (shown, run.data.params, run.data.metrics, tags, curve, files)
+        found.append(runs)
+    assert len(created) == 1 + 5, "MLflow has a new schema: check bulk.py against it"
+    assert found[0] == found[1]
+    assert len(found[0]) == 4

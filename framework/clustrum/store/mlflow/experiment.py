@@ -1,20 +1,20 @@
 """Writing run folders into one MLflow experiment, each exactly once."""
 
 import getpass
-import json
 import socket
 import tempfile
 import uuid
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from filelock import BaseFileLock, FileLock, Timeout
 from mlflow import VERSION, MlflowClient
-from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, Run, RunTag, ViewType
+from mlflow.entities import Run, RunTag, ViewType
 
 from clustrum.base.errors import UserError
-from clustrum.runs.job import files_of
 from clustrum.runs.record import Record
+from clustrum.store.mlflow import entities
+from clustrum.store.mlflow.bulk import Bulk
 from clustrum.store.mlflow.store import (
     ARTIFACTS,
     Tracking,
@@ -29,7 +29,6 @@ from clustrum.store.ownership import own_files
 from clustrum.store.runfolder import RUN_FILE
 from clustrum.store.sweepfolder import SWEEP_FILE, describe
 
-_LONGEST_VALUE = 6000
 _SWEEPS = "clustrum.sweeps"  # a run has one parent, but later sweeps of its folder may reuse it
 _STATUS = {"finished": "FINISHED", "failed": "FAILED", "running": "RUNNING"}
 
@@ -52,6 +51,8 @@ class Experiment:
         client = MlflowClient(tracking.uri)
         self._client = client if tracking.file else watch.over(client)
         self._id = self._open(tracking.experiment)
+        artifacts = self._client.get_experiment(self._id).artifact_location
+        self._bulk = tracking.file and Bulk.of(tracking.file, self._id, artifacts)
         self._parents: dict[Path, Run] = {}
         self._unfinished: set[str] = set()
         self._lock: BaseFileLock | None = None
@@ -63,14 +64,21 @@ class Experiment:
 
     def __exit__(self, *_error: object) -> None:
         try:
+            self.flush()
             for run_id in self._unfinished:
                 self._client.set_terminated(run_id, "KILLED")
         finally:
             self._let_go()
 
+    def flush(self) -> None:
+        """Write the runs that wait to be written together."""
+        if self._bulk:
+            self._bulk.flush()
+
     def log_sweep(self, folder: Path, *, is_live: bool = False) -> None:
         """Start a sweep's parent run, or bring it up to date. If it was deleted, only running it again restores it."""
         record = Record.read(folder / SWEEP_FILE)
+        self.flush()
         self._hold(record.id)
         run = self._find(record) or self._create(record, f"{record.params.get('study')} {record.title}", {})
         if is_live and _is_deleted(run):
@@ -107,17 +115,29 @@ class Experiment:
             return False
         name = name or record.title or describe(record.params, ["clusterer", "dataset.files"])
         family = {"mlflow.parentRunId": parent.info.run_id, _SWEEPS: parent.data.tags["clustrum.id"]} if parent else {}
+        inputs = [entities.dataset(record, digest)] if (digest := record.digests.get("dataset")) else []
+        if self._bulk and parent and run is None:
+            facts = (
+                entities.text(name)[:250],
+                _STATUS[record.status],
+                int(record.started * 1000),
+                entities.end(record),
+            )
+            tags = family | self._tags(record) | entities.remarks(record)
+            files = {name: folder / name for name in own_files(folder, proven=False)}
+            self._bulk.add(facts, tags, entities.params(record), entities.metrics(record), inputs, files)
+            return True
         run = run or self._create(record, name, family)
         self._fill(run, record)
-        if digest := record.digests.get("dataset"):
-            self._client.log_inputs(run.info.run_id, [_dataset(record, digest)])
+        if inputs:
+            self._client.log_inputs(run.info.run_id, inputs)
         self._finish(run, record, folder)
         return True
 
     def _enrol(self, run: Run, parent: Run) -> None:
         sweeps, sweep = run.data.tags.get(_SWEEPS, ""), parent.data.tags["clustrum.id"]
         if sweep not in sweeps:
-            self._client.set_tag(run.info.run_id, _SWEEPS, f"{sweeps} {sweep}".strip()[-_LONGEST_VALUE:])
+            self._client.set_tag(run.info.run_id, _SWEEPS, f"{sweeps} {sweep}".strip()[-entities.LONGEST_VALUE :])
 
     def _open(self, name: str) -> str:
         names = experiment_names(name)
@@ -134,33 +154,28 @@ class Experiment:
             return found.experiment_id  # another command was first
 
     def _find(self, record: Record) -> Run | None:
+        self.flush()
         query = f"tags.`clustrum.id` = '{uuid.UUID(record.id).hex}'"
         return next(iter(self._client.search_runs([self._id], query, ViewType.ALL, max_results=1)), None)
 
-    def _create(self, record: Record, name: str, tags: dict[str, str]) -> Run:
+    def _tags(self, record: Record) -> dict[str, str]:
         own = {"clustrum.id": record.id, "clustrum.owner": self._owner, "clustrum.host": socket.gethostname()}
-        tags = tags | own | {"mlflow.source.name": "clustrum", "mlflow.source.type": "LOCAL", "mlflow.user": _user()}
-        return self._client.create_run(self._id, int(record.started * 1000), tags, _text(name)[:250])
+        return own | {"mlflow.source.name": "clustrum", "mlflow.source.type": "LOCAL", "mlflow.user": _user()}
+
+    def _create(self, record: Record, name: str, tags: dict[str, str]) -> Run:
+        tags = tags | self._tags(record)
+        return self._client.create_run(self._id, int(record.started * 1000), tags, entities.text(name)[:250])
 
     def _fill(self, run: Run, record: Record, link: str = "") -> None:
-        when = int((record.ended or record.started) * 1000)
-        values = record.metrics | {f"counts/{name}": count for name, count in record.counts.items()}
-        values |= {f"seconds/{stage}": seconds for stage, seconds in record.seconds.items()}
-        metrics = [Metric(name, value, when, 0) for name, value in values.items()]
-        for name, curve in record.curves.items():
-            key = f"{name}_curve" if name in values else name
-            metrics += [Metric(key, value, when, step) for step, value in curve.items()]
         # MLflow's parameters cannot change, and a run that was resumed has them already.
-        params = [Param(key, _text(value)) for key, value in record.params.items() if key not in run.data.params]
-        notes = [*filter(None, [record.error]), *record.notes, *record.flags.values(), *record.warnings]
-        description = "\n\n".join(filter(None, [_as_markdown(notes), link]))
-        tags = {"flags": ", ".join(record.flags), "mlflow.note.content": description}
-        self._client.log_batch(run.info.run_id, metrics, params, [RunTag(*tag) for tag in tags.items() if tag[1]])
+        params = [param for param in entities.params(record) if param.key not in run.data.params]
+        tags = [RunTag(*tag) for tag in entities.remarks(record, link).items()]
+        self._client.log_batch(run.info.run_id, entities.metrics(record), params, tags)
 
     def _finish(self, run: Run, record: Record, folder: Path) -> None:
         for name in own_files(folder, proven=False):
             self._client.log_artifact(run.info.run_id, str(folder / name), name.rpartition("/")[0] or None)
-        self._client.set_terminated(run.info.run_id, _STATUS[record.status], int((record.ended or 0) * 1000) or None)
+        self._client.set_terminated(run.info.run_id, _STATUS[record.status], entities.end(record))
 
     def _hold(self, owner: str) -> None:
         """Be the only writer of a run or sweep: that of a killed command may still be finishing."""
@@ -202,27 +217,3 @@ def _user() -> str:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
         return "unknown"
-
-
-def _text(value: Any) -> str:
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return text.encode(errors="replace").decode()[:_LONGEST_VALUE]  # a file's name need not be UTF-8
-
-
-def _as_markdown(sentences: list[str]) -> str:
-    """The UI renders a description as Markdown, and users' text must stay text."""
-    escaped = ("".join(f"&#{ord(sign)};" if sign in "<>[]*_`&!#|\\" else sign for sign in text) for text in sentences)
-    return _text("\n\n".join(escaped))
-
-
-def _dataset(record: Record, digest: str) -> DatasetInput:
-    files = files_of(record.params)
-    name = (
-        Path(files[0]).name + (f" and {len(files) - 1} more" if files[1:] else "")
-        if files
-        else record.params["dataset"]
-    )
-    source = json.dumps({"uri": files[0] if files else name})
-    profile = json.dumps({key: record.counts[key] for key in ("records_read", "documents") if key in record.counts})
-    dataset = Dataset(_text(name)[:250] or "data", digest, "local", source, profile=profile)
-    return DatasetInput(dataset, [InputTag("mlflow.data.context", "clustering")])

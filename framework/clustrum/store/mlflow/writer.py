@@ -6,6 +6,8 @@ import queue
 import signal
 import sys
 import threading
+import time
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -41,7 +43,7 @@ def main() -> None:
 
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that a half-made store is cleared away
         with Experiment(Tracking.resolve(**orders.get()), watch) as experiment:
-            for order in iter(orders.get, None):
+            for order in _flushing(orders, experiment.flush):
                 sweep = Path(order["sweep"]) if order["sweep"] else None
                 if "run" in order:
                     added += experiment.log_run(Path(order["run"]), order["name"], is_new=order["is_new"], sweep=sweep)
@@ -52,6 +54,18 @@ def main() -> None:
     except SystemExit:
         os._exit(1)  # Python's own exit would wait for the thread that reads the input
     _answer(added, problem)
+
+
+def _flushing(orders: queue.SimpleQueue[Any], flush: Callable[[], None]) -> Iterator[Any]:
+    """Yield the orders, and see that no run waits for more than a second to be written."""
+    while True:
+        due = time.monotonic() + 1
+        with suppress(queue.Empty):
+            while (left := due - time.monotonic()) > 0:
+                if (order := orders.get(timeout=left)) is None:
+                    return
+                yield order
+        flush()
 
 
 def _answer(added: int, problem: str | None) -> None:
