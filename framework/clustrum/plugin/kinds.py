@@ -43,6 +43,20 @@ class FileLoader(DatasetLoader):
     files: tuple[str, ...] = parameter((), file=True, help="Files, folders or globs; the command's plain arguments.")
     labels: str | None = parameter(None, file=True, help="Reference labels: a column or attribute name, or a file.")
     alias: str | None = field(default=None, kw_only=True, metadata={"help": "Its name in tables.", "before": None})
+    encoding: str | None = field(
+        default=None,
+        kw_only=True,
+        metadata={"help": "The code page of text files that are not UTF-8, such as cp1250 or gbk.", "before": None},
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        try:
+            "a".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise UserError(
+                f"dataset.encoding={self.encoding} is no code page. Try one such as cp1250 or gbk."
+            ) from None
 
     def paths(self) -> list[Path]:
         """Return the files that `files` stands for, sorted."""

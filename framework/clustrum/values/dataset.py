@@ -36,6 +36,7 @@ class Dataset(Memo):
     notes: what was read, in sentences. warnings: what the user should check.
     tables: an account of how documents were chosen, such as the records left out; `captions` has a sentence for each.
         A run's folder gets them. A sweep's gets them once, if all its jobs have this dataset, and its jobs' do not.
+    smaller_is_closer: the source calls the weights of its edges p-values or E-values.
     digest: identifies the content; the pipeline fills it in.
     """
 
@@ -53,6 +54,7 @@ class Dataset(Memo):
     digest: str = ""
     tables: Mapping[str, pl.DataFrame] = field(default_factory=dict)
     captions: Mapping[str, str] = field(default_factory=dict)
+    smaller_is_closer: bool = False
 
     def __post_init__(self) -> None:
         import polars as pl

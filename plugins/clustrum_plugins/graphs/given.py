@@ -33,7 +33,8 @@ class Given(GraphBuilder):
         "max", help="The weight of a pair that is listed more than once. With sum, a list of events gives counts."
     )
     transform: Literal["auto", "none", "neg_log10"] = parameter(
-        "auto", help="neg_log10 makes similarities of E-values or p-values; auto does so where self-hits prove it."
+        "auto",
+        help="neg_log10 makes similarities of E-values or p-values; auto does so by a heading or self-hits.",
     )
     cap: float = parameter(200.0, above=0, help="The largest weight that neg_log10 gives, as to an E-value of 0.")
 
@@ -47,9 +48,11 @@ class Given(GraphBuilder):
         loop = one == other
 
         notes = []
-        if self.transform == "neg_log10" or (self.transform == "auto" and _are_e_values(weight, loop)):
+        called_so = dataset.smaller_is_closer
+        if self.transform == "neg_log10" or (self.transform == "auto" and (called_so or _are_e_values(weight, loop))):
             weight = np.clip(-np.log10(weight, out=np.full(len(weight), -np.inf), where=weight > 0), 0, self.cap)
-            notes.append(f"The weights were taken as E-values: each became its -log10, at most {self.cap:g}.")
+            taken = "p-values" if called_so else "E-values"
+            notes.append(f"The weights were taken as {taken}: each became its -log10, at most {self.cap:g}.")
         if loop.any():
             notes.append(f"Loops left out: {np.count_nonzero(loop):,}.")
             one, other, weight = one[~loop], other[~loop], weight[~loop]
@@ -81,7 +84,7 @@ class Given(GraphBuilder):
 
     def methods_text(self, run: Result) -> str:
         notes, sentences = run.record.inputs, ["The network was treated as undirected."]
-        if noted(notes, "^The weights were taken as E-values"):
+        if noted(notes, "^The weights were taken as [Ep]-values"):
             sentences.append(f"Each weight was replaced by its negative decimal logarithm, at most {self.cap:g}.")
         for merged in noted(notes, r"^Repeated or reversed pairs merged: ([\d,]*\d)"):
             kept = {"max": "the largest", "sum": "the sum", "mean": "the mean"}[self.repeats]

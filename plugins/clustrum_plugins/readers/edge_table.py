@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,18 +14,22 @@ from scipy import sparse
 from clustrum import Dataset, UserError
 from clustrum.helpers import Floats, Integers, counted, require_memory
 from clustrum_plugins.readers import matrix, shapes
+from clustrum_plugins.readers.choices import Choices
 from clustrum_plugins.readers.grid import Grid
 from clustrum_plugins.readers.numbers import numbers, require_finite
+from clustrum_plugins.readers.table_kinds import matrix_kinds
 from clustrum_plugins.toolkit.node_order import row_names
 from clustrum_plugins.toolkit.tables.headings import find_heading, is_number, is_word, named_heading, plain
 from clustrum_plugins.toolkit.tables.labels import as_text, lookalikes, reference_labels
 
-if TYPE_CHECKING:
-    from clustrum_plugins.readers.loaders import Edges
-
 WEIGHT = ("weight", "weights", "value", "strength", "similarity", "count", "score", "combinedscore", "evalue", "w", "n")
 _ROW_NUMBERS = ("index", "unnamed0")  # as pandas writes them
-_DISTANCE = ("distance", "dist", "dissimilarity", "cost", "length")
+# Headings under which smaller means closer: by any of their words, and as a whole.
+_DISTANCE = re.compile(
+    r"dist(?:ance)?s?|dissimilarity|divergence|costs?|price|length|km|kilomet(?:er|re)s?|met(?:er|re)s|miles?|mi"
+    r"|travel(?:time)?|duration|minutes|mins|hours|seconds|delay|latency|hops|rank|rmsd|euclidean"
+)
+_P_VALUE = re.compile(r"(?:adj(?:usted)?)?(?:p|[pq]val(?:ue)?s?)(?:adj(?:ust|usted)?)?|fdr|eval")
 _NO_WEIGHT = ("id", "key", "index", "year", "date", "time", "timestamp", "type", "label")
 
 
@@ -44,35 +49,36 @@ class EdgeTable:
     warnings: tuple[str, ...] = ()
     attributes: Mapping[str, pl.Series] = field(default_factory=dict)
     listed: bool = True
+    p_values: bool = False
 
 
-def from_grid(grid: Grid, loader: Edges) -> EdgeTable:
+def from_grid(grid: Grid, choices: Choices) -> EdgeTable:
     """Take a table with a row an edge, or a square matrix."""
     rows = grid.first_rows()
-    if not shapes.end_headings(rows[0]) and shapes.matrix_kinds(rows, len(grid.cells) < len(rows) + 1):
-        return from_matrix(matrix.from_grid(grid, loader.decimal))
-    header = _has_header(grid, rows) if loader.header is None else loader.header
+    if not shapes.end_headings(rows[0]) and matrix_kinds(rows, len(grid.cells) < len(rows) + 1):
+        return from_matrix(matrix.from_grid(grid, choices.decimal))
+    header = _has_header(grid, rows) if choices.header is None else choices.header
     grid = grid.with_header() if header else grid
     cells = grid.cells[:, 1:] if grid.cells.width > 2 and plain(grid.cells.columns[0]) in _ROW_NUMBERS else grid.cells
     if cells.width < 2 or cells.is_empty():
         raise UserError(f"{grid.source} holds no edges. Give two nodes on each line, and a weight if there is one.")
     ends = shapes.end_headings(cells.columns) or cells.columns[:2]
     rest = [name for name in cells.columns if name not in ends]
-    if not grid.headed and len(rest) > 1 and loader.weight is None:
+    if not grid.headed and len(rest) > 1 and choices.weight is None:
         row = int(cells[:, 3].is_not_null().arg_max() or 0)
         raise UserError(
             f"{grid.where(row)} has over three cells. Name the weight's column, as in dataset.weight=column_3, "
             "or put quotes around a cell that holds the separator."
         )
     names, codes = numbered(pl.concat([require_nodes(grid, end) for end in ends]))
-    weights, weighting = weights_of(grid, rest, loader, guess=len(rest) == 1)
+    weights, weighting, p_values = weights_of(grid, rest, choices, guess=len(rest) == 1)
     extent = f"{counted(len(cells), 'edges')} between {counted(len(names), 'named nodes')}"
     notes = [f"{grid.source}: read as {extent}, {weighting}."]
     if not grid.headed and all(map(is_number, rows[-1])):
         notes.append("If those numbers are coordinates and not names, use dataset=points.")
     one, other = codes[: len(cells)], codes[len(cells) :]
-    table = EdgeTable(names, one, other, weights, grid.source, (*notes, *grid.notes), listed=False)
-    return table if grid.headed or loader.header is False else _doubt_first_line(table, grid)
+    table = EdgeTable(names, one, other, weights, grid.source, (*notes, *grid.notes), listed=False, p_values=p_values)
+    return table if grid.headed or choices.header is False else _doubt_first_line(table, grid)
 
 
 def _has_header(grid: Grid, rows: shapes.Rows) -> bool:
@@ -126,32 +132,38 @@ def numbered(names: pl.Series) -> tuple[pl.Series, Integers]:
     return distinct, merged[places]
 
 
-def weights_of(grid: Grid, candidates: list[str], loader: Edges, *, guess: bool = False) -> tuple[Floats | None, str]:
-    """Return the weights, if any, and words for where they come from. `guess` takes numbers under any heading."""
-    if loader.weight is not None and loader.weight.lower() == "none":
-        return None, "unweighted"
-    if loader.weight is not None:
-        name: str | None = named_heading(candidates, loader.weight, "column for dataset.weight:")
+def weights_of(
+    grid: Grid, candidates: list[str], choices: Choices, *, guess: bool = False
+) -> tuple[Floats | None, str, bool]:
+    """Return the weights, if any, words for where they come from, and whether their heading calls them p-values.
+
+    `guess` takes numbers under any heading. A column that the user names is taken as it is.
+    """
+    if choices.weight is not None and choices.weight.lower() == "none":
+        return None, "unweighted", False
+    if choices.weight is not None:
+        name: str | None = named_heading(candidates, choices.weight, "column for dataset.weight:")
     elif (name := find_heading(candidates, WEIGHT)) is None and guess and plain(candidates[0]) not in _NO_WEIGHT:
         sample = [str(cell) for cell in grid.cells[candidates[0]].drop_nulls().head(20)]
         name = candidates[0] if shapes.holds_numbers(sample) or not grid.headed else None
-        if name and plain(name) in _DISTANCE:
+        if name and any(_DISTANCE.fullmatch(word.lower()) for word in re.findall("[A-Z]?[a-z]+|[A-Z]+", name)):
             raise UserError(
                 f"{grid.source}: '{name}' looks like a distance, but a larger weight must mean closer. Convert it, "
                 f"or add dataset.weight=none to ignore it, or dataset.weight={name} to take it as it is."
             )
     if name is None:
-        return None, "unweighted" + (f" (dataset.weight could be {', '.join(candidates[:8])})" if candidates else "")
+        offer = f" (dataset.weight could be {', '.join(candidates[:8])})" if candidates else ""
+        return None, f"unweighted{offer}", False
 
     def place(row: int, _column: int) -> str:
         return grid.where(row)
 
-    weights = numbers(grid.cells[[name]], place, loader.decimal, grid.separator)
+    weights = numbers(grid.cells[[name]], place, choices.decimal, grid.separator)
     require_finite(weights, place, "weight")
-    return weights[:, 0], f"weighted by '{name}'"
+    return weights[:, 0], f"weighted by '{name}'", not choices.weight and bool(_P_VALUE.fullmatch(plain(name)))
 
 
-def from_array(data: Any, source: str, loader: Edges) -> EdgeTable:
+def from_array(data: Any, source: str, choices: Choices) -> EdgeTable:
     """Take a square array of weights, or rows of two nodes and perhaps a weight."""
     if not getattr(data, "ndim", 1) or not len(data) or np.ndim(data[0]) != 1 or len(data[0]) not in (2, 3):
         return from_matrix(matrix.from_array(data, source))
@@ -162,7 +174,7 @@ def from_array(data: Any, source: str, loader: Edges) -> EdgeTable:
     else:
         columns = [[str(row[i]) if i < len(row) else None for row in data] for i in range(max(map(len, data)))]
     return from_grid(
-        Grid(pl.DataFrame(dict(zip(("source", "target", "weight"), columns, strict=False))), source), loader
+        Grid(pl.DataFrame(dict(zip(("source", "target", "weight"), columns, strict=False))), source), choices
     )
 
 
@@ -173,8 +185,8 @@ def from_matrix(square: matrix.Matrix) -> EdgeTable:
     return _upper_triangle(sparse.csr_array(square.values), square.source, square.names, square.notes)
 
 
-def from_sparse(data: Any, source: str) -> EdgeTable:
-    """Take a SciPy matrix of any layout and index width."""
+def from_sparse(data: Any, source: str, *, directed: bool = False) -> EdgeTable:
+    """Take a SciPy matrix of any layout and index width. If it may be `directed`, it need not be symmetric."""
     if data.ndim != 2 or data.shape[0] != data.shape[1] or not data.shape[0] or data.dtype.kind not in "biuf":
         raise UserError(f"{source} must be square and real to be a graph; it has the shape {data.shape}, {data.dtype}.")
     require_memory(100 * data.shape[0], f"A graph of {data.shape[0]:,} nodes", "Number the nodes without gaps.")
@@ -190,6 +202,10 @@ def from_sparse(data: Any, source: str) -> EdgeTable:
     require_finite(weights.data[:, None], entry, "weight")
     if (weights != weights.T).nnz:
         apart = sparse.coo_array(abs(weights - weights.T) > matrix.ROUNDING * weights.maximum(weights.T))
+        if apart.nnz and directed:
+            arcs = weights.tocoo()
+            note = f"{source}: read as {counted(arcs.nnz, 'arcs')} between {arcs.shape[0]:,} nodes, numbered from 0."
+            return EdgeTable(row_names(arcs.shape[0]), arcs.row, arcs.col, arcs.data, source, (note,))
         if apart.nnz:
             i, j = apart.row[0], apart.col[0]
             raise matrix.asymmetry(place(i, j), weights[i, j], place(j, i), weights[j, i])
@@ -203,20 +219,23 @@ def _upper_triangle(weights: sparse.csr_array, source: str, names: pl.Series | N
     return EdgeTable(names, upper.row, upper.col, upper.data, source, (note, *notes))
 
 
-def as_dataset(tables: list[EdgeTable], labels: str | None) -> Dataset:
+def as_dataset(tables: list[EdgeTable], choices: Choices) -> Dataset:
     """Join the edges of several sources. Nodes of one name are one node."""
     table, ordered = _in_evident_order(tables[0] if len(tables) == 1 else _joined(tables))
     n, weights = len(table.names), np.ones(len(table.one)) if table.weights is None else table.weights
-    reference = reference_labels(labels, table.names, table.attributes, ordered=ordered)
+    reference = reference_labels(
+        choices.labels, table.names, table.attributes, ordered=ordered, encoding=choices.encoding
+    )
     offer = f"dataset.labels could be a node attribute: {', '.join(list(table.attributes)[:8])}."
     return Dataset(
         edges=sparse.coo_array((weights, (table.one, table.other)), shape=(n, n)),
+        smaller_is_closer=all(each.p_values for each in tables),
         names=table.names,
         ordered=ordered,
         labels=reference.labels,
         label_source=reference.column,
         counts={"edges_read": len(weights)},
-        notes=(*table.notes, *reference.notes, *([offer] if table.attributes and labels is None else [])),
+        notes=(*table.notes, *reference.notes, *([offer] if table.attributes and choices.labels is None else [])),
         warnings=(*table.warnings, *lookalikes(table.names, "nodes"), *reference.warnings),
     )
 

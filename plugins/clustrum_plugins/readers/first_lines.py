@@ -5,23 +5,21 @@ import re
 from clustrum_plugins.readers import shapes
 from clustrum_plugins.readers.shapes import Rows
 from clustrum_plugins.toolkit.tables.headings import COMMENT, is_number, is_word
-from clustrum_plugins.toolkit.tables.layout import SAMPLE_ROWS, SEPARATORS, find_layout
+from clustrum_plugins.toolkit.tables.layout import SAMPLE_ROWS, SEPARATORS, Layout, find_layout
 
 
-def first_rows(start: str) -> tuple[Rows, str, bool]:
-    """Return a table's first rows, its separator, and whether short rows at its top are data and no titles."""
-    start = re.sub(rf"(?m)^{COMMENT}.*", "", start)
-    separators = separators_for(start)
-    layout = find_layout(start, separators)
+def first_rows(start: str) -> tuple[Rows, Layout]:
+    """Return a table's first rows and its layout. The short rows at the top of a triangle are data, and no titles."""
+    start = re.sub(rf"(?m)^{COMMENT}.*", "", start) if "#" in start or "%" in start else start
+    layout = find_layout(start, _separators(start))
     every = [shapes.trimmed(row.cells) for row in layout.titles + layout.rows]
-    triangle = bool(shapes.triangle_step(every[1:]) or shapes.triangle_step(every))
-    gaps = any(
-        len(title.cells) == len(layout.rows[0].cells) and not any(map(is_word, title.cells)) for title in layout.titles
-    )
-    return every if triangle or gaps else every[len(layout.titles) :], layout.separator, triangle or gaps
+    gaps = any(len(row.cells) == layout.width and not any(map(is_word, row.cells)) for row in layout.titles)
+    if gaps or shapes.triangle_step(every[1:]) or shapes.triangle_step(every):
+        return every, Layout(layout.separator, [], layout.titles + layout.rows)
+    return every[len(layout.titles) :], layout
 
 
-def separators_for(start: str) -> str:
+def _separators(start: str) -> str:
     """Return the separators to try. In "a b 0,5" the comma is a decimal mark, though it splits every line evenly."""
     lines = [line.split() for line in start.splitlines()[:SAMPLE_ROWS] if line.strip()]
     commas = [word for words in lines for word in words if "," in word]

@@ -14,12 +14,16 @@ from clustrum import UserError
 from clustrum.helpers import require_memory
 from clustrum_plugins.readers import first_lines, shapes
 from clustrum_plugins.readers.objects import is_frame
-from clustrum_plugins.toolkit.tables.binary import is_parquet, read_parquet
-from clustrum_plugins.toolkit.tables.delimited import read_table, table_text
-from clustrum_plugins.toolkit.tables.headings import COMMENT, ID, inert, is_number, is_word, plain
-from clustrum_plugins.toolkit.tables.layout import SAMPLE_ROWS, start_of
+from clustrum_plugins.toolkit.tables.binary import read_parquet
+from clustrum_plugins.toolkit.tables.body import read_strictly
+from clustrum_plugins.toolkit.tables.delimited import read_table
+from clustrum_plugins.toolkit.tables.headings import COMMENT, ID, LABEL, inert, is_number, is_word, plain
+from clustrum_plugins.toolkit.tables.layout import SAMPLE_ROWS, Layout, require_width, start_of
+from clustrum_plugins.toolkit.tables.parts import Part
 
 _LARGE = 2**20  # bytes, from which it pays to parse numbers directly
+_WIDE = 200  # columns, from which it pays for whole numbers too
+_MARKS = {*ID, *LABEL}
 _BYTES_A_CELL = 56  # as text, as a number and in the final array
 
 
@@ -40,9 +44,9 @@ class Grid:
         place = f"row {row}" if self.lines is None else f"{self.unit} {self.lines[int(row)]}"
         return f"{self.source}, {place}"
 
-    def first_rows(self) -> shapes.Rows:
+    def first_rows(self, count: int = SAMPLE_ROWS) -> shapes.Rows:
         """Return the first rows as text, the headings among them."""
-        start = self.cells.head(SAMPLE_ROWS if self.cells.width < 1000 else 6).iter_rows()
+        start = self.cells.head(count if self.cells.width < 1000 else 6).iter_rows()
         rows = [shapes.trimmed([None if cell is None else str(cell) for cell in row]) or [""] for row in start]
         return [self.cells.columns, *rows] if self.headed else rows
 
@@ -64,7 +68,9 @@ class Grid:
                 "Put quotes around a cell that holds the separator, or name every column."
             )
         names = _column_names(header)
-        return replace(body, cells=body.cells.rename(dict(zip(body.cells.columns, names, strict=True))), headed=True)
+        cells = body.cells.clone()
+        cells.columns = names
+        return replace(body, cells=cells, headed=True)
 
 
 def _column_names(header: Sequence[str]) -> list[str]:
@@ -78,31 +84,25 @@ def _like_row_names(body: Grid) -> bool:
     return body.separator != "," and body.cells.to_series().is_unique().all()
 
 
-def text_of(path: Path) -> bytes | None:
-    """Return the UTF-8 text of a file or a workbook; None for a Parquet file."""
-    return None if is_parquet(path) else table_text(path)
+def read_grid(part: Part, encoding: str | None, *, typed: bool = False) -> Grid:
+    """Read a table. If it is `typed`, a number such as 1.50 need not be kept as text."""
+    if part.is_parquet:
+        return from_frame(read_parquet(part.path, part.content), str(part.path))
+    return from_text(part.path, *part.text(encoding), typed=typed)
 
 
-def read_grid(path: Path, content: bytes | None, *, fractions: bool = False) -> Grid:
-    """Read a table from what `text_of` returned for its file. With `fractions`, 1.50 need not be kept as text."""
-    if content is None:
-        return from_frame(read_parquet(path), str(path))
+def from_text(path: Path, content: bytes, notes: tuple[str, ...], *, typed: bool = False) -> Grid:
+    """Read a table from what `Part.text` returned."""
     if b"{" in content[:4096]:
         content = first_lines.without_dictionaries(content.decode()).encode()
-    start = start_of(content, lines=5)
-    rows, separator, untitled = first_lines.first_rows(start)
-    if len(content) > 2**26 or (rows and len(rows[0]) > 5000):
+    rows, layout = first_lines.first_rows(start_of(content, lines=5))
+    require_width(path, layout.width)
+    if len(content) > 2**26 or layout.width > 5000:
         _require_room(path, content, rows)
-    if fractions and len(content) > _LARGE and (grid := _read_regular(path, content, rows, separator)):
-        return grid
-    table = read_table(
-        path,
-        header=False,
-        separators=first_lines.separators_for(start),
-        titles=not untitled,
-        comments=COMMENT if b"#" in content or b"%" in content else None,
-        content=content,
-    )
+    if typed and (len(content) > _LARGE or layout.width > _WIDE) and (grid := _typed(path, content, rows, layout)):
+        return replace(grid, notes=notes)
+    comments = COMMENT if b"#" in content or b"%" in content else None
+    table = read_table(path, header=False, comments=comments, content=content, layout=layout)
     cells = table.cells
     if cells.is_empty():
         raise UserError(f"{path} is empty.")
@@ -110,33 +110,41 @@ def read_grid(path: Path, content: bytes | None, *, fractions: bool = False) -> 
     if margin and not shapes.triangle_step([[cell for cell in row if cell] for row in rows]):
         cells = cells[:, margin:]  # a sheet that does not start in its first column
         cells.columns = table.cells.columns[:-margin]
-    return Grid(cells, str(path), False, table.lines, table.separator, table.notes)
+    return Grid(cells, str(path), False, table.lines, table.separator, (*notes, *table.notes))
 
 
-def _read_regular(path: Path, content: bytes, rows: shapes.Rows, separator: str) -> Grid | None:
-    """Parse columns of fractions straight to numbers, which is several times quicker than by way of text.
+def _typed(path: Path, content: bytes, rows: shapes.Rows, layout: Layout) -> Grid | None:
+    """Parse columns straight to numbers, which is several times quicker than by way of text.
 
-    This is only for a table as programs write it. For any other it returns None, and the usual reading takes over.
+    This is only for a table as programs write it. For any other it returns None, and the cells are read as text.
     """
-    if len(rows) < 3 or separator not in ",\t " or len({len(row) for row in rows}) > 1:
+    if len(rows) < 3 or layout.separator not in ",\t " or layout.titles or len({len(row) for row in rows}) > 1:
         return None
-    first, width = rows[0], len(rows[0])
+    first, width, start = rows[0], len(rows[0]), layout.rows[0]
     headed = all(map(is_word, first[not first[0] :])) and len(set(first)) == width
-    if not headed and not (all(map(is_number, first)) and any("." in cell for cell in first)):
+    if not headed and not (all(map(is_number, first)) and (width > _WIDE or any("." in cell for cell in first))):
         return None
-    fractional = [any("." in cell and is_number(cell) for cell in cells) for cells in zip(*rows[1:4], strict=True)]
-    fractional[0] &= plain(first[0]) not in ("", *ID)  # names such as 1.10 stay text
-    schema = {f"column_{i + 1}": pl.Float64 if fraction else pl.String for i, fraction in enumerate(fractional)}
-    try:
-        top = pl.read_csv(content[: content.index(b"\n")], has_header=False, separator=separator, infer_schema=False)
-        cells = pl.read_csv(content, has_header=False, separator=separator, skip_lines=int(headed), schema=schema)
-    except (pl.exceptions.PolarsError, OSError, ValueError):
+    if width > _WIDE:
+        numeric = [
+            is_number(cell) and (not headed or plain(name) not in _MARKS) for name, cell in zip(*rows[:2], strict=True)
+        ]
+    else:
+        numeric = [any("." in cell and is_number(cell) for cell in cells) for cells in zip(*rows[1:4], strict=True)]
+    numeric[0] &= plain(first[0]) not in ("", *ID) and (width <= _WIDE or "." in rows[1][0])  # names such as 1.10
+    skip = start.last_line if headed else start.line - 1
+    types = [pl.Float64 if number else pl.String for number in numeric]
+    if (cells := read_strictly(content, layout.separator, skip, types, quotes=b'"' in content)) is None:
         return None
-    cells = cells.with_columns(pl.selectors.string().str.strip_chars().replace("", None))
-    if shapes.trimmed(top.row(0)) != first or any(cells.null_count().row(0)):  # a title, a comment or a gap
+    columns = [
+        column if number else column.str.strip_chars().replace("", None)
+        for column, number in zip(cells.get_columns(), numeric, strict=True)
+    ]
+    if any(column.has_nulls() for column in columns):  # a comment or a gap
         return None
-    cells.columns = _column_names(first) if headed else cells.columns
-    return Grid(cells, str(path), headed, pl.int_range(len(cells), eager=True) + 1 + headed, separator)
+    cells = cells.with_columns(column for column, number in zip(columns, numeric, strict=True) if not number)
+    if headed:
+        cells.columns = _column_names(first)
+    return Grid(cells, str(path), headed, pl.int_range(skip + 1, skip + 1 + len(cells), eager=True), layout.separator)
 
 
 def _require_room(path: Path, content: bytes, rows: shapes.Rows) -> None:

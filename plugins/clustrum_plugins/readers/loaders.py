@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from clustrum import Dataset, FileLoader, Result, UserError, parameter
+from clustrum import Dataset, FileLoader, Result, parameter
 from clustrum.helpers import counted, listing
+from clustrum_plugins.readers.choices import Choices
 from clustrum_plugins.readers.objects import library_of
-from clustrum_plugins.toolkit.tables.binary import is_array, read_array
 from clustrum_plugins.toolkit.wording import noted
 
 if TYPE_CHECKING:
-    from clustrum_plugins.readers.edge_table import EdgeTable
-    from clustrum_plugins.readers.grid import Grid
     from clustrum_plugins.readers.matrix import Matrix
 
 HEADER_HELP = "Whether the first row names the columns; by default its content decides."
@@ -38,10 +36,8 @@ class TableLoader(FileLoader):
 
         return cls.name in kinds_of(data)
 
-    def _grid(self, path: Path, *, plain: bool = True) -> Grid:
-        from clustrum_plugins.readers import grid
-
-        return grid.read_grid(path, grid.text_of(path), fractions=plain and self.decimal != "comma")
+    def _choices(self) -> Choices:
+        return Choices(**{each.name: getattr(self, each.name) for each in fields(Choices) if hasattr(self, each.name)})
 
     def _origin(self) -> str:
         names = [Path(file).name for file in self.files]
@@ -50,7 +46,7 @@ class TableLoader(FileLoader):
 
 @dataclass(frozen=True)
 class Edges(TableLoader):
-    """A graph: an edge list, GML, GraphML, Pajek, Matrix Market, or a square matrix of weights.
+    """A graph: an edge list, GML, GraphML, GEXF, Pajek, VOSviewer's files, Matrix Market, or a matrix of weights.
 
     A list has two nodes on each line, and perhaps a weight and a header. Names are text: 007 and 7 are two nodes.
     A larger weight means closer, and none may be negative or missing. Several files make one graph.
@@ -67,33 +63,23 @@ class Edges(TableLoader):
     header: bool | None = parameter(None, help=HEADER_HELP)
 
     def load(self) -> Dataset:
-        from clustrum_plugins.readers import edge_table
+        from clustrum_plugins.readers.files import read_edges
 
-        return edge_table.as_dataset([self._read(path) for path in self.paths()], self.labels)
+        return read_edges(self.paths(), self._choices())
 
     def convert(self, data: Any) -> Dataset:
         from clustrum_plugins.readers import edge_table, grid, networks
 
-        library = library_of(data)
+        library, choices = library_of(data), self._choices()
         if library in ("igraph", "networkx"):
-            table = (networks.from_igraph if library == "igraph" else networks.from_networkx)(data, self)
+            table = (networks.from_igraph if library == "igraph" else networks.from_networkx)(data, choices)
         elif library == "scipy":
             table = edge_table.from_sparse(data, "The matrix")
         elif isinstance(data, np.ndarray | list | tuple):
-            table = edge_table.from_array(data, "The array", self)
+            table = edge_table.from_array(data, "The array", choices)
         else:
-            table = edge_table.from_grid(grid.from_frame(data), self)
-        return edge_table.as_dataset([table], self.labels)
-
-    def _read(self, path: Path) -> EdgeTable:
-        from clustrum_plugins.readers import edge_table, grid, networks, recognition
-
-        if is_array(path):
-            return edge_table.from_array(read_array(path), str(path), self)
-        content = grid.text_of(path)
-        if content and (kind := recognition.graph_format(content[:4096].decode(errors="ignore"))):
-            return networks.from_file(path, content, kind, self)
-        return edge_table.from_grid(grid.read_grid(path, content), self)
+            table = edge_table.from_grid(grid.from_frame(data), choices)
+        return edge_table.as_dataset([table], choices)
 
     def methods_text(self, run: Result) -> str:
         counts = run.record.counts
@@ -122,22 +108,17 @@ class Points(TableLoader):
     header: bool | None = parameter(None, help=HEADER_HELP)
 
     def load(self) -> Dataset:
-        from clustrum_plugins.readers import point_table
+        from clustrum_plugins.readers.files import read_points
 
-        tables = [
-            point_table.from_array(read_array(path), str(path), self)
-            if is_array(path)
-            else point_table.from_grid(self._grid(path, plain=self.header is None and self.id is None), self)
-            for path in self.paths()
-        ]
-        return point_table.as_dataset(tables, self)
+        return read_points(self.paths(), self._choices())
 
     def convert(self, data: Any) -> Dataset:
         from clustrum_plugins.readers import grid, point_table
 
+        choices = self._choices()
         if isinstance(data, np.ndarray | list | tuple) or library_of(data) == "scipy":
-            return point_table.as_dataset([point_table.from_array(data, "The array", self)], self)
-        return point_table.as_dataset([point_table.from_grid(grid.from_frame(data), self)], self)
+            return point_table.as_dataset([point_table.from_array(data, "The array", choices)], choices)
+        return point_table.as_dataset([point_table.from_grid(grid.from_frame(data), choices)], choices)
 
     def methods_text(self, run: Result) -> str:
         columns = f", with the coordinates {listing(self.columns, None)}" if self.columns else ""
@@ -158,14 +139,9 @@ class DistanceMatrix(TableLoader):
     default_graph = "neighbours"
 
     def load(self) -> Dataset:
-        from clustrum_plugins.readers import matrix
+        from clustrum_plugins.readers.files import read_matrix
 
-        path, *others = self.paths()
-        if others:
-            raise UserError(f"dataset=distances reads one matrix, and {len(others) + 1} files were given.")
-        if is_array(path):
-            return self._dataset(matrix.from_array(read_array(path), str(path)))
-        return self._dataset(matrix.from_grid(self._grid(path), self.decimal))
+        return self._dataset(read_matrix(self.paths(), self._choices()))
 
     def convert(self, data: Any) -> Dataset:
         from clustrum_plugins.readers import grid, matrix
@@ -180,7 +156,7 @@ class DistanceMatrix(TableLoader):
 
         square = completed(square, "distance")
         dataset = Dataset(distances=square.values, names=square.names)  # type: ignore[arg-type]
-        reference = reference_labels(self.labels, dataset.names, {})
+        reference = reference_labels(self.labels, dataset.names, {}, encoding=self.encoding)
         note = (
             f"{square.source}: read as the distances between {counted(len(dataset), 'objects')}, "
             "where smaller means closer. For similarities, use dataset=edges."

@@ -11,8 +11,9 @@ import polars as pl
 from clustrum import UserError
 from clustrum.helpers import Floats, counted, require_memory
 from clustrum_plugins.readers import shapes
+from clustrum_plugins.readers.choices import Decimal
 from clustrum_plugins.readers.grid import Grid
-from clustrum_plugins.readers.numbers import Decimal, numbers, require_finite
+from clustrum_plugins.readers.numbers import numbers, require_finite
 from clustrum_plugins.readers.objects import as_floats
 from clustrum_plugins.toolkit.tables.headings import plain
 from clustrum_plugins.toolkit.tables.labels import as_text

@@ -1,11 +1,12 @@
-"""Graphs whose nodes have attributes: from GML, GraphML or Pajek, and from igraph or NetworkX."""
+"""Graphs whose nodes have attributes: from a network's file, and from igraph or NetworkX."""
 
 from __future__ import annotations
 
 import io
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,6 +14,7 @@ import polars as pl
 from clustrum import UserError
 from clustrum.helpers import counted
 from clustrum_plugins.readers import edge_table, graph_formats
+from clustrum_plugins.readers.choices import Choices
 from clustrum_plugins.readers.edge_table import EdgeTable
 from clustrum_plugins.readers.grid import Grid
 from clustrum_plugins.readers.matrix import require_unique
@@ -21,30 +23,47 @@ from clustrum_plugins.toolkit.tables.binary import refusing_damage
 from clustrum_plugins.toolkit.tables.headings import find_heading, inert
 from clustrum_plugins.toolkit.tables.labels import as_text
 
-if TYPE_CHECKING:
-    from clustrum_plugins.readers.loaders import Edges
-
-_READERS = {"GML": graph_formats.read_gml, "GraphML": graph_formats.read_graphml, "Pajek": graph_formats.read_pajek}
+_READERS = {
+    "GML": graph_formats.read_gml,
+    "GraphML": graph_formats.read_graphml,
+    "GEXF": graph_formats.read_gexf,
+    "Pajek": graph_formats.read_pajek,
+    "VOSviewer JSON": graph_formats.read_vosviewer,
+}
 MAX_ATTRIBUTES = 1000
 
 
-def from_file(path: Path, content: bytes, kind: str, loader: Edges) -> EdgeTable:
-    """Read a file in one of the formats that `recognition.graph_format` names."""
+def from_file(path: Path, content: bytes, kind: str, choices: Choices) -> EdgeTable:
+    """Read a file in one of the formats that `graph_format` names."""
     if kind == "Matrix Market":
         from scipy.io import mmread
 
         with refusing_damage(path, kind):
             data = mmread(io.BytesIO(content + b"\n"), spmatrix=False)
-        return edge_table.from_sparse(data, str(path))
+        return edge_table.from_sparse(data, str(path), directed=not isinstance(data, np.ndarray))
     network = _READERS[kind](content.decode(), str(path))
     edges = _columns(network.edges, ("source", "target"), str(path))
     lines = pl.Series(network.lines or range(1, len(edges) + 1))
     grid = Grid(edges, str(path), lines=lines, unit="line" if network.lines else "edge")
     nodes = _columns(network.nodes, ("id",), str(path))
-    return _table(nodes, grid, _naming(nodes, loader.labels), kind, loader)
+    return _table(nodes, grid, _naming(nodes, choices.labels), kind, choices)
 
 
-def from_igraph(graph: Any, loader: Edges) -> EdgeTable:
+def from_vosviewer_files(items: Grid, others: list[Grid], choices: Choices) -> EdgeTable:
+    """Take VOSviewer's map file, which lists the items, with its network file, which links their ids."""
+    if len(others) != 1 or others[0].cells.width not in (2, 3):
+        raise UserError(
+            f"{items.source} is a VOSviewer map, which has items but no links. Give it together with the network file "
+            "that VOSviewer saved with it. To cluster its positions, add dataset=points 'dataset.columns=[x,y]'."
+        )
+    nodes, links = items.with_header().cells, others[0]
+    if "id" not in nodes.columns:
+        raise UserError(f"{items.source} has no column 'id', to which the network file could refer.")
+    cells = links.cells.rename(dict(zip(links.cells.columns, ("source", "target", "strength"), strict=False)))
+    return _table(nodes, replace(links, cells=cells), _naming(nodes, choices.labels), "a VOSviewer network", choices)
+
+
+def from_igraph(graph: Any, choices: Choices) -> EdgeTable:
     """Take an igraph graph. Its nodes are named by the attribute `name`, or else numbered."""
     ends = np.array(graph.get_edgelist(), np.int64).reshape(-1, 2)
     edges = {name: _series(graph.es[name]) for name in graph.es.attributes()}
@@ -52,15 +71,15 @@ def from_igraph(graph: Any, loader: Edges) -> EdgeTable:
     nodes = {name: as_text(_series(graph.vs[name])) for name in graph.vs.attributes()}
     named = "name" if "name" in nodes else "id"
     nodes["id"] = row_names(graph.vcount())
-    return _table(pl.DataFrame(nodes), _object_edges(pl.DataFrame(edges)), named, "an igraph graph", loader)
+    return _table(pl.DataFrame(nodes), _object_edges(pl.DataFrame(edges)), named, "an igraph graph", choices)
 
 
-def from_networkx(graph: Any, loader: Edges) -> EdgeTable:
+def from_networkx(graph: Any, choices: Choices) -> EdgeTable:
     """Take a NetworkX graph of any class. Its nodes are named by their text."""
     nodes = _columns([{**values, "id": str(node)} for node, values in graph.nodes(data=True)], ("id",), "The graph")
     edges = [{**values, "source": str(one), "target": str(other)} for one, other, values in graph.edges(data=True)]
     grid = _object_edges(_columns(edges, ("source", "target"), "The graph"))
-    return _table(nodes, grid, "id", "a NetworkX graph", loader)
+    return _table(nodes, grid, "id", "a NetworkX graph", choices)
 
 
 def _object_edges(edges: pl.DataFrame) -> Grid:
@@ -94,7 +113,7 @@ def _naming(nodes: pl.DataFrame, labels: str | None) -> str:
     return "id"
 
 
-def _table(nodes: pl.DataFrame, grid: Grid, named: str, kind: str, loader: Edges) -> EdgeTable:
+def _table(nodes: pl.DataFrame, grid: Grid, named: str, kind: str, choices: Choices) -> EdgeTable:
     if nodes.is_empty():
         raise UserError(f"{grid.source} has no nodes.")
     names = as_text(nodes[named])
@@ -109,8 +128,8 @@ def _table(nodes: pl.DataFrame, grid: Grid, named: str, kind: str, loader: Edges
             raise UserError(f"{grid.where(row)}: no node has the id {ids[row][:60]!r}. Declare it, or remove the edge.")
         ends.append(places.to_numpy().astype(np.int32))
     others = [name for name in grid.cells.columns if name not in ("source", "target", "id")]
-    weights, weighting = edge_table.weights_of(grid, others, loader)
+    weights, weighting, p_values = edge_table.weights_of(grid, others, choices)
     extent = f"{counted(len(nodes), 'nodes')} named by '{named}' and {counted(len(grid.cells), 'edges')}"
     note = f"{grid.source}: read as {kind}, {extent}, {weighting}."
     attributes: Mapping[str, pl.Series] = {column.name: column for column in nodes if column.name not in ("id", named)}
-    return EdgeTable(names, ends[0], ends[1], weights, grid.source, (note,), (), attributes)
+    return EdgeTable(names, ends[0], ends[1], weights, grid.source, (note,), (), attributes, p_values=p_values)

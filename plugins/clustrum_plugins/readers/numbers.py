@@ -1,16 +1,15 @@
 """Columns of text as numbers, in the spelling of any country."""
 
 from collections.abc import Callable
-from typing import Literal
 
 import numpy as np
 import polars as pl
 
 from clustrum import UserError
 from clustrum.helpers import Floats
+from clustrum_plugins.readers.choices import Decimal
 from clustrum_plugins.toolkit.tables.headings import MISSING
 
-Decimal = Literal["auto", "point", "comma"]
 Place = Callable[[int, int], str]  # names the cell of a row and a column
 
 _MARKS = {"point": (".", ","), "comma": (",", ".")}  # the decimal mark, and that of thousands
@@ -18,7 +17,10 @@ _MARKS = {"point": (".", ","), "comma": (",", ".")}  # the decimal mark, and tha
 
 def numbers(cells: pl.DataFrame, place: Place, decimal: Decimal = "auto", separator: str = "") -> Floats:
     """Return the cells as an array, with NaN for those that are empty or marked as missing. Refuse any other text."""
-    for index, dtype in enumerate(cells.dtypes):
+    dtypes = cells.dtypes
+    if set(dtypes) == {pl.Float64}:
+        return cells.to_numpy(order="c", writable=True)
+    for index, dtype in enumerate(dtypes):
         if not (dtype.is_numeric() or dtype in (pl.String, pl.Boolean, pl.Null)):
             raise UserError(f"{place(0, index)} holds {dtype}, which is not a number.")
     # Semicolons are the separator where commas are decimal marks, and there 1.234 may be a whole number.

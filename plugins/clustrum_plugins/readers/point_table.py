@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,18 +12,17 @@ import polars as pl
 from clustrum import Dataset, UserError
 from clustrum.helpers import Floats, counted
 from clustrum_plugins.readers import shapes
+from clustrum_plugins.readers.choices import Choices
 from clustrum_plugins.readers.grid import Grid
 from clustrum_plugins.readers.matrix import require_unique
 from clustrum_plugins.readers.numbers import numbers, require_finite
 from clustrum_plugins.readers.objects import as_floats
 from clustrum_plugins.toolkit.node_order import row_names
-from clustrum_plugins.toolkit.tables.headings import ID, LABEL, find_heading, named_heading, plain
+from clustrum_plugins.toolkit.tables.headings import ID, LABEL, find_heading, is_number, named_heading, plain
 from clustrum_plugins.toolkit.tables.labels import as_text, reference_labels
 from clustrum_plugins.toolkit.wording import abridged
 
-if TYPE_CHECKING:
-    from clustrum_plugins.readers.loaders import Points
-
+_MARKS = {*ID, *LABEL}
 LARGEST_COORDINATE = 1e150  # its square, and sums of those, still fit a double
 _ID_HEADING = re.compile(r"(?i:.*[\W_](?:id|no|nr)\.?|id[\W_].*|nr\.?|no\.)|.*[a-z]I[dD]")  # store_id, CustomerID
 
@@ -42,45 +41,58 @@ class PointTable:
     warnings: tuple[str, ...] = ()
 
 
-def from_array(data: Any, source: str, loader: Points) -> PointTable:
+def from_array(data: Any, source: str, choices: Choices) -> PointTable:
     """Take an array with a row a point."""
     vectors = as_floats(data, source)
     vectors = vectors.reshape(len(vectors), -1)
     headings = [f"column_{i + 1}" for i in range(vectors.shape[1])]
-    if loader.columns or loader.id or loader.labels in headings:
-        return from_grid(Grid(pl.DataFrame(vectors, headings, orient="row"), source), loader)
+    if choices.columns or choices.id or choices.labels in headings:
+        return from_grid(Grid(pl.DataFrame(vectors, headings, orient="row"), source), choices)
     require_finite(vectors, lambda row, column: f"{source}, row {row}, column {column}", "coordinate", signed=True)
     return PointTable(vectors, source, headings, pl.DataFrame())
 
 
-def from_grid(grid: Grid, loader: Points) -> PointTable:
+def from_grid(grid: Grid, choices: Choices) -> PointTable:
     """Take a table whose columns of numbers are coordinates, but for those that name or label the points."""
     rows = grid.first_rows()
-    if shapes.has_header(rows) if loader.header is None else loader.header:
-        grid = grid.with_header()
-    elif loader.header is None and len(rows) > 3 and rows[0] == [str(len(grid.cells) - 1), str(grid.cells.width)]:
+    if shapes.has_header(rows) if choices.header is None else choices.header:
+        numbered = not grid.headed and choices.header is None and is_number(rows[0][-1])
+        note = f"{grid.where(0)}: taken as the header. If it is a point, add dataset.header=false."
+        grid = replace(grid.with_header(), notes=(*grid.notes, *[note] * numbered))
+    elif choices.header is None and len(rows) > 3 and rows[0] == [str(len(grid.cells) - 1), str(grid.cells.width)]:
         grid = replace(grid.rows(1), notes=(*grid.notes, f"{grid.where(0)}: skipped as the size of the table."))
     grid = _without_total(grid)
     cells = grid.cells
     if cells.is_empty():
         raise UserError(f"{grid.source} has a header but no points.")
-    numeric = [column.name for column in cells if _holds_numbers(column)]
-    chosen = [named_heading(cells.columns, name, "column for dataset.columns:") for name in loader.columns]
-    label = _label_heading(cells, chosen, loader.labels)
-    serials = _serial_numbers(cells, [each for each in numeric if each not in (*chosen, label)])
-    name = _id_heading(cells, numeric, serials, [*chosen, label], loader.id)
-    texts = [each for each in cells.columns if each not in (*numeric, *chosen, name) and cells[each].count()]
-    if label is None and len(texts) == 1 and not cells[texts[0]].dtype.is_nested():
+    numeric = {column.name: column for column in cells.get_columns() if _holds_numbers(column)}
+    chosen = [named_heading(cells.columns, name, "column for dataset.columns:") for name in choices.columns]
+    marks = [each for each in cells.columns if plain(each) in _MARKS]
+    label = _label_heading(cells, [each for each in marks if each not in chosen], choices.labels)
+    taken = {*chosen, label}
+    serials = _serial_numbers([column for each, column in numeric.items() if each not in taken])
+    words = [each for each in cells.columns if each not in numeric and not cells[each].dtype.is_nested()]
+    free = [[each for each in group if each not in taken] for group in (marks, words, serials)]
+    name = (
+        named_heading(cells.columns, choices.id, "column for dataset.id:") if choices.id else _id_heading(cells, *free)
+    )
+    texts = [each for each in words if each not in (*chosen, name) and cells[each].count()]
+    if label is None and len(texts) == 1:
         label = texts[0]
-    marks = (name, label, *serials, _label_heading(cells, chosen, None))
-    coordinates = chosen or [each for each in numeric if each not in marks and plain(each) not in ID]
+    left_out = {name, label, *serials, *marks}
+    coordinates = chosen or [each for each in numeric if each not in left_out]
     if not coordinates:
         raise UserError(f"{grid.source} has no column of numbers to take as coordinates. Is it a table of points?")
 
     def place(row: int, column: int) -> str:
         return f"{grid.where(row)}, column {coordinates[column]!r}"
 
-    vectors = numbers(cells[coordinates], place, loader.decimal, grid.separator)
+    vectors = numbers(
+        pl.DataFrame([numeric[each] if each in numeric else cells[each] for each in coordinates]),
+        place,
+        choices.decimal,
+        grid.separator,
+    )
     require_finite(vectors, place, "coordinate", signed=True)
     names = None if name is None else as_text(cells[name])
     notes = [*grid.notes]
@@ -89,10 +101,12 @@ def from_grid(grid: Grid, loader: Points) -> PointTable:
     if names is not None:
         require_unique(names, grid, grid.source)
         notes.append(f"The points are named by '{name}'.")
-    others = cells.drop(pl.selectors.by_name(coordinates))
+    others = pl.DataFrame(
+        [cells[each] for each in sorted({*cells.columns} - {*coordinates}, key=cells.get_column_index)]
+    )
     if unused := [each for each in others.columns if each not in (name, label)]:
         notes.append(f"Columns that are no coordinates, and were left out: {', '.join(unused[:10])}.")
-    warnings = () if chosen or label or loader.labels else _label_warning(vectors, coordinates[-1])
+    warnings = () if chosen or label or choices.labels else _label_warning(vectors, coordinates[-1])
     return PointTable(vectors, grid.source, coordinates, others, names, label, tuple(notes), warnings)
 
 
@@ -105,27 +119,27 @@ def _holds_numbers(column: pl.Series) -> bool:
     return shapes.holds_numbers([cell.split(" ")[0].strip("%$€£") or cell for cell in sample])
 
 
-def _label_heading(cells: pl.DataFrame, chosen: list[str], asked: str | None) -> str | None:
-    free = [name for name in cells.columns if name not in chosen]
+def _label_heading(cells: pl.DataFrame, free: list[str], asked: str | None) -> str | None:
     if asked is not None:
         return asked if asked in cells.columns else find_heading(cells.columns, [plain(asked)])
     return find_heading(free, LABEL)
 
 
-def _serial_numbers(cells: pl.DataFrame, numeric: list[str]) -> list[str]:
+def _serial_numbers(numeric: list[pl.Series]) -> list[str]:
     """Return the columns that number things and would swamp the coordinates: by their heading, or as they count."""
 
     def is_serial(column: pl.Series) -> bool:
         by_heading = bool(_ID_HEADING.fullmatch(column.name))
-        if not by_heading and (len(numeric) < 3 or len(column) < 10 or column[:100].n_unique() < len(column[:100])):
+        start = column.head(100).to_list()  # these spare most columns a full pass
+        if not by_heading and (len(numeric) < 3 or len(start) < 10 or len(set(start)) < len(start)):
             return False
-        if not (_are_whole(column[:10]) and _are_whole(column)):  # the first few spare most columns a full pass
+        if (shapes.rough_value(str(start[0])) or 0) % 1 or not _are_whole(column):
             return False
         values = column.cast(pl.Float64).drop_nulls().to_numpy()
         counts_rows = column.name.endswith("ID") or np.ptp(values) == len(column) - 1
         return by_heading or (counts_rows and len(np.unique(values)) == len(column))
 
-    serials = [name for name in numeric if is_serial(cells[name])]
+    serials = [column.name for column in numeric if is_serial(column)]
     # Many columns that count are rankings, and those are the data.
     return serials if len(serials) < 3 else [name for name in serials if _ID_HEADING.fullmatch(name)]
 
@@ -135,24 +149,15 @@ def _are_whole(column: pl.Series) -> bool:
     return 0 < values.count() == column.count() and bool((values % 1 == 0).all())
 
 
-def _id_heading(
-    cells: pl.DataFrame, numeric: list[str], serials: list[str], taken: list[str | None], asked: str | None
-) -> str | None:
-    if asked is not None:
-        return named_heading(cells.columns, asked, "column for dataset.id:")
-    free = [name for name in cells.columns if name not in taken and not cells[name].dtype.is_nested()]
-    usual = find_heading(free, ID)
-    if usual is not None and (plain(usual) == "id" or usual in numeric or cells[usual].is_unique().all()):
+def _id_heading(cells: pl.DataFrame, marks: list[str], words: list[str], serials: list[str]) -> str | None:
+    usual = find_heading((name for name in marks if not cells[name].dtype.is_nested()), ID)
+    if usual is not None and (plain(usual) == "id" or usual not in words or cells[usual].is_unique().all()):
         return usual
-    for name in free:
-        column = cells[name]
-        if name not in numeric and not column.has_nulls() and column.n_unique() == len(column):
-            return name
-    return next((name for name in serials if cells[name].drop_nulls().n_unique() == len(cells)), None)
+    return next((name for name in words + serials if cells[name].drop_nulls().n_unique() == len(cells)), None)
 
 
 def _without_total(grid: Grid) -> Grid:
-    last = [str(cell) for cell in grid.cells.row(-1)] if len(grid.cells) > 1 else []
+    last = [str(cell) for cell in grid.cells[-1, : shapes.SAMPLE_COLUMNS].row(0)] if len(grid.cells) > 1 else []
     totals = [index for index, cell in enumerate(last) if plain(cell) in ("total", "totals", "sum", "grandtotal")]
     if not totals or last[totals[0]] in grid.cells[:-1, totals[0]]:
         return grid
@@ -174,7 +179,7 @@ def standardised(vectors: Floats) -> Floats:
     return (vectors - vectors.mean(axis=0)) / np.where(np.ptp(vectors, axis=0) > 0, spread, np.inf)
 
 
-def as_dataset(tables: list[PointTable], loader: Points) -> Dataset:
+def as_dataset(tables: list[PointTable], choices: Choices) -> Dataset:
     """Join the points of several sources, in their order."""
     first = tables[0]
     for table in tables[1:]:
@@ -188,14 +193,14 @@ def as_dataset(tables: list[PointTable], loader: Points) -> Dataset:
     if len(named) > 1:
         require_unique(names, None, f"Among the {len(tables)} files")
     others = pl.concat([table.others for table in tables], how="vertical_relaxed")
-    reference = reference_labels(loader.labels or first.label, names, others)
+    reference = reference_labels(choices.labels or first.label, names, others, encoding=choices.encoding)
     width = counted(vectors.shape[1], "coordinates")
     read = [
         f"{table.source}: read as {counted(len(table.vectors), 'points')} with {width}, a point a row."
         for table in tables
     ]
     return Dataset(
-        vectors=standardised(vectors) if loader.standardise else vectors,
+        vectors=standardised(vectors) if choices.standardise else vectors,
         names=names,
         labels=reference.labels,
         label_source=reference.column,

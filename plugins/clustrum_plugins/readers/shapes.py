@@ -1,4 +1,4 @@
-"""What the first rows of a table show: whether it has a header, and whether it is a matrix."""
+"""What the first rows of a table show: whether it has a header, and where a matrix has its names."""
 
 import re
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from clustrum_plugins.toolkit.tables.headings import ID, LABEL, is_number, is_wo
 
 Rows = Sequence[Sequence[str]]  # cells as text, without the empty ones at a row's end
 
+SAMPLE_COLUMNS = 100
 ENDS = (
     ("source", "target"),
     ("from", "to"),
@@ -53,7 +54,7 @@ def rough_value(cell: str) -> float | None:
 
 def end_headings(header: Sequence[str]) -> tuple[str, str] | None:
     """Return the headings of an edge's two ends, if they are usual ones."""
-    spelt = {plain(heading): heading for heading in header}
+    spelt = {plain(heading): heading for heading in header[:SAMPLE_COLUMNS]}
     return next(((spelt[one], spelt[other]) for one, other in ENDS if one in spelt and other in spelt), None)
 
 
@@ -63,24 +64,40 @@ def twin_stem(header: Sequence[str]) -> str | None:
     return found[1] if found else None
 
 
+def is_vosviewer_map(header: Sequence[str]) -> bool:
+    """Say whether these are the headings of the file in which VOSviewer keeps a network's items."""
+    measured = any(name.startswith(("weight<", "score<")) for name in header)
+    return measured or {"id", "label", "x", "y", "cluster", "weight"} <= set(header)
+
+
 def has_header(rows: Rows) -> bool:
     """Say whether the first row is unlike the columns of numbers below it."""
-    first, body = rows[0], rows[1:]
+    first, *body = (row[:SAMPLE_COLUMNS] for row in rows)
     if not body:
         return False
-    above_numbers = [cell for index, cell in enumerate(first[:500]) if holds_numbers(column(body, index))]
-    words, figures = sum(map(is_word, above_numbers)), sum(map(is_number, above_numbers))
-    if words > figures:  # with fewer, a word is a slip, to be refused
+    numeric = [index for index in range(len(first)) if holds_numbers(column(body, index))]
+    above = [first[index] for index in numeric]
+    if sum(map(is_word, above)) > sum(map(is_number, above)):  # with fewer, a word is a slip, to be refused
         return True
-    corner = plain(first[0]) in ID + LABEL or (not first[0] and (_counts(first[1:]) or is_word(body[0][0])))
+    corner = plain(first[0]) in ID + LABEL or (not first[0] and (counts(first[1:]) or is_word(body[0][0])))
     if corner and first[0] not in column(body, 0) and len(column(body, 0)) == len(body):
-        return True  # numbers as headings, such as years
-    # pandas numbers the columns of an array.
-    return _counts(first) and (len(first) > 4 or any("." in cell for cell in body[0]))
+        return True
+    if counts(first):  # pandas numbers the columns of an array
+        return len(first) > 4 or any("." in cell for cell in body[0])
+    return _is_scale(first) and not any(map(_is_scale, body))
 
 
-def _counts(cells: Sequence[str]) -> bool:
-    return len(cells) > 1 and list(cells) == [str(number) for number in range(len(cells))]
+def _is_scale(row: Sequence[str]) -> bool:
+    """Say whether a row's numbers are years in order, or five or more in even steps, such as wavelengths."""
+    numbers = [value for cell in row if (value := rough_value(cell)) is not None]
+    steps = {after - before for before, after in pairwise(numbers)}
+    years = all(1800 <= number <= 2100 and number.is_integer() for number in numbers)
+    return bool(steps) and (min(steps) > 0 or max(steps) < 0) and (years or (len(steps) == 1 and len(numbers) > 4))
+
+
+def counts(cells: Sequence[str]) -> bool:
+    """Say whether cells count from 0."""
+    return len(cells) > 1 and all(cell == str(number) for number, cell in enumerate(cells))
 
 
 def triangle_step(rows: Rows) -> int:
@@ -98,14 +115,14 @@ def without_count(rows: Rows) -> Rows:
 def margins(rows: Rows) -> tuple[bool, bool]:
     """Say whether a matrix has names above it, and whether it has names at its left."""
     first, body = rows[0], rows[1:]
-    left = [row[0] for row in body]
+    left, top = [row[0] for row in body], first[:SAMPLE_COLUMNS]
     words_left = 2 * sum(map(is_word, left or first[:1])) > len(left)
-    words_above = 2 * sum(map(is_word, first)) > len(first) + words_left - (len(first) == 2 and not first[0])
+    words_above = 2 * sum(map(is_word, top)) > len(top) + words_left - (len(first) == 2 and not first[0])
     if not body:
         return words_above, words_left
     # In a symmetric matrix the first row repeats the first column too, but names are words or whole numbers.
     repeated = _same_start(first[1:], left) and (words_left or all(map(str.isdecimal, left)))
-    unnamed = not first[0] and (words_left or repeated or _counts(first[1:]))
+    unnamed = not first[0] and (words_left or repeated or counts(first[1:]))
     corner = unnamed or plain(first[0]) in ID or (repeated and (words_left or is_word(first[0])))
     if corner and not first[0] and not words_left and not words_above and len(body[0]) > 2 and not body[0][1]:
         return False, False  # the corner is only part of an empty diagonal
@@ -113,48 +130,9 @@ def margins(rows: Rows) -> tuple[bool, bool]:
         return True, True
     if len(body[0]) == len(first) + 1 and len(first) > 1 and _same_start(first, left):
         return True, True  # as R writes it, with no corner
-    return words_above or (_counts(first) and rough_value(left[0]) == 0), words_left
+    return words_above or (counts(first) and rough_value(left[0]) == 0), words_left
 
 
 def _same_start(one: Sequence[str], other: Sequence[str]) -> bool:
     shared = min(len(one), len(other))
     return shared > 0 and list(one[:shared]) == list(other[:shared])
-
-
-def matrix_kinds(rows: Rows, whole: bool) -> set[str]:
-    """Return the loaders that a matrix which starts with these rows is plainly for; none if it is no matrix."""
-    rows = without_count(rows)
-    above, left = margins(rows)
-    lines = [row[left:] for row in rows[above:]]
-    cells = [cell for line in lines for cell in line[:20]]
-    if len(lines) < 2 or sum(map(is_number, cells)) <= 3 * sum(map(is_word, cells)):
-        return set()
-    place = {name: index for index, name in enumerate(rows[0][1:])} if left and rows[0][0] != rows[1][0] else {}
-    named = above and left and 2 * len(set(rows[0]) & {row[0] for row in rows[1:]}) > max(2, len(lines))
-    order = [place.get(row[0], index) if named else index for index, row in enumerate(rows[above:])]
-    step, width = triangle_step(lines), max(map(len, lines))
-    if not (named or step or (abs(len(lines) - width) <= (width > 3) if whole else len(lines) <= width)):
-        return set()
-
-    corner = [[rough_value(line[index]) if index < len(line) else None for index in order] for line in lines]
-    diagonal = [row[index] for index, row in enumerate(corner)]
-    if step:
-        return {"edges"} if step == 1 and len(set(diagonal)) == 1 and diagonal[0] else {"distances"}
-    pairs = [(row[j], corner[j][i]) for i, row in enumerate(corner) for j in range(i)]
-    values = [one or other or 0 for one, other in pairs]
-    symmetric = all(one == other for one, other in pairs)
-    noise = 1e-6 * sorted(map(abs, values))[len(values) // 2]
-    hollow = 4 * sum(abs(value or 0) <= noise for value in diagonal) >= 3 * len(diagonal)
-    if not (named or hollow or (symmetric and width > 2)):
-        return set()
-    return _by_values(values, hollow, named, named or symmetric or whole)
-
-
-def _by_values(values: list[float], hollow: bool, named: bool, surely_square: bool) -> set[str]:
-    """Distances are zero on the diagonal and hardly anywhere else; an adjacency matrix is zero where no edge is."""
-    zeros = values.count(0) / len(values)
-    if zeros > 0.5 or (zeros and set(values) == {0, 1}):
-        return {"edges"} if surely_square else set()
-    if hollow:
-        return {"distances", "edges"} if zeros > 0.2 or set(values) == {1} else {"distances"}
-    return {"edges"} if named else {"edges", "points"}

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from clustrum import UserError
 from clustrum_plugins.toolkit.tables.delimited import read_table, table_text
-from clustrum_plugins.toolkit.tables.text import peek
 
 ROWS = [("Zoë", "1,5", "x"), ("b c", None, "y")]
 
@@ -79,9 +78,6 @@ def test_it_reads_what_the_csv_module_writes(tmp_path_factory, rows, separator):
 def test_encodings(saved, encoding):
     text = "Zoë, “naïve” €5\n" * 10_000
     assert table_text(saved(text.encode(encoding))).decode() == text
-    for size in range(1000, 1040, 2):
-        assert (start := peek(saved(text.encode(encoding)), size))
-        assert text.startswith(start)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

@@ -47,6 +47,7 @@ class Options:
     labels: str | None
     by_title: bool
     filters: Filters
+    encoding: str | None = None
 
 
 def read_files(paths: Iterable[Path], options: Options) -> Dataset:
@@ -55,7 +56,7 @@ def read_files(paths: Iterable[Path], options: Options) -> Dataset:
     def batches() -> Iterator[tuple[Path, Batch]]:
         for path in paths:
             progress(f"Reading {path.name}")
-            yield path, read_file(path, _wanted(options))
+            yield from read_file(path, _wanted(options), options.encoding)
 
     return _corpus(batches(), options, reorder=True)
 

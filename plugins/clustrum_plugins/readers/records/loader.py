@@ -62,7 +62,9 @@ class Records(Screened, FileLoader):
     def _options(self) -> "Options":
         from clustrum_plugins.readers.records.corpus import Options
 
-        return Options(self.named_columns, self.separator, self.labels, self.merge == "titles", self.filters)
+        return Options(
+            self.named_columns, self.separator, self.labels, self.merge == "titles", self.filters, self.encoding
+        )
 
     def methods_text(self, run: Result) -> str:
         from clustrum_plugins.readers.records.prose import describe_reading, describe_screening

@@ -6,6 +6,7 @@ Polars reads them. Only a file that breaks the rules of CSV goes through Python'
 import csv
 from itertools import compress
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -24,7 +25,7 @@ def read_body(path: Path, content: bytes, separator: str, skip: int, width: int)
         opens = cells.select(pl.all().str.starts_with('"').any()).row(0)
         cells = cells.with_columns(_unquoted(column) for column in compress(cells, opens))
         return _stripped(cells), _numbered(cells, skip)
-    cells = _read_strictly(content, separator, skip, width, quotes=quoted)
+    cells = read_strictly(content, separator, skip, [pl.String] * width, quotes=quoted)
     if cells is None or (quoted and separator != "\t" and _has_space_before_quote(cells)):
         return _read_leniently(path, content, separator, skip)
     lines = _numbered(cells, skip)
@@ -35,7 +36,8 @@ def read_body(path: Path, content: bytes, separator: str, skip: int, width: int)
     return _stripped(cells) if blanks else cells, lines
 
 
-def _read_strictly(content: bytes, separator: str, skip: int, width: int, quotes: bool) -> pl.DataFrame | None:
+def read_strictly(content: bytes, separator: str, skip: int, types: list[Any], quotes: bool) -> pl.DataFrame | None:
+    """Return columns of these types, or None if the text breaks the rules of CSV or a cell is not of its type."""
     try:
         return pl.read_csv(
             content,
@@ -43,7 +45,7 @@ def _read_strictly(content: bytes, separator: str, skip: int, width: int, quotes
             separator=separator,
             quote_char='"' if quotes else None,
             skip_lines=skip,
-            schema={f"column_{i + 1}": pl.String for i in range(width)},
+            schema={f"column_{i + 1}": kind for i, kind in enumerate(types)},
             missing_columns="insert",
         )
     except pl.exceptions.PolarsError:
@@ -55,7 +57,7 @@ def _read_a_row_a_line(path: Path, content: bytes, skip: int, width: int) -> pl.
 
     Return None if quotes do hold tabs or line ends here, as the rules of CSV allow.
     """
-    cells = _read_strictly(content, "\t", skip, width, quotes=False)
+    cells = read_strictly(content, "\t", skip, [pl.String] * width, quotes=False)
     filled = [] if cells is None else [column for column in cells if column.count()]
     if len(filled) > 1 and not filled[-1].has_nulls():  # every line is a whole row
         return cells
@@ -63,7 +65,7 @@ def _read_a_row_a_line(path: Path, content: bytes, skip: int, width: int) -> pl.
     tabs = lines.filter(lines != "").str.count_matches("\t", literal=True)
     if tabs.n_unique() > 1:
         is_mostly_even = 2 * (tabs == tabs.mode().max()).sum() > len(tabs)
-        if not is_mostly_even or _read_strictly(content, "\t", skip, width, quotes=True) is not None:
+        if not is_mostly_even or read_strictly(content, "\t", skip, [pl.String] * width, quotes=True) is not None:
             return None
     return _spread(path, lines.str.split("\t")) if cells is None else cells
 

@@ -1,30 +1,29 @@
 """Delimited tables and spreadsheets as people save them, read as columns of text.
 
-The first lines show the layout: the separator, any title rows, the header (`table_layout`). The rest is then read
-in that layout (`table_body`).
+The first lines show the layout: the separator, any title rows, the header (`layout`). The rest is then read
+in that layout (`body`).
 """
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from clustrum import UserError
-from clustrum_plugins.toolkit.tables.binary import WORKBOOKS, sheet_as_csv
 from clustrum_plugins.toolkit.tables.layout import (
-    MAX_COLUMNS,
     SEPARATORS,
     Layout,
     Row,
     find_layout,
     parse_rows,
+    require_width,
     start_of,
 )
-from clustrum_plugins.toolkit.tables.text import read_bytes, to_utf8
+from clustrum_plugins.toolkit.tables.parts import first_table, parts_of
 
 if TYPE_CHECKING:
     import polars as pl
@@ -100,23 +99,24 @@ class Table:
 def read_table(
     path: Path,
     *,
-    header: bool | Callable[[Sequence[list[str]]], bool] = True,
+    header: bool = True,
     separators: str = SEPARATORS,
     known: Callable[[str], bool] | None = None,
     titles: bool = True,
     comments: str | None = None,
     ragged: bool = False,
     content: bytes | None = None,
+    layout: Layout | None = None,
 ) -> Table:
     """Read a delimited file, or the first sheet of a workbook that holds a table.
 
-    header: whether the first row names the columns, or a function that decides from the first rows.
+    header: whether the first row names the columns.
     separators: those to try. Add " " for runs of spaces and tabs.
     known: tells a column name that the caller expects. The row with most of them is the header.
     titles: skip leading rows that are much shorter than the table. Turn it off for a triangle.
     comments: a pattern that starts a comment line, such as "[#%]".
     ragged: allow rows with more cells than the header, which are otherwise refused with their line.
-    content: what `table_text(path)` returned, if the caller has it already.
+    content, layout: the UTF-8 text and its layout, if the caller has them already.
     """
     import polars as pl
 
@@ -125,18 +125,16 @@ def read_table(
     content = table_text(path) if content is None else content
     if comments:
         content = re.sub(rf"\n(?:{comments}).*".encode(), b"\n", b"\n" + content)[1:]
-    layout = find_layout(start_of(content), separators, known=known, titles=titles)
+    layout = layout or find_layout(start_of(content), separators, known=known, titles=titles)
     if not layout.rows:
         raise UserError(f"{path} is empty.")
-    width = max(len(row.cells) for row in layout.rows)
-    if width > MAX_COLUMNS:
-        raise UserError(f"{path} has {width:,} columns; the limit is {MAX_COLUMNS:,}. Are its line ends missing?")
+    require_width(path, width := layout.width)
     first = layout.rows[0]
-    names = first.cells if (header([row.cells for row in layout.rows]) if callable(header) else header) else None
+    names = first.cells if header else None
     skip = first.line - 1 if names is None else first.last_line
     cells, lines = read_body(path, content, layout.separator, skip, width)
 
-    if not any(column.null_count() == 0 for column in cells):
+    if cells.to_series().has_nulls():
         filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
         cells, lines = cells.filter(filled), lines.filter(filled)
     named = max((i + 1 for i, name in enumerate(names or ()) if name), default=0)
@@ -152,10 +150,12 @@ def read_table(
     return table
 
 
-def table_text(path: Path) -> bytes:
-    """Return a file's text as `to_utf8` gives it, or a workbook's first table as CSV."""
-    content = read_bytes(path)
-    return sheet_as_csv(path, content) if content.startswith(WORKBOOKS) else to_utf8(content, path)
+def table_text(path: Path, encoding: str | None = None) -> bytes:
+    """Return the UTF-8 text of a file that stands for one table: of a workbook, its first table as CSV."""
+    part = first_table(parts := parts_of(path), path)
+    if not part.is_sheet and next(parts, None):
+        raise UserError(f"{path} holds several files. Unpack it, and name the one to read.")
+    return part.text(encoding)[0]
 
 
 def _unique_names(header: list[str], width: int) -> list[str]:

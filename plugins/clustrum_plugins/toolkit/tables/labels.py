@@ -31,7 +31,12 @@ class Reference:
 
 
 def reference_labels(
-    source: str | None, names: pl.Series, columns: Mapping[str, pl.Series] | pl.DataFrame, *, ordered: bool = True
+    source: str | None,
+    names: pl.Series,
+    columns: Mapping[str, pl.Series] | pl.DataFrame,
+    *,
+    ordered: bool = True,
+    encoding: str | None = None,
 ) -> Reference:
     """Resolve `dataset.labels`, which names one of `columns` or else a file.
 
@@ -43,7 +48,7 @@ def reference_labels(
     known = columns.columns if isinstance(columns, pl.DataFrame) else list(columns)
     path = from_home(source)
     if source not in known and (path.is_file() or (len(path.parts) > 1 and not _spelt(known, source))):
-        labels, by_order = _read(source, names, ordered)
+        labels, by_order = _read(source, names, ordered, encoding)
         how = f", in order from {names[0]!r} to {names[-1]!r}" if by_order else ""
         strangers = labels["node"].filter(~labels["node"].is_in(names.implode()))
         how_many = counted(len(strangers), "nodes")
@@ -108,7 +113,7 @@ def read_labels(file: str, names: pl.Series, *, ordered: bool = True) -> pl.Data
     return _read(file, names, ordered)[0]
 
 
-def _read(file: str, names: pl.Series, ordered: bool) -> tuple[pl.DataFrame, bool]:
+def _read(file: str, names: pl.Series, ordered: bool, encoding: str | None = None) -> tuple[pl.DataFrame, bool]:
     """Return the labels, and whether they were matched to the nodes by their order."""
     path = expand_paths([file])[0]
     if is_parquet(path) or is_array(path):
@@ -117,7 +122,7 @@ def _read(file: str, names: pl.Series, ordered: bool) -> tuple[pl.DataFrame, boo
         if cells.width == 1:
             return _in_order(path, cells.to_series(), names, ordered), True
         return _by_node(path, cells, names), False
-    content = table_text(path)
+    content = table_text(path, encoding)
     if not content.strip():
         raise UserError(f"{path} is empty.")
     lines = pl.Series(content.decode().split("\n")).str.strip_chars()

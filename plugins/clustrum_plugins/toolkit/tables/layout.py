@@ -7,6 +7,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
+
+from clustrum import UserError
 
 SEPARATORS = "\t;,|"  # of two that fit equally, the earlier wins: "1,5;2,5" has decimal commas
 WORD = r'"[^"]*"|[^ \t]+'  # a cell, where blanks separate
@@ -37,11 +40,15 @@ class Layout:
     titles: list[Row]
     rows: list[Row]
 
+    @property
+    def width(self) -> int:
+        return max((len(row.cells) for row in self.rows), default=0)
+
 
 def find_layout(
     start: str, separators: str = SEPARATORS, *, known: Callable[[str], bool] | None = None, titles: bool = True
 ) -> Layout:
-    """Find the separator and the first row of a table, from the start of its text, such as `peek` gives."""
+    """Find the separator and the first row of a table, from the start of its text."""
     if hint := re.match(r'"?sep=(.)"?[\t;,]*\n', start):  # Excel's own way to name the separator
         separators, start = hint[1], start[hint.end() - 1 :]
     samples = {each: _sample(start, each) for each in separators if each in start} or {
@@ -63,6 +70,15 @@ def find_layout(
     rows = samples.get(separator) or _sample(start, separator)
     above = _count_titles(rows) if titles else 0
     return Layout(separator, rows[:above], rows[above:])
+
+
+def require_width(path: Path, width: int) -> None:
+    """Refuse a table with too many columns."""
+    if width > MAX_COLUMNS:
+        raise UserError(
+            f"{path} has {width:,} columns; the limit is {MAX_COLUMNS:,}. Save it with numpy.save, "
+            "or see whether its line ends are missing."
+        )
 
 
 def start_of(content: bytes, lines: int = _MAX_TITLE_ROWS) -> str:

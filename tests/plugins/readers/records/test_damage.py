@@ -85,7 +85,7 @@ def test_a_long_row_in_anyones_table_is_refused(read):
         ("", "holds no record"),
         ("id,keywords\n", "holds no record"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0", "not a text file"),
-        (b"PK\x03\x04 half an archive", "unpack it"),
+        (b"PK\x03\x04 half an archive", "zip file that is cut off"),
         (b"PAR1 half a file", "Parquet"),
         (gzip.compress(b"id,codes\n" + b"1,a\n" * 100)[:-10], "cut off"),
     ],

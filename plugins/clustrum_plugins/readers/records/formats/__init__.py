@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
-from clustrum import UserError
 from clustrum_plugins.readers.records.batch import Batch
 from clustrum_plugins.readers.records.dialects import header_names, plain
-from clustrum_plugins.toolkit.tables.binary import is_parquet, read_parquet
-from clustrum_plugins.toolkit.tables.delimited import table_text
+from clustrum_plugins.toolkit.tables.binary import read_parquet
+from clustrum_plugins.toolkit.tables.parts import Part, parts_of
+from clustrum_plugins.toolkit.tables.text import OtherContentError
+from clustrum_plugins.toolkit.wording import abridged
 
 # The sign that comes first in a file names its module, since an abstract may quote another format.
 _SIGNS = {
@@ -25,12 +27,47 @@ _FIRST_SIGN = re.compile(b"|".join(b"(?P<%s>%s)" % (name.encode(), sign) for nam
 _HEADER_BYTES, _PREAMBLE_BYTES = 2**12, 2**17
 
 
-def read_file(path: Path, wanted: Collection[str]) -> Batch:
-    """Read one file. `wanted` names columns or tags to keep besides those of the usual fields."""
-    if is_parquet(path):
-        return import_module(f"{__name__}.frames").from_polars(read_parquet(path), wanted, "Parquet")
-    content = table_text(path)
-    return import_module(f"{__name__}.{_module_for(path, content)}").read(path, content, wanted)
+def read_file(path: Path, wanted: Collection[str], encoding: str | None = None) -> list[tuple[Path, Batch]]:
+    """Read a file, or each member of an archive and sheet of a workbook that holds records.
+
+    `wanted` names columns or tags to keep besides those of the usual fields.
+    """
+    read: dict[Path, Batch] = {}
+    refused: dict[Path, OtherContentError] = {}
+    for part in parts_of(path):
+        try:
+            read[part.path] = _read_part(part, wanted, encoding)
+        except OtherContentError as error:
+            refused[part.path] = error
+    if not read:
+        raise next(iter(refused.values()), not_records(path, "It is empty."))
+    kept = _holding_records(read, wanted) if len(read) > 1 else list(read)
+    if others := [place.name for place in (*read, *refused) if place not in kept]:
+        left_out = f"{path.name}: left out, as no records were found in them: {abridged(others, 8)}."
+        read[kept[0]] = replace(read[kept[0]], warnings=(*read[kept[0]].warnings, left_out))
+    return [(place, read[place]) for place in kept]
+
+
+def _read_part(part: Part, wanted: Collection[str], encoding: str | None) -> Batch:
+    if part.is_parquet:
+        frame = read_parquet(part.path, part.content)
+        return import_module(f"{__name__}.frames").from_polars(frame, wanted, "Parquet")
+    content, notes = part.text(encoding)
+    batch = import_module(f"{__name__}.{_module_for(part.path, content)}").read(part.path, content, wanted)
+    return replace(batch, notes=(*notes, *batch.notes))
+
+
+def _holding_records(read: dict[Path, Batch], wanted: Collection[str]) -> list[Path]:
+    """Tell records from the notes and tallies beside them: by a database's layout, titles, or the fullest headings."""
+    names = header_names() | set(map(plain, wanted))
+    known = {place: names & set(map(plain, batch.cells.columns)) for place, batch in read.items() if len(batch.cells)}
+    fullest = max(known.values(), key=len, default=set())
+
+    def holds_records(batch: Batch, headings: set[str]) -> bool:
+        titled = len(headings) > 1 and not headings.isdisjoint(map(plain, batch.dialect.fields.get("title", ())))
+        return bool(batch.dialect.source) or not batch.is_table or titled or headings == fullest
+
+    return [place for place, headings in known.items() if holds_records(read[place], headings)] or list(read)
 
 
 def _module_for(path: Path, content: bytes) -> str:
@@ -48,10 +85,10 @@ def _has_header(start: bytes) -> bool:
     return sum(plain(name) in header_names() for name in names) > 1
 
 
-def not_records(path: Path, hint: str = "") -> UserError:
+def not_records(path: Path, hint: str = "") -> OtherContentError:
     """Return the error for a file that holds something else."""
     hint = hint or "If it is a graph, add dataset=edges; if points or distances, dataset=points or dataset=distances."
-    return UserError(
+    return OtherContentError(
         f"{path} holds no records that Clustrum knows (Web of Science, RIS, BibTeX, PubMed, JSON, or a table with a "
         f"header such as id,keywords).\n{hint}"
     )
