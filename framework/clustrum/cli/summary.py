@@ -9,37 +9,70 @@ from rich.table import Table
 
 from clustrum.base.words import counted, number
 from clustrum.cli.console import complain, console, plain, say
+from clustrum.plugin.registry import components
 from clustrum.plugin.scoring import leading_scores, scores
+from clustrum.report.annotations import annotations_of
 from clustrum.report.wording import headline
-from clustrum.runs.naming import name_clusters
+from clustrum.runs.naming import given_names, name_clusters
 from clustrum.runs.result import Result
 from clustrum.store.mlflow.store import Tracking
 from clustrum.store.mlflow.tracker import Tracker
 from clustrum.store.ownership import find_own
 from clustrum.store.sweepfolder import Sweep, run_names
 
-SHOWN_CLUSTERS = 10
+SHOWN_CLUSTERS, SHOWN_NAMED = 10, 30
+SHOWN_RUN_SCORES = 5
 SHOWN_JOBS = 24
 SHOWN_SCORES = 4
 SHOWN_LINES = 10
 
 
 def show_run(result: Result) -> None:
-    """Print what was read, the largest clusters with their leading members, and the scores."""
+    """Print what was read, the largest clusters, and the scores that say most."""
     record = result.record
     _say_all(record.inputs, "dim")
     edges = f", {counted(record.counts['edges'], 'edges')}" if "edges" in record.counts else ""
     say(f"\n{record.params['clusterer']}: {headline(result)}{edges}", "bold")
-    largest = name_clusters(result, top=SHOWN_CLUSTERS).iter_rows(named=True)
-    rows = [(row["cluster"], row["size"], "; ".join(name[:60] for name in row["leading"])) for row in largest]
-    _print_table(("Cluster", "Size", "Leading members"), rows)
-    shown = [name for name in record.metrics if not name.endswith("_random")]
+    _show_clusters(result)
+    shown = _shown_scores(result)
     by_chance = [record.metrics.get(f"{name}_random") for name in shown]
     columns = [shown, [record.metrics[name] for name in shown], *([by_chance] if any(by_chance) else [])]
     _print_table(("Score", "Value", "If random")[: len(columns)], list(zip(*columns, strict=True)))
     _say_all((f"No {name}: {reason}" for name, reason in record.missing.items()), "dim")
     _say_all(record.notes)
     _warn([*record.flags.values(), *record.warnings])
+
+
+def _show_clusters(result: Result) -> None:
+    """Show clusters by the names that they were given, or else by their leading members, and what was measured."""
+    is_named = given_names(result) is not None
+    clusters = name_clusters(result, top=SHOWN_NAMED if is_named else SHOWN_CLUSTERS)
+    columns: dict[str, Iterable[object]] = {"Cluster": clusters["cluster"]}
+    columns |= {"Name": clusters["name"]} if is_named else {}
+    columns["Size"] = clusters["size"]
+    for each in annotations_of(clusters, result, "cluster"):
+        grades = [None] * len(clusters) if each.grades is None else each.grades
+        columns[each.values.name.capitalize()] = [
+            value if value is None or grade is None else f"{value:.2f} {grade}"
+            for value, grade in zip(each.values, grades, strict=True)
+        ]
+    if not is_named:
+        columns["Leading members"] = ["; ".join(name[:60] for name in names) for names in clusters["leading"]]
+    _print_table(list(columns), list(zip(*columns.values(), strict=True)))
+
+
+def _shown_scores(result: Result) -> list[str]:
+    """Return the few scores that say most, or all if the user listed the metrics."""
+    names = [name for name in result.metrics if not name.endswith("_random")]
+    if result.params.get("metrics") is not None:
+        return names
+    declared, leading = scores(), leading_scores()
+    measured = {metric.name for metric in components("metric")}
+    judging = [name for name in dict.fromkeys([*leading, *declared]) if name in names and declared[name].better]
+    matched = [name for name in names if name.startswith("matched_")]
+    # An analysis runs because it was asked for, so its scores come before the metrics that every run has.
+    ordered = sorted(judging, key=lambda name: name in measured and name not in leading)
+    return list(dict.fromkeys([*matched, *ordered, *names]))[:SHOWN_RUN_SCORES]
 
 
 def show_sweep(sweep: Sweep, *, is_search: bool) -> None:

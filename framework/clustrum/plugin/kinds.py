@@ -133,6 +133,7 @@ class Clusterer(Component, ABC):
     ignores_weights: it sees only which edges there are. described_by: analyses that run by default after it.
     thread_safe: it keeps no state between calls, so that several seeds can run at once.
     One that has a Clusterer as a parameter takes from that whatever it does not declare itself, so `match_k` passes on.
+    If such a wrapper's `shortcut` names one of its parameters, NAME=VALUE puts it around the job's clusterer.
     """
 
     kind = "clusterer"
@@ -141,6 +142,7 @@ class Clusterer(Component, ABC):
     described_by: ClassVar[tuple[str, ...]] = ()
     uses: ClassVar[Literal["weights", "distances", "incidence"]] = "weights"
     ignores_weights: ClassVar[bool] = False
+    shortcut: ClassVar[str | None] = None
     thread_safe: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
@@ -152,6 +154,13 @@ class Clusterer(Component, ABC):
             for name, value in passed_on.items():
                 if not any(name in vars(base) for base in type(self).__mro__ if Clusterer in base.__mro__[1:]):
                     object.__setattr__(self, name, value)
+
+    def around(self, clusterer: Clusterer) -> Clusterer:
+        """Return this wrapper with another clusterer inside."""
+        inner = self._inner()
+        if inner is None:
+            raise TypeError(f"{type(self).__name__} has no parameter that is a Clusterer")
+        return self.with_values(**{inner[0]: clusterer})
 
     def _inner(self) -> tuple[str, Clusterer] | None:
         return next(((name, value) for name, value in self.values().items() if isinstance(value, Clusterer)), None)

@@ -7,10 +7,12 @@ A table declares itself by its name: `cluster_NAME` has the columns `cluster` an
 from __future__ import annotations
 
 from dataclasses import dataclass
-
-import polars as pl
+from typing import TYPE_CHECKING
 
 from clustrum.runs.result import Result
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class Annotation:
 
 def annotations_of(frame: pl.DataFrame, result: Result, key: str) -> list[Annotation]:
     """Return a run's annotations of a frame of clusters or of nodes, as `key` says."""
+    import polars as pl
+
     found = []
     for title in result.tables:
         kind, _, name = title.partition("_")
@@ -42,6 +46,8 @@ def annotations_of(frame: pl.DataFrame, result: Result, key: str) -> list[Annota
 
 def tones(grades: pl.Series) -> list[str]:
     """Return how each grade is coloured: "good" for the best, "bad" for the worst, and "warning" between."""
+    import polars as pl
+
     assert isinstance(grades.dtype, pl.Enum)
     scale = grades.dtype.categories.to_list()
     return ["good" if grade in scale[:1] else "bad" if grade in scale[-1:] else "warning" for grade in grades]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from clustrum.base.feedback import log
@@ -21,7 +21,7 @@ from clustrum.plugin.prose import (
 from clustrum.plugin.registry import components
 from clustrum.report.bibtex import bibtex
 from clustrum.report.wording import as_recorded, recorded_values
-from clustrum.runs.job import STAGES, varying
+from clustrum.runs.job import STAGES, shortcuts, varying
 from clustrum.runs.record import Record
 from clustrum.runs.result import Result
 from clustrum.store.sweepfolder import Sweep
@@ -73,12 +73,12 @@ def methods(run: Result, sweep: Sweep | None = None) -> Methods:
     """Describe a run, and the sweep that it stands for."""
     dataset, graph, clusterer = (_step(stage, run.params[stage], run) for stage in STAGES)
     metrics, analyses = _metrics(run), _analyses(run, clusterer)
-    steps = [dataset, graph, clusterer, *metrics, *analyses]
+    steps = [dataset, graph, _wrapped(clusterer, run), *metrics, *analyses]
     sentences = [
         dataset.text(run),
         graph.text(run),
         _size(run.record),
-        clusterer.text(run),
+        _wrapped(clusterer, run).text(run),
         *_outcome(run, clusterer),
         *_scoring(run, metrics),
         *(step.text(run) for step in (*metrics, *analyses)),
@@ -119,6 +119,14 @@ def _step(kind: str, name: str, run: Result | Sweep) -> _Step:
         if component := next(iter(given), None):
             component = component.with_values(**{key: values[key] for key in values if f"{kind}.{key}" in matched})
     return _Step(kind, name, values, component)
+
+
+def _wrapped(step: _Step, run: Result) -> _Step:
+    """Return the clusterer inside the wrappers that shortcuts turned on, which speak for it."""
+    for name, wrapper in sorted(shortcuts().items()):
+        if wrapper.kind == "clusterer" and run.params.get(name) and step.component:
+            step = replace(step, component=wrapper(**{wrapper.shortcut: run.params[name]}).around(step.component))
+    return step
 
 
 def _steered(metric: str) -> str:

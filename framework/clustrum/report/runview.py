@@ -81,7 +81,7 @@ def view_run(result: Result, folder: Path, *, in_sweep: bool, export: bool, chos
 
     declared = scores()
     annotations = annotations_of(clusters, result, "cluster")
-    folded = [each.table for each in annotations]
+    folded = ["cluster_name", *(each.table for each in annotations)]
     return RunView(
         record=result.record,
         heading=heading,

@@ -36,6 +36,7 @@ class Job:
     """One pass through the pipeline.
 
     metrics, analyses: None stands for those that apply by default. extras: analyses turned on by their shortcuts.
+    wrappers: clusterers turned on by theirs, which `wrapped` puts around the job's own.
     title: a name that a study gives the job, for its folder and in tables.
     typed: the keys that the user set on the command line, which a study should leave as they are.
     unresolved: parameters that name environment variables, which records show instead of the values.
@@ -49,6 +50,7 @@ class Job:
     extras: tuple[Any, ...] = ()
     seed: int = 0
     match_k: int | None = None
+    wrappers: tuple[Clusterer, ...] = field(default=(), kw_only=True)
     title: str = field(default="", compare=False)
     typed: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
     unresolved: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
@@ -93,12 +95,14 @@ class Job:
             return replace(self, **{key: chosen})
         if key not in shortcuts():
             raise unknown("setting", key, [*STAGES, *SETTINGS, *LISTS, *shortcuts()])
-        extras = [analysis for analysis in self.extras if analysis.name != key]
+        component = shortcuts()[key]
+        held_in = "wrappers" if component.kind == "clusterer" else "extras"
+        turned_on = [each for each in getattr(self, held_in) if each.name != key]
         if value:
-            analysis = shortcuts()[key]
-            checked = analysis.parameters()[analysis.shortcut].check(value, key)
-            extras.append(analysis(**{analysis.shortcut: checked}))
-        return replace(self, extras=tuple(sorted(extras, key=lambda analysis: analysis.name)))
+            checked = component.parameters()[component.shortcut].check(value, key)
+            turned_on.append(component(**{component.shortcut: checked}))
+        chosen = tuple(sorted(turned_on, key=lambda each: each.name))
+        return replace(self, **{held_in: chosen})
 
     def _with_values(self, prefix: str, values: dict[str, Any]) -> Job:
         if prefix in STAGES:
@@ -123,7 +127,14 @@ class Job:
 
     def components(self) -> list[Component]:
         """Return the components that the job names."""
-        return [self.dataset, self.graph, self.clusterer, *(self.metrics or ()), *(self.analyses or ()), *self.extras]
+        listed = (*(self.metrics or ()), *(self.analyses or ()))
+        return [self.dataset, self.graph, self.clusterer, *self.wrappers, *listed, *self.extras]
+
+    def wrapped(self, clusterer: Clusterer) -> Clusterer:
+        """Return a clusterer inside the job's wrappers."""
+        for wrapper in self.wrappers:
+            clusterer = wrapper.around(clusterer)
+        return clusterer
 
     def parts(self) -> list[Component]:
         """Return its components, and all that they wrap."""
@@ -136,6 +147,9 @@ class Job:
         component: Any
         for component in self.components():
             values = component.flat_values()
+            if any(component is wrapper for wrapper in self.wrappers):
+                params[component.name] = values[component.shortcut]
+                continue
             if component.kind in STAGES:
                 params[component.kind] = component.name
             elif component in self.extras:
@@ -179,8 +193,8 @@ def split_key(key: str) -> list[str]:
 
 
 def shortcuts() -> dict[str, Any]:
-    """Return the analyses that a top-level key turns on, by that key."""
-    return {analysis.name: analysis for analysis in components("analysis") if analysis.shortcut}
+    """Return the analyses and the wrapping clusterers that a top-level key turns on, by that key."""
+    return {each.name: each for kind in ("analysis", "clusterer") for each in components(kind) if each.shortcut}
 
 
 def varying(params: Sequence[Mapping[str, Any]]) -> list[str]:
@@ -189,8 +203,9 @@ def varying(params: Sequence[Mapping[str, Any]]) -> list[str]:
     A component's parameter counts only if it differs among the jobs that use that component.
     """
     values: dict[tuple[str, Any], set[str]] = {}
+    unset = dict.fromkeys(key for each in params for key in each if "." not in key)  # a shortcut may be off
     for each in params:
-        for key, value in each.items():
+        for key, value in (unset | dict(each)).items():
             owner = each.get(key.rpartition(".")[0]) if "." in key else None
             values.setdefault((key, str(owner)), set()).add(repr(value))
     differing = dict.fromkeys(key for (key, _), distinct in values.items() if len(distinct) > 1)

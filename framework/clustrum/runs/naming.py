@@ -22,9 +22,28 @@ CAPTION_LENGTH = 40
 def name_clusters(result: Result, members: int = 5, top: int | None = None) -> pl.DataFrame:
     """Return a row a cluster, largest first: `cluster`, `size`, `name` and its `leading` members.
 
-    A cluster is named by its three leading members. One of papers is named by its most telling keywords, and one of
-    numbered objects by its commonest reference label, if any. `top` keeps only so many clusters.
+    A cluster has the name that the run's table `cluster_name` gives it, or else that of its three leading members.
+    One of papers is named by its most telling keywords, and one of numbered objects by its commonest reference label,
+    if any. `top` keeps only so many clusters.
     """
+    import polars as pl
+
+    table = _named_by_members(result, members, top)
+    if (given := given_names(result)) is None:
+        return table
+    named = table.join(given.cast({"cluster": table.schema["cluster"]}), "cluster", "left", maintain_order="left")
+    return named.with_columns(name=pl.coalesce("name_right", "name")).drop("name_right")
+
+
+def given_names(result: Result) -> pl.DataFrame | None:
+    """Return the `cluster` and `name` of each cluster that the run's clusterer or an analysis has named."""
+    table = result.tables.get("cluster_name")
+    if table is None or not {"cluster", "name"} <= set(table.columns):
+        return None
+    return table.select("cluster", table["name"].cast(str)).unique("cluster", keep="first")
+
+
+def _named_by_members(result: Result, members: int, top: int | None) -> pl.DataFrame:
     import polars as pl
 
     nodes, graph = result.clusters, graph_if_available(result)

@@ -91,6 +91,7 @@ def cluster(job: Job, graph: Graph) -> Clustering:
     """Cluster a graph with the job's clusterer, seed and `match_k`."""
 
     def once(clusterer: Clusterer) -> Clustering:
+        clusterer = job.wrapped(clusterer)
         with calling(clusterer, graph):
             clustering = expect(clusterer, clusterer.cluster(graph, np.random.default_rng(job.seed)), Clustering)
         if len(clustering) != len(graph):
@@ -102,7 +103,8 @@ def cluster(job: Job, graph: Graph) -> Clustering:
         return once(job.clusterer)
     name = job.clusterer.granularity.parameter
     # Jobs that differ only in their seed need not repeat the search of a method that ignores it.
-    search = (type(job.clusterer), fingerprint(job.clusterer), job.match_k, job.seed if job.clusterer.seeded else None)
+    whole = job.wrapped(job.clusterer)
+    search = (type(job.clusterer), fingerprint(whole), job.match_k, job.seed if whole.seeded else None)
     found: list[float] = graph.memo(search, list)
     if found:
         value, clustering = found[0], once(job.clusterer.with_values(**{name: found[0]}))

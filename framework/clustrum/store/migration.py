@@ -24,7 +24,7 @@ def with_earlier_values(record: Record) -> Record:
     params = record.params
     named = [(stage, params.get(stage)) for stage in STAGES]
     named += [(kind, name) for key, kind in LISTS.items() for name in params.get(key) or ()]
-    named += [("analysis", name) for name in shortcuts() if name in params]
+    named += [("analysis", name) for name, each in shortcuts().items() if name in params and each.kind == "analysis"]
     for kind, name in named:
         _fill(params, kind if kind in STAGES else f"{kind}.{name}", kind, name)
     return record

@@ -2,9 +2,10 @@
 
 import clustrum
 from clustrum_plugins.clusterers.communities import Infomap, Leiden, Louvain, Walktrap
+from clustrum_plugins.clusterers.consensus import Consensus
 from clustrum_plugins.clusterers.imported import Labels
 
 
 @clustrum.hookimpl
 def clustrum_clusterers() -> list[type[clustrum.Clusterer]]:
-    return [Leiden, Louvain, Infomap, Walktrap, Labels]
+    return [Leiden, Louvain, Infomap, Walktrap, Labels, Consensus]

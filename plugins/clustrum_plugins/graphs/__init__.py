@@ -5,8 +5,9 @@ from clustrum_plugins.graphs.cooccurrence import Cooccurrence
 from clustrum_plugins.graphs.coupling import Coupling
 from clustrum_plugins.graphs.given import Given
 from clustrum_plugins.graphs.neighbours import Neighbours
+from clustrum_plugins.graphs.text import Text
 
 
 @clustrum.hookimpl
 def clustrum_graph_builders() -> list[type[clustrum.GraphBuilder]]:
-    return [Cooccurrence, Coupling, Given, Neighbours]
+    return [Cooccurrence, Coupling, Given, Neighbours, Text]

@@ -17,7 +17,7 @@ def methods_for(job: Job, graph: Graph) -> tuple[list[Job], list[str]]:
     for method in sorted(components("clusterer"), key=lambda method: method.name != default_method()):
         clusterer = method(**{name: value for name, value in typed.items() if name in method.parameters()})
         steered = _steered(job, clusterer)
-        if clusterer.draws_on() or _wants_a_file(clusterer) or steered.mismatch():
+        if clusterer.shortcut or clusterer.draws_on() or _wants_a_file(clusterer) or steered.mismatch():
             continue
         if clusterer.is_affordable(graph, steered.match_k):
             jobs.append(steered)

@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 import clustrum
-from clustrum_plugins.judging.bootstrap import overlaps
+from clustrum_plugins.toolkit.partitions.stability import overlaps
 
 
 def test_overlaps_are_jaccard_indices():

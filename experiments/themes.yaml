@@ -1,0 +1,7 @@
+# @package _global_
+# The themes of a body of papers: named, divided into sub-themes, and tested for stability.
+defaults:
+  - override /graph: text
+
+consensus: 20
+analyses: [themes]

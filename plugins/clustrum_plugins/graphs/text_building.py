@@ -1,0 +1,82 @@
+"""Building the graph of papers from their text, and saying which papers it could not serve."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from clustrum import Dataset, Graph, UserError
+from clustrum.helpers import counted, listing, unknown
+from clustrum_plugins.toolkit.node_order import natural_order
+from clustrum_plugins.toolkit.text.corpus import text_fields, words_of
+from clustrum_plugins.toolkit.text.space import TextSpace, count_terms
+from clustrum_plugins.toolkit.text.words import Words
+from clustrum_plugins.toolkit.wording import abridged
+
+LEAST_WORDS = 2
+NAMED = 3
+
+
+def check_fields(dataset: Dataset, fields: Sequence[str], *, are_typed: bool) -> None:
+    """Refuse a misspelt field, and records that have no text."""
+    assert dataset.documents is not None
+    for name in fields if are_typed else ():
+        if name not in dataset.documents.columns:
+            raise unknown("field", name, dataset.documents.columns)
+    text_fields(dataset, fields)
+
+
+def text_graph(dataset: Dataset, fields: Sequence[str], k: int | None) -> Graph:
+    """Return the graph of the papers that have enough text."""
+    assert dataset.documents is not None
+    words, rows = words_of(dataset, fields), natural_order(dataset.names)
+    space = TextSpace(count_terms(words)[rows], k)
+    is_placed = np.bincount(words.paper[words.stem >= 0], minlength=len(rows))[rows] >= LEAST_WORDS
+    while not (is_placed & (linked := np.diff(space.vectors.indptr) > 0)).all() and is_placed.any():
+        is_placed &= linked
+        rows, space = rows[is_placed], space.among(np.flatnonzero(is_placed))
+        is_placed = is_placed[is_placed]
+    if is_placed.sum() < 2:
+        raise UserError(
+            f"The {counted(len(dataset), 'records')} have too little text in common, or all the same text, in their "
+            f"{listing(words.fields)}. Export more records, with their abstracts."
+        )
+    titles = dataset.documents["title"].cast(pl.String) if "title" in dataset.documents.columns else None
+    notes = [f"Each paper is linked to the {space.neighbours:,} most alike in {listing(words.fields)}."]
+    return Graph(
+        dataset.names.gather(rows),
+        space.links,
+        distances=space,
+        node_kind="documents",
+        captions=None if titles is None else titles.gather(rows),
+        notes=notes + _without_abstracts(words),
+        warnings=[*_left_out(dataset, rows), *_other_languages(words, rows), *_labels_read(dataset, words)],
+    )
+
+
+def _without_abstracts(words: Words) -> list[str]:
+    if "abstract" not in words.fields:
+        return []
+    in_abstract = (words.field == words.fields.index("abstract")) & (words.stem >= 0)
+    lacking = np.count_nonzero(np.bincount(words.paper[in_abstract], minlength=words.n_papers) == 0)
+    return [f"No abstract: {lacking:,} of {counted(words.n_papers, 'papers')}."] if lacking else []
+
+
+def _left_out(dataset: Dataset, rows: np.ndarray) -> list[str]:
+    ids = dataset.names.gather(np.setdiff1d(np.arange(len(dataset)), rows)).sort().to_list()
+    return [f"Left out for too little text: {counted(len(ids), 'papers')} ({abridged(ids, NAMED)})."] if ids else []
+
+
+def _other_languages(words: Words, rows: np.ndarray) -> list[str]:
+    spoken, main = words.languages.gather(rows), words.main_language
+    others = spoken.filter(spoken != main).value_counts().sort("count", "language", descending=[True, False])
+    if others.is_empty():
+        return []
+    which = abridged([f"{count:,} in {language.title()}" for language, count in others.iter_rows()], 5)
+    return [f"Not in {main.title()}: {which}. Such papers may be linked by their language more than by their subject."]
+
+
+def _labels_read(dataset: Dataset, words: Words) -> list[str]:
+    if dataset.label_source not in words.fields:
+        return []
+    return [f"The reference labels come from {dataset.label_source}, which the graph reads. Drop it from graph.fields."]

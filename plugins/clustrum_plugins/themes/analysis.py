@@ -1,0 +1,55 @@
+"""The analysis that turns clusters of papers into themes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clustrum import Analysis, Findings, Result, Undefined, parameter
+from clustrum.helpers import counted
+from clustrum_plugins.toolkit.partitions.stability import DISSOLVED, GRADES, STABLE
+
+
+@dataclass(frozen=True)
+class Themes(Analysis):
+    """Name clusters of papers, divide them into sub-themes, and test how far both survive resampling the papers.
+
+    Writes the tables `themes`, `subthemes` and `papers`. Its names are those of the clusters wherever the run is shown.
+    """
+
+    name = "themes"
+    needs = ("documents",)
+
+    resamples: int = parameter(10, minimum=0, maximum=1000, help="Bootstrap samples that test stability; 0 for none.")
+    subthemes: bool = parameter(True, help="Divide each theme by the same clusterer.")
+    names: str | None = parameter(
+        None, file=True, help="A table that renames themes: `theme` (a number or the given name) and `name`."
+    )
+
+    def analyse(self, result: Result, rng: np.random.Generator) -> Findings:
+        if result.graph.node_kind != "documents":
+            raise Undefined("the graph's nodes are not papers (see graph=text)")
+        from clustrum_plugins.themes.finding import find_themes
+
+        return find_themes(result, rng, resamples=self.resamples, divide=self.subthemes, names_file=self.names)
+
+    def methods_text(self, run: Result) -> str:
+        themes = run.tables["themes"]
+        sentences = ["Each cluster was taken as a theme, and named by phrases both frequent in it and rare elsewhere."]
+        if self.names:
+            sentences.append("Some names were then replaced by our own.")
+        if "subthemes" in run.tables:
+            sentences.append(
+                "The papers of each large theme were clustered again in the same way, which gave "
+                f"{counted(len(run.tables['subthemes']), 'sub-themes')}."
+            )
+        if "mean_stability" in run.metrics and self.resamples:
+            stable, doubtful, unstable = (int((themes["grade"] == grade).sum()) for grade in GRADES)
+            sentences.append(
+                f"The clustering was repeated on {counted(self.resamples, 'bootstrap samples')} of the papers, and a "
+                "theme's stability is its mean Jaccard overlap with the most similar cluster: "
+                f"{stable:,} were stable ({STABLE} or more), {doubtful:,} doubtful and {unstable:,} unstable "
+                f"(below {DISSOLVED})."
+            )
+        return " ".join(sentences)

@@ -1,0 +1,102 @@
+"""Clustering some of the papers again: those of one theme, or those of a resample."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from clustrum import Distances, Graph, Job, Result, UserError, progress, recluster
+from clustrum.helpers import Floats
+from clustrum_plugins.toolkit.partitions.stability import Recurrence
+from clustrum_plugins.toolkit.text.space import TextSpace
+
+LEAST_DIVIDED = 40  # papers of a theme
+PAPERS_A_SUBTHEME, MOST_SUBTHEMES = 20, 5  # for a clusterer that must be told how many
+
+
+@dataclass(frozen=True)
+class Levels:
+    """A run's themes, and the means to find them and their sub-themes again."""
+
+    result: Result
+
+    def divide(self, rng: np.random.Generator) -> np.ndarray:
+        """Return each paper's sub-theme within its theme, or -1 where the theme is not divided."""
+        within = np.full(len(self.result.graph), -1)
+        for theme, papers in enumerate(self.result.clustering.members()):
+            if len(papers) >= LEAST_DIVIDED and len(papers) < len(within):
+                progress(f"Dividing theme {theme}")
+                found = self._cluster(self._job_within(len(papers)), papers, rng)
+                if found is not None and found.max():
+                    within[papers] = found
+        return within
+
+    def resample(self, within: np.ndarray, turns: int, rng: np.random.Generator) -> tuple[Recurrence, Recurrence]:
+        """Return how the themes recur, and how the sub-themes do within their themes, numbered as by `flattened`."""
+        clustering = self.result.clustering
+        themes, subthemes = Recurrence(clustering.labels), Recurrence(flattened(clustering.labels, within))
+        divided = [papers for papers in clustering.members() if within[papers[0]] >= 0]
+        for turn in range(turns):
+            progress(f"Resampling ({turn + 1} of {turns})")
+            drawn = np.unique(rng.integers(len(within), size=len(within)))
+            if (found := self._cluster(self._job, drawn, rng)) is not None:
+                themes.add(drawn, found)
+            for papers in divided:
+                present = np.intersect1d(papers, drawn, assume_unique=True)
+                if (found := self._cluster(self._job_within(len(papers)), present, rng)) is not None:
+                    subthemes.add(present, found)
+        return themes, subthemes
+
+    @cached_property
+    def _job(self) -> Job:
+        """The run's job, as coarse or fine as `match_k` made it."""
+        job, steered = self.result.job, self.result.job.clusterer.granularity
+        if steered is None or steered.found_as not in self.result.clustering.metrics:
+            return job
+        value = self.result.clustering.metrics[steered.found_as]
+        return replace(job, clusterer=job.clusterer.with_values(**{steered.parameter: value}), match_k=None)
+
+    def _job_within(self, papers: int) -> Job:
+        """What was set for the number of themes does not hold inside one, so the default takes its place."""
+        clusterer, steered = self._job.clusterer, self._job.clusterer.granularity
+        if steered is None:
+            return self._job
+        count = min(MOST_SUBTHEMES, papers // PAPERS_A_SUBTHEME)
+        value = count if steered.coarsest is None else clusterer.declared(steered.parameter).default
+        return replace(self._job, clusterer=clusterer.with_values(**{steered.parameter: value}))
+
+    def _cluster(self, job: Job, papers: np.ndarray, rng: np.random.Generator) -> np.ndarray | None:
+        try:
+            return recluster(replace(job, seed=int(rng.integers(2**32))), part_of(self.result.graph, papers))[1].labels
+        except UserError:  # too few papers for the clusterer's settings
+            return None
+
+
+def flattened(themes: np.ndarray, within: np.ndarray) -> np.ndarray:
+    """Number the sub-themes through, by theme; a theme that is not divided counts as one."""
+    return np.unique(themes.astype(np.int64) << 32 | (within + 1), return_inverse=True)[1]
+
+
+def part_of(graph: Graph, papers: np.ndarray) -> Graph:
+    """Return the graph of some papers. One of text is built anew among them; any other keeps the links they have."""
+    nodes = graph.nodes.gather(papers)
+    if isinstance(graph.distances, TextSpace):
+        space = graph.distances.among(papers)
+        return Graph(nodes, space.links, distances=space, node_kind="documents")
+    among = _Among(graph.distances, papers)
+    return Graph(nodes, lambda: graph.weights[papers][:, papers], distances=among, node_kind="documents")
+
+
+@dataclass(frozen=True, eq=False)
+class _Among(Distances):
+    whole: Distances
+    nodes: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    def block(self, rows: Any, columns: Any = slice(None)) -> Floats:
+        return self.whole.block(self.nodes[rows], self.nodes[columns])

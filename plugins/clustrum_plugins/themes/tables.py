@@ -1,0 +1,70 @@
+"""The tables of themes, sub-themes and papers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from clustrum import Graph
+
+LISTED_PAPERS = 3
+DETAILS = {"authors": "authors", "year": "year", "source": "venue", "doi": "doi", "citations": "citations"}
+CAPTIONS = {
+    "themes": "A row a theme. Stability is its mean overlap with the most similar cluster of resampled papers. After "
+    "each distinctive term stands the share of the theme's papers that have it.",
+    "subthemes": "The parts of the larger themes. Share and stability are within the theme.",
+    "papers": "Every paper. Fit is the share of its links' weight that stays in its theme, and the second theme gets "
+    "most of the rest. A paper with no theme has the reason in the remark.",
+}
+
+
+def ties(graph: Graph, labels: np.ndarray) -> pl.DataFrame:
+    """Return for each node its `fit`, its `second_theme`, and its `pull`: the weight of its links in its theme."""
+    n = len(labels)
+    toward = (graph.weights @ sparse.csr_array((np.ones(n), labels, np.arange(n + 1)))).tocoo()
+    is_own = toward.col == labels[toward.row]
+    pull, total = np.bincount(toward.row[is_own], toward.data[is_own], n), np.bincount(toward.row, toward.data, n)
+    others = pl.DataFrame({"node": toward.row, "theme": toward.col, "weight": toward.data}).filter(~is_own)
+    strongest = others.sort("weight", "theme", descending=[True, False]).unique("node", keep="first")
+    second = pl.repeat(None, n, dtype=pl.Int32, eager=True).scatter(strongest["node"], strongest["theme"])
+    return pl.DataFrame(
+        {"second_theme": second, "fit": (pl.Series(pull) / pl.Series(total)).fill_nan(None), "pull": pull}
+    )
+
+
+def details(documents: pl.DataFrame) -> pl.DataFrame:
+    """Return each record's `id`, `title` and DETAILS, which are empty where the export has none."""
+
+    def column(name: str) -> pl.Expr:
+        kind = pl.Int64 if name in ("year", "citations") else pl.String
+        if name not in documents.columns:
+            return pl.lit(None, kind)
+        return (pl.col(name).list.join("; ") if documents.schema[name] == pl.List else pl.col(name)).cast(
+            kind, strict=False
+        )
+
+    return documents.select("id", title=column("title"), **{name: column(field) for name, field in DETAILS.items()})
+
+
+def profiles(papers: pl.DataFrame, groups: Sequence[np.ndarray], pull: np.ndarray) -> pl.DataFrame:
+    """Return for each group of rows its mean year, its citations, and its most typical and most cited papers."""
+    rows = np.concatenate(groups)
+    held = papers[rows].with_columns(group=np.repeat(np.arange(len(groups)), list(map(len, groups))), pull=pull[rows])
+    title = pl.coalesce("title", "id") + pl.format(" ({})", "year").fill_null("")
+    cited = pl.col("citations")
+    by_citations = title.filter(cited > 0).sort_by(cited.filter(cited > 0), descending=True, maintain_order=True)
+    return (
+        held.group_by("group", maintain_order=True)
+        .agg(
+            mean_year=pl.col("year").mean().round(1),
+            citations=pl.when(cited.count() > 0).then(cited.sum()),
+            mean_citations=cited.mean().round(1),
+            typical_papers=title.sort_by("pull", descending=True, maintain_order=True).head(LISTED_PAPERS),
+            most_cited_papers=by_citations.head(LISTED_PAPERS),
+        )
+        .with_columns(pl.col("typical_papers", "most_cited_papers").list.join(" | ").replace("", None))
+        .drop("group")
+    )

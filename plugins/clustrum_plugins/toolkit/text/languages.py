@@ -1,0 +1,54 @@
+"""Stop words and stems by language, and telling a paper's language by its stop words."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import polars as pl
+import Stemmer
+from scipy import sparse
+from stop_words import get_stop_words
+
+ENGLISH = "english"
+BY_STOP_WORDS = (
+    *(ENGLISH, "spanish", "portuguese", "french", "german", "italian", "dutch", "catalan", "swedish", "danish"),
+    *("norwegian", "finnish", "polish", "czech", "hungarian", "romanian", "turkish", "indonesian", "russian"),
+    *("ukrainian", "arabic", "persian"),
+)
+BY_SCRIPT = {"chinese": r"\p{Han}", "japanese": r"[\p{Hiragana}\p{Katakana}]", "korean": r"\p{Hangul}"}
+LANGUAGES = (*BY_STOP_WORDS, *BY_SCRIPT)
+LEAST_SIGNS, LEAST_SHARE = 2, 0.12  # different stop words, and their share of the words, that show a language
+
+
+@cache
+def stop_words(language: str) -> frozenset[str]:
+    """Return the words that only hold a sentence together."""
+    if language != ENGLISH:
+        return frozenset(get_stop_words(language))
+    from bm25s.stopwords import STOPWORDS_EN_PLUS
+
+    return frozenset(STOPWORDS_EN_PLUS)
+
+
+@cache
+def general_words() -> frozenset[str]:
+    """Return English words that say little alone, though they may in a phrase: "low", "information", "using"."""
+    return frozenset(get_stop_words(ENGLISH))
+
+
+def stems_of(words: Sequence[str], language: str) -> list[str]:
+    """Return Snowball's stems of words in lower case."""
+    return Stemmer.Stemmer(language, 0).stemWords(words) if language in Stemmer.algorithms() else list(words)
+
+
+def tell_languages(counts: sparse.csr_array, words: pl.Series) -> np.ndarray:
+    """Return each paper's place in LANGUAGES, given how often it has each word. One with no sign has the commonest."""
+    signs = [words.is_in(stop_words(language)) & (words.str.len_bytes() > 1) for language in BY_STOP_WORDS]
+    signs[1:] = [sign & ~signs[0] for sign in signs[1:]]
+    signs += [words.str.contains(script) for script in BY_SCRIPT.values()]
+    marks = sparse.csr_array(np.column_stack(signs), dtype=np.float32)
+    uses, different = (counts @ marks).toarray(), (counts.sign() @ marks).toarray()
+    uses[:, LANGUAGES.index("japanese")] *= 4  # it has Chinese characters too
+    uses[(different < LEAST_SIGNS) | (uses < LEAST_SHARE * counts.sum(axis=1)[:, None])] = 0
+    found, is_told = uses.argmax(axis=1), uses.any(axis=1)
+    return np.where(is_told, found, np.bincount(found[is_told], minlength=1).argmax()).astype(np.int8)

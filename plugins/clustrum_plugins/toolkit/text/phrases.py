@@ -1,0 +1,101 @@
+"""The words and phrases that several papers share, counted by paper."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from clustrum_plugins.toolkit.text.words import BREAK, LINK, UNSPACED, Words
+
+
+@dataclass(frozen=True)
+class Phrases:
+    """Runs of words with no stop word or punctuation inside, but for a LINK. Those with the same stems are one.
+
+    Phrase j has `lengths[j]` words, and starts at the places `starts[bounds[j]:bounds[j + 1]]` of `words`.
+    Shorter phrases come first, and their order does not depend on the order of the papers.
+    """
+
+    words: Words
+    lengths: np.ndarray
+    starts: np.ndarray
+    bounds: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def counts(self, weights: Mapping[str, float] | None = None) -> sparse.csr_array:
+        """Return how often each paper has each phrase. A use counts as `weights` has its field, or not at all."""
+        by_field = np.array([1 if weights is None else weights.get(name, 0) for name in self.words.fields], np.float32)
+        uses = by_field[self.words.field[self.starts]], self.words.paper[self.starts], self.bounds
+        counts = sparse.csc_array(uses, (self.words.n_papers, len(self))).tocsr()
+        counts.sum_duplicates()
+        counts.eliminate_zeros()
+        return counts
+
+    def uses(self, phrase: int) -> np.ndarray:
+        """Return the places in `words` where a phrase starts."""
+        return self.starts[self.bounds[phrase] : self.bounds[phrase + 1]]
+
+    def stems(self, phrase: int) -> tuple[int, ...]:
+        """Return a phrase's stems."""
+        start = self.starts[self.bounds[phrase]]
+        return tuple(int(stem) for stem in self.words.stem[start : start + self.lengths[phrase]] if stem >= 0)
+
+    def text(self, phrase: int, papers: np.ndarray | None = None) -> str:
+        """Return a phrase as it is most often written, in all papers or in those that the mask `papers` marks.
+
+        A word has capitals only if it nearly always does, as acronyms and names do.
+        """
+        uses = self.uses(phrase)
+        if papers is not None and (own := papers[self.words.paper[uses]]).any():
+            uses = uses[own]
+        spellings, times = np.unique(
+            self.words.form[uses[:, None] + np.arange(self.lengths[phrase])], axis=0, return_counts=True
+        )
+        written = Counter[tuple[str, ...]]()
+        for forms, count in zip(spellings, times.tolist(), strict=True):
+            written[tuple(self.words.forms[int(form)].lower() for form in forms)] += count
+        commonest = min(written, key=lambda spelling: (-written[spelling], spelling))
+        text = "".join(
+            ("-" if word[0] == "-" else " ") + self.words.capitals.get(word.lstrip("-"), word.lstrip("-"))
+            for word in commonest
+        )
+        return pl.Series([text[1:]]).str.replace_all(rf"({UNSPACED}) ", "$1")[0]
+
+
+def find_phrases(words: Words, longest: int = 2, min_papers: int = 2) -> Phrases:
+    """Return the phrases of up to `longest` words that at least `min_papers` papers have."""
+    may_start = np.append(words.stems.str.contains(r"\p{L}").to_numpy(), [False, False])  # a number may only follow
+    starts = np.flatnonzero(may_start[words.stem]).astype(np.int32)
+    keys = words.stem[starts].astype(np.int64)
+    found = []
+    for length in range(1, longest + 1):
+        starts, sizes = _shared(starts, keys, words.paper, min_papers)
+        is_whole = words.stem[starts[np.cumsum(sizes) - sizes] + length - 1] != LINK
+        found.append((np.full(is_whole.sum(), length, np.int8), starts[np.repeat(is_whole, sizes)], sizes[is_whole]))
+        if length < longest:  # a phrase is shared only if its beginning is
+            following = words.stem[starts + length]
+            keys = np.repeat(np.arange(len(sizes)), sizes) * (len(words.stems) - LINK) + (following - LINK)
+            starts, keys = starts[following != BREAK], keys[following != BREAK]
+    lengths, starts, sizes = map(np.concatenate, zip(*found, strict=True))
+    return Phrases(words, lengths, starts, np.concatenate([[0], np.cumsum(sizes)]).astype(np.int32))
+
+
+def _shared(starts: np.ndarray, keys: np.ndarray, paper: np.ndarray, least: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the starts of the keys that enough papers have, by key and then by paper, and how many each key has."""
+    if not len(keys):
+        return starts, np.zeros(0, np.int64)
+    papers = paper[starts]
+    order = np.argsort(keys * (int(papers.max()) + 1) + papers)
+    keys, papers = keys[order], papers[order]
+    is_first = np.concatenate([[True], keys[1:] != keys[:-1]])
+    firsts = np.flatnonzero(is_first)
+    holders = np.add.reduceat(is_first | np.concatenate([[True], papers[1:] != papers[:-1]]), firsts, dtype=np.int32)
+    sizes = np.diff(firsts, append=len(keys))
+    return starts[order[np.repeat(holders >= least, sizes)]], sizes[holders >= least]
