@@ -50,8 +50,10 @@ def _named_by_members(result: Result, members: int, top: int | None) -> pl.DataF
     shown = pl.lit(nodes["node"] if graph is None else display_names(graph))
     words = WORDS_IN_A_NAME
     if graph is not None and graph.node_kind == "terms" and graph.captions is not None:
-        words -= 1
-        shown = pl.concat_str(shown, clipped(pl.lit(graph.captions), CAPTION_LENGTH), separator=" ", ignore_nulls=True)
+        # A code needs its name beside it. A label in words, such as "Roy 1993", does not.
+        needed = pl.select(pl.when(~graph.nodes.str.contains(" ")).then(graph.captions)).to_series()
+        words -= bool(needed.count())
+        shown = pl.concat_str(shown, clipped(pl.lit(needed), CAPTION_LENGTH), separator=" ", ignore_nulls=True)
     table = (
         nodes.select("cluster", shown=shown, rank=member_ranks(result))
         .filter(pl.col("cluster") < (len(nodes) if top is None else top))

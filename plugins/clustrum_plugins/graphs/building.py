@@ -56,6 +56,8 @@ def term_graph(
         inside = _largest_component(weights)
         notes.append(f"The largest connected component has {inside.sum():,} of them, and only it is kept.")
         terms, weights = terms.select(inside), weights[inside][:, inside]
+    if words.captions is not None and len(words.captions):
+        captions = terms.names.to_frame().join(words.captions, "node", "left", maintain_order="left")["caption"]
     if names:
         captions = code_names(names, terms.names)
         named = f"{names} names {captions.count():,} of the {len(terms):,} terms."
@@ -73,9 +75,11 @@ def term_graph(
     )
 
 
-def shared_terms(dataset: Dataset, field: str | tuple[str, ...] | None, thesaurus: str | None) -> Vocabulary:
+def shared_terms(
+    dataset: Dataset, field: str | tuple[str, ...] | None, thesaurus: str | None, match_works: bool
+) -> Vocabulary:
     """Return the terms by which documents are coupled."""
-    return vocabulary(dataset, field, thesaurus, usual=("references", *USUAL_FIELDS))
+    return vocabulary(dataset, field, thesaurus, usual=("references", *USUAL_FIELDS), match_works=match_works)
 
 
 def document_graph(dataset: Dataset, words: Vocabulary, links: Links, max_frequency: int | None) -> Graph:

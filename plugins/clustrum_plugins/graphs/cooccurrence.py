@@ -15,6 +15,10 @@ if TYPE_CHECKING:
 
 Weight = Literal["count", "document", "equivalence", "association", "cosine", "jaccard", "inclusion"]
 Distance = Literal["jaccard", "matching"]
+MATCH_WORKS_HELP = (
+    "Match cited works across spellings and databases, books too, and label them as in Roy 1993. "
+    "If false, only references with the same DOI, or author, year, volume and page, are one."
+)
 
 
 @dataclass(frozen=True)
@@ -31,11 +35,11 @@ class Cooccurrence(GraphBuilder):
     name = "cooccurrence"
     reads = ("documents",)
     provides = ("incidence",)
-    vocabulary = ("field", "thesaurus", "prefix")
+    vocabulary = ("field", "thesaurus", "prefix", "match_works")
 
     field: str | tuple[str, ...] | None = parameter(
         None,
-        help="keywords, codes, authors, references, any column, or a list of them. "
+        help="keywords, codes, authors, references, cited_authors, cited_sources, any column, or a list of them. "
         "By default keywords, or the evident terms of a corpus that has none.",
     )
     weight: Weight = parameter("cosine", help="How co-occurrences become edge weights.")
@@ -60,10 +64,17 @@ class Cooccurrence(GraphBuilder):
     largest_component: bool = parameter(
         False, before=False, help="Keep only the terms of the largest connected component, after the edge thresholds."
     )
+    match_works: bool = parameter(True, before=False, help=MATCH_WORKS_HELP)
 
     def node_noun(self) -> str:
         field = self.field[0] if isinstance(self.field, tuple) and len(self.field) == 1 else self.field
-        return str(field) if field in ("keywords", "codes", "authors", "references") else "terms"
+        known = ("keywords", "codes", "authors", "references", "cited_authors", "cited_sources")
+        return str(field).replace("_", " ") if field in known else "terms"
+
+    def title_remark(self, run: Result) -> str:
+        from clustrum_plugins.graphs.prose import stand_in
+
+        return "".join(f"({used}, as the records have no {wanted})" for wanted, used in stand_in(run))
 
     def terms(self, dataset: Dataset) -> Terms:
         """Return all the terms that could be nodes: after the thesaurus and the prefix, before any threshold."""
@@ -72,7 +83,7 @@ class Cooccurrence(GraphBuilder):
     def _words(self, dataset: Dataset) -> Vocabulary:
         from clustrum_plugins.graphs.vocabulary import vocabulary
 
-        return vocabulary(dataset, self.field, self.thesaurus, self.prefix)
+        return vocabulary(dataset, self.field, self.thesaurus, self.prefix, match_works=self.match_works)
 
     def for_sample(self, share: float, dataset: Dataset, graph: Graph) -> GraphBuilder:
         def scaled(least: int) -> int:

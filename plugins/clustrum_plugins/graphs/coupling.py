@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from clustrum import Dataset, Graph, GraphBuilder, Result, parameter
-from clustrum_plugins.graphs.cooccurrence import Distance, Weight
+from clustrum_plugins.graphs.cooccurrence import MATCH_WORKS_HELP, Distance, Weight
 from clustrum_plugins.toolkit.wording import noted
 
 
@@ -20,7 +20,7 @@ class Coupling(GraphBuilder):
 
     name = "coupling"
     reads = ("documents",)
-    vocabulary = ("field", "thesaurus")
+    vocabulary = ("field", "thesaurus", "match_works")
 
     field: str | tuple[str, ...] | None = parameter(
         None, help="What documents share: any column, or a list of them. By default references, or else keywords."
@@ -33,20 +33,27 @@ class Coupling(GraphBuilder):
     min_count: int = parameter(1, minimum=1, help="Link documents that share this many terms.")
     threshold: float = parameter(0.0, minimum=0, help="Keep edges whose weight is strictly above this.")
     thesaurus: str | None = parameter(None, file=True, help="Synonyms and stop terms, as for cooccurrence.")
+    match_works: bool = parameter(True, before=False, help=MATCH_WORKS_HELP)
 
     def check(self, dataset: Dataset) -> None:
         from clustrum_plugins.graphs.building import shared_terms
 
-        shared_terms(dataset, self.field, self.thesaurus)
+        shared_terms(dataset, self.field, self.thesaurus, self.match_works)
 
     def build(self, dataset: Dataset) -> Graph:
         from clustrum_plugins.graphs.building import Links, document_graph, shared_terms
 
         links = Links(self.weight, self.distance, self.min_count, self.threshold)
-        return document_graph(dataset, shared_terms(dataset, self.field, self.thesaurus), links, self.max_frequency)
+        words = shared_terms(dataset, self.field, self.thesaurus, self.match_works)
+        return document_graph(dataset, words, links, self.max_frequency)
 
     def node_noun(self) -> str:
         return "papers"
+
+    def title_remark(self, run: Result) -> str:
+        from clustrum_plugins.graphs.prose import stand_in
+
+        return "".join(f"linked by shared {used}, not {wanted}" for wanted, used in stand_in(run))
 
     def methods_text(self, run: Result) -> str:
         from clustrum_plugins.graphs.prose import describe_links, describe_vocabulary, term_noun

@@ -26,9 +26,22 @@ def term_noun(run: Result) -> str:
     return "terms"
 
 
+def stand_in(run: Result) -> list[tuple[str, str]]:
+    """Return the usual field and the one that stood in for it, if one did."""
+    found = noted(run.record.inputs, r"^The records have no (\w+), so the field '(.+)' is used")
+    return [(match[1], match[2].replace("_", " ")) for match in found]
+
+
 def describe_vocabulary(run: Result, thesaurus: str | None, prefix: int | None = None) -> list[str]:
     """Say how the terms were changed, and how many documents have them."""
-    sentences = []
+    sentences = [f"The records had no {wanted}, so their {used} were used instead." for wanted, used in stand_in(run)]
+    for prose in noted(run.record.warnings, r"^The field '(.+)' is prose"):
+        sentences.append(f"Each {prose[1]} was cut into terms at its punctuation.")
+    for works in noted(run.record.inputs, r"^Matched ([\d,]+) spellings of references to ([\d,]+ works?)"):
+        sentences.append(
+            f"The {works[1]} spellings of cited references were matched to {works[2]} by identifier, or by first "
+            "author and year with volume and page, title or source."
+        )
     for rules in noted(run.record.inputs, r"thesaurus's .* rules, ([\d,]+) replace a term, ([\d,]+) drop"):
         name = Path(thesaurus or "").name
         sentences.append(f"A thesaurus ({name}) replaced {rules[1]} of the terms and removed {rules[2]}.")

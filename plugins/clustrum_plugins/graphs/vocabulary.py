@@ -8,18 +8,24 @@ import polars as pl
 from scipy import sparse
 
 from clustrum import Dataset, UserError
+from clustrum.helpers import counted, term_keys
 from clustrum_plugins.graphs.thesaurus import apply_rules, read_rules
 from clustrum_plugins.toolkit.tables.text import named_file, read_bytes
 from clustrum_plugins.toolkit.terms.codes import roll_up
 from clustrum_plugins.toolkit.terms.people import abbreviated, holds_people
 from clustrum_plugins.toolkit.terms.terms import (
+    EXPORTING_REFERENCES,
     USUAL_FIELDS,
     Terms,
+    Works,
+    cited_works,
     default_field,
     field_terms,
     filled_cells,
     find_field,
 )
+
+PROSE_FIELDS = ("title", "abstract")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +36,7 @@ class Vocabulary:
     fields: tuple[str, ...]
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
+    captions: pl.DataFrame | None = None  # `node` and `caption`
 
 
 def vocabulary(
@@ -38,26 +45,45 @@ def vocabulary(
     thesaurus: str | None,
     prefix: int | None = None,
     usual: tuple[str, ...] = USUAL_FIELDS,
+    match_works: bool = True,
 ) -> Vocabulary:
     """Return the terms of these fields. With several fields, a term is named "field: value"."""
-    notes = []
+    notes, stands_in = [], False
     if not field:
         field = default_field(dataset, usual)
-        if field != usual[0]:
+        if stands_in := field != usual[0]:
             notes.append(f"The records have no {usual[0]}, so the field '{field}' is used. graph.field sets another.")
     fields = tuple(sorted({find_field(dataset, name) for name in ([field] if isinstance(field, str) else field)}))
     rules_file = named_file("graph.thesaurus", thesaurus) if thesaurus else None
 
     def make() -> Vocabulary:
-        parts = {name: field_terms(dataset, name) for name in fields}
-        warnings = []
+        parts = {name: field_terms(dataset, name, match_works) for name in fields}
+        works = cited_works(dataset) if match_works and "references" in fields else None
+        if works:
+            linked = works.table["paper"].count()
+            notes.append(
+                f"Matched {works.spellings['node'].count():,} spellings of references to "
+                f"{counted(len(works.table), 'works')}, of which {linked:,} are among the documents."
+            )
+        warnings = [
+            f"The field '{name}' is prose, and was cut into terms at its punctuation: these are pieces of sentences, "
+            "not keywords."
+            for name in fields
+            if name.casefold() in PROSE_FIELDS and dataset.documents is not None
+            if dataset.documents.schema[name] == pl.String
+        ]
+        if stands_in and usual[0] == "references":
+            warnings.append(
+                f"This is not bibliographic coupling: the records have no references, so shared {field} link them. "
+                f"{EXPORTING_REFERENCES}"
+            )
         if dataset.label_source in fields:
             warnings.append(
                 f"The graph is built from '{dataset.label_source}', which also gives the reference labels, "
                 "so agreement with them proves nothing."
             )
         if rules_file:
-            parts, note, warned = apply_rules(read_rules(rules_file), parts)
+            parts, note, warned = apply_rules(_by_labels(read_rules(rules_file), works), parts)
             notes.append(note)
             warnings += warned
         if prefix:
@@ -71,10 +97,26 @@ def vocabulary(
             notes.extend(_index_terms_hint(dataset, parts["keywords"].covered))
         if not any(map(len, parts.values())):
             raise UserError("The thesaurus drops every term.")
-        return Vocabulary(_joined(parts), fields, tuple(notes), tuple(warnings))
+        node = ("references: " if len(fields) > 1 else "") + pl.col("node")
+        labelled = works.table.filter(pl.col("node") != pl.col("reference")) if works else None
+        captions = None if labelled is None else labelled.select(node=node, caption="reference")
+        return Vocabulary(_joined(parts), fields, tuple(notes), tuple(warnings), captions)
 
     rules = rules_file and read_bytes(rules_file)  # by content, since the file may be edited between two runs
-    return dataset.memo(("vocabulary", fields, tuple(notes), rules, prefix), make)
+    return dataset.memo(("vocabulary", fields, tuple(notes), rules, prefix, match_works), make)
+
+
+def _by_labels(rules: pl.DataFrame, works: Works | None) -> pl.DataFrame:
+    """Let a rule name a work by any spelling of its reference, as well as by its label."""
+    if works is None:
+        return rules
+    known = works.spellings.drop_nulls()
+    spelling, node = term_keys(known["spelling"]), known["node"]
+    return rules.with_columns(
+        key=pl.col("key").replace(spelling, term_keys(node)),
+        target=pl.col("target").replace(spelling, term_keys(node)),
+        replacement=pl.col("target").replace_strict(spelling, node, default=pl.col("replacement")),
+    )
 
 
 def _index_terms_hint(dataset: Dataset, covered: int) -> list[str]:

@@ -1,14 +1,14 @@
 """A corpus as one flat table, which a spreadsheet opens and Clustrum reads back to the same documents."""
 
-from collections.abc import Collection
 from pathlib import Path
 
 import polars as pl
 
 from clustrum.helpers import write_csv
 
-# This column tells the reader that the others are fields already, so that nothing need be guessed.
-MARK, VERSION = "clustrum_corpus", 1
+# This column tells the reader that the others are fields already, so that nothing need be guessed. Its cells
+# name the columns that hold lists.
+MARK = "clustrum_corpus"
 # References, names and keywords may all hold a semicolon. A bar in an item is doubled.
 _BAR = " | "
 _NUMBERS = ("year", "citations")
@@ -17,7 +17,9 @@ _NUMBERS = ("year", "citations")
 def flat_corpus(documents: pl.DataFrame) -> pl.DataFrame:
     """Return the documents with each list as text, for one of a run's tables or a sheet of a workbook."""
     item = pl.element().cast(pl.String).str.replace_all("|", "||", literal=True)
-    return documents.with_columns(pl.selectors.list().list.eval(item).list.join(_BAR), pl.lit(VERSION).alias(MARK))
+    lists = pl.selectors.list()
+    mark = pl.lit(_BAR.join(["lists", *documents.select(lists).columns]))
+    return documents.with_columns(lists.list.eval(item).list.join(_BAR), mark.alias(MARK))
 
 
 def write_corpus(documents: pl.DataFrame, file: str | Path) -> None:
@@ -30,8 +32,9 @@ def is_flat_corpus(cells: pl.DataFrame) -> bool:
     return MARK in cells.columns
 
 
-def from_flat_corpus(cells: pl.DataFrame, lists: Collection[str]) -> pl.DataFrame:
-    """Return the documents of such a table. `lists` names the fields that hold several values."""
+def from_flat_corpus(cells: pl.DataFrame) -> pl.DataFrame:
+    """Return the documents of such a table."""
+    lists = str(cells[MARK].first(ignore_nulls=True)).split(_BAR)[1:]
     texts = cells.drop(MARK).select(pl.all().cast(pl.String).str.replace(r"^'(\s*[=+\-@])", "$1"))
     item = pl.element().str.replace_all("||", "|", literal=True)
     return texts.with_columns(

@@ -15,7 +15,7 @@ from clustrum.helpers import counted, unknown
 from clustrum_plugins.readers.records.batch import Batch, at_lines
 from clustrum_plugins.readers.records.dialects import dialects, plain
 from clustrum_plugins.readers.records.duplicates import without_duplicates
-from clustrum_plugins.readers.records.fields import FIRST_COLUMNS, LISTS, bare_rows, find_sources, to_fields
+from clustrum_plugins.readers.records.fields import FIRST_COLUMNS, bare_rows, find_sources, to_fields
 from clustrum_plugins.readers.records.filters import Filters
 from clustrum_plugins.readers.records.formats import read_file
 from clustrum_plugins.readers.records.labelling import with_labels
@@ -97,7 +97,7 @@ class _Reading:
         self.columns.update(batch.cells.columns)
         sources = find_sources(batch, options.columns)
         if is_flat_corpus(batch.cells) and not options.columns:
-            sources, records = {}, from_flat_corpus(batch.cells, LISTS)
+            sources, records = {}, from_flat_corpus(batch.cells)
             batch = replace(batch, dialect=dialects()["table"])  # whichever database's columns it has kept
         else:
             records = to_fields(batch, str(path), sources, options.separator)

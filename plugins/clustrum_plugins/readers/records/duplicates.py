@@ -41,7 +41,7 @@ def without_duplicates(
 
     rows = [_merged(records, best[paper], identified, pairs), *([_doubtful(pairs, best[paper])] if len(pairs) else [])]
     ids = documents.select(PAPER, "id").sort(PAPER)["id"].gather(paper)
-    table = _described(pl.concat(rows), records, ids, files)
+    table = _described(pl.concat(rows, how="vertical_relaxed"), records, ids, files)
     said = []
     if merged := len(records) - len(documents):
         said.append(f"Merged {counted(merged, 'duplicates')}, which leaves {counted(len(documents), 'documents')}.")

@@ -109,7 +109,9 @@ def _judge(one: pl.DataFrame, other: pl.DataFrame) -> pl.DataFrame:
         return second["name"].str.split(" ").list.contains(pl.lit(first["family"].str.extract(r"(\S+)$")))
 
     families = [each["family"].str.replace_all(" ", "") for each in (one, other)]
-    author = pl.lit(among(one, other) | among(other, one) | (likeness(*families) >= 0.85).fill_null(False))
+    author = pl.lit(
+        among(one, other) | among(other, one) | (likeness(families[0], families[1]) >= 0.85).fill_null(False)
+    )
     gap = pl.lit((one["year"] - other["year"]).abs())
     abstracts, venues = likeness(one["abstract"], other["abstract"]), likeness(one["venue"], other["venue"])
     same_abstract, same_venue = (abstracts >= SAME_TEXT).fill_null(False), (venues >= SAME_TEXT).fill_null(False)
@@ -118,7 +120,7 @@ def _judge(one: pl.DataFrame, other: pl.DataFrame) -> pl.DataFrame:
         differ("id") & ~differ("file"), *(differ(name) for name in IDENTIFIERS if name != "doi")
     )
     is_short = (one["letters"].str.len_bytes() < SHORT_TITLE) | one["words"].str.contains(_GENERIC)
-    objections = {
+    objections: dict[str, pl.Series | pl.Expr] = {
         "different DOIs": differ("doi"),
         "a notice or comment, and its paper": differ("notice"),
         "short or generic title": is_short,

@@ -50,7 +50,7 @@ def merge(records: pl.DataFrame, paper: Integers) -> tuple[pl.DataFrame, Integer
 
     A row has its paper's number as PAPER, and the best records are in the order of those numbers.
     """
-    best = np.empty(paper.max() + 1, np.int64)
+    best = np.empty(paper.max() + 1, np.int32)
     best[paper] = np.arange(len(paper))
     records = records.with_columns(pl.Series(PAPER, paper))
     if len(best) == len(records):
@@ -110,11 +110,11 @@ def _same_in_other_files(records: pl.DataFrame, identifiers: list[str]) -> pl.Se
 def connect(size: int, pairs: pl.DataFrame) -> Integers:
     """Number the groups of items that a frame's two columns link."""
     if pairs.is_empty():
-        return np.arange(size)
+        return np.arange(size, dtype=np.int32)
     from scipy.sparse import coo_array, csgraph
 
     graph = coo_array((np.ones(len(pairs), bool), tuple(pairs.to_numpy().T)), (size, size))
-    return csgraph.connected_components(graph, directed=False)[1].astype(np.int64)
+    return csgraph.connected_components(graph, directed=False)[1]
 
 
 def name_documents(documents: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:

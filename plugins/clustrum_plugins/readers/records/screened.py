@@ -37,8 +37,8 @@ class Screened(DatasetLoader):
     @property
     def filters(self) -> Filters:
         """The screening, as plain values."""
-        texts = map(_listed, (self.types, self.languages, self.include, self.exclude))
-        return Filters(self.years, *texts, exclude_ids=self.exclude_ids)  # type: ignore[misc]
+        types, languages, include, exclude = map(_listed, (self.types, self.languages, self.include, self.exclude))
+        return Filters(self.years, types, languages, include, exclude, self.exclude_ids)
 
 
 def _listed(texts: Texts) -> tuple[str, ...]:

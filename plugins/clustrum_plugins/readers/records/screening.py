@@ -38,8 +38,8 @@ class _Verdict:
 
 def screened(dataset: Dataset, filters: Filters, read: Mapping[str, int]) -> Dataset:
     """Return the documents that pass, with the tables `flow` and `excluded`. `read` counts each database's records."""
-    documents = dataset.documents
-    assert documents is not None
+    assert dataset.documents is not None
+    documents: pl.DataFrame = dataset.documents
     judges: dict[str, Callable[[Any], _Verdict]] = {
         "years": lambda years: _by_year(documents, years),
         "types": lambda types: _by_value(documents, "type", types),

@@ -1,10 +1,10 @@
-"""Telling which spellings of cited references are one work."""
+"""Telling which spellings of cited references plainly are one work. `works` starts from these, and joins more."""
 
 import polars as pl
 
 from clustrum.helpers import Integers
 
-_DOI = r"10\.\d{4,9}/[^\s,\]]*[^\s,.\];]"
+DOI = r"10\.\d{4,9}/[^\s,\]]*[^\s,.\];]"
 # Web of Science writes ", V12, P345". Scopus writes ", 12 (3), pp. 345-350".
 _VOLUME_AND_PAGE = r", v(\d+), p([a-z]?\d+)|, (\d+)(?: \([^()]*\)|, [\d-]+)?, pp?\. ([a-z]?\d+)"
 _YEARS = (r"\(([0-9]{4})\)", r", ([0-9]{4})(?:,|$)")
@@ -34,7 +34,7 @@ def same_works(names: pl.Series, uses: Integers) -> pl.Series:
         pl.LazyFrame({"name": names, "uses": uses})
         .with_columns(text=text)
         .with_columns(
-            doi=pl.col("text").str.extract(_DOI, 0),
+            doi=pl.col("text").str.extract(DOI, 0),
             place=pl.col("text").str.extract_groups(_VOLUME_AND_PAGE),
         )
         .with_columns(key=pl.coalesce(cited, bare.str.replace_all(r"[^\p{L}\p{N}]+", "")))

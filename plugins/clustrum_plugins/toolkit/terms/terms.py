@@ -21,6 +21,12 @@ from clustrum_plugins.toolkit.terms.references import same_works
 from clustrum_plugins.toolkit.wording import abridged
 
 USUAL_FIELDS = ("keywords", "codes", "index_terms")
+# Fields that are made from the references when they are asked for, each from this column of the table of works.
+CITED_FIELDS = {"cited_authors": "author", "cited_sources": "source"}
+EXPORTING_REFERENCES = (
+    "To get the references, export 'Full Record and Cited References' from Web of Science, or tick "
+    "'Include references' in Scopus."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,20 +88,77 @@ def cooccurrences(graph: Graph) -> sparse.csr_array:
     return graph.memo("cooccurrences", lambda: count_pairs(graph.incidence))
 
 
-def field_terms(dataset: Dataset, field: str) -> Terms:
-    """Return the terms of one column of the documents, or refuse a column that is missing or empty."""
+@dataclass(frozen=True, eq=False)
+class Works:
+    """The works that a corpus cites, as terms such as "Roy 1993".
+
+    table: a row for each term: `node`, `citations`, `reference`, `author`, `year`, `source`, `doi`, and as `paper` the
+        id of the document that the work is, if any.
+    spellings: each `spelling` of a reference, and its `node`.
+    """
+
+    terms: Terms
+    table: pl.DataFrame
+    spellings: pl.DataFrame
+
+
+def field_terms(dataset: Dataset, field: str, match_works: bool = True) -> Terms:
+    """Return the terms of one field, or refuse one that is missing or empty.
+
+    Without `match_works`, references are one work only if they agree exactly, and go by their commonest spelling.
+    """
     documents = _documents(dataset)
     column = find_field(dataset, field)
 
     def read() -> Terms:
+        if column not in documents.columns:
+            works = cited_works(dataset)
+            return works.terms.renamed(works.table[CITED_FIELDS[column]])
+        if column == "references" and match_works:
+            return cited_works(dataset).terms
         terms = column_terms(documents[column])
         cited = column == "references" and len(terms) > 0
         return terms.renamed(same_works(terms.names, terms.frequency.astype(np.int32))) if cited else terms
 
-    terms = dataset.memo(("terms", column), read)
+    terms = dataset.memo(("terms", column, match_works or column != "references"), read)
     if not len(terms):
         raise UserError(f"No document has a value in the field '{column}'. {_coverage(documents)}")
     return terms
+
+
+def cited_works(dataset: Dataset) -> Works:
+    """Return the works that the documents cite. A sample has the whole's, under the same names."""
+
+    def of_sample(whole: Dataset, rows: np.ndarray) -> Works:
+        works = cited_works(whole)
+        terms = Terms(works.terms.names, works.terms.incidence[rows])
+        table = works.table.with_columns(citations=terms.frequency).filter(terms.frequency > 0)
+        return Works(terms.select(terms.frequency > 0), table, works.spellings)
+
+    def find() -> Works:
+        from clustrum_plugins.toolkit.terms.works import find_works, labels  # it loads RapidFuzz
+
+        documents = _documents(dataset)
+        spelt = column_terms(documents[find_field(dataset, "references")])
+        work_of, table = find_works(spelt.names, spelt.frequency.astype(np.int32), documents)
+        numbered = spelt.renamed(work_of)  # a paper that cites a work in two spellings counts once
+        table = table[numbered.names.cast(pl.UInt32)].with_columns(citations=numbered.frequency)
+        names = labels(table)
+        terms = numbered.renamed(names)
+        node_of = work_of.cast(pl.String).replace_strict(numbered.names, names, return_dtype=pl.String)
+        table = table.select(names.alias("node"), "citations", pl.exclude("citations", "family"))
+        table = terms.names.to_frame().join(table, "node", "left", maintain_order="left")
+        return Works(terms, table, pl.DataFrame({"spelling": spelt.names, "node": node_of}))
+
+    return dataset.memo("cited works", lambda: of_sample(*dataset.drawn_from) if dataset.drawn_from else find())
+
+
+def local_citations(dataset: Dataset) -> pl.DataFrame:
+    """Return the ids of each `citing` document and each other document of the corpus that it has `cited`."""
+    works = cited_works(dataset)
+    held = works.terms.incidence.tocoo()
+    pairs = pl.DataFrame({"citing": dataset.names.gather(held.row), "cited": works.table["paper"].gather(held.col)})
+    return pairs.filter(pl.col("cited").is_in(dataset.names.implode()), pl.col("citing") != pl.col("cited"))
 
 
 def column_terms(column: pl.Series) -> Terms:
@@ -122,11 +185,14 @@ def find_field(dataset: Dataset, field: str) -> str:
     documents = _documents(dataset)
     if field in documents.columns:
         return field
-    columns = {name.casefold(): name for name in documents.columns}
+    made = CITED_FIELDS if "references" in documents.columns else ()
+    columns = {name.casefold(): name for name in (*made, *documents.columns)}
     if field.casefold() in columns:
         return columns[field.casefold()]
     nearest = get_close_matches(field.casefold(), columns, n=1)
     hint = f" Did you mean '{columns[nearest[0]]}'?" if nearest else ""
+    if field.casefold() in ("references", *CITED_FIELDS):
+        hint += f" {EXPORTING_REFERENCES}"
     raise UserError(f"The records have no field '{field}'.{hint} {_coverage(documents)}")
 
 

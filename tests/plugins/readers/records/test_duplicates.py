@@ -1,0 +1,64 @@
+"""One paper, one document."""
+
+import pytest
+
+HEADER = "title,authors,year,venue,type,doi\n"
+TITLE = "Silt and the spring tide in northern marshes"
+
+
+def record(title=TITLE, author="Anvik, Jora", year=2020, venue="Fen Letters", kind="Article", doi=""):
+    return f'"{title}","{author}; Brill, K.",{year},{venue},{kind},{doi}\n'
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        record(TITLE.upper() + "."),
+        record(author="Ánvik J."),
+        record(author="Jora Anvik", year=2021, venue="FEN LETT"),
+        record(f"{TITLE} [Le limon et la grande marée dans les marais]"),
+        record(TITLE.replace("spring ", "<i>spring</i>-")),
+    ],
+)
+def test_a_copy_without_the_doi_is_merged(read, copy):
+    files = HEADER + record(doi="10.5555/1"), HEADER + copy
+    dataset = read(*files)
+    assert dataset.names.to_list() == ["10.5555/1"]
+    assert dataset.documents.equals(read(*reversed(files)).documents)
+    (row,) = dataset.tables["duplicates"].iter_rows(named=True)
+    assert (row["decision"], row["reason"][:10]) == ("merged", "same title")
+    assert len(read(*files, merge="identifiers")) == 2
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "reason"),
+    [
+        (record(doi="10.5555/1"), record(doi="10.5555/2"), "different DOIs"),
+        (record(), record(kind="Erratum"), "a notice or comment, and its paper"),
+        (record(), record(f"Erratum: {TITLE}"), "a notice or comment, and its paper"),
+        (record("Editorial"), record("Editorial", year=2021), "short or generic title"),
+        (record(), record(year=2022), "years more than one apart"),
+        (record(), record(author="Elkin, Miro"), "different first authors"),
+        (record(f"{TITLE} I"), record(f"{TITLE} II"), "different numbers in the titles"),
+        (record(), record(TITLE.replace("nor", "sou")), "titles differ slightly"),
+        (record(), record(venue="Dykes 2020", kind="Conference Paper"), "a journal's version and another"),
+    ],
+)
+def test_doubtful_pairs_stay_apart_and_are_listed(read, one, other, reason):
+    dataset = read(HEADER + one, HEADER + other)
+    assert len(dataset) == 2
+    assert dataset.tables["duplicates"].select("decision", "reason").rows() == [("left apart", reason)]
+
+
+@pytest.mark.parametrize(("venue", "documents"), [("Fen Letters", 3), ("Reed Notes", 2)])
+def test_a_record_without_a_doi_never_joins_two_dois(read, venue, documents):
+    dataset = read(HEADER + record(doi="10.5555/1") + record(venue=venue, doi="10.5555/2"), HEADER + record())
+    assert (len(dataset), dataset.documents["doi"].count()) == (documents, 2)
+
+
+def test_two_real_exports_in_either_order(read, data, tmp_path):
+    texts = [next((data / name).iterdir()).read_bytes() for name in ("wos_bibtex", "scopus_bibtex")]
+    dataset = read(*texts)
+    assert len(dataset) == 324
+    assert dataset.documents.equals(read(*reversed(texts)).documents)
+    assert (dataset.tables["duplicates"]["decision"] == "merged").sum() == 499 - 324
