@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 from pathlib import Path
 
 import polars as pl
@@ -12,6 +13,7 @@ from clustrum.values.nodes import display_names
 
 FILES = {
     "exports/graph.graphml": "Gephi and Cytoscape",
+    "exports/graph.gexf": "Gephi and Gephi Lite",
     "exports/vosviewer.json": "VOSviewer",
     "exports/pajek.net": "Pajek: the network",
     "exports/pajek.clu": "Pajek: the partition",
@@ -22,7 +24,7 @@ _NOT_IN_XML = r"[\p{Cc}\x{FFFE}\x{FFFF}]"
 
 def write_exports(result: Result, folder: Path) -> None:
     """Write the `FILES`. VOSviewer and Pajek number from 1, so cluster 0 is their cluster 1."""
-    graphml, vosviewer, network, partition = (folder / name for name in FILES)
+    graphml, gexf, vosviewer, network, partition = (folder / name for name in FILES)
     graphml.parent.mkdir(exist_ok=True)
     labels = display_names(result.graph).str.replace_all(_NOT_IN_XML, " ")
     converted = result.to_igraph()
@@ -34,6 +36,8 @@ def write_exports(result: Result, folder: Path) -> None:
 
     lower, higher, weight = result.graph.edges()
     links = pl.DataFrame({"source_id": lower + 1, "target_id": higher + 1, "strength": weight})
+    attributes = result.node_attributes().rename({"node": "name"})
+    gexf.write_text(_gexf(labels, attributes, links), encoding="utf-8")
     vosviewer.write_text(vosviewer_json(result, labels, links), encoding="utf-8")
 
     # Pajek has no way to escape a quotation mark, and reads UTF-8 only behind a byte-order mark.
@@ -45,3 +49,32 @@ def write_exports(result: Result, folder: Path) -> None:
     network.write_text(f"{header}{vertices}*Edges\n{edges}", encoding=encoding, newline="\r\n")
     numbers = result.clusters.select(pl.col("cluster") + 1).write_csv(include_header=False)
     partition.write_text(header + numbers, encoding="ascii", newline="\r\n")
+
+
+def _gexf(labels: pl.Series, attributes: pl.DataFrame, links: pl.DataFrame) -> str:
+    """Return GEXF 1.2, which more programs read than 1.3."""
+    declared, values = [], []
+    for index, (name, dtype) in enumerate(attributes.schema.items()):
+        kind = "long" if dtype.is_integer() else "double" if dtype.is_float() else "string"
+        declared.append(f'<attribute id="{index}" title="{html.escape(name)}" type="{kind}"/>')
+        values.append(pl.format(f'<attvalue for="{index}" value="{{}}"/>', _escaped(pl.nth(index))))
+    node = '<node id="{}" label="{}"><attvalues>{}</attvalues></node>'
+    numbers, filled = pl.int_range(1, pl.len() + 1), pl.concat_str(values, ignore_nulls=True)
+    nodes = attributes.select(pl.format(node, numbers, _escaped(pl.lit(labels)), filled))
+    edges = links.select(pl.format('<edge id="{}" source="{}" target="{}" weight="{}"/>', numbers, *links.columns))
+    return "\n".join(
+        [
+            '<?xml version="1.0" encoding="UTF-8"?>',
+            '<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">',
+            '<graph mode="static" defaultedgetype="undirected">',
+            *('<attributes class="node">', *declared, "</attributes>"),
+            *("<nodes>", *nodes.to_series(), "</nodes>"),
+            *("<edges>", *edges.to_series(), "</edges>"),
+            "</graph>\n</gexf>\n",
+        ]
+    )
+
+
+def _escaped(value: pl.Expr) -> pl.Expr:
+    text = value.cast(pl.String).str.replace_all(_NOT_IN_XML, " ")
+    return text.str.replace_many(["&", "<", ">", '"'], ["&amp;", "&lt;", "&gt;", "&quot;"])

@@ -27,6 +27,13 @@ def test_networkx_reads_the_graphml(saved):
     assert [cluster for _, cluster in read.nodes(data="cluster")] == saved.clustering.labels.tolist()
 
 
+def test_networkx_reads_the_gexf(saved):
+    read = nx.read_gexf(saved.folder / "exports" / "graph.gexf")
+    assert edges_of(nx.relabel_nodes(read, dict(read.nodes(data="label")))) == edges_of(saved.to_networkx())
+    assert [cluster for _, cluster in read.nodes(data="cluster")] == saved.clustering.labels.tolist()
+    assert [count for _, count in read.nodes(data="frequency")] == saved.clusters["frequency"].to_list()
+
+
 def test_igraph_reads_the_pajek_network(saved):
     read = igraph.Graph.Read_Pajek(str(saved.folder / "exports" / "pajek.net"))
     assert read.vs["name"] == [name.replace('"', "'") for name in saved.graph.nodes]
