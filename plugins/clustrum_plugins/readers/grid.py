@@ -22,7 +22,7 @@ from clustrum_plugins.toolkit.tables.layout import SAMPLE_ROWS, Layout, require_
 from clustrum_plugins.toolkit.tables.parts import Part
 
 _LARGE = 2**20  # bytes, from which it pays to parse numbers directly
-_WIDE = 200  # columns, from which it pays for whole numbers too
+WIDE = 200  # columns, from which one row shows a column's type, and whole numbers are parsed directly too
 _MARKS = {*ID, *LABEL}
 _BYTES_A_CELL = 56  # as text, as a number and in the final array
 
@@ -99,7 +99,7 @@ def from_text(path: Path, content: bytes, notes: tuple[str, ...], *, typed: bool
     require_width(path, layout.width)
     if len(content) > 2**26 or layout.width > 5000:
         _require_room(path, content, rows)
-    if typed and (len(content) > _LARGE or layout.width > _WIDE) and (grid := _typed(path, content, rows, layout)):
+    if typed and (len(content) > _LARGE or layout.width > WIDE) and (grid := _typed(path, content, rows, layout)):
         return replace(grid, notes=notes)
     comments = COMMENT if b"#" in content or b"%" in content else None
     table = read_table(path, header=False, comments=comments, content=content, layout=layout)
@@ -122,15 +122,15 @@ def _typed(path: Path, content: bytes, rows: shapes.Rows, layout: Layout) -> Gri
         return None
     first, width, start = rows[0], len(rows[0]), layout.rows[0]
     headed = all(map(is_word, first[not first[0] :])) and len(set(first)) == width
-    if not headed and not (all(map(is_number, first)) and (width > _WIDE or any("." in cell for cell in first))):
+    if not headed and not (all(map(is_number, first)) and (width > WIDE or any("." in cell for cell in first))):
         return None
-    if width > _WIDE:
+    if width > WIDE:
         numeric = [
             is_number(cell) and (not headed or plain(name) not in _MARKS) for name, cell in zip(*rows[:2], strict=True)
         ]
     else:
         numeric = [any("." in cell and is_number(cell) for cell in cells) for cells in zip(*rows[1:4], strict=True)]
-    numeric[0] &= plain(first[0]) not in ("", *ID) and (width <= _WIDE or "." in rows[1][0])  # names such as 1.10
+    numeric[0] &= plain(first[0]) not in ("", *ID) and (width <= WIDE or "." in rows[1][0])  # names such as 1.10
     skip = start.last_line if headed else start.line - 1
     types = [pl.Float64 if number else pl.String for number in numeric]
     if (cells := read_strictly(content, layout.separator, skip, types, quotes=b'"' in content)) is None:

@@ -13,7 +13,7 @@ from clustrum import Dataset, UserError
 from clustrum.helpers import Floats, counted
 from clustrum_plugins.readers import shapes
 from clustrum_plugins.readers.choices import Choices
-from clustrum_plugins.readers.grid import Grid
+from clustrum_plugins.readers.grid import WIDE, Grid
 from clustrum_plugins.readers.matrix import require_unique
 from clustrum_plugins.readers.numbers import numbers, require_finite
 from clustrum_plugins.readers.objects import as_floats
@@ -54,7 +54,7 @@ def from_array(data: Any, source: str, choices: Choices) -> PointTable:
 
 def from_grid(grid: Grid, choices: Choices) -> PointTable:
     """Take a table whose columns of numbers are coordinates, but for those that name or label the points."""
-    rows = grid.first_rows()
+    rows = replace(grid, cells=grid.cells[:, : shapes.SAMPLE_COLUMNS]).first_rows()
     if shapes.has_header(rows) if choices.header is None else choices.header:
         numbered = not grid.headed and choices.header is None and is_number(rows[0][-1])
         note = f"{grid.where(0)}: taken as the header. If it is a point, add dataset.header=false."
@@ -65,12 +65,17 @@ def from_grid(grid: Grid, choices: Choices) -> PointTable:
     cells = grid.cells
     if cells.is_empty():
         raise UserError(f"{grid.source} has a header but no points.")
-    numeric = {column.name: column for column in cells.get_columns() if _holds_numbers(column)}
+    columns, top, wide = cells.get_columns(), dict(zip(cells.columns, cells.row(0), strict=True)), cells.width > WIDE
+    numeric = {
+        each: column
+        for (each, cell), column in zip(top.items(), columns, strict=True)
+        if isinstance(cell, float) or (wide and isinstance(cell, str) and is_number(cell)) or _holds_numbers(column)
+    }
     chosen = [named_heading(cells.columns, name, "column for dataset.columns:") for name in choices.columns]
     marks = [each for each in cells.columns if plain(each) in _MARKS]
     label = _label_heading(cells, [each for each in marks if each not in chosen], choices.labels)
     taken = {*chosen, label}
-    serials = _serial_numbers([column for each, column in numeric.items() if each not in taken])
+    serials = _serial_numbers({each: column for each, column in numeric.items() if each not in taken}, top)
     words = [each for each in cells.columns if each not in numeric and not cells[each].dtype.is_nested()]
     free = [[each for each in group if each not in taken] for group in (marks, words, serials)]
     name = (
@@ -125,21 +130,23 @@ def _label_heading(cells: pl.DataFrame, free: list[str], asked: str | None) -> s
     return find_heading(free, LABEL)
 
 
-def _serial_numbers(numeric: list[pl.Series]) -> list[str]:
+def _serial_numbers(numeric: dict[str, pl.Series], top: dict[str, Any]) -> list[str]:
     """Return the columns that number things and would swamp the coordinates: by their heading, or as they count."""
 
-    def is_serial(column: pl.Series) -> bool:
-        by_heading = bool(_ID_HEADING.fullmatch(column.name))
+    def is_serial(name: str, column: pl.Series) -> bool:
+        if isinstance(top[name], float) and top[name] % 1 > 0:
+            return False
+        by_heading = bool(_ID_HEADING.fullmatch(name))
         start = column.head(100).to_list()  # these spare most columns a full pass
         if not by_heading and (len(numeric) < 3 or len(start) < 10 or len(set(start)) < len(start)):
             return False
-        if (shapes.rough_value(str(start[0])) or 0) % 1 or not _are_whole(column):
+        if (shapes.rough_value(str(top[name])) or 0) % 1 or not _are_whole(column):
             return False
         values = column.cast(pl.Float64).drop_nulls().to_numpy()
-        counts_rows = column.name.endswith("ID") or np.ptp(values) == len(column) - 1
+        counts_rows = name.endswith("ID") or np.ptp(values) == len(column) - 1
         return by_heading or (counts_rows and len(np.unique(values)) == len(column))
 
-    serials = [column.name for column in numeric if is_serial(column)]
+    serials = [name for name, column in numeric.items() if is_serial(name, column)]
     # Many columns that count are rankings, and those are the data.
     return serials if len(serials) < 3 else [name for name in serials if _ID_HEADING.fullmatch(name)]
 

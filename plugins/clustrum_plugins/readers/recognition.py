@@ -4,6 +4,7 @@ Each function returns the names of the loaders that the data could be for. With 
 """
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -16,13 +17,14 @@ from clustrum_plugins.readers import shapes
 from clustrum_plugins.readers.first_lines import first_rows, without_dictionaries
 from clustrum_plugins.readers.graph_formats import graph_format
 from clustrum_plugins.readers.objects import is_frame, library_of
-from clustrum_plugins.readers.table_kinds import matrix_kinds, table_kinds
+from clustrum_plugins.readers.table_kinds import matrix_kinds, names_a_field, table_kinds
 from clustrum_plugins.toolkit.tables.binary import NPY, PARQUET, read_array, read_parquet
-from clustrum_plugins.toolkit.tables.layout import SAMPLE_ROWS, parse_rows
+from clustrum_plugins.toolkit.tables.layout import SAMPLE_ROWS, parse_rows, start_of
 from clustrum_plugins.toolkit.tables.parts import XLS, ZIP, Part, first_table, parts_of
 from clustrum_plugins.toolkit.tables.text import read_bytes
 
 _STARTS = (2**16, 2**20, 2**23)  # bytes; the next is looked at only if these leave the kind open
+_EDGE_FILE_NAME = re.compile(r"edge|\.(?:abc|ncol|el)\b", re.IGNORECASE)
 _SMALL_WORKBOOK, _FRAME_ROWS = 2**21, 6000
 
 
@@ -51,9 +53,17 @@ def _file_kinds(path: Path, size: int, _changed: int) -> set[str]:
         if not start.startswith((ZIP, XLS)):
             return _text_kinds(path, lambda size: read_bytes(path, size))
         if size < _SMALL_WORKBOOK or path.suffix.lower() == ".zip":  # a large workbook would be parsed twice
-            first = first_table(parts := parts_of(path), path)
-            return part_kinds(first if first.is_sheet else max([first, *parts], key=lambda part: len(part.content)))
+            return _packed_kinds(path)
     return {"points"} if path.suffix == ".npy" else set()
+
+
+def _packed_kinds(path: Path) -> set[str]:
+    """An archive is of its largest member's kind, and a workbook of its first table's, unless that tallies records."""
+    first = first_table(parts := parts_of(path), path)
+    if not first.is_sheet:
+        return part_kinds(max([first, *parts], key=lambda part: len(part.content)))
+    kinds, others = part_kinds(first), (first_rows(start_of(sheet.text()[0]))[0] for sheet in parts)
+    return set() if "points" in kinds and any(rows and names_a_field(rows) for rows in others) else kinds
 
 
 def part_kinds(part: Part) -> set[str]:
@@ -65,7 +75,7 @@ def part_kinds(part: Part) -> set[str]:
     return set()
 
 
-def _text_kinds(path: Path, read: Any) -> set[str]:
+def _text_kinds(path: Path, read: Callable[[int], bytes]) -> set[str]:
     for size in _STARTS:
         whole = len(content := read(size)) < size
         start = Part(path, content).text("latin_1")[0].decode()  # any bytes are Latin-1, and letters matter little here
@@ -86,7 +96,7 @@ def _text_kinds(path: Path, read: Any) -> set[str]:
         kinds = table_kinds(rows, whole, spaced=layout.separator == " ")
         if len(kinds) < 2 or whole or size > _STARTS[0]:
             break
-    return kinds
+    return {"edges"} if len(kinds) > 1 and _EDGE_FILE_NAME.search(path.name) else kinds
 
 
 def _array_kinds(data: Any) -> set[str]:

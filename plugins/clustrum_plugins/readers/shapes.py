@@ -46,8 +46,10 @@ def holds_numbers(cells: Sequence[str]) -> bool:
 
 def rough_value(cell: str) -> float | None:
     """Return a cell's value well enough to tell zero, whole and equal numbers; None if it is no number."""
-    try:
-        return float(cell.replace(",", ".").replace("\u2212", "-")) if is_number(cell) else None
+    if not is_number(cell):
+        return None
+    try:  # of several marks, all but the last part thousands
+        return float(re.sub(r"\s|[.,](?=.*[.,])", "", cell).replace(",", ".").replace("\u2212", "-"))
     except ValueError:
         return None
 

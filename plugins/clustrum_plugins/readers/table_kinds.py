@@ -19,7 +19,7 @@ def table_kinds(rows: Rows, whole: bool, *, spaced: bool = False, headed: bool =
     top = rows[:SAMPLE_ROWS]
     if shapes.end_headings(top[0]) or shapes.is_vosviewer_map(top[0]):
         return {"edges"}
-    if _names_a_field(top):
+    if names_a_field(top):
         return set()
     if kinds := matrix_kinds(top, whole and len(rows) == len(top)):
         return kinds
@@ -27,7 +27,7 @@ def table_kinds(rows: Rows, whole: bool, *, spaced: bool = False, headed: bool =
     width = widths[len(widths) // 2]
     if spaced and 3 * widths.count(width) < 2 * len(widths):  # prose
         return set()
-    if len(top[0]) == width - 1 > 1 and all(map(is_word, top[0])):
+    if len(top[0]) == width - 1 > 1 and all(map(is_word, top[0])) and _numeric(top, width - 2):
         top = [["", *top[0]], *top[1:]]  # R writes no heading above the row names
     header = headed or shapes.has_header(top)
     if width in (3, 4) and not top[0][0] and shapes.counts([row[0] for row in top[1:]]):  # pandas's row numbers
@@ -40,16 +40,17 @@ def table_kinds(rows: Rows, whole: bool, *, spaced: bool = False, headed: bool =
         if all(value is not None and value >= 0 and value.is_integer() for value in values):
             if _recur(ends):
                 return {"edges", "points"} if header else {"edges"}
-            return {"points"} if whole and (_scattered(ends) or headed) else {"edges", "points"}
+            return {"points"} if headed or (whole and _scattered(ends)) else {"edges", "points"}
         named = None in values and 2 * sum(bool(value and value % 1) for value in values) < len(values)
         words = set(values) == {None} and (spaced or (width == 3 and not header) or shapes.twin_stem(top[0]))
-        if named and (words or _recur(ends)) and not any(_holds_lists(top, index) for index in (0, 1)):
+        filled = all(shapes.column(top, index) and not _holds_lists(top, index) for index in (0, 1))
+        if named and filled and (words or _recur(ends)):
             return {"edges"}
     return _point_kinds(top, header, width)
 
 
-def _names_a_field(rows: Rows) -> bool:
-    """A matrix may have such a word among its names, but then it heads a column of numbers."""
+def names_a_field(rows: Rows) -> bool:
+    """Say whether a heading is one of records. A matrix may have such a name too, but above a column of numbers."""
     return any(
         _RECORD_HEADINGS.search(plain(cell)) and (index == 0 or len(rows[0]) < 4 or not _numeric(rows, index))
         for index, cell in enumerate(rows[0][: shapes.SAMPLE_COLUMNS])

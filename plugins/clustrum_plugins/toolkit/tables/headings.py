@@ -17,6 +17,8 @@ _NUMBER = re.compile(r"[-+\u2212]?(?:[.,]?\d[\d.,]*(?:\s\d{3}[\d.,]*)*(?:e[-+]?\
 
 def plain(heading: str) -> str:
     """Return a heading without case, spaces or punctuation, so that `Node 1` is `node1`."""
+    if heading.isascii() and heading.isalnum():
+        return heading.lower()
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", heading).casefold())
 
 
