@@ -4,7 +4,7 @@ from clustrum.base.errors import unknown
 from clustrum.base.files import expand_paths, from_home
 from clustrum.base.machine import require_memory
 from clustrum.base.words import counted, listing
-from clustrum.drawing.style import cluster_colour, font_families, new_figure, shorten
+from clustrum.drawing.style import cluster_colour, font_families, new_figure, shorten, style_axes
 from clustrum.report.wording import views_used
 from clustrum.runs.job import varying
 from clustrum.store.spreadsheet import write_csv
@@ -28,6 +28,7 @@ __all__ = [
     "require_memory",
     "run_names",
     "shorten",
+    "style_axes",
     "term_keys",
     "tidy_text",
     "unknown",

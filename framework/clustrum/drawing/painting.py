@@ -29,7 +29,7 @@ RASTER_FROM = 2000  # nodes, past which the dots of an SVG file are one image
 
 
 def paint(
-    scene: Scene, labels: Sequence[str | None], *, title: str, legend: Mapping[int, str], max_labels: int = 70
+    scene: Scene, labels: Sequence[str | None], *, legend: Mapping[int, str], title: str = "", max_labels: int = 70
 ) -> Figure:
     """Return the figure of a scene. `labels` follow the scene's nodes."""
     low = (scene.positions - scene.radii[:, None]).min(axis=0)
@@ -80,14 +80,18 @@ def _paint_edges(axes: Axes, scene: Scene, places: Floats) -> None:
 
 
 def _paint_nodes(axes: Axes, scene: Scene, places: Floats, radii: Floats) -> None:
+    if len(places) > RASTER_FROM:  # the first nodes go on top, as on the page
+        (x, y), areas = places[::-1].T, (2 * radii[::-1].clip(0.5)) ** 2
+        axes.scatter(x, y, areas, scene.colours[::-1], lw=0, rasterized=True, zorder=2)
+        return
     circle, colours = Path.unit_circle(), np.array(scene.colours)
     outlines = places[:, None] + radii[:, None, None] * np.asarray(circle.vertices)
-    rim = min(0.6, radii.min() / 6) if scene.laid_out or len(places) <= RASTER_FROM else 0
+    rim = min(0.6, radii.min() / 6)
     for colour in dict.fromkeys(scene.colours):
         own = outlines[colours == colour]
         discs = Path(own.reshape(-1, 2), np.tile(np.asarray(circle.codes), len(own)))
         patch = PathPatch(discs, facecolor=colour, edgecolor="white", linewidth=rim, zorder=2)
-        axes.add_artist(patch).set_rasterized(len(places) > RASTER_FROM)
+        axes.add_artist(patch)
 
 
 def _paint_labels(

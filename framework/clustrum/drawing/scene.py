@@ -7,16 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.sparse import csgraph
 
-from clustrum.drawing.layout import arrange, edge_ranks
+from clustrum.drawing.layout import arrange, shapes
 from clustrum.drawing.style import FAINT, cluster_colour
 from clustrum.values.arrays import Floats
 from clustrum.values.clustering import Clustering
 from clustrum.values.graph import Graph
 from clustrum.values.nodes import coordinates, prominence, ranks_within
 
-MAX_NODES, MAX_POINTS = 1000, 10_000
+MAX_NODES, MAX_POINTS, MAX_PAPERS = 1000, 10_000, 50_000
 ALWAYS_LABELLED = 100  # nodes
 MAX_CLUSTERS, MAX_HUBS = 150, 200  # what a graph that does not fit whole is cut down to
 EDGES_A_NODE, MIN_EDGES = 3, 700
@@ -66,17 +65,22 @@ def build_scene(
     standing = prominence(graph, partition) if sizes is None else np.asarray(sizes, np.float64)
     vectors = coordinates(graph) if positions is None else np.asarray(positions, np.float64)
     asked = np.arange(len(graph)) if nodes is None else np.unique(np.arange(len(graph))[np.asarray(nodes)])
-    shown = asked[_choose(groups[asked], standing[asked], seed, sample=vectors is not None)]
-    notes = [] if len(shown) == len(asked) else [_left_out(groups, shown, asked, sample=vectors is not None)]
+    are_papers = graph.node_kind == "documents" and vectors is None and len(asked) > MAX_NODES
+    sample = MAX_PAPERS if are_papers else 0 if vectors is None else MAX_POINTS
+    shown = asked[_choose(groups[asked], standing[asked], seed, sample)]
+    notes = [] if len(shown) == len(asked) else [_left_out(groups, shown, asked, sample=bool(sample))]
 
-    plain_points = vectors is not None and positions is None and max_edges is None
-    weights = sparse.csr_array((len(shown),) * 2) if plain_points else graph.weights[shown][:, shown]
-    sized = vectors is None or sizes is not None or graph.frequency is not None
+    # The edges of thousands of papers would be a haze, and where they stand tells the same.
+    is_plain = (are_papers or (vectors is not None and positions is None)) and max_edges is None
+    weights = sparse.csr_array((len(shown),) * 2) if is_plain else graph.weights[shown][:, shown]
+    sized = (vectors is None and not are_papers) or sizes is not None or graph.frequency is not None
     radii = _radii(standing[shown]) if sized else np.full(len(shown), np.interp(len(shown), [150, 800], [0.25, 0.4]))
     if vectors is None:
-        apart = csgraph.connected_components(weights)[1] if clustering is None else groups[shown]
         margin = np.interp(len(shown), [60, 600], [0.45, 0.12])  # few nodes leave room for all their labels
-        places = arrange(weights, np.unique(apart, return_inverse=True)[1], radii + margin, seed)
+        order = np.argsort(shown)  # the graph's own, which no clustering changes
+        own = shown[order]
+        parts = graph.memo(("layout", own.tobytes(), seed), lambda: shapes(graph.weights[own][:, own], seed))
+        places = arrange(parts, radii[order] + margin)[np.argsort(order)]
     else:
         places = _flatten(vectors[shown])
         if vectors.shape[1] > 2:
@@ -84,7 +88,8 @@ def build_scene(
 
     edges = sparse.triu(weights, format="coo")
     limit = max(MIN_EDGES, EDGES_A_NODE * len(shown)) if max_edges is None else max_edges
-    kept = np.lexsort((-edges.data, edge_ranks(edges)))[:limit]
+    ranks = ranks_within(np.concatenate(edges.coords), np.tile(edges.data, 2)).reshape(2, -1).min(axis=0)
+    kept = np.lexsort((-edges.data, ranks))[:limit]
     if 0 < len(kept) < edges.nnz:
         notes.append(f"Each node's strongest edges are drawn: {len(kept):,} of the {edges.nnz:,} between these nodes.")
     alone = partition.sizes[partition.labels[shown]] == 1
@@ -108,7 +113,7 @@ def _groups(clustering: Clustering | ArrayLike | None, n: int) -> np.ndarray:
     return clustering.labels if isinstance(clustering, Clustering) else np.asarray(clustering, np.int32)
 
 
-def _choose(groups: np.ndarray, standing: Floats, seed: int, *, sample: bool) -> np.ndarray:
+def _choose(groups: np.ndarray, standing: Floats, seed: int, sample: int) -> np.ndarray:
     """Return the nodes to show: the large groups' leaders first, then the rest, each group getting its share.
 
     The leading nodes of the whole graph are always among them, since some methods leave the hubs alone.
@@ -117,7 +122,7 @@ def _choose(groups: np.ndarray, standing: Floats, seed: int, *, sample: bool) ->
     ranks = ranks_within(groups, standing)
     if sample:  # the points nearest the centres would misrepresent the clusters' shapes
         lots = np.random.default_rng(seed).random(len(groups))
-        return np.argsort(np.where(ranks, lots, 0), kind="stable")[:MAX_POINTS]
+        return np.argsort(np.where(ranks, lots, 0), kind="stable")[:sample]
     order = np.argsort((ranks + 1) / sizes[groups] ** 0.75, kind="stable")
     if len(order) > MAX_NODES:
         place = np.full(len(order), np.inf)
@@ -131,7 +136,7 @@ def _choose(groups: np.ndarray, standing: Floats, seed: int, *, sample: bool) ->
 
 def _left_out(groups: np.ndarray, shown: np.ndarray, asked: np.ndarray, *, sample: bool) -> str:
     if sample:
-        return f"A random sample of {len(shown):,} of the {len(asked):,} points is shown."
+        return f"A random sample of {len(shown):,} of the {len(asked):,} nodes is shown."
     total = len(np.unique(groups[asked]))
     source = f"the {MAX_CLUSTERS} largest of {total:,} clusters" if total > MAX_CLUSTERS else "each cluster"
     leading = f", overall and in {source}" if total > 1 else ""

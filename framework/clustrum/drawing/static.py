@@ -30,11 +30,12 @@ def draw_map(
     max_edges: int | None = None,
     seed: int = 0,
 ) -> Figure:
-    """Draw a graph with its clusters grouped and coloured, and as many labels as fit without overlapping.
+    """Draw a graph with its clusters coloured, and as many labels as fit without overlapping.
 
-    A graph of over 1,000 nodes shows its clusters' leading nodes, and says so. Points are drawn where they are.
+    Positions come from the edges alone, and points are drawn where they are. A graph of over 1,000 nodes, unless they
+    are papers or points, shows its clusters' leading nodes, and says so.
 
-    clustering: a Clustering, or a group number for each node. Without one, the components are packed side by side.
+    clustering: a Clustering, or a group number for each node.
     nodes: the indices of the nodes to show.
     labels, positions, sizes: an entry for each node of the graph. By default the nodes' names, a layout, and their
         frequencies or total weights. A label of None is left out.

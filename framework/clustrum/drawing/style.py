@@ -30,17 +30,17 @@ def cluster_colour(number: int) -> str:
     return PALETTE[number % len(PALETTE)]
 
 
-def new_figure(title: str = "", *, width: float = 7.5, height: float = 4.5) -> tuple[Figure, Axes]:
-    """Return a figure, of a size in inches, and its one pair of axes."""
+def new_figure(*, width: float = 7.5, height: float = 4.5) -> tuple[Figure, Axes]:
+    """Return a figure, of a size in inches, and its one pair of axes. Its title is its caption, as in a journal."""
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(width, height), layout="constrained")
-    return figure, style_axes(figure.add_subplot(), title)
+    return figure, style_axes(figure.add_subplot())
 
 
-def style_axes(axes: Axes, title: str) -> Axes:
-    """Give axes their title and a quiet frame."""
-    axes.set_title(title, loc="left", color=INK, fontsize=12, fontweight="bold", pad=10, parse_math=False)
+def style_axes(axes: Axes, title: str = "") -> Axes:
+    """Give axes a quiet frame and, if they are one of several panels, their title."""
+    axes.set_title(title, loc="left", color=INK, fontsize=11, fontweight="bold", pad=8, parse_math=False)
     axes.spines[["top", "right"]].set_visible(False)
     axes.spines[["left", "bottom"]].set_color(FAINT)
     axes.tick_params(color=FAINT, labelcolor=MUTED, labelsize=9)

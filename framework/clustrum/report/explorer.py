@@ -13,6 +13,7 @@ from scipy import sparse
 from clustrum.drawing.scene import Scene
 from clustrum.drawing.style import FAINT, PALETTE
 from clustrum.report.annotations import annotations_of, tones
+from clustrum.report.overlays import measures, regions
 from clustrum.report.papers import describe_papers, order_in_words, reading_order
 from clustrum.report.wording import node_noun
 from clustrum.runs.naming import clipped, member_ranks
@@ -43,11 +44,13 @@ def explorer_data(
         nodes = nodes.with_columns(degree=np.diff(graph.weights.indptr))
     nodes = nodes[listed]
     clusters = clusters.filter(pl.col("cluster").is_in(nodes["cluster"].implode())).drop("leading")
+    place = np.full(len(graph), -1)
+    place[listed] = np.arange(len(listed))
     notes = [scene.note]
     if len(listed) < len(graph):
         notes.append(f"Search covers {len(listed):,} of the {len(graph):,} nodes; clusters.csv holds them all.")
     papers = holdings = None
-    if with_papers and (documents := result.dataset.documents) is not None:
+    if (documents := result.dataset.documents if with_papers else None) is not None:
         papers, holdings = _papers(documents, graph, listed)
     return {
         "noun": node_noun(result.params),
@@ -57,13 +60,15 @@ def explorer_data(
         "clusters": _columns(clusters) | _remarks(clusters, result, "cluster"),
         "clusterCount": result.clustering.n_clusters,
         "map": {
-            "nodes": np.searchsorted(listed, scene.nodes).tolist(),
-            "places": np.column_stack([scene.positions, scene.radii]).round(3).tolist(),
+            "nodes": place[scene.nodes].tolist(),  # -1 for a paper that is only a dot
+            "clusters": scene.groups.tolist(),
+            "places": np.column_stack([scene.positions, scene.radii]).round(2).tolist(),
+            "measures": {each.name: each.gather(scene.nodes).to_list() for each in measures(documents, graph)},
             "edges": scene.ends.tolist(),
             "widths": scene.widths.round(2).tolist(),
             "emphasis": scene.emphasis.round(2).tolist(),
             "labelled": scene.labelled,
-            "headings": headings(graph, scene, clusters),
+            "regions": regions(result, graph, scene, clusters),
         },
         "links": _links(graph.weights[listed][:, listed]) if scene.laid_out else None,
         "papers": papers,
@@ -72,24 +77,13 @@ def explorer_data(
     }
 
 
-def headings(graph: Graph, scene: Scene, clusters: pl.DataFrame) -> dict[int, str]:
-    """Name each large cluster of papers at its middle node, since a map has no room for the papers' titles."""
-    if scene.labelled or graph.node_kind != "documents":
-        return {}
-    found = {}
-    for cluster, name in clusters.filter(pl.col("size") > len(graph) / 100).select("cluster", "name").iter_rows():
-        places = np.flatnonzero(scene.groups == cluster)
-        offsets = scene.positions[places] - scene.positions[places].mean(axis=0)
-        found[int(places[np.hypot(*offsets.T).argmin()])] = name.partition(" · ")[0]
-    return found
-
-
 def _listed_nodes(result: Result, graph: Graph, scene: Scene, ranks: np.ndarray) -> np.ndarray:
     clustering = result.clustering
     precedence = (ranks + 1) / clustering.sizes[clustering.labels]
-    precedence[scene.nodes] = np.arange(-len(scene.nodes), 0)
     limit = MAX_LISTED_DOCUMENTS if graph.node_kind == "documents" else MAX_LISTED_NODES
-    return np.sort(np.argsort(precedence, kind="stable")[: max(limit, len(scene.nodes))])
+    if len(scene.nodes) <= limit:
+        precedence[scene.nodes] = np.arange(-len(scene.nodes), 0)
+    return np.sort(np.argsort(precedence, kind="stable")[:limit])
 
 
 def _columns(table: pl.DataFrame) -> dict[str, list]:

@@ -19,14 +19,24 @@ FILES = {
     "exports/pajek.clu": "Pajek: the partition",
 }
 DEFAULT_UP_TO = 60_000  # nodes and edges together; a larger graph is exported on request
+VOSVIEWER_UP_TO = 500_000  # since only its strongest edges are written
 _NOT_IN_XML = r"[\p{Cc}\x{FFFE}\x{FFFF}]"
 
 
-def write_exports(result: Result, folder: Path) -> None:
-    """Write the `FILES`. VOSviewer and Pajek number from 1, so cluster 0 is their cluster 1."""
+def write_exports(result: Result, folder: Path, *, is_asked: bool = True) -> None:
+    """Write the `FILES`; unasked, those that the graph is small enough for. VOSviewer and Pajek count from 1."""
+    size = len(result.graph) + result.graph.weights.nnz // 2
+    if size > VOSVIEWER_UP_TO and not is_asked:
+        return
     graphml, gexf, vosviewer, network, partition = (folder / name for name in FILES)
     graphml.parent.mkdir(exist_ok=True)
     labels = display_names(result.graph).str.replace_all(_NOT_IN_XML, " ")
+    lower, higher, weight = result.graph.edges()
+    links = pl.DataFrame({"source_id": lower + 1, "target_id": higher + 1, "strength": weight})
+    vosviewer.write_text(vosviewer_json(result, labels, links), encoding="utf-8")
+    if size > DEFAULT_UP_TO and not is_asked:
+        return
+
     converted = result.to_igraph()
     for column in result.node_attributes().rename({"node": "name"}).select(pl.col(pl.String)):
         converted.vs[column.name] = column.str.replace_all(_NOT_IN_XML, " ").fill_null("").to_list()
@@ -34,11 +44,8 @@ def write_exports(result: Result, folder: Path) -> None:
     with graphml.open("wb") as file:
         converted.write_graphml(file, prefixattr=False)
 
-    lower, higher, weight = result.graph.edges()
-    links = pl.DataFrame({"source_id": lower + 1, "target_id": higher + 1, "strength": weight})
     attributes = result.node_attributes().rename({"node": "name"})
     gexf.write_text(_gexf(labels, attributes, links), encoding="utf-8")
-    vosviewer.write_text(vosviewer_json(result, labels, links), encoding="utf-8")
 
     # Pajek has no way to escape a quotation mark, and reads UTF-8 only behind a byte-order mark.
     quoted = labels.str.replace_all('"', "'")

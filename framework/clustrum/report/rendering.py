@@ -15,7 +15,8 @@ from clustrum.base.words import counted, number
 from clustrum.drawing.style import cluster_colour, shorten
 from clustrum.report.wording import setting
 
-_SCRIPTS = ("dom", "address", "tables", "model", "search", "gestures", "map", "views", "explorer", "print", "page")
+_SCRIPTS = ["dom", "address", "tables", "model", "search", "gestures", "colours", "map"]
+_SCRIPTS += ["views", "explorer", "print", "page"]
 
 
 def render(template: str, without_folders: Callable[[str], str], /, **content: Any) -> str:

@@ -18,7 +18,8 @@ from clustrum.plugin.scoring import leading_scores, scores
 from clustrum.report import exports
 from clustrum.report.annotations import Annotation, annotations_of
 from clustrum.report.exhibits import Exhibit, exhibits
-from clustrum.report.explorer import explorer_data, headings
+from clustrum.report.explorer import explorer_data
+from clustrum.report.overlays import regions
 from clustrum.report.tables import FIRST_ROWS, Table, tabulate
 from clustrum.report.wording import headline, node_noun
 from clustrum.runs.naming import name_clusters
@@ -72,16 +73,15 @@ def view_run(result: Result, folder: Path, *, in_sweep: bool, export: bool, chos
     map_name = "best_map" if in_sweep else "map" if "map" not in result.record.figures else "main_map"
     if chosen and problem is None:
         with publishing(folder) as draft:
-            _save_map(graph, scene, clusters, heading, draft, map_name)
-            # The edges between points cost a search for neighbours, which the run may not have needed.
-            if export or (scene.laid_out and len(graph) + graph.weights.nnz // 2 <= exports.DEFAULT_UP_TO):
-                exports.write_exports(result, draft)
+            _save_map(result, scene, clusters, draft, map_name)
+            if export or scene.laid_out:  # the edges between points cost a search, which the run may not have needed
+                exports.write_exports(result, draft, is_asked=export)
     beside = {f"figures/{map_name}.svg": "The map, for a paper; also as PNG", **exports.FILES}
     files |= {name: purpose for name, purpose in beside.items() if chosen and (folder / name).exists()}
 
     declared = scores()
     annotations = annotations_of(clusters, result, "cluster")
-    folded = ["cluster_name", *(each.table for each in annotations)]
+    folded = ["cluster_name", "part_name", *(each.table for each in annotations)]
     return RunView(
         record=result.record,
         heading=heading,
@@ -123,14 +123,15 @@ def _graph_without_edges(result: Result) -> Graph:
     return Graph(nodes["node"], sparse.csr_array((len(nodes), len(nodes))), frequency=frequency)
 
 
-def _save_map(graph: Graph, scene: Scene, clusters: pl.DataFrame, title: str, folder: Path, name: str) -> None:
+def _save_map(result: Result, scene: Scene, clusters: pl.DataFrame, folder: Path, name: str) -> None:
     if scene.labelled:
-        labels = display_names(graph).gather(scene.nodes).to_list()
+        labels = display_names(result.graph).gather(scene.nodes).to_list()
     else:
-        labels = list(map(headings(graph, scene, clusters).get, range(len(scene.nodes))))
+        names = {place: text for place, text, depth in regions(result, result.graph, scene, clusters) if not depth}
+        labels = list(map(names.get, range(len(scene.nodes))))
     named = clusters.filter(pl.col("size") > 1).head(LEGEND_ENTRIES).select("cluster", "size", "name")
     legend = {cluster: f"{cluster} ({size:,}): {text}" for cluster, size, text in named.iter_rows()}
-    save_exhibits({}, {name: paint(scene, labels, title=title, legend=legend)}, folder)
+    save_exhibits({}, {name: paint(scene, labels, legend=legend)}, folder)
 
 
 def _score_rows(record: Record) -> list[ScoreRow]:

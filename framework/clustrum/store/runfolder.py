@@ -81,7 +81,9 @@ def save_exhibits(tables: Mapping[str, pl.DataFrame], figures: Mapping[str, Figu
         save_table(table, folder / "tables" / name)
     for name, figure in figures.items():
         (folder / "figures").mkdir(exist_ok=True)
-        with one_font_warning():
+        from matplotlib import rc_context
+
+        with one_font_warning(), rc_context({"svg.fonttype": "none"}):  # text stays text, for an editor to change
             for suffix in ("svg", "png"):
                 figure.savefig(folder / "figures" / f"{name}.{suffix}", dpi=200)
 

@@ -67,7 +67,7 @@ def pilot_figure(words: str, clusters: Sequence[int], scores: Sequence[float], k
 def _against_clusters(words: str, counts: Sequence[int]) -> tuple[Figure, Axes]:
     from matplotlib.ticker import LogLocator, MaxNLocator
 
-    figure, axes = new_figure(f"{words[0].upper()}{words[1:]} by number of clusters", width=6.5, height=4.6)
+    figure, axes = new_figure(width=6.5, height=4.6)
     if max(counts) > 8 * min(counts):
         axes.set_xscale("log")
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if max(counts) < 500 * min(counts) else (1,)))
@@ -85,7 +85,7 @@ def agreement_figure(names: Sequence[str], matrix: Floats) -> Figure:
     # Names may differ only at their ends, so they are written whole, once each, and the columns go by their numbers.
     labels = [f"{textwrap.fill(shorten(name, 300), 38)}  ({number})" for number, name in enumerate(names, 1)]
     lines = max(label.count("\n") + 1 for label in labels)
-    figure, axes = new_figure("Agreement between results", width=7.5, height=max(4.6, 1 + 0.17 * lines * len(names)))
+    figure, axes = new_figure(width=7.5, height=max(4.6, 1 + 0.17 * lines * len(names)))
     shown = matrix[:, :-1]
     axes.pcolormesh(np.ma.masked_invalid(shown), cmap="Blues", vmin=0, vmax=1, edgecolors="white", linewidth=1)
     for row, column in np.argwhere(np.isfinite(shown)):

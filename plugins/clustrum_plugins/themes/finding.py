@@ -82,6 +82,7 @@ def find_themes(
         .with_columns(remark=pl.when(pl.col("theme").is_null()).then(pl.lit("too little text")))
         .sort("theme", "fit", "id", descending=[False, True, False], nulls_last=True)
     )
+    found["part_name"] = found["papers"].select(node="id", name="subtheme_name")
     found["cluster_name"] = found["themes"].select(cluster="theme", name="name")
     findings = Findings(tables=found, captions={name: text for name, text in tables.CAPTIONS.items() if name in found})
     if recurring.clusters.counts.any():

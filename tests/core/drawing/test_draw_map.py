@@ -9,6 +9,10 @@ from hypothesis import strategies as st
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from scipy import sparse
 from scipy.spatial.distance import cdist, pdist
+from sklearn.cluster import KMeans
+from sklearn.manifold import trustworthiness
+from sklearn.metrics import silhouette_score
+from sklearn.neighbors import kneighbors_graph
 
 import clustrum
 from clustrum.drawing import scene as scenes
@@ -114,3 +118,30 @@ def test_characters_that_no_font_has_give_one_line_of_warning(monkeypatch, recwa
         figure.savefig(io.BytesIO(), format="png")
     assert len(said) == 1
     assert not recwarn
+
+
+def test_positions_do_not_depend_on_the_clustering(rng):
+    graph, clustering = planted([60, 40, 30], rng)
+    places = []
+    for labels in (clustering, rng.permutation(clustering.labels)):
+        scene = build_scene(clustrum.Graph(graph.nodes, graph.weights), labels)
+        places.append(scene.positions[np.argsort(scene.nodes)])
+    assert np.array_equal(*places)
+
+
+def papers(vectors):
+    links = kneighbors_graph(vectors, 12)
+    return clustrum.Graph(list(map(str, range(len(vectors)))), links + links.T, node_kind="documents")
+
+
+def test_every_paper_is_drawn_near_its_neighbours_and_a_gap_needs_a_group(rng):
+    groups = np.arange(1500) % 5
+    noise = rng.normal(size=(1500, 5))
+    gaps = []
+    for vectors in (noise + 5 * np.eye(5)[groups], noise):
+        labels = KMeans(5, n_init=1, random_state=0).fit_predict(vectors)
+        scene = build_scene(papers(vectors), labels)
+        assert sorted(scene.nodes) == list(range(1500))
+        assert trustworthiness(vectors[scene.nodes], scene.positions, n_neighbors=10) > 0.9
+        gaps.append(silhouette_score(scene.positions, scene.groups))
+    assert gaps[0] > 0.6 > 0.4 > gaps[1]

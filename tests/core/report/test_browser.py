@@ -27,7 +27,7 @@ def sweep_page(saved, awkward, tmp_path_factory):
     tables = {"leaderboard": pl.DataFrame(ranking), "awkward": pl.DataFrame({awkward[0]: awkward})}
     findings = clustrum.Findings(
         tables=tables,
-        figures={"awkward": new_figure(awkward[0])[0]},
+        figures={"awkward": style_axes(new_figure()[1], awkward[0]).figure},
         captions={"awkward": awkward[0]},
         notes=[f"Use {awkward[0]}.", awkward[1]],
         warnings=[awkward[0]],

@@ -70,7 +70,7 @@ def test_control_characters_and_too_many_clusters_still_give_files_that_open(tmp
 def test_a_large_graph_is_exported_only_on_request(corpus, tmp_path, call, monkeypatch):
     monkeypatch.setattr(exports, "DEFAULT_UP_TO", 5)
     folder = clustrum.run(corpus, out=tmp_path / "run").folder
-    assert not (folder / "exports").exists()
+    assert [file.name for file in (folder / "exports").iterdir()] == ["vosviewer.json"]
     call("report", folder, "--export")
     assert all((folder / name).exists() for name in exports.FILES)
 
@@ -98,3 +98,16 @@ def test_vosviewer_gets_coordinates_where_there_are_no_links(saved, tmp_path):
     assert network["links"] == []
     assert len({(item["x"], item["y"]) for item in network["items"]}) == 5
     assert '"x":' not in (saved.folder / "exports" / "vosviewer.json").read_text("utf-8")
+
+
+def test_vosviewer_gets_years_citations_links_and_each_items_strongest_edges(tmp_path, monkeypatch):
+    monkeypatch.setattr("clustrum.report.vosviewer.MOST_LINKS", 1)
+    facts = {"year": range(2000, 2012), "citations": range(12), "doi": [f"10.1000/<{n}>" for n in range(12)]}
+    papers = pl.DataFrame({"keywords": [["all", f"pair {n // 2}"] for n in range(12)], **facts})
+    for graph in ("coupling", "cooccurrence"):
+        clustrum.run(papers, graph=graph, params={"graph.weight": "count"}, out=tmp_path / graph)
+    terms, coupled = (json.loads(file.read_text())["network"] for file in sorted(tmp_path.glob("*/*/vosviewer.json")))
+    first = min(coupled["items"], key=lambda item: item["scores"]["Year"])
+    assert (first["scores"], first["url"]) == ({"Year": 2000, "Citations": 0}, "https://doi.org/10.1000/%3C0%3E")
+    assert (len(coupled["links"]), sum(link["strength"] == 2 for link in coupled["links"])) == (36, 6)
+    assert {item["label"]: item["scores"]["Mean year"] for item in terms["items"]}["pair 5"] == 2010.5

@@ -181,7 +181,7 @@ def test_with_no_best_run_none_is_saved_or_called_so(corpus, tmp_path, call):
 def test_a_sweep_holds_its_papers_once_and_as_many_runs_as_fit(corpus, tmp_path, call, monkeypatch):
     call("-m", corpus, "clusterer=leiden,louvain,walktrap", "tracking=none", "ranks=1", "out=sweep")
     page = (tmp_path / "sweep" / "report.html").read_text("utf-8")
-    assert (page.count('data-of="'), page.count("Birds, part 3")) == (3, 1)
+    assert (page.count('data-of="'), page.count('"Birds, part 3"')) == (3, 1)
     monkeypatch.setattr("clustrum.report.sweepview.OTHER_RUNS_BYTES", 100)
     call("report", "sweep")
     page = (tmp_path / "sweep" / "report.html").read_text("utf-8")

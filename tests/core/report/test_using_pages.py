@@ -161,7 +161,7 @@ def test_a_node_leads_to_all_its_links(page, hub, search):
 
 def test_a_node_that_is_not_drawn_shows_its_own_cluster_and_says_so(page, search, tmp_path, monkeypatch):
     monkeypatch.setattr("clustrum.drawing.scene.MAX_NODES", 8)
-    monkeypatch.setattr("clustrum.drawing.scene.MAX_HUBS", 0)
+    monkeypatch.setattr("clustrum.drawing.scene.MAX_PAPERS", 8)
     monkeypatch.setattr("clustrum.report.explorer.MAX_LINKS", 0, raising=False)
     keywords = [["a", "b", "c"]] * 12 + [["x", "y", "z"]] * 12 + [["x", "y", "a"]]
     papers = pl.DataFrame({"title": [*(f"Paper {number}" for number in range(24)), "Stray"], "keywords": keywords})
@@ -198,13 +198,13 @@ def test_a_leaderboard_row_opens_its_run(page, wide_sweep):
     page.reload()
     expect(page.locator("#map h2:visible")).to_contain_text("Job 0001: resolution=50")
     expect(page.locator(".panel h4")).to_contain_text("8 terms alone")
-    expect(page.locator("#clusters tbody tr:visible")).to_have_count(8)
+    expect(page.locator("#clusters [data-cluster]:visible")).to_have_count(8)
     page.locator("#clusters [data-cluster='7']:visible").click()
     expect(page.locator(".paper").first).to_be_visible()
     page.go_back()
     page.go_back()
     expect(page.locator("#map h2:visible")).to_contain_text("The best run")
-    expect(page.locator("#clusters tbody tr:visible")).to_have_count(2)
+    expect(page.locator("#clusters [data-cluster]:visible")).to_have_count(2)
 
 
 @pytest.mark.parametrize(("width", "columns"), [(1280, 7), (380, 3)])
@@ -229,3 +229,21 @@ def test_paper_has_every_column_and_says_which_rows_it_lacks(page, wide_sweep, p
     expect(page.locator("details[open], .printed")).to_have_count(0)
     page.get_by_role("button", name="Show 120 rows").click()
     assert "min_count=119" in printed(page)
+
+
+def test_papers_are_coloured_by_year_from_the_keyboard_and_a_reload_keeps_that(page, tmp_path, monkeypatch):
+    monkeypatch.setattr("clustrum.drawing.scene.MAX_NODES", 8)
+    monkeypatch.setattr("clustrum.report.explorer.MAX_LISTED_DOCUMENTS", 6)  # the others are only dots
+    papers = pl.DataFrame({"keywords": [["a", "b"], ["x", "y"]] * 12, "year": [2001, 2020] * 12})
+    page.goto(address(clustrum.run(papers, graph="coupling", out=tmp_path / "run").folder))
+
+    def shows(colour):
+        page.wait_for_timeout(200)
+        return np.isclose(picture(page), to_rgb(colour), atol=0.005).all(axis=2).any()
+
+    assert (shows(cluster_colour(1)), shows("#f2d81e")) == (True, False)
+    tab_to(page, page.get_by_role("combobox"))
+    page.keyboard.press("ArrowDown")
+    assert (shows(cluster_colour(1)), shows("#f2d81e")) == (False, True)
+    page.reload()
+    expect(page.locator(".key")).to_have_text("≤ 2001≥ 2020")

@@ -14,9 +14,9 @@ const address = {
   // Make `place` a new step in the history, or else the present one. `memory` is what it starts with.
   go(place, { replace = false, memory = {} } = {}) {
     this.write("replaceState");
-    const { steps = 0, tables } = this.memory;
+    const { steps = 0, tables, colour } = this.memory;
     this.place = Object.fromEntries(Object.entries(place).filter(([, value]) => value != null && value !== ""));
-    this.memory = { ...memory, tables, steps: replace ? steps : steps + 1 };
+    this.memory = { ...memory, tables, colour, steps: replace ? steps : steps + 1 };
     this.write(replace ? "replaceState" : "pushState");
   },
 

@@ -6,9 +6,14 @@ class Explorer {
     this.runs = [...document.querySelectorAll("script[data-of]")].map((script) => script.dataset.of);
     this.map = new ClusterMap(root.querySelector("canvas"), (camera) => address.remember({ camera }));
     listenToGestures(this.map, (node) => {
-      if (node) this.open({ node: node.id }, { focus: false });
+      if (node) this.open(node.name ? { node: node.id } : { cluster: node.cluster.cluster }, { focus: false });
       else if (this.map.lit) this.open({}, { focus: false });
     });
+    this.colours = root.querySelector("select");
+    this.colours.onchange = () => {
+      address.remember({ colour: this.colours.value });
+      this.colour();
+    };
     this.input.oninput = () => {
       // All the letters of one search are one step back.
       address.go({ run: address.place.run, search: this.input.value }, { replace: "search" in address.place });
@@ -55,13 +60,24 @@ class Explorer {
     const back = lit && button("more back", () => (address.memory.steps ? history.back() : this.open({})), "← Back");
     this.panel.replaceChildren(element("div", {}, back, content.flat()));
     this.panel.scrollTop = 0;
-    this.map.highlight(lit, chosen, memory.camera);
+    // A cluster's papers that are only dots stand out with it.
+    const dots = "cluster" in place ? this.model.drawn.filter((node) => !node.name && node.cluster.cluster === +place.cluster) : [];
+    this.map.highlight(lit?.concat(dots), chosen, memory.camera);
+  }
+
+  colour() {
+    this.root.querySelector(".key").replaceChildren(...colourBy(this.model, this.colours.value));
+    this.map.redraw();
   }
 
   load(run) {
     const model = modelOf(run);
-    Object.assign(this, { run, views: new Views(model, (place) => this.open(place)) });
+    Object.assign(this, { run, model, views: new Views(model, (place) => this.open(place)) });
     this.map.load(model);
+    const choices = ["cluster", ...Object.keys(model.measures)];
+    this.colours.replaceChildren(...choices.map((value) => element("option", { value }, `By ${value}`)));
+    Object.assign(this.colours, { hidden: choices.length < 2, selectedIndex: Math.max(0, choices.indexOf(address.memory.colour)) });
+    this.colour();
     this.input.placeholder = `Search ${model.noun}${model.papers.length && !model.areNodes ? " and papers" : ""}`;
     for (const part of document.querySelectorAll("[data-run]")) part.hidden = part.dataset.run !== run;
     for (const link of document.querySelectorAll("[data-open]")) link.ariaCurrent = link.dataset.open === run || null;

@@ -2,6 +2,7 @@
 
 const MAX_LABELS = 160;
 const LABEL_LENGTH = 36;
+const MANY_DOTS = 5000;
 const PADDING = 26;
 
 class ClusterMap {
@@ -12,10 +13,10 @@ class ClusterMap {
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.redraw());
   }
 
-  // drawn: {name, caption, heading, x, y, radius, emphasis, cluster}. edges: {from, to, width}.
-  // Unless `labelled`, names show only close up, and headings from afar.
-  load({ drawn, edges, labelled }) {
-    Object.assign(this, { nodes: drawn, edges, labelled, hovered: undefined, labels: [] });
+  // drawn: {name, caption, x, y, radius, emphasis, cluster, colour}. edges: {from, to, width}. regions: {node, name, depth}.
+  // Unless `labelled`, the nodes' names show only close up. From afar the regions' do, and then their parts'.
+  load({ drawn, edges, labelled, regions }) {
+    Object.assign(this, { nodes: drawn, edges, labelled, regions, hovered: undefined, labels: [] });
   }
 
   // Dim all but `lit`, if it is given. `chosen` gets a ring, and a line to each of the others.
@@ -29,8 +30,8 @@ class ClusterMap {
 
   fitting(nodes) {
     const span = (axis, pixels) => {
-      const low = Math.min(...nodes.map((node) => node[axis] - node.radius));
-      const high = Math.max(...nodes.map((node) => node[axis] + node.radius));
+      const low = nodes.reduce((least, node) => Math.min(least, node[axis] - node.radius), Infinity);
+      const high = nodes.reduce((most, node) => Math.max(most, node[axis] + node.radius), -Infinity);
       return { middle: (low + high) / 2, scale: Math.max(pixels, 1) / (high - low) };
     };
     const across = span("x", this.canvas.clientWidth * 0.92 - PADDING);
@@ -73,9 +74,9 @@ class ClusterMap {
 
   nodeAt({ offsetX: x, offsetY: y }) {
     const label = this.labels?.find((box) => overlap(box, { x, y, halfWidth: 0, halfHeight: 0 }));
-    const gap = (node) => Math.hypot(node.left - x, node.top - y) - node.size;
+    const gap = (node) => Math.sqrt((node.left - x) ** 2 + (node.top - y) ** 2) - node.size;
     const nearest = this.nodes.reduce((best, node) => (gap(node) < gap(best) ? node : best));
-    return label?.node ?? (gap(nearest) < 6 ? nearest : undefined);
+    return (this.afar ? undefined : label?.node) ?? (gap(nearest) < 6 ? nearest : undefined);
   }
 
   hover(node) {
@@ -103,27 +104,47 @@ class ClusterMap {
     for (const node of this.nodes) {
       node.left = width / 2 + (node.x - view.x) * view.scale;
       node.top = height / 2 - (node.y - view.y) * view.scale;
-      node.size = Math.max(1.2, node.radius * unit);
+      node.size = Math.max(this.nodes.length > 2 * MANY_DOTS ? 0.7 : 1.2, node.radius * unit);
     }
     const isLit = (node) => !this.lit || this.lit.has(node);
     const opacity = Math.min(0.55, 12 / Math.sqrt(this.edges.length));
     for (const { from, to, width } of this.edges) {
-      const colour = from.cluster === to.cluster ? from.cluster.colour : "#aab3c099";
+      const colour = from.colour === to.colour ? from.colour : "#aab3c099";
       this.line(from, to, colour, width * 1.3, isLit(from) && isLit(to) ? opacity : opacity / 5);
     }
     for (const node of this.rays) this.line(this.chosen, node, this.ink, 1.1, Math.min(0.55, 2 / Math.sqrt(this.rays.length)));
-    for (const node of [...this.nodes].reverse()) {
-      const ringed = node === this.chosen || node === this.hovered;
-      context.globalAlpha = isLit(node) || ringed ? 1 : 0.16;
-      Object.assign(context, { fillStyle: node.cluster.colour, strokeStyle: ringed ? this.ink : this.paper });
-      context.lineWidth = ringed ? 2 : Math.min(1, node.size / 5);
-      context.beginPath();
-      context.arc(node.left, node.top, node.size, 0, 2 * Math.PI);
-      context.fill();
-      context.stroke();
+    const visible = this.nodes.filter(({ left, top }) => left > -50 && left < width + 50 && top > -50 && top < height + 50);
+    if (visible.length > MANY_DOTS) this.drawDots(visible, isLit);
+    else for (const node of [...visible].reverse()) this.drawNode(node, isLit(node));
+    for (const node of [this.chosen, this.hovered]) if (node) this.drawNode(node, true, true);
+
+    const zoom = view.scale / this.wholeScale;
+    this.afar = !(this.labelled || (zoom > 4 && visible.length < 400) || this.lit?.size < 30);
+    const depth = +(zoom > 1.8 && this.regions.some((region) => region.depth));
+    const regions = this.regions.filter((region) => region.depth === depth && isLit(region.node));
+    const named = regions.map(({ node, name }) => ({ ...node, name, emphasis: 0.45, size: 6 }));
+    this.drawLabels([this.chosen, ...(this.afar ? named : visible.filter((node) => node.name && isLit(node)))]);
+  }
+
+  drawNode(node, lit, ringed) {
+    const context = Object.assign(this.context, { globalAlpha: lit ? 1 : 0.16, fillStyle: node.colour });
+    Object.assign(context, { strokeStyle: ringed ? this.ink : this.paper, lineWidth: ringed ? 2 : Math.min(1, node.size / 5) });
+    context.beginPath();
+    context.arc(node.left, node.top, ringed ? Math.max(node.size, 4) : node.size, 0, 2 * Math.PI);
+    context.fill();
+    context.stroke();
+  }
+
+  // Thousands of nodes are too small to show their shape, and squares are far quicker to draw.
+  drawDots(nodes, isLit) {
+    const { context } = this;
+    for (const lit of [false, true]) {
+      context.globalAlpha = lit ? 0.9 : 0.16;
+      for (const [colour, own] of byColour(nodes.filter((node) => isLit(node) === lit))) {
+        context.fillStyle = colour;
+        for (const { left, top, size } of own) context.fillRect(left - 0.9 * size, top - 0.9 * size, 1.8 * size, 1.8 * size);
+      }
     }
-    this.afar = !(this.labelled || view.scale > 4 * this.wholeScale || this.lit?.size < 30);
-    this.drawLabels([this.chosen, ...this.nodes.filter((node) => isLit(node) && (!this.afar || node.heading))]);
   }
 
   line(from, to, strokeStyle, lineWidth, globalAlpha) {
@@ -137,7 +158,7 @@ class ClusterMap {
   drawLabels(candidates) {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     const limit = Math.min(MAX_LABELS, (width * height) / (this.view.scale > 1.2 * this.wholeScale ? 8000 : 11500));
-    const taken = [{ x: 0, y: 0, halfWidth: 120, halfHeight: 42 }]; // the zoom buttons
+    const taken = [{ x: 0, y: 0, halfWidth: 250, halfHeight: 42 }]; // the buttons
     const leading = candidates.filter(Boolean).slice(0, 2 * MAX_LABELS).map(dotOf);
     // A label should hide little, and least of all of another cluster, to which it would then seem to belong.
     const cost = (label, dot) => dot.halfWidth ** 3 * (dot.cluster === label.node.cluster ? 1 : 5);
@@ -154,7 +175,7 @@ class ClusterMap {
       taken.push(label, dot);
       this.labels.push(label);
     }
-    const unlabelled = this.hovered && !this.labels.some((label) => label.node === this.hovered);
+    const unlabelled = this.hovered?.name && !this.labels.some((label) => label.node === this.hovered);
     for (const label of this.labels) this.write(label, this.afar);
     if (unlabelled) this.write(this.placesFor(this.hovered)[0], true);
   }
@@ -162,15 +183,13 @@ class ClusterMap {
   // The boxes below, above, to the right and to the left of a node that its label could take.
   placesFor(node) {
     const width = this.canvas.clientWidth;
-    const heading = this.afar && node.heading;
-    const emphasis = heading ? 0.45 : node.emphasis;
+    const { emphasis } = node;
     const size = Math.round(11.5 + emphasis * (width < 500 ? 1 : 5));
     const font = `${emphasis > 0.55 ? 600 : 400} ${size}px ${this.font}`;
-    const name = heading || node.name;
-    const text = abbreviated(name);
+    const text = abbreviated(node.name);
     const halfWidth = Object.assign(this.context, { font }).measureText(text).width / 2 + 3;
     const halfHeight = size * 0.62;
-    const sides = heading ? [[0, 0]] : [[0, 1], [0, -1], [1, 0], [-1, 0]];
+    const sides = [[0, 1], [0, -1], [1, 0], [-1, 0]];
     return sides.map(([across, down]) => {
       const x = Math.min(Math.max(node.left + across * (halfWidth + node.size), halfWidth), width - halfWidth);
       return { node, text, font, halfWidth, halfHeight, x, y: node.top + down * (halfHeight + node.size) };
@@ -192,6 +211,12 @@ function abbreviated(name) {
   if (name.length <= LABEL_LENGTH) return name;
   const end = name.slice(-12).replace(/^\S*\s/, " ");
   return `${name.slice(0, LABEL_LENGTH - end.length - 1).trimEnd()}…${end}`;
+}
+
+function byColour(nodes) {
+  const groups = new Map();
+  for (const node of nodes) groups.get(node.colour)?.push(node) ?? groups.set(node.colour, [node]);
+  return groups;
 }
 
 function dotOf(node) {

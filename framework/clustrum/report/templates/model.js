@@ -31,9 +31,12 @@ function modelOf(run) {
     for (let at = 0; at < links.length; at += 2) node.links.set(nodes[links[at]], links[at + 1]);
   }
   const { map } = data;
-  const drawn = map.places.map(([x, y, radius], at) =>
-    Object.assign(nodes[map.nodes[at]], { x, y, radius, emphasis: map.emphasis[at], heading: map.headings[at] }),
-  );
+  const lone = { colour: data.faint };
+  const drawn = map.places.map(([x, y, radius], at) => {
+    const node = nodes[map.nodes[at]] ?? { name: "", cluster: clusters.get(map.clusters[at]) ?? lone }; // only a dot
+    return Object.assign(node, { x, y, radius, emphasis: map.emphasis[at] });
+  });
+  const regions = map.regions.map(([at, name, depth]) => ({ node: drawn[at], name, depth }));
   const edges = map.edges.map(([from, to], at) => ({ from: drawn[from], to: drawn[to], width: map.widths[at] }));
   const papers = data.papers ? rowsOf(data.papers.columns) : [];
   for (const paper of papers) {
@@ -42,7 +45,8 @@ function modelOf(run) {
   }
   const { areNodes, order, total = 0 } = data.papers ?? {};
   const { noun, clusterCount } = data;
-  return { noun, clusterCount, clusters, nodes, drawn, edges, labelled: map.labelled, papers, areNodes, order, total };
+  const { labelled, measures } = map;
+  return { noun, clusterCount, clusters, nodes, drawn, edges, labelled, measures, regions, papers, areNodes, order, total };
 }
 
 const isDrawn = (node) => "x" in node;

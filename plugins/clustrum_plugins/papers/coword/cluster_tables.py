@@ -46,9 +46,7 @@ def map_clusters(result: Result, most: int) -> Findings:
     reduced = reduce_graph(result.graph, result.clustering, result.job.seed).graph
     shown = _leading_clusters(reduced, most)
     regions = np.array(shown.to_igraph().community_fastgreedy("weight").as_clustering().membership)
-    figure = draw_map(
-        shown, regions, title="Graph of clusters", max_labels=most, max_edges=3 * len(shown), seed=result.job.seed
-    )
+    figure = draw_map(shown, regions, max_labels=most, max_edges=3 * len(shown), seed=result.job.seed)
     sized_by = "their members" if result.graph.frequency is None else "how often their members occur"
     caption = (
         f"{len(shown):,} of the {len(reduced):,} clusters under their labels, sized by {sized_by}. "

@@ -58,7 +58,7 @@ def strategic_diagram(result: Result, min_size: int | None) -> Findings:
 
 
 def _draw(themes: pl.DataFrame, prominence: np.ndarray) -> Figure:
-    figure, axes = new_figure("Strategic diagram", width=9, height=7)
+    figure, axes = new_figure(width=9, height=7)
     places = []
     for axis, split_line in (("centrality", axes.axvline), ("density", axes.axhline)):
         # Ranks spread skewed values evenly. The line passes just below the lowest rank that counts as high.

@@ -7,7 +7,6 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from clustrum import Clustering, Graph, VectorDistances, draw_map
-from clustrum.helpers import counted
 
 MAX_POINTS, MAX_NODES, MAX_TREES = 10_000, 600, 30
 MAX_LABELS, HUB_LABELS = 100, 20
@@ -26,16 +25,13 @@ def draw_forest(graph: Graph, clustering: Clustering, forest: pl.DataFrame) -> t
         node_kind=graph.node_kind,
         captions=None if graph.captions is None else graph.captions.gather(nodes),
     )
-    title = f"MST-kNN: {counted(clustering.n_clusters, 'clusters')} of {counted(n, graph.node_kind)}"
     caption = "The edges of the minimum spanning tree that MST-kNN kept. Each tree is a cluster."
     if not whole:
         shown = min(MAX_TREES, clustering.n_clusters)
-        title += f" ({len(nodes):,} shown, from the {shown} largest)"
-        caption += f" Shown: the {shown} largest trees, or a connected piece of each. The table has every edge."
+        caption += f" Shown: {len(nodes):,} nodes, connected, of the {shown} largest trees. The table has every edge."
     figure = draw_map(
         trees,
         clustering.labels[nodes],
-        title=title,
         positions=distances.vectors if planar and isinstance(distances, VectorDistances) else None,
         sizes=np.diff(trees.weights.indptr) + 3 if graph.frequency is None else graph.frequency[nodes],
         max_labels=MAX_LABELS if n <= MAX_LABELS or graph.node_kind == "terms" else HUB_LABELS,

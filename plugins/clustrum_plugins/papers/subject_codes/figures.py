@@ -33,9 +33,10 @@ def figures(
         )
     if mapped_class is not None:
         method = next((method for method in results if results[method] is best), next(iter(results)))
+        name = f"{mapped_class} {corpus.class_names().get(mapped_class, '')}".strip()
         drawn["one_class"] = (
             _map_of_class(corpus, mapped_class, results[method]),
-            f"The most used codes of class {mapped_class}, coloured by their {method} clusters (Figure 1). "
+            f"The most used codes of class {name}, coloured by their {method} clusters (Figure 1). "
             "study.map_class chooses another class.",
         )
     return Findings(
@@ -46,7 +47,7 @@ def figures(
 
 def _entropy_curve(results: Mapping[str, Result]) -> Figure:
     curve = results["entropy"].record.curves["entropy"]
-    figure, axes = new_figure(f"Expected entropy at {results['entropy'].clustering.n_clusters:,} clusters")
+    figure, axes = new_figure()
     falling = sorted(enumerate(results.items()), key=lambda entry: -entry[1][1].metrics["expected_entropy"])
     for number, (method, result) in falling:
         value = result.metrics["expected_entropy"]
@@ -65,7 +66,7 @@ def _map_of_classes(corpus: CodeCorpus) -> Figure:
     classes, names = corpus.class_graph(), corpus.class_names()
     groups = create("clusterer", "leiden").cluster(classes, np.random.default_rng(0))
     labels = [textwrap.shorten(f"{code} {names.get(code, '')}", 32, placeholder="…") for code in classes.nodes]
-    return draw_map(classes, groups, title="Top-level classes", labels=labels, max_edges=2 * len(classes))
+    return draw_map(classes, groups, labels=labels, max_edges=2 * len(classes))
 
 
 def _map_of_class(corpus: CodeCorpus, mapped_class: str, result: Result) -> Figure:
@@ -79,11 +80,9 @@ def _map_of_class(corpus: CodeCorpus, mapped_class: str, result: Result) -> Figu
         for cluster, leader in leaders.select("cluster", text).iter_rows()
         if result.clustering.sizes[cluster] > 1  # the map greys singletons
     }
-    title = f"Class {mapped_class}  {corpus.class_names().get(mapped_class, '')}"
     return draw_map(
         corpus.graph,
         result.clustering,
-        title=title,
         nodes=shown["index"].to_numpy(),
         labels=corpus.graph.nodes.to_list(),
         legend=legend,

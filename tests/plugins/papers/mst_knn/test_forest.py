@@ -26,9 +26,8 @@ def test_a_large_forest_shows_one_connected_piece_of_each_large_tree_and_says_so
     params = {"clusterer.max_k": 2}
     result = clustrum.run(rng.random((1500, 3)), clusterer="mst_knn", metrics=[], analyses=["forest"], params=params)
     edges, dots = len(scenes[0].ends), len(scenes[0].nodes)
-    texts = [text.get_text() for text in result.figures["forest"].axes[0].texts]
     assert dots - edges == 30 < result.clustering.n_clusters
-    assert any(f"{dots} shown, from the 30 largest" in text for text in texts)
+    assert f"{dots} nodes, connected, of the 30 largest" in result.record.captions["forest"]
 
 
 def test_another_clusterer_has_no_forest(rng):
