@@ -10,7 +10,7 @@ from matplotlib.colors import to_rgb
 from playwright.sync_api import expect
 
 import clustrum
-from clustrum.helpers import cluster_colour, new_figure
+from clustrum.helpers import cluster_colour, new_figure, style_axes
 from clustrum.report import write_sweep_report
 from clustrum.runs.record import Record
 from clustrum.store.runfolder import save_exhibits
