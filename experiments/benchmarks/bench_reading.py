@@ -1,6 +1,7 @@
 """Reading exports beside wosfile, rispy, Biopython and bibtexparser, and how reading scales.
 
 Our side is the whole loader, which also splits the lists, merges duplicates and sorts. The peers only parse.
+The enlarged exports repeat their titles, so they are merged by identifier; `merging` times the merging by title.
 """
 
 import gzip
@@ -19,7 +20,7 @@ from Bio import Medline
 import clustrum
 from experiments.benchmarks.harness import DATA, SCRATCH, Row, measured, subject_codes, timed
 
-_LOAD = "import sys, clustrum; clustrum.create('dataset', 'records', files=sys.argv[1:]).load()"
+_LOAD = "import sys, clustrum; clustrum.create('dataset', 'records', files=sys.argv[1:], merge='identifiers').load()"
 Keywords = list[list[str]]  # of each record
 
 
@@ -94,7 +95,7 @@ def _scaling(seed: int) -> Iterator[Row]:
 
 
 def _load(path: Path) -> clustrum.Dataset:
-    return clustrum.create("dataset", "records", files=[path]).load()
+    return clustrum.create("dataset", "records", files=[path], merge="identifiers").load()
 
 
 def _distinct(keywords: Keywords) -> set[str]:

@@ -58,11 +58,11 @@ def _merged(records: pl.DataFrame, kept: Integers, identified: Integers, pairs: 
     first = kept[second]
     reasons = []
     if len(pairs):
-        same = pairs.filter("same").sort("reason")  # of several, the one that sorts last says the most
-        why = {
-            identified[row]: reason for *ends, reason in same.select("first", "second", "reason").rows() for row in ends
-        }
-        told = pl.Series([why.get(each) for each in identified[second]], dtype=pl.String)
+        same = pairs.filter("same").unpivot(["first", "second"], index="reason")
+        why = same.group_by(paper=pl.Series(identified[same["value"].to_numpy()])).agg(pl.col("reason").min())
+        told = pl.Series(identified[second]).replace_strict(
+            why["paper"], why["reason"], default=None, return_dtype=pl.String
+        )
         reasons.append(pl.when(pl.Series(identified[first] != identified[second])).then(told))
     for name in (name for name in (*IDENTIFIERS, "id") if name in records.columns):
         equal = records[name].gather(first) == records[name].gather(second)
@@ -93,4 +93,4 @@ def _described(rows: pl.DataFrame, records: pl.DataFrame, ids: pl.Series, files:
         for heading, end in ((name, first), (f"other_{name}", second)):
             values = shown[name].gather(end)
             table = table.with_columns((pl.Series(files).gather(values) if name == "file" else values).alias(heading))
-    return table.sort(pl.all())
+    return table.sort("decision", "reason", "id", "other_id", "other_file")

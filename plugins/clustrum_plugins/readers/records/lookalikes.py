@@ -34,7 +34,9 @@ def lookalikes(papers: pl.DataFrame) -> pl.DataFrame:
     pairs = _neighbours(titles)
     if pairs.is_empty():
         return pairs
-    one, other = (_facts(papers, titles, pairs[end]) for end in ("first", "second"))
+    rows, places = np.unique(pairs.to_numpy(), return_inverse=True)
+    facts = _facts(papers, titles, pl.Series(rows))
+    one, other = (facts[end] for end in places.reshape(-1, 2).T)
     judged = _judge(one, other).with_columns(first=one[PAPER], second=other[PAPER]).drop_nulls("reason")
     return _without_conflicts(judged, papers) if len(judged) else judged
 
@@ -68,6 +70,9 @@ def _neighbours(titles: pl.DataFrame) -> pl.DataFrame:
         for step in range(1, NEIGHBOURS + 1):
             later = {"second": pl.col("row").shift(-step), "other": letters.shift(-step)}
             pairs = ordered.with_columns(**later).filter(pl.col("block") == pl.col("block").shift(-step))
+            lengths = pl.min_horizontal(letters.str.len_chars(), pl.col("other").str.len_chars())
+            both = letters.str.len_chars() + pl.col("other").str.len_chars()
+            pairs = pairs.filter(2 * lengths >= NEAR_TITLES * both)  # or else their lengths alone part them
             near = likeness(pairs["letters"], pairs["other"], NEAR_TITLES) > 0
             found.append(pairs.filter(near).select(first="row", second="second"))
     return pl.concat(found).unique()
@@ -81,7 +86,9 @@ def _facts(papers: pl.DataFrame, titles: pl.DataFrame, rows: pl.Series) -> pl.Da
     kind = folded(text("type"))
     return titles[rows].with_columns(
         papers[PAPER].gather(rows),
-        *(text(name).alias(name) for name in ("id", *IDENTIFIERS)),
+        *(text(name).alias(name) for name in ("id", "volume", "first_page", *IDENTIFIERS)),
+        numbers=pl.col("words").str.extract_all(r"\d+|\b(?:[ivx]+|[b-d])\b").list.join(" "),
+        is_short=(pl.col("letters").str.len_bytes() < SHORT_TITLE) | pl.col("words").str.contains(_GENERIC),
         file=papers[FILE].gather(rows),
         venue=folded(text("venue")),
         abstract=folded(text("abstract").str.head(2 * _OPENING)).str.head(_OPENING),
@@ -115,11 +122,10 @@ def _judge(one: pl.DataFrame, other: pl.DataFrame) -> pl.DataFrame:
     gap = pl.lit((one["year"] - other["year"]).abs())
     abstracts, venues = likeness(one["abstract"], other["abstract"]), likeness(one["venue"], other["venue"])
     same_abstract, same_venue = (abstracts >= SAME_TEXT).fill_null(False), (venues >= SAME_TEXT).fill_null(False)
-    numbers = [each["words"].str.extract_all(r"\d+|\b(?:[ivx]+|[b-d])\b") for each in (one, other)]
     listed_apart = pl.any_horizontal(
         differ("id") & ~differ("file"), *(differ(name) for name in IDENTIFIERS if name != "doi")
     )
-    is_short = (one["letters"].str.len_bytes() < SHORT_TITLE) | one["words"].str.contains(_GENERIC)
+    is_short = one["is_short"]
     objections: dict[str, pl.Series | pl.Expr] = {
         "different DOIs": differ("doi"),
         "a notice or comment, and its paper": differ("notice"),
@@ -127,10 +133,11 @@ def _judge(one: pl.DataFrame, other: pl.DataFrame) -> pl.DataFrame:
         "no author or year to compare": author.is_null() | gap.is_null(),
         "different first authors": ~author,
         "years more than one apart": gap > 1,
-        "different numbers in the titles": differ("letters") & (numbers[0] != numbers[1]),
+        "different numbers in the titles": differ("letters") & differ("numbers"),
         "titles differ slightly": differ("letters") & ~(same_abstract & (gap == 0)),
         "a journal's version and another": differ("in_journal") & ~same_venue,
         "different abstracts": (abstracts < OTHER_TEXT).fill_null(False) & ~(same_venue & (gap == 0)),
+        "different volumes and pages": differ("volume") & differ("first_page"),
         "one source lists both": listed_apart & ~(same_venue & same_abstract),
     }
     objection = pl.coalesce(pl.when(holds).then(pl.lit(words)) for words, holds in objections.items())

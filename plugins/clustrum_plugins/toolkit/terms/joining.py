@@ -164,9 +164,10 @@ def _match(one: Spelling, two: Spelling) -> bool:
         return True
     if not (one.source and two.source and one.initial and same_source(one.source, two.source)):
         return False
-    if one.is_paper or two.is_paper:  # a record has no volume or page, but with a DOI it would be cited by that
-        return not (one.doi or two.doi)
-    return (one.volume is not None and one.volume == two.volume) or same_page
+    if same_page or (one.volume is not None and one.volume == two.volume):
+        return True
+    # A record may have no volume or page, but with a DOI it would have been cited by that.
+    return (one.is_paper or two.is_paper) and not (one.doi or two.doi)
 
 
 def _are_two(one: Spelling, two: Spelling) -> bool:

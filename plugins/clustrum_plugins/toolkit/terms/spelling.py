@@ -13,10 +13,10 @@ def folded(texts: pl.Series) -> pl.Series:
 
 def likeness(first: pl.Series, second: pl.Series, least: float = 0) -> pl.Series:
     """Return the share of each pair's characters that they have in common: 0 below `least`, null for a missing text."""
-    if first.is_empty():
-        return pl.Series(dtype=pl.Float32)
-    from rapidfuzz import distance, process
+    shares = (first == second).cast(pl.Float32)
+    if len(rows := (first != second).arg_true()):
+        from rapidfuzz import distance, process
 
-    texts = (each.fill_null("").to_list() for each in (first, second))
-    shares = process.cpdist(*texts, scorer=distance.Indel.normalized_similarity, score_cutoff=least)
-    return pl.Series(shares).set(first.is_null() | second.is_null(), None)
+        texts = first.gather(rows).to_list(), second.gather(rows).to_list()
+        shares.scatter(rows, process.cpdist(*texts, scorer=distance.Indel.normalized_similarity, score_cutoff=least))
+    return shares

@@ -66,6 +66,8 @@ def _papers(documents: pl.DataFrame) -> pl.DataFrame:
         year=year,
         title=column("title"),
         source=column("venue"),
+        volume=column("volume").str.extract("([1-9][0-9]*)"),
+        page=column("first_page").str.to_lowercase().str.strip_chars_start("0"),
         doi=column("doi").str.to_lowercase(),
         numbers=pl.concat_list(f"{field} " + column(field) for field in NUMBERS),
         text=pl.when(column("title").is_not_null()).then(pl.concat_str(cited_as, separator=", ", ignore_nulls=True)),
