@@ -76,6 +76,11 @@ def test_labels_captions_and_the_strict_rule():
     assert WORKS[1][0] in strict.nodes
 
 
+def test_a_reference_that_looks_like_a_label_stays_its_own_work():
+    cited = [WORKS[0][:1], WORKS[0][:1], WORKS[1], ["Quillon 2003b"], ["Quillon 2003"]]
+    assert sorted(cited_works(citing(cited)).terms.frequency) == [1, 1, 1, 2]
+
+
 def test_a_sample_keeps_the_labels_of_the_whole():
     dataset = citing([WORKS[0][:1], WORKS[0][:1], WORKS[1]])
     assert field_terms(dataset.sample([2, 2]), "references").names.to_list() == ["Quillon 2003b"]

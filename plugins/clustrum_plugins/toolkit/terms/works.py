@@ -5,7 +5,7 @@ from string import ascii_lowercase, ascii_uppercase
 import numpy as np
 import polars as pl
 
-from clustrum.helpers import Integers, term_keys
+from clustrum.helpers import Integers, term_keys, tidy_text
 from clustrum_plugins.toolkit.terms.citing import NUMBERS, first_author, parts_of
 from clustrum_plugins.toolkit.terms.joining import gist, join_groups, same_source
 from clustrum_plugins.toolkit.terms.references import same_works
@@ -34,13 +34,13 @@ def find_works(spellings: pl.Series, uses: Integers, documents: pl.DataFrame) ->
 
 def labels(works: pl.DataFrame) -> pl.Series:
     """Return "Roy 1993" for each work. Of namesakes the one with most `citations` has that, the next "Roy 1993b"."""
-    label = works.select(pl.coalesce(pl.format("{} {}", "family", "year"), "reference")).to_series()
-    order = works.select("citations", "reference", key=term_keys(label), row=pl.row_index())
-    order = order.sort("citations", "reference", descending=[True, False])
-    place = order.select("row", place=pl.row_index().over("key")).sort("row")["place"]
-    return label + pl.Series(
-        [_letters(number) if number else "" for number in range(place.to_numpy().max(initial=0) + 1)]
-    ).gather(place)
+    order = works.with_row_index().sort("citations", "reference", descending=[True, False])
+    label = order.select(pl.coalesce(pl.format("{} {}", "family", "year"), "reference")).to_series()
+    label = tidy_text(label).str.normalize("NFC")
+    while (keys := term_keys(label)).is_duplicated().any():  # again, if a reference is itself written "Roy 1993b"
+        place = keys.to_frame("key").select(pl.row_index().over("key")).to_series()
+        label += pl.Series(["", *map(_letters, range(1, place.to_numpy().max() + 1))]).gather(place)
+    return label.gather(order["index"].arg_sort())
 
 
 def _letters(number: int) -> str:
