@@ -22,6 +22,7 @@ def run(seed: int) -> Iterator[Row]:
     with TemporaryDirectory() as folder:
         yield _points(Path(folder) / "points.csv", rng.normal(size=(1_000_000, 2)))
         yield _distances(Path(folder) / "distances.csv", squareform(pdist(rng.normal(size=(2000, 5)))))
+        yield _wide(Path(folder) / "wide.csv", rng.normal(size=(20, 20_000)))
     yield _agreement(rng, 1_000_000, 100, 30)
     yield _agreement(rng, 50_000, 3000, 300)
 
@@ -52,12 +53,17 @@ def _distances(file: Path, matrix: np.ndarray) -> Row:
     return _beside_pandas(f"Reading and checking the distances of {len(matrix):,} objects", "distances", file, 0)
 
 
+def _wide(file: Path, points: np.ndarray) -> Row:
+    pd.DataFrame(points).add_prefix("gene").to_csv(file, index=False)
+    return _beside_pandas(f"Reading {len(points)} points in {points.shape[1]:,} dimensions", "points", file, None)
+
+
 def _beside_pandas(work: str, name: str, file: Path, index: int | None) -> Row:
     seconds, dataset = timed(lambda: _load(name, file))
     peer_seconds, peer = timed(lambda: pd.read_csv(file, index_col=index).to_numpy())
     gap = float(np.abs(getattr(dataset, dataset.holds) - peer).max())
     verdict = f"numbers within {gap:.0e}"
-    return Row(work, seconds, "pandas read_csv", peer_seconds, agreement=verdict, agrees=gap < 1e-12)
+    return Row(work, seconds, "pandas read_csv", peer_seconds, 1.5, agreement=verdict, agrees=gap < 1e-12)
 
 
 def _agreement(rng: np.random.Generator, n: int, groups: int, classes: int) -> Row:

@@ -87,6 +87,8 @@ def _has_header(grid: Grid, rows: shapes.Rows) -> bool:
         return grid.headed or not _names_recur(grid)
     if shapes.end_headings(first) or (len(first) > 2 and not first[0] and all(map(is_word, first[1:]))):
         return True
+    if shapes.numbers_rows(rows[1:]) and (not first[0] or (len(first) < len(rows[1]) and all(map(is_word, first)))):
+        return True  # above row numbers, pandas leaves a heading empty and R leaves it out
     if len(rows) < 2 or len(first) < 2 or not all(map(is_word, first[:2])) or _names_recur(grid):
         return False
     below = [cell for row in rows[1:] for cell in row[:2]]

@@ -97,6 +97,12 @@ def _is_scale(row: Sequence[str]) -> bool:
     return bool(steps) and (min(steps) > 0 or max(steps) < 0) and (years or (len(steps) == 1 and len(numbers) > 4))
 
 
+def numbers_rows(rows: Rows) -> bool:
+    """Say whether the first column counts the rows, as pandas does from 0 and R from 1."""
+    left = [row[0] for row in rows]
+    return counts(left) or counts(["0", *left])
+
+
 def counts(cells: Sequence[str]) -> bool:
     """Say whether cells count from 0."""
     return len(cells) > 1 and all(cell == str(number) for number, cell in enumerate(cells))
@@ -124,13 +130,14 @@ def margins(rows: Rows) -> tuple[bool, bool]:
         return words_above, words_left
     # In a symmetric matrix the first row repeats the first column too, but names are words or whole numbers.
     repeated = _same_start(first[1:], left) and (words_left or all(map(str.isdecimal, left)))
-    unnamed = not first[0] and (words_left or repeated or counts(first[1:]))
+    numbered = words_above and len(body) > 2 and numbers_rows(body)
+    unnamed = not first[0] and (words_left or repeated or numbered or counts(first[1:]))
     corner = unnamed or plain(first[0]) in ID or (repeated and (words_left or is_word(first[0])))
     if corner and not first[0] and not words_left and not words_above and len(body[0]) > 2 and not body[0][1]:
         return False, False  # the corner is only part of an empty diagonal
     if corner and all(left) and len(first) > 1:
         return True, True
-    if len(body[0]) == len(first) + 1 and len(first) > 1 and _same_start(first, left):
+    if len(body[0]) == len(first) + 1 and len(first) > 1 and (numbered or _same_start(first, left)):
         return True, True  # as R writes it, with no corner
     return words_above or (counts(first) and rough_value(left[0]) == 0), words_left
 

@@ -27,12 +27,14 @@ def table_kinds(rows: Rows, whole: bool, *, spaced: bool = False, headed: bool =
     width = widths[len(widths) // 2]
     if spaced and 3 * widths.count(width) < 2 * len(widths):  # prose
         return set()
-    if len(top[0]) == width - 1 > 1 and all(map(is_word, top[0])) and _numeric(top, width - 2):
-        top = [["", *top[0]], *top[1:]]  # R writes no heading above the row names
+    cornerless = len(top[0]) == width - 1 > 1 and all(map(is_word, top[0]))
+    if cornerless and (_numeric(top, width - 2) or shapes.numbers_rows(top[1:])):
+        rows = [["", *rows[0]], *rows[1:]]  # R writes no heading above the row names
+        top = rows[:SAMPLE_ROWS]
     header = headed or shapes.has_header(top)
-    if width in (3, 4) and not top[0][0] and shapes.counts([row[0] for row in top[1:]]):  # pandas's row numbers
+    if width in (3, 4) and not top[0][0] and shapes.numbers_rows(top[1:]):
         rest = table_kinds([row[1:] or [""] for row in rows], whole, headed=True)
-        return rest if rest == {"edges"} else _point_kinds(top, header, width)
+        return rest if "edges" in rest else _point_kinds(top, header, width)
     names_rows = plain(top[0][0]) == "id" or (header and plain(top[0][0]) in ("", "x", *ID, *LABEL))
     if (width == 2 or (width == 3 and _numeric(top, 2))) and not names_rows:
         ends = [row[:2] for row in rows[header:] if len(row) > 1]
@@ -116,6 +118,7 @@ def matrix_kinds(rows: Rows, whole: bool) -> set[str]:
     symmetric = all(one == other for one, other in pairs)
     noise = 1e-6 * sorted(map(abs, values))[len(values) // 2]
     hollow = 4 * sum(abs(value or 0) <= noise for value in diagonal) >= 3 * len(diagonal)
+    named &= symmetric or not shapes.numbers_rows(rows[1:])  # pandas numbers both margins of any table
     if not (named or hollow or (symmetric and width > 2)):
         return set()
     return _by_values(values, hollow, named, named or symmetric or whole)

@@ -193,3 +193,20 @@ def test_distances_with_thousands_marks_are_distances(saved, marks):
     rows = ["\t".join(f"{value:,.2f}" for value in row) for row in distances]
     text = "\ta\tb\tc\td\te\tf\n" + "".join(f"{name}\t{row}\n" for name, row in zip("abcdef", rows, strict=True))
     assert np.array_equal(run(saved(text.translate(str.maketrans(",.", marks)))).dataset.distances, distances)
+
+
+@pytest.mark.parametrize("options", [{}, {"sep": " ", "index_label": False}])
+def test_row_numbers_as_r_writes_them_hide_no_kind(saved, rng, options):
+    def as_r(values):
+        return saved(pd.DataFrame(values, range(1, len(values) + 1)).add_prefix("V").to_csv(**options))
+
+    distances = np.abs(np.subtract.outer(*[rng.random(6)] * 2))
+    assert np.array_equal(run(as_r(distances)).dataset.distances, distances)
+    assert edges_of(run(as_r([["a", "b", 1.5], ["b", "c", 2], ["c", "a", 3]]))).keys() == pairs("a-b b-c c-a")
+    with pytest.raises(UserError, match="edges or points"):
+        run(as_r(rng.integers(10, size=(30, 2))))
+
+
+def test_a_square_table_that_pandas_numbered_is_points(saved, rng):
+    points = rng.random((5, 5))
+    assert np.array_equal(run(saved(pd.DataFrame(points).to_csv())).dataset.vectors, points)

@@ -161,7 +161,8 @@ def _corpus(batches: Iterable[tuple[Path, Batch]], options: Options, reorder: bo
         tables=tables,
         captions=dict.fromkeys(tables, "Each record that was merged into another, and the doubtful pairs left apart."),
     )
-    return screened(with_labels(dataset, options.labels, ids_as_read), options.filters, read.databases)
+    dataset = with_labels(dataset, options.labels, ids_as_read, options.encoding)
+    return screened(dataset, options.filters, read.databases)
 
 
 def _account(form: str, files: list[tuple[Path, int]]) -> str:

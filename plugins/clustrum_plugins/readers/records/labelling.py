@@ -8,12 +8,12 @@ from clustrum import Dataset
 from clustrum_plugins.toolkit.tables.labels import reference_labels
 
 
-def with_labels(dataset: Dataset, source: str | None, ids_as_read: pl.Series) -> Dataset:
+def with_labels(dataset: Dataset, source: str | None, ids_as_read: pl.Series, encoding: str | None = None) -> Dataset:
     """Return the dataset with the labels of a column or a file. A file of bare labels follows `ids_as_read`."""
     if not source or dataset.documents is None:
         return dataset
     documents = ids_as_read.to_frame("id").join(dataset.documents, "id", maintain_order="left")
-    reference = reference_labels(source, ids_as_read, documents)
+    reference = reference_labels(source, ids_as_read, documents, encoding=encoding)
     # A column such as `Journal` is also the field `venue`, under which name a graph would use it.
     source_cells = documents[reference.column] if reference.column else None
     same = (field.name for field in documents[:, 1:] if source_cells is not None and _read_from(source_cells, field))

@@ -61,9 +61,9 @@ def _holding_records(read: dict[Path, Batch], wanted: Collection[str]) -> list[P
     """Tell records from the notes and tallies beside them: by a database's layout, titles, or the fullest headings."""
     names = header_names() | set(map(plain, wanted))
     known = {place: names & set(map(plain, batch.cells.columns)) for place, batch in read.items() if len(batch.cells)}
-    fullest = max(known.values(), key=len, default=set())
+    fullest = max(known.values(), key=len, default=frozenset[str]())
 
-    def holds_records(batch: Batch, headings: set[str]) -> bool:
+    def holds_records(batch: Batch, headings: frozenset[str]) -> bool:
         titled = len(headings) > 1 and not headings.isdisjoint(map(plain, batch.dialect.fields.get("title", ())))
         return bool(batch.dialect.source) or not batch.is_table or titled or headings == fullest
 
