@@ -21,6 +21,8 @@ PEOPLE = [
     ["O'Neil, K", "O\u2019Neil K.", "ONeil, K"],
     ["Ivanov Yu.A.", "Ivanov, Yu. A."],
     ["Pérez-Møller Á.", "Perez-Moller, A"],
+    ["Lu, X"],
+    ["Lü, X", "Lv, X"],
     ["Müller, K"],
     ["Múller, K"],
     ["Muller, K"],

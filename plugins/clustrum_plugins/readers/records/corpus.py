@@ -14,6 +14,7 @@ from clustrum import Dataset, UserError, progress
 from clustrum.helpers import counted, unknown
 from clustrum_plugins.readers.records.batch import Batch, at_lines
 from clustrum_plugins.readers.records.dialects import dialects, plain
+from clustrum_plugins.readers.records.doubts import doubts
 from clustrum_plugins.readers.records.duplicates import without_duplicates
 from clustrum_plugins.readers.records.fields import FIRST_COLUMNS, bare_rows, find_sources, to_fields
 from clustrum_plugins.readers.records.filters import Filters
@@ -48,6 +49,7 @@ class Options:
     by_title: bool
     filters: Filters
     encoding: str | None = None
+    tidy: bool = True
 
 
 def read_files(paths: Iterable[Path], options: Options) -> Dataset:
@@ -100,7 +102,8 @@ class _Reading:
             sources, records = {}, from_flat_corpus(batch.cells)
             batch = replace(batch, dialect=dialects()["table"])  # whichever database's columns it has kept
         else:
-            records = to_fields(batch, str(path), sources, options.separator)
+            records = to_fields(batch, str(path), sources, options.separator, options.tidy)
+            self.warnings += doubts(records, path.name)
         self.took_separator |= any(source.takes_separator for source in sources.values())
         for name, source in sources.items():
             if len(joined := source.choices[0]) > 1:

@@ -8,6 +8,9 @@ from importlib.resources import files
 
 from clustrum_plugins.toolkit.tables import headings
 
+# Some sources use these for a field, but so do tables of edges and points.
+_TOO_COMMON = {"source", "topic", "topics"}
+
 
 @dataclass(frozen=True)
 class Dialect:
@@ -20,11 +23,19 @@ class Dialect:
     varying: list[str]
     signature: list[set[str]]
     fields: dict[str, list[str]]
+    separators: dict[str, str]
+    joined: list[str]
+    last_resort: dict[str, list[str]]
+
+    def separator_of(self, field: str) -> str | None:
+        """Return what parts a field's values, or None if the cells must show it."""
+        return None if field in self.varying else self.separators.get(field, self.separator)
 
     @property
     def names(self) -> list[str]:
         """Every name that stands for a field."""
-        return list(dict.fromkeys(name for names in self.fields.values() for name in names))
+        lists = (*self.fields.values(), *self.last_resort.values())
+        return list(dict.fromkeys(name for names in lists for name in names))
 
 
 @lru_cache(maxsize=4096)
@@ -42,7 +53,8 @@ def dialects() -> dict[str, Dialect]:
         fields = (tables[table["also"]]["fields"] if "also" in table else {}) | table["fields"]
         signature = [set(map(plain, names)) for names in table.get("signature", [])]
         separator, varying = table.get("separator"), table.get("varying", [])
-        found[name] = Dialect(name, table["source"], rank, separator, varying, signature, fields)
+        rules = table.get("separators", {}), table.get("joined", []), table.get("last_resort", {})
+        found[name] = Dialect(name, table["source"], rank, separator, varying, signature, fields, *rules)
     return found
 
 
@@ -57,4 +69,6 @@ def dialect_of(columns: Iterable[str]) -> Dialect:
 def header_names() -> frozenset[str]:
     """Return the plain names that show a row to be a header."""
     tabular = [each for each in dialects().values() if each.signature or each.name == "table"]
-    return frozenset(plain(name) for each in tabular for name in each.names)
+    details = dialects()["details"].fields
+    names = {plain(name) for each in tabular for field in each.fields.keys() - details for name in each.fields[field]}
+    return frozenset(names - _TOO_COMMON)

@@ -7,17 +7,23 @@ import polars as pl
 
 from clustrum import UserError
 from clustrum_plugins.readers.records.batch import Batch, for_each
-from clustrum_plugins.readers.records.dialects import plain
+from clustrum_plugins.readers.records.dialects import dialects, plain
+from clustrum_plugins.readers.records.marks import tidy_terms, with_one_separator
+from clustrum_plugins.readers.records.places import PLACE_SOURCES, places
+from clustrum_plugins.readers.records.quirks import mended_cells
 from clustrum_plugins.readers.records.spread import has_stray_commas, joined_terms, numbered_columns
+from clustrum_plugins.readers.records.uniform import databases, document_types, languages
 from clustrum_plugins.toolkit.tables.lists import EMPTY_CELLS, split_terms, without_placeholders
+from clustrum_plugins.toolkit.terms.people import short_names
 
 MAX_TERMS = 50_000  # in one field of one record; the longest list of authors has about 15,000
 REPEATED = 0.75  # records to rows, in a table that has a row for each term
 LISTS = (
     *("authors", "keywords", "index_terms", "codes", "references"),
-    *("short_authors", "author_ids", "institutions", "categories", "research_areas"),
+    *("short_authors", "author_ids", "institutions", "countries", "categories", "research_areas"),
 )
 _TYPED_LISTS = ("keywords", "index_terms")  # in RIS and BibTeX, people part these as they like
+_SINGLE = ("type", "language", "publisher", "volume", "first_page", "database")
 # Each identifier with the pattern that finds it in a cell. A cell without it, such as "n/a", identifies nothing.
 IDENTIFIERS = {
     "doi": r"10\.[0-9]{4,9}/[^\s&?]*[^\s&?.,;]",
@@ -48,19 +54,28 @@ def find_sources(batch: Batch, columns: Mapping[str, list[str]]) -> dict[str, So
     """Return the source of each field that a batch has. `columns` are the user's names, and come first."""
     headings = batch.cells.columns
     by_name = {plain(name): name for name in reversed(headings)}
-    is_own = not batch.dialect.source
+    dialect, is_own = batch.dialect, not batch.dialect.source
 
     def named(name: str, spreads: bool) -> list[str]:
         itself = [by_name[plain(name)]] if plain(name) in by_name else []
         return itself + numbered_columns(headings, name) if spreads and batch.is_table else itself
 
+    def present(field: str, names: list[str]) -> list[list[str]]:
+        return [found for name in names if (found := named(name, is_own and field in LISTS))]
+
+    usual = {field: [field] for field in FIRST_COLUMNS[1:]} if batch.is_table else {}
+    if batch.is_table:  # Web of Science's ID is no id
+        usual |= {field: names for field, names in dialects()["table"].fields.items() if field != "id"}
+        if not is_own or present("authors", usual["authors"]):
+            usual |= dialects()["details"].fields
     sources = {}
-    own = {field: [field] for field in FIRST_COLUMNS[1:]} if batch.is_table else {}
-    for field, names in (own | batch.dialect.fields).items():
-        if choices := [found for name in names if (found := named(name, is_own and field in LISTS))]:
+    for field in usual | dialect.fields:
+        choices = present(field, dialect.fields.get(field, [])) or present(field, usual.get(field, []))
+        if choices := choices + present(field, dialect.last_resort.get(field, [])):
+            choices = [[name for choice in choices for name in choice]] if field in dialect.joined else choices
             sources[field] = Source(choices, is_own and field in (LISTS if batch.is_table else _TYPED_LISTS))
     for field, names in columns.items():
-        holds_one = field in (*FIRST_COLUMNS, "type", "language") and field not in LISTS
+        holds_one = field in (*FIRST_COLUMNS, *_SINGLE) and field not in LISTS
         if holds_one and len(names) > 1:
             raise UserError(f"dataset.columns.{field} takes one column, as a record has one {field}.")
         if found := list(dict.fromkeys(each for name in names for each in named(name, not holds_one))):
@@ -68,32 +83,59 @@ def find_sources(batch: Batch, columns: Mapping[str, list[str]]) -> dict[str, So
     return sources
 
 
-def to_fields(batch: Batch, origin: str, sources: Mapping[str, Source], separator: str | None) -> pl.DataFrame:
-    """Return a batch's records with the common fields, and after them a table's other columns."""
-    cells = batch.cells
+def to_fields(
+    batch: Batch, origin: str, sources: Mapping[str, Source], separator: str | None, tidy: bool
+) -> pl.DataFrame:
+    """Return a batch's records with the common fields, and after them a table's other columns.
+
+    Without `tidy`, terms stay as the file has them, and no field is worked out from others.
+    """
+    cells = mended_cells(batch.dialect.name, batch.cells)
+    is_own = batch.is_table and not batch.dialect.source
 
     def column(field: str) -> pl.Series:
         given = separator if sources[field].takes_separator else None
-        usual = None if field in batch.dialect.varying else batch.dialect.separator
+        usual = batch.dialect.separator_of(field)
         choices = [[cells[name] for name in names] for names in sources[field].choices]
         if given and usual and not batch.is_table:  # the reader has put the usual one between the lines of a tag
             choices, given = [[_replaced(each, given, usual) for each in choice] for choice in choices], None
         if not usual and field in _TYPED_LISTS and has_stray_commas(choices[0][0]) and _repeats_records(cells, sources):
             usual = ";"
-        return _field(field, choices, given or usual).alias(field)
+        if tidy and field == "type":
+            return document_types([_read(field, choice, None) for choice in choices]).alias(field)
+        if tidy and field in _TYPED_LISTS and not (given or usual):
+            choices = [[with_one_separator(each) for each in choice] for choice in choices]
+        value = _field(field, choices, given or usual).alias(field)
+        if tidy and field in _TYPED_LISTS:
+            return tidy_terms(value, mend_decimals=not is_own)
+        return languages(value) if tidy and field == "language" else value
 
-    fields = for_each(list(sources), column)
+    fields = for_each([field for field in sources if tidy or field not in (*PLACE_SOURCES, "countries")], column)
+    if tidy:
+        fields = _with_derived(fields, batch)
     for field in fields.keys() & LISTS:
         _require_few_terms(fields[field], batch, origin)
     if not batch.is_table:
         return pl.DataFrame(fields or {"title": pl.repeat(None, len(cells), dtype=pl.String, eager=True)})
     taken = {*fields, *FIRST_COLUMNS}  # "Title" would only repeat "title"
-    others = [other for other in cells if other.name.casefold() not in taken]
+    others = [other for other in batch.cells if other.name.casefold() not in taken]
     used = {name for source in sources.values() for choice in source.choices for name in choice}
     is_free = others and others[0].name == cells.columns[0] and others[0].name not in used
     if is_free and fields.keys().isdisjoint(("id", "title", *IDENTIFIERS)):
         fields |= _first_column_as_id(others[0], batch)
     return pl.DataFrame([*fields.values(), *others] or [pl.repeat(None, len(cells), dtype=pl.String, eager=True)])
+
+
+def _with_derived(fields: dict[str, pl.Series], batch: Batch) -> dict[str, pl.Series]:
+    """Add the fields that follow from others, and drop those that only served for it."""
+    is_own = batch.is_table and not batch.dialect.source
+    derived = places(fields, batch.format)
+    if "authors" in fields and "short_authors" not in fields and not is_own:
+        derived["short_authors"] = short_names(fields["authors"])
+    if not is_own:
+        derived["database"] = databases(fields, batch.format, len(batch.cells))
+    kept = {name: column for name, column in fields.items() if name not in PLACE_SOURCES}
+    return kept | {name: column.alias(name) for name, column in derived.items()}
 
 
 def bare_rows(records: pl.DataFrame) -> pl.Series:
@@ -136,8 +178,10 @@ def _read(field: str, columns: list[pl.Series], separator: str | None) -> pl.Ser
     if len(columns) > 1:
         return joined_terms(columns, field, separator)
     cells = columns[0]
-    if field in LISTS:
+    if field in (*LISTS, "main_institutions"):
         return split_terms(cells, field, separator)
+    if field in ("volume", "first_page", "publisher", "database") and cells.dtype == pl.List:
+        cells = cells.list.first()
     if isinstance(cells.dtype, pl.List):
         joint = " " if field in ("title", "abstract") else "; "
         cells = cells.list.filter(~pl.element().is_in(EMPTY_CELLS)).list.join(joint).replace("", None)
@@ -156,6 +200,8 @@ def _read(field: str, columns: list[pl.Series], separator: str | None) -> pl.Ser
     if field in IDENTIFIERS:
         return cells.str.extract(IDENTIFIERS[field])
     cells = without_placeholders(cells)
+    if field == "first_page":
+        return cells.str.extract(r"^(?:pp?\.? )?(\w+)")
     if field in ("title", "venue") and cells.str.contains("\n", literal=True).any():
         return cells.str.replace_all(r"\s*\n\s*", " ")
     return cells

@@ -38,6 +38,12 @@ class Records(Screened, FileLoader):
         before="identifiers",
         help="Merge duplicates by their identifiers alone, or also by title, year and first author.",
     )
+    tidy: bool = parameter(
+        True,
+        before=False,
+        help="Make terms, types and languages uniform, and work out places and short names. "
+        "If false, they stay as the files have them.",
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -63,11 +69,19 @@ class Records(Screened, FileLoader):
         from clustrum_plugins.readers.records.corpus import Options
 
         return Options(
-            self.named_columns, self.separator, self.labels, self.merge == "titles", self.filters, self.encoding
+            self.named_columns,
+            self.separator,
+            self.labels,
+            self.merge == "titles",
+            self.filters,
+            self.encoding,
+            self.tidy,
         )
 
     def methods_text(self, run: Result) -> str:
         from clustrum_plugins.readers.records.prose import describe_reading, describe_screening
 
         reading = describe_reading(run, self.named_columns, by_title=self.merge == "titles")
+        if self.tidy:
+            reading += " Any stars, subheadings and final stops were taken off keywords and index terms."
         return f"{reading} {describe_screening(run, self.filters)}"

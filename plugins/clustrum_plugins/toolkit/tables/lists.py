@@ -13,6 +13,9 @@ from clustrum_plugins.toolkit.terms.people import holds_people
 PLACEHOLDERS = [
     "",
     "None",
+    "undefined",
+    "...",
+    "\u2026",
     "[Anonymous]",
     "Anonymous",
     "[No author name available]",
@@ -28,6 +31,12 @@ _SEPARATORS = (";", "|", "\n")
 _OTHER_SEMICOLONS, _OTHER_COMMAS = ["\uff1b", "\u061b", "\uff5c"], ["\uff0c", "\u3001", "\u060c"]
 LIST_MARKS = [*_SEPARATORS, *_OTHER_SEMICOLONS]
 COMMAS = "".join([",", *_OTHER_COMMAS])
+# Semicolons that part no references: those of DOIs such as "3.0.CO;2-X", and of "2003;12(2):45".
+_INNER_SEMICOLON = r"(?i)(\.co);(2-)|(\b[12]\d{3}(?: [a-z]{3}(?: \d+)?)?);( ?\d+(?:\([^()]*\))?:)"
+_CITED_AUTHOR = (
+    r"^(?:[^,\d]{1,50} (?:\p{Lu}\p{Ll}?\.[ -]*|\p{Lu}[ -]?){1,6}(?:,? (?:[JS]r|II+)\.?)?|\p{Lu}[\p{L}'-]+|[Ee]t al\.)$"
+)
+_YEAR_FIRST = r"\(\d{4}\) \p{Lu}[^;]*, pp?\. \d+[^;()]*(?:;|$)"  # as older Scopus files have it
 _JUDGED_CELLS = 50_000
 _NOT_A_NAME = re.compile(r"(?:[^\W\d_]{1,2}\.[ -]?)+|[A-Z]{1,3}|[JS]r\.?|II+|IV")  # initials and suffixes
 
@@ -112,15 +121,32 @@ def _split_references(cells: pl.Series, separator: str) -> pl.Series:
         return cells.str.extract_all(r"pub\.[0-9]+")
     if separator != ";":
         return cells.str.split(separator)
+    cells = cells.str.replace_all(";\n", "; ", literal=True).str.strip_chars_end("; ")
+    sample = cells.drop_nulls().gather_every(1 + cells.count() // 200)
+    bare = sample.str.replace_all(_INNER_SEMICOLON, "")
+    spaced = bare.str.count_matches("; ", literal=True).sum()
+    # Databases part references with "; ", and bibliometrix with ";". The other kind then belongs to a reference.
+    if 2 * spaced < bare.str.count_matches(";", literal=True).sum():
+        cells = cells.str.replace_all(_INNER_SEMICOLON, "${1}${3}\x1f${2}${4}")
+        tight = cells.str.replace_all("; ", "\x1f ", literal=True)
+        is_spaced = ~tight.str.contains(";", literal=True) & (cells.str.count_matches("; ", literal=True) > 1)
+        cells = cells.zip_with(is_spaced.fill_null(False), tight)  # a row from another database
+        lists = cells.str.split(";").list.eval(pl.element().str.replace_all("\x1f", ";", literal=True))
+    else:
+        lists = cells.str.split("; ")
     # Recent Scopus files end each reference with its year, and part its authors with semicolons too.
-    year_last = cells.str.tail(6).str.contains(r"\(\d{4}\)").fill_null(False)
-    if year_last.any():
-        cells = cells.str.replace_all(r"(\p{Lu}\.); ", "$1, ").zip_with(year_last, cells)
-    if cells.str.contains("\n", literal=True).any():
-        cells = cells.str.replace_all(";\n", "; ", literal=True)
-    # A semicolon with no space after it may be part of a DOI.
-    spaced = cells.str.contains("; ", literal=True).any()
-    return cells.str.strip_suffix(";").str.split("; " if spaced else ";")
+    if 2 * sample.str.contains(r", \(\d{4}\)(?:;|$)").sum() > len(sample) > 4 * sample.str.contains(_YEAR_FIRST).sum():
+        return _with_their_authors(lists)
+    return lists
+
+
+def _with_their_authors(pieces: pl.Series) -> pl.Series:
+    """Join each piece that is only a name to the next, and drop what Scopus writes for a reference it has lost."""
+    piece = pl.element().str.strip_chars()
+    is_lost = piece.str.contains(r"^undefined(?:, \(\d{4}\))?$")
+    ended = pl.when(is_lost).then(pl.lit("\x1f")).when(piece.str.contains(_CITED_AUTHOR)).then(piece + ", ")
+    joined = pieces.list.eval(ended.otherwise(piece + "\x1f")).list.join("")
+    return joined.str.strip_suffix(", ").str.split("\x1f")
 
 
 def _split_authors(cells: pl.Series, separator: str | None) -> pl.Series:
@@ -168,9 +194,22 @@ def _unescaped(cells: pl.Series) -> pl.Series:
 def _tidied(lists: pl.Series, field: str) -> pl.Series:
     item, dropped = pl.element().str.strip_chars(), PLACEHOLDERS
     if holds_people(field):
-        dropped = [*dropped, "others", "et al.", "et al", "Et al."]
+        dropped = [
+            *dropped,
+            "others",
+            "et al.",
+            "et al",
+            "Et al.",
+            "[Anonymous],",
+            "ANONYMOUS",
+            "[ANONYMOUS]",
+            "Anon",
+            "Unknown",
+        ]
         if lists.list.first().str.ends_with(")").any():  # Scopus adds each author's number
             item = item.str.replace(r" \([0-9]+\)$", "")
+        if lists.list.last().str.contains(r"(?:\u2026|\.\.\.)$").any():  # Google Scholar cuts long lists short
+            item = item.str.replace(r" *(?:\u2026|\.\.\.)$", "")
     lists = lists.list.eval(item)
     lists = lists.list.filter(~pl.element().is_in(dropped))
     return lists if lists.list.len().min() else pl.select(pl.when(lists.list.len() > 0).then(lists)).to_series()

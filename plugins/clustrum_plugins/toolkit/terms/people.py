@@ -6,6 +6,9 @@ from clustrum.helpers import Integers
 
 _SUFFIX = r",? \b([JS]r|III)\b\.?"
 _INITIALS_LAST = r"^([^,]+?) ((?:\p{Lu}\p{Ll}?\.[ -]*|\p{Lu}[ -]+)*(?:\p{Lu}\p{Ll}?\.|\p{Lu}{1,3}\.?))$"
+_PARTICLE = r"(?:v[ao]n|de[nrl]?|d[aiou]s?|della|l[ae]|te[nr]|bin|al|el|Van|Von|De|Del|Di|Da)"
+_SPOKEN = rf"^(.+?) ((?:{_PARTICLE} )*\S+)$"
+_PINYIN_U = r"\b([ln])ü(e?)\b"  # Lü and Lu are two Chinese names, and Lv is how the first is typed
 _UNMARKED = {"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "ß": "ss", "æ": "ae"}  # which Unicode does not decompose
 
 
@@ -24,6 +27,7 @@ def same_people(names: pl.Series, uses: Integers) -> pl.Series:
     only_accented = pl.when(accented.min().over(bare) == accented.max().over(bare)).then(accented.min().over(bare))
     return (
         pl.LazyFrame({"name": names, "uses": uses, "key": name_keys(names)})
+        .with_columns(key=key.str.replace_all(_PINYIN_U, "${1}v$2"))
         .with_columns(bare=key.str.normalize("NFD").str.replace_all("[\u0300-\u036f]", "").str.replace_many(_UNMARKED))
         .with_columns(key=pl.when(key == bare).then(only_accented).fill_null(key))
         .select(pl.col("name").sort_by("uses", "name").last().over(key))
@@ -46,6 +50,17 @@ def abbreviated(names: pl.Series) -> pl.DataFrame:
     keys = _parts(names).select("name", key=_spoken(pl.col("given")), initials=_spoken(initials))
     full = keys.filter(pl.col("key") != pl.col("initials")).select(full="name", key="initials")
     return full.join(keys.select("key", short="name"), "key").select("full", "short").sort("full", "short")
+
+
+def short_names(lists: pl.Series) -> pl.Series:
+    """Return lists of names as `Family, I.J.`. A name of one word, or in a script without capitals, stays whole."""
+    names = lists.explode().drop_nulls().unique()
+    spoken = ~names.str.contains(",", literal=True) & ~names.str.contains(_INITIALS_LAST)
+    turned = names.str.replace(_SUFFIX, "").str.replace(_SPOKEN, "$2, $1").zip_with(spoken, names)
+    initials = pl.col("given").str.replace_all(r"(\p{L})[\p{L}\p{M}'\u2019]*|\P{L}", "$1").str.to_uppercase()
+    short = pl.format("{}, {}", "family", initials.str.replace_all(r"(.)", "$1."))
+    shortened = _parts(turned).select(pl.when(initials.str.contains(r"^\p{Lu}+$")).then(short)).to_series()
+    return lists.list.eval(pl.element().replace_strict(names, shortened.fill_null(names), default=None))
 
 
 def _parts(names: pl.Series) -> pl.DataFrame:

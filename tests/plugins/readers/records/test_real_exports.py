@@ -58,7 +58,7 @@ def distinct(lists):
 
 @pytest.mark.parametrize(("name", "field", "records", "duplicates", "holders", "values"), FACTS)
 def test_counts(read, data, name, field, records, duplicates, holders, values):
-    dataset = read(data / name, merge="identifiers")  # as the facts were counted
+    dataset = read(data / name, merge="identifiers", tidy=False)  # as the facts were counted
     lists = dataset.documents[field]
     assert (dataset.counts["records_read"], len(dataset)) == (records, records - duplicates)
     assert ((lists.list.len() > 0).sum(), len(distinct(lists))) == (holders, values)
@@ -68,7 +68,7 @@ def test_counts(read, data, name, field, records, duplicates, holders, values):
 def test_the_keywords_of_a_large_export_against_a_plain_split(read, data):
     files = sorted((data / "wos_ble").iterdir())
     cells = pl.concat(pl.read_csv(file, separator="\t", quote_char=None, infer_schema=False)["DE"] for file in files)
-    plain, ours = distinct(cells.str.split(";")) - {""}, distinct(read(*files).documents["keywords"])
+    plain, ours = distinct(cells.str.split(";")) - {""}, distinct(read(*files, tidy=False).documents["keywords"])
     assert len(plain) == 8777
     # A plain split cuts two keywords at the semicolon of &#8217;. One more is itself cut short, in a duplicate.
     halves = {"maslow&#8217", "s hierarchy of needs", "spearman&#8217", "s foot-rule"}

@@ -20,6 +20,10 @@ _SIGNS = {
     "medline": rb"^PMID- ?\d",
     "bibtex": rb"^[ \t]*@[A-Za-z]+[ \t]*[{(]",
     "pubmed_xml": rb"\A\s*(?:<[?!][^>]*>\s*)*<PubmedArticleSet",
+    "endnote_xml": rb"\A\s*(?:<[?!][^>]*>\s*)*(?i:<xml>\s*)?<records[\s>/]",
+    "endnote": rb"^%0 \w",
+    "refworks": rb"^RT [A-Z][\w ,/]*\n[A-Z][A-Z0-9] ",
+    "scopus_text": rb"^Scopus\s*\nEXPORT DATE:|^AUTHOR FULL NAMES: ",
     "json_records": rb'\A\s*(?://.*\s*)?(?:\[\s*)?(?:\{\s*["\'}]|\]\s*\Z)',
     "other": rb"(?i:\A\s*<[?!a-z]|\A%PDF|\A\{\\rtf|^\*vertices\b|^ *graph\s*\[)",
 }

@@ -35,6 +35,7 @@ _ENTRY_START = re.compile(r"\n(?=[ \t\ufeff]*+@[A-Za-z]++[ \t]*+[{(])")
 _FIELD_LINE = re.compile(r"^[ \t]*+([\w-][\w -]*+)[ \t]*+=[ \t]*+(?=[{\"\d])", re.M)
 _PARTS = re.compile(_PART, re.S)
 _AND = re.compile(rf"({_braced(MAX_NESTING)})|\sand\s", re.I)
+_ADDRESSEES = re.compile(r"\s*(?=([^,;]+,))(?:[^;]*;)*+[^,]+,[^,]+,(?: [JS]r\.,)? ")
 _SOURCES = {"uniqueid": "Web of Science", "mrnumber": "MathSciNet", "zbmath": "zbMATH", "authorkeywords": "Scopus"}
 
 
@@ -86,6 +87,7 @@ def read(path: Path, content: bytes, wanted: Collection[str]) -> Batch:
     warnings = [cut_off(path, cut)] if cut else []
     if mended:
         warnings.append(f"{at_lines(path, mended)}: braces or commas are amiss, so the entry was read line by line.")
+    _sort_out_addresses(entries.values)
     rows = range(len(entries.lines))
     cells = pl.DataFrame([_column(name, list(map(column.get, rows))) for name, column in entries.values.items()])
     cells, notes = _sort_out(path, cells)
@@ -132,6 +134,25 @@ def _fields_by_line(body: str) -> list[tuple[str, str]]:
     _, *parts = _FIELD_LINE.split(body)
     values = (value.strip().rstrip(', \t\n}"').lstrip('{"').replace("#", "") for value in parts[1::2])
     return [(name, f"{{{value}}}") for name, value in zip(parts[::2], values, strict=True)]
+
+
+def _sort_out_addresses(values: dict[str, dict[int, str]]) -> None:
+    """Write Web of Science's `Affiliation`, a line for each address with its authors first, as its other formats do."""
+    addresses, authors = values.get("affiliation", {}), values.get("author", {})
+    for row in values.get("uniqueid", ()):
+        if row in values.get("affiliations", ()):
+            values.setdefault("unifiednames", {})[row] = values["affiliations"].pop(row)
+        if row not in addresses:
+            continue
+        kept = []
+        for line in addresses[row].strip("{}").split(".\n"):
+            if "uthor), " in line:
+                values.setdefault("correspondenceaddress", {}).setdefault(row, line)
+            elif (names := _ADDRESSEES.match(line)) and names[1] in authors.get(row, ""):
+                kept.append(line[names.end() :])
+            else:
+                kept.append(line)
+        addresses[row] = "; ".join(kept)
 
 
 def _column(name: str, values: list[str | None]) -> pl.Series:

@@ -16,6 +16,7 @@ from clustrum_plugins.readers.records.formats import not_records
 
 MAX_KEYS = 2000
 _HOLDERS = ("results", "result", "data", "items", "records", "works", "documents", "papers", "publications", "message")
+_MADE_APART = ("references.text", "authorships.institutions")
 _SPACE = re.compile(r"(?:\s|//.*)*")
 
 
@@ -47,7 +48,9 @@ def from_objects(objects: Iterable[tuple[int, dict]], wanted: Collection[str], f
         column = _column(name, values, len(lines))
         made.setdefault(column.name, column)  # of names that differ only by spaces, the first
     cells = pl.DataFrame(made)
-    return Batch(form, dialect_of(map(str, keys)), cells, pl.Series(lines, dtype=pl.Int64), is_table=True)
+    is_openalex = any(str(each).startswith("https://openalex.org/W") for each in columns.get("id", {}).values())
+    dialect = dialects()["openalex"] if is_openalex else dialect_of(map(str, keys))
+    return Batch(form, dialect, cells, pl.Series(lines, dtype=pl.Int64), is_table=True)
 
 
 def _objects(path: Path, text: str, cut: list[int]) -> Iterator[tuple[int, dict]]:
@@ -115,12 +118,29 @@ def _values(key: str, value: Any, paths: dict[str, list[tuple[str, list[str]]]])
         yield "references.text", [_cited(each) for each in value if isinstance(each, dict)]
     elif key in ("author", "authors") and ("family" in first or "last_name" in first):  # Crossref, CSL and Lens
         yield key, [_name(each) for each in value if isinstance(each, dict)]
-    else:
+    elif key == "authorships":
+        yield from _places([each for each in _flat([value]) if isinstance(each, dict)])
+    if isinstance(first, dict):
         for name, steps in paths.get(key, ()):
+            if name in _MADE_APART:
+                continue
             found = [value]
             for step in steps:
                 found = [each.get(step) for each in _flat(found) if isinstance(each, dict)]
             yield name, _flat(found)
+
+
+def _places(authorships: list[dict]) -> Iterator[tuple[str, list]]:
+    """Yield OpenAlex's institutions without the parents of an author's own, and the corresponding author's country."""
+    names, countries = [], []
+    for author in authorships:
+        own = [each for each in _flat([author.get("institutions")]) if isinstance(each, dict)]
+        parents = [above for each in own for above in _flat([each.get("lineage") or []]) if above != each.get("id")]
+        names += [each.get("display_name") for each in own if each.get("id") not in parents]
+        if author.get("is_corresponding"):
+            countries += [*(each.get("country_code") for each in own), *_flat([author.get("countries")])]
+    yield "main institutions", names
+    yield "corresponding country", countries
 
 
 def _flat(values: list) -> list:

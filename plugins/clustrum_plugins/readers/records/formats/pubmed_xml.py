@@ -1,15 +1,14 @@
 """PubMed's XML, as E-utilities and the yearly baseline give it."""
 
-import io
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from pathlib import Path
-from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 import polars as pl
 
-from clustrum import UserError
 from clustrum_plugins.readers.records.batch import Batch
 from clustrum_plugins.readers.records.dialects import dialects
+from clustrum_plugins.readers.records.formats.xml_records import read_elements, text_of
 
 # Under the names of the tagged format, so that both share one dialect.
 _PATHS = {
@@ -24,37 +23,38 @@ _PATHS = {
     "PT": ".//PublicationType",
     "LA": ".//Language",
     "AID": "*/ArticleIdList/ArticleId[@IdType='doi']",
-    "References": ".//Reference/Citation",
+    "AD": ".//Affiliation",
+    "VI": ".//JournalIssue/Volume",
+    "PG": ".//Pagination/MedlinePgn",
+    "PB": ".//PublisherName",
 }
 
 
 def read(path: Path, content: bytes, wanted: Collection[str]) -> Batch:
-    if b"<!ENTITY" in content:
-        raise UserError(f"{path} declares XML entities, which PubMed's files never do. Export it again.")
-    try:
-        rows = list(_articles(content))
-    except (ElementTree.ParseError, LookupError, ValueError) as error:
-        raise UserError(f"{path} is cut off or damaged ({error}). Export it again.") from None
-    cells = pl.DataFrame(rows, schema=dict.fromkeys([*_PATHS, "FAU"], pl.String), orient="row")
-    return Batch(
-        "XML", dialects()["pubmed"], cells.select(pl.all().str.split("\n")), pl.int_range(1, len(rows) + 1, eager=True)
-    )
+    cells = read_elements(path, content, ("PubmedArticle", "PubmedBookArticle"), _values)
+    return Batch("XML", dialects()["pubmed"], cells, pl.int_range(1, len(cells) + 1, eager=True))
 
 
-def _articles(content: bytes) -> Iterator[list[str | None]]:
-    for _, article in ElementTree.iterparse(
-        io.BytesIO(content.lstrip()), ["end"], parser=ElementTree.XMLParser(encoding="utf-8")
-    ):
-        if article.tag in ("PubmedArticle", "PubmedBookArticle"):
-            values = [[_text(element) for element in article.iterfind(path)] for path in _PATHS.values()]
-            values.append([_name(author) for author in article.iterfind(".//AuthorList/Author")])
-            yield ["\n".join(texts) or None for texts in values]
-            article.clear()
+def _values(article: Element) -> dict[str, list[str]]:
+    authors = article.findall(".//AuthorList/Author")
+    return {tag: [text_of(each) for each in article.iterfind(path)] for tag, path in _PATHS.items()} | {
+        "FAU": [_name(author, ", ", "LastName", "ForeName", "CollectiveName") for author in authors],
+        "AU": [_short_name(author) for author in authors],
+        "References": [_cited(reference) for reference in article.iterfind(".//Reference")],
+    }
 
 
-def _text(element: ElementTree.Element) -> str:
-    return " ".join("".join(element.itertext()).split())
+def _short_name(author: Element) -> str:
+    initials = author.findtext("Initials") or "".join(word[0] for word in author.findtext("ForeName", "").split())
+    return f"{_name(author, ' ', 'LastName', 'CollectiveName')} {initials}"
 
 
-def _name(author: ElementTree.Element) -> str:
-    return ", ".join(_text(part) for part in author if part.tag in ("LastName", "ForeName", "CollectiveName"))
+def _name(author: Element, joint: str, *tags: str) -> str:
+    return joint.join(text_of(part) for part in author if part.tag in tags)
+
+
+def _cited(reference: Element) -> str:
+    """Return a reference with its identifiers, since each journal writes the text in its own style."""
+    ids = {each.get("IdType"): text_of(each) for each in reference.iterfind(".//ArticleId")}
+    labelled = [f"{label} {ids[kind]}" for kind, label in (("pubmed", "PMID"), ("doi", "DOI")) if ids.get(kind)]
+    return ", ".join([*map(text_of, reference.iterfind("Citation")), *labelled])

@@ -11,7 +11,12 @@ from clustrum_plugins.readers.records.dialects import dialects
 from clustrum_plugins.readers.records.formats.tagged import Tagging, read_tagged
 from clustrum_plugins.toolkit.tables.lists import COMMAS, LIST_MARKS
 
-_REFERENCES = "References: "
+# What Scopus and Web of Science put in the notes.
+_NOTES = {
+    "Scopus references": "^References: ",
+    "Scopus correspondence": "^Correspondence Address: ",
+    "Times cited": r"(?:Cited By ?|^Times Cited(?: in Web of Science Core Collection)?): *",
+}
 _COMMA = f"[{COMMAS}]"
 _TAGGING = Tagging(
     form="RIS",
@@ -20,7 +25,7 @@ _TAGGING = Tagging(
     dash=True,
     first="TY",
     last="ER",
-    line_by_line=("KW", "AU", "A1", "UR", "CR"),  # EndNote tags only the first keyword
+    line_by_line=("KW", "AU", "A1", "UR", "CR", "AD"),  # EndNote tags only the first keyword
     rewrite={
         "KW": lambda keyword: keyword.str.strip_prefix("*"),  # the mark of a major topic
         "UR": lambda link: pl.when(link.str.contains(r"//(?:dx\.)?doi\.org/|scopus\.com/")).then(link),
@@ -29,23 +34,33 @@ _TAGGING = Tagging(
 
 
 def read(path: Path, content: bytes, wanted: Collection[str]) -> Batch:
-    batch = read_tagged(path, content, _TAGGING, dialects()["ris"], [*wanted, "N1"])
-    if "KW" in batch.cells.columns:
-        batch = replace(batch, cells=batch.cells.with_columns(_commas_parted(batch.cells["KW"])))
+    batch = with_commas_parted(read_tagged(path, content, _TAGGING, dialects()["ris"], [*wanted, "N1"]), "KW")
     if "N1" not in batch.cells.columns:
         return batch
-    notes = batch.cells["N1"]  # Scopus puts the references in one of the notes
+    notes = batch.cells["N1"]
+    return replace(batch, cells=batch.cells.with_columns(_noted(notes, *each) for each in _NOTES.items()))
+
+
+def _noted(notes: pl.Series, name: str, label: str) -> pl.Series:
+    """Return what follows a label in each record's notes."""
     if notes.dtype == pl.List:
-        notes = notes.list.filter(pl.element().str.starts_with(_REFERENCES)).list.first()
-    references = pl.when(notes.str.starts_with(_REFERENCES)).then(notes.str.strip_prefix(_REFERENCES))
-    return replace(batch, cells=batch.cells.with_columns(references.alias("Scopus references")))
+        notes = notes.list.filter(pl.element().str.head(60).str.contains(label)).list.first()
+    else:
+        notes = notes.set(~notes.str.head(60).str.contains(label).fill_null(False), None)
+    if name == "Times cited":
+        return notes.str.extract(rf"{label}(\d+)").alias(name)
+    return notes.str.splitn(": ", 2).struct[1].alias(name)
 
 
-def _commas_parted(keywords: pl.Series) -> pl.Series:
-    """Part a record's only KW line at its commas, if most records are written so."""
+def with_commas_parted(batch: Batch, tag: str) -> Batch:
+    """Part a record's only line of keywords at its commas, if most records are written so."""
+    if tag not in batch.cells.columns:
+        return batch
+    keywords = batch.cells[tag]
     lists = keywords if keywords.dtype == pl.List else keywords.reshape((len(keywords), 1)).arr.to_list()
     line = lists.list.first()
     listed = ((lists.list.len() == 1) & line.str.contains(_COMMA) & ~line.str.contains_any(LIST_MARKS)).fill_null(False)
     if 2 * listed.sum() <= keywords.count():
-        return keywords
-    return line.str.replace_all(_COMMA, ";").str.split(";").zip_with(listed, lists)
+        return batch
+    parted = line.str.replace_all(_COMMA, ";").str.split(";").zip_with(listed, lists)
+    return replace(batch, cells=batch.cells.with_columns(parted))

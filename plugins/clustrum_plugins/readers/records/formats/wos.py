@@ -21,6 +21,8 @@ _TAGGING = Tagging(
 
 
 def read(path: Path, content: bytes, wanted: Collection[str]) -> Batch:
+    if content.startswith(b"FN OpenAlex"):  # which writes no EF
+        return read_tagged(path, content, _TAGGING, dialects()["openalex_text"], wanted)
     batch = read_tagged(path, content, _TAGGING, dialects()["wos"], wanted)
     if content.startswith(b"FN ") and not batch.warnings and not content[-200:].rstrip().endswith(b"EF"):
         line = content.count(b"\n") + (not content.endswith(b"\n"))

@@ -1,0 +1,93 @@
+"""Countries and institutions from authors' addresses. One address is one institution."""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+from clustrum_plugins.readers.records.countries import country_ending, country_of_code
+from clustrum_plugins.readers.records.institutions import first_parts, named_in, unified
+from clustrum_plugins.readers.records.uniform import mapped
+
+PLACE_SOURCES = ("addresses", "corresponding", "main_institutions")
+_EMAIL = r"(?i)[ .,]*(?:electronic address:|e-?mail:)? *[^\s,]+@\S+"
+_AMERICAN_GEORGIA = r"(Atlanta|Athens|Augusta|Savannah|Macon|Decatur), Georgia[ \d.]*$"
+
+
+def places(fields: Mapping[str, pl.Series], form: str) -> dict[str, pl.Series]:
+    """Return `countries`, `institutions` and `corresponding_country`, as far as a file's fields give them."""
+    rows = len(next(iter(fields.values()), ()))
+    is_wos, has_codes = "Web of Science" in form, "OpenAlex" in form
+    given = {name: fields[name] for name in (*PLACE_SOURCES, "countries", "institutions") if _has_values(fields, name)}
+    found: dict[str, pl.Series] = {}
+    countries = []
+    if "countries" in given:
+        listed = _exploded(given["countries"], "country")
+        countries.append(listed.with_columns(mapped(listed["country"], lambda name: country_of_code(name) or name)))
+    names = given.get("main_institutions", given.get("institutions"))
+    if "corresponding" in given:
+        # Web of Science puts the authors' names first.
+        given["corresponding"] = given["corresponding"].str.replace(r"^[^()]*\((?i:\w+ author)\), ", "")
+        if is_wos:  # old records have no other address
+            first = given["corresponding"].str.splitn(";", 2).struct[0]
+            given["addresses"] = given["addresses"].fill_null(first) if "addresses" in given else first
+    writers = []
+    if "corresponding" in given:
+        writers.append(_addresses(given["corresponding"], has_codes, alone=True))
+    if "addresses" in given:
+        addresses = _addresses(given["addresses"], has_codes)
+        countries.append(addresses.select("row", "country"))
+        writers.append(addresses.filter("has_email"))  # PubMed marks the corresponding author only so
+        if is_wos:
+            organisations = addresses.select("row", name=first_parts(pl.col("address")))
+            own = organisations if names is None else unified(organisations, _exploded(names, "name"))
+            found["institutions"] = _lists(own, rows)
+        else:
+            found["institutions"] = _lists(addresses.select("row", name=named_in(pl.col("address"))), rows)
+    if names is not None:
+        as_named, parsed = _lists(_exploded(names, "name"), rows), found.get("institutions")
+        best, other = (parsed, as_named) if is_wos and parsed is not None else (as_named, parsed)
+        found["institutions"] = best if other is None else best.zip_with(best.is_not_null(), other)
+    if writers:
+        writing = pl.concat(writers).select("row", "country").drop_nulls().unique("row", keep="first")
+        found["corresponding_country"] = _spread(writing["country"], writing["row"], rows)
+        countries.append(writing)
+    if countries:
+        found["countries"] = _lists(pl.concat(countries), rows)
+    return found
+
+
+def _has_values(fields: Mapping[str, pl.Series], name: str) -> bool:
+    return name in fields and fields[name].count() > 0
+
+
+def _exploded(lists: pl.Series, name: str) -> pl.DataFrame:
+    return lists.to_frame(name).with_row_index("row").explode(name).drop_nulls()
+
+
+def _addresses(cells: pl.Series, has_codes: bool, alone: bool = False) -> pl.DataFrame:
+    """Return a row for each address, with its country. With `alone`, a cell may be only a country."""
+    address = pl.col("address")
+    found = _exploded(cells.str.replace_all(r"\[[^\]]*\]", "").str.split(";"), "address")
+    found = found.with_columns(has_email=address.str.contains("@", literal=True))
+    if found["has_email"].any():
+        found = found.with_columns(address.str.replace_all(_EMAIL, ""))
+    if found["address"].str.contains(", Georgia", literal=True).any():
+        found = found.with_columns(address.str.replace(_AMERICAN_GEORGIA, "$1, USA"))
+    found = found.with_columns(address.str.strip_chars(" .\n")).filter(address != "")
+    parts = address.str.strip_chars_end(" ,.-0123456789").str.split(",")
+    # Without a comma it is a person's name, and may be Jordan.
+    is_address = (parts.list.len() > 1) | (pl.lit(alone) & (has_codes | (pl.len().over("row") == 1)))
+    ends = found.select(pl.when(is_address).then(parts.list.last().str.strip_chars())).to_series()
+    ends = ends.set(ends.str.ends_with(" USA").fill_null(False), "USA")  # which spares a look-up for each postcode
+    return found.with_columns(country=mapped(ends, country_of_code if has_codes else country_ending))
+
+
+def _lists(pairs: pl.DataFrame, rows: int) -> pl.Series:
+    """Return each record's distinct values, in their order, from pairs of a row and a value."""
+    lists = pairs.drop_nulls().unique(maintain_order=True).group_by("row").agg(pl.all())
+    return _spread(lists.to_series(1), lists["row"], rows)
+
+
+def _spread(values: pl.Series, at: pl.Series, rows: int) -> pl.Series:
+    places = pl.Series(dtype=pl.UInt32).clear(rows).scatter(at, pl.int_range(len(at), dtype=pl.UInt32, eager=True))
+    return values.gather(places)
