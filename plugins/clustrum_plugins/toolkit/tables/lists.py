@@ -200,9 +200,6 @@ def _tidied(lists: pl.Series, field: str) -> pl.Series:
             "et al.",
             "et al",
             "Et al.",
-            "[Anonymous],",
-            "ANONYMOUS",
-            "[ANONYMOUS]",
             "Anon",
             "Unknown",
         ]
