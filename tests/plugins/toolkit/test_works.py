@@ -37,6 +37,12 @@ WORKS = [
     ["Brill, K., An axiomatic approach to the draining of fens, II (2007) Fen Letters"],
     ["Brill, K., Marsh fever and its relapses in elderly men (2008) Fen Letters"],
     ["Brill, K., Marsh fever and its relapses in elderly women (2008) Fen Letters"],
+    [
+        "Elkin, M., Dorran, S., & Fenward, P. (2015). Counting reeds. Reed Bed Ecology, 7(1), 101-110.",
+        "Elkin M, Dorran S, Fenward P (2015) Counting reeds. Reed Bed Ecol 7:101-110",
+        "Elkin M, 2015, REED BED ECOL, V7, P101",
+    ],
+    ["Elkin, M., Dorran, S., & Fenward, P. (2015). Counting boats. Fen Press."],
     ["Anvik J, 2010, P INT C DYKES, P10"],
     ["Anvik J, 2010, P INT C DYKES, P90"],
     ["Anvik J, 2011, FEN LETT, V3, P9, DOI 10.5555/a"],

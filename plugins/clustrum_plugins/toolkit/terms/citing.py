@@ -22,6 +22,11 @@ _STYLES = (
     rf"^{_AUTHORS}(?P<title>.*), (?P<source>[^,]*\p{{L}}{{2}}[^,]*), (?P<volume>[0-9]+)(?:, [^,]{{1,12}}?)??"
     rf"(?:, pp?\. {_PAGE}[^,]*)?, \((?P<year>{_YEAR})\)$",
     rf"^{_AUTHORS}(?:(?P<title>.*?)(?:, (?P<source>[^,]*?))??(?:, pp?\. {_PAGE}[^,]*)?, )?\((?P<year>{_YEAR})\)$",
+    # Author and year first: Roy, B., & Vincke, P. (1984). Relational systems. Management Science, 30(11), 1323-1335.
+    rf"^(?P<author>(?:{_NAME},? {_INITIALS},? (?:& |and )?)*{_NAME},? {_INITIALS} ?"
+    rf"|(?:{_NAME} \p{{Lu}}{{1,3}}, )*{_NAME} \p{{Lu}}{{1,3}} )(?:,? ?et al\.? )?"
+    rf"\((?P<year>{_YEAR})[a-z]?\)(?:\. | )(?P<title>[^.?]+)(?:[.?] (?P<source>[^0-9]+?)(?:,? (?P<volume>[0-9]+)"
+    rf"(?: ?\([^()]*\))?(?:[,:] ?{_PAGE})?.*)?)?\.?$",
     # Scopus before: Roy, B., The outranking approach (1991) Theory and Decision, 31 (1), pp. 49-73
     rf"^{_AUTHORS}(?P<title>.*?) ?\((?P<year>{_YEAR})[a-z]?\)[,.]? ?(?P<source>.*?)"
     rf"(?:, (?:[A-Z]{{1,4}}-)?(?P<volume>[0-9]+)(?: ?\([^()]*\))?(?:, pp?\. {_PAGE}.*|[,.] .*)?"
@@ -57,7 +62,7 @@ def parts_of(references: pl.Series) -> pl.DataFrame:
     text = pl.col("text")
     number = pl.coalesce(f"{field} " + text.str.extract(pattern) for field, pattern in NUMBERS.items())
     return parts.select(
-        *first_author(pl.col("author")),
+        *first_author(pl.coalesce("author", text.str.extract(rf"^({_INITIALS} ?\p{{Lu}}[^\s,]+)(?:,| and )"))),
         pl.col("year").cast(pl.Int32),
         "title",
         "source",
