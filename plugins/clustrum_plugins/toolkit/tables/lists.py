@@ -121,12 +121,12 @@ def _split_references(cells: pl.Series, separator: str) -> pl.Series:
         return cells.str.extract_all(r"pub\.[0-9]+")
     if separator != ";":
         return cells.str.split(separator)
-    cells = cells.str.replace_all(";\n", "; ", literal=True).str.strip_chars_end("; ")
+    if cells.str.contains("\n", literal=True).any():
+        cells = cells.str.replace_all(";\n", "; ", literal=True)
+    cells = cells.str.strip_suffix(";")
     sample = cells.drop_nulls().gather_every(1 + cells.count() // 200)
-    bare = sample.str.replace_all(_INNER_SEMICOLON, "")
-    spaced = bare.str.count_matches("; ", literal=True).sum()
     # Databases part references with "; ", and bibliometrix with ";". The other kind then belongs to a reference.
-    if 2 * spaced < bare.str.count_matches(";", literal=True).sum():
+    if _mostly_unspaced(sample) and _mostly_unspaced(sample.str.replace_all(_INNER_SEMICOLON, "")):
         cells = cells.str.replace_all(_INNER_SEMICOLON, "${1}${3}\x1f${2}${4}")
         tight = cells.str.replace_all("; ", "\x1f ", literal=True)
         is_spaced = ~tight.str.contains(";", literal=True) & (cells.str.count_matches("; ", literal=True) > 1)
@@ -138,6 +138,11 @@ def _split_references(cells: pl.Series, separator: str) -> pl.Series:
     if 2 * sample.str.contains(r", \(\d{4}\)(?:;|$)").sum() > len(sample) > 4 * sample.str.contains(_YEAR_FIRST).sum():
         return _with_their_authors(lists)
     return lists
+
+
+def _mostly_unspaced(cells: pl.Series) -> bool:
+    text = cells.str.join("\n").item()
+    return bool(2 * text.count("; ") < text.count(";"))
 
 
 def _with_their_authors(pieces: pl.Series) -> pl.Series:

@@ -21,7 +21,7 @@ def test_the_management_collection(read, data):
     assert papers["references"].list.len().sum() == pytest.approx(papers["NR"].cast(int).sum(), abs=10)
 
     international = papers["countries"].list.len() > 1
-    assert international.mean() == pytest.approx(0.3641, abs=0.003)
+    assert international.sum() / len(papers) == pytest.approx(0.3641, abs=0.003)  # 329 papers, against 327
     # bibliometrix counts Taiwan with China. Of several corresponding authors we take the first.
     country = papers["corresponding_country"].replace("Taiwan", "China")
     published = {"United States": (146, 54), "China": (84, 43), "Spain": (72, 21), "Brazil": (65, 13)}
