@@ -87,13 +87,9 @@ def _text_kinds(path: Path, read: Callable[[int], bytes]) -> set[str]:
             continue
         start = without_dictionaries(start if whole else start[: start.rfind("\n") + 1] or start)
         rows, layout = first_rows(start)
-        if len(rows) >= SAMPLE_ROWS - len(layout.titles):
-            if len(rows[-1]) < 5:  # only many lines show whether names recur
-                rest = parse_rows(start.split("\n", layout.rows[-1].last_line)[-1], layout.separator)
-                rows = [*rows, *(row.cells for row in rest if row.filled)]
-            else:
-                whole = False
-        kinds = table_kinds(rows, whole, spaced=layout.separator == " ")
+        below = f"{start}\n".split("\n", layout.rows[-1].last_line)[-1] if rows else ""
+        more = (row.cells for row in parse_rows(below, layout.separator) if row.filled)
+        kinds = table_kinds(rows, more, whole, spaced=layout.separator == " ")
         if len(kinds) < 2 or whole or size > _STARTS[0]:
             break
     return {"edges"} if len(kinds) > 1 and _EDGE_FILE_NAME.search(path.name) else kinds
@@ -121,5 +117,5 @@ def _frame_kinds(frame: Any) -> set[str]:
         grid = from_frame(frame.head(_FRAME_ROWS))
         rows = grid.first_rows(_FRAME_ROWS if grid.cells.width < 5 else SAMPLE_ROWS)
         if shapes.end_headings(rows[0]) or not any(dtype.is_nested() for dtype in grid.cells.dtypes):
-            return table_kinds(rows, len(rows) > len(grid.cells), headed=True)
+            return table_kinds(rows[:SAMPLE_ROWS], iter(rows[SAMPLE_ROWS:]), len(rows) > len(grid.cells), headed=True)
     return set()

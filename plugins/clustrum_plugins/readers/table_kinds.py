@@ -1,6 +1,7 @@
 """What a table is, from its first rows: the one place that decides, for files, sheets and frames alike."""
 
 import re
+from collections.abc import Iterator, Sequence
 
 from clustrum_plugins.readers import shapes
 from clustrum_plugins.readers.shapes import Rows
@@ -12,16 +13,20 @@ _RECORD_HEADINGS = re.compile(
 )
 
 
-def table_kinds(rows: Rows, whole: bool, *, spaced: bool = False, headed: bool = False) -> set[str]:
-    """Return the loaders that a table is plainly for; none if it may hold records. `whole`: these are all its rows."""
-    if not rows:
+def table_kinds(
+    top: Rows, more: Iterator[Sequence[str]], whole: bool, *, spaced: bool = False, headed: bool = False
+) -> set[str]:
+    """Return the loaders that a table is plainly for; none if it may hold records.
+
+    `more` are the rows below `top`, which are read only to see whether names recur. `whole`: there are no others.
+    """
+    if not top:
         return set()
-    top = rows[:SAMPLE_ROWS]
     if shapes.end_headings(top[0]) or shapes.is_vosviewer_map(top[0]):
         return {"edges"}
     if names_a_field(top):
         return set()
-    if kinds := matrix_kinds(top, whole and len(rows) == len(top)):
+    if kinds := matrix_kinds(top, whole and len(top) < SAMPLE_ROWS - 1):
         return kinds
     widths = sorted(map(len, top[1:] or top))
     width = widths[len(widths) // 2]
@@ -29,16 +34,16 @@ def table_kinds(rows: Rows, whole: bool, *, spaced: bool = False, headed: bool =
         return set()
     cornerless = len(top[0]) == width - 1 > 1 and all(map(is_word, top[0]))
     if cornerless and (_numeric(top, width - 2) or shapes.numbers_rows(top[1:])):
-        rows = [["", *rows[0]], *rows[1:]]  # R writes no heading above the row names
-        top = rows[:SAMPLE_ROWS]
+        top = [["", *top[0]], *top[1:]]  # R writes no heading above the row names
     header = headed or shapes.has_header(top)
     if width in (3, 4) and not top[0][0] and shapes.numbers_rows(top[1:]):
-        rest = table_kinds([row[1:] or [""] for row in rows], whole, headed=True)
+        rest = table_kinds([row[1:] or [""] for row in top], (row[1:] for row in more), whole, headed=True)
         return rest if "edges" in rest else _point_kinds(top, header, width)
     names_rows = plain(top[0][0]) == "id" or (header and plain(top[0][0]) in ("", "x", *ID, *LABEL))
     if (width == 2 or (width == 3 and _numeric(top, 2))) and not names_rows:
-        ends = [row[:2] for row in rows[header:] if len(row) > 1]
-        values = [shapes.rough_value(cell) for pair in ends[:SAMPLE_ROWS] for cell in pair]
+        ends = [row[:2] for row in top[header:] if len(row) > 1]
+        values = [shapes.rough_value(cell) for pair in ends for cell in pair]
+        ends += (row[:2] for row in more if len(row) > 1)
         if all(value is not None and value >= 0 and value.is_integer() for value in values):
             if _recur(ends):
                 return {"edges", "points"} if header else {"edges"}
