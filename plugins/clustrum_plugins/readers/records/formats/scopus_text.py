@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from clustrum import UserError
 from clustrum_plugins.readers.records.batch import Batch, cut_off
 from clustrum_plugins.readers.records.dialects import dialects
 
@@ -26,12 +27,17 @@ def read(path: Path, content: bytes, wanted: Collection[str]) -> Batch:
     starts: list[int] = []
     unlabelled: list[str] = []  # the lines since a record could have started
     names, label, start = "", None, 1
-    for number, line in enumerate(map(str.strip, content.decode().split("\n")), 1):
+    for number, line in enumerate(map(str.strip, content.decode().replace("\xa0", " ").split("\n")), 1):
         labelled = _LABEL.fullmatch(line)
         if not line or line.lstrip("\ufeff") == "Scopus" or (labelled and labelled[1] == "EXPORT DATE"):
             unlabelled, label, start = [], None, number + 1
         elif labelled and labelled[1] == "AUTHOR FULL NAMES":
             names, label = labelled[2], None
+        elif labelled and labelled[1] == "SOURCE" and records and "SOURCE" in records[-1]:
+            raise UserError(
+                f"{path}, line {number}: the record that ends here has no line such as '(2024) Journal'. "
+                "Export it with the year and the source title, or as CSV."
+            )
         elif labelled and records:
             records[-1][labelled[1]] = labelled[2]
             label = None if labelled[1] in ("SOURCE", "DOI", "EID") else labelled[1]
