@@ -115,7 +115,8 @@ class _Reading:
             records = records.filter(~bare)
         self.files.setdefault(batch.format, []).append((path, rows := len(records)))
         self.names.append(path.name)
-        self.databases[batch.dialect.source or path.name] += rows
+        named = records.get_column("database", default=pl.repeat(None, rows, dtype=pl.String, eager=True))
+        self.databases.update(dict(named.fill_null(batch.dialect.source or path.name).value_counts().rows()))
         self.is_settled = not self.frames and are_settled(records)
         if batch.is_table and not self.is_settled and len(records := gather_rows(records)) < rows:
             self.notes.append(

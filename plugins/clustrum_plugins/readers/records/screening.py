@@ -12,6 +12,7 @@ from clustrum import Dataset, UserError
 from clustrum.helpers import counted, term_keys
 from clustrum_plugins.readers.records.fields import IDENTIFIERS
 from clustrum_plugins.readers.records.filters import Filters
+from clustrum_plugins.readers.records.uniform import document_types, languages
 from clustrum_plugins.readers.records.years import Years, as_typed, period
 from clustrum_plugins.toolkit.tables.delimited import read_table, table_text
 from clustrum_plugins.toolkit.tables.text import named_file
@@ -124,7 +125,11 @@ def _by_value(documents: pl.DataFrame, field: str, wanted: tuple[str, ...]) -> _
     cells = cells.list.join("; ") if cells.dtype == pl.List else cells.cast(pl.String)
     values = cells.to_frame("value").with_row_index().select("index", pl.col("value").str.split(";"))
     values = values.explode("value", empty_as_null=True).drop_nulls().with_columns(pl.col("value").str.strip_chars())
-    keys, asked = _plain(values["value"]), _plain(pl.Series(wanted))
+    # Both go by their uniform names, so that "en" finds English and "Proceedings Paper" a conference paper.
+    keys, asked = (
+        _plain(document_types([texts]) if field == "type" else languages(texts))
+        for texts in (values["value"], pl.Series(wanted))
+    )
     passes = pl.int_range(len(cells), eager=True).is_in(values["index"].filter(keys.is_in(asked.implode())).implode())
     warnings = []
     if absent := [repr(text) for text, key in zip(wanted, asked, strict=True) if key not in keys]:

@@ -26,6 +26,7 @@ def kept(dataset):
     [
         ({"types": ["article", "REVIEW"]}, "abc"),
         ({"languages": "english"}, "abd"),
+        ({"types": "journal article", "languages": ["en", "fre"]}, "ab"),
         ({"include": "ble"}, "a"),
         ({"include": ["beacon", "contact tracing"]}, "ac"),
         ({"include": "count*"}, "c"),
