@@ -43,6 +43,11 @@ WORKS = [
         "Elkin M, 2015, REED BED ECOL, V7, P101",
     ],
     ["Elkin, M., Dorran, S., & Fenward, P. (2015). Counting boats. Fen Press."],
+    ["Yew, W., Sluice gates: theory and a guide to their use (1992) Fen Press"],
+    [
+        "Yew, W., Sluice gates: theory and a manual for their use (1992) Fen Press",
+        "Yew, W., (1992) Sluice Gates: Theory and a Manual for Their Use, , Report 74",
+    ],
     ["Anvik J, 2010, P INT C DYKES, P10"],
     ["Anvik J, 2010, P INT C DYKES, P90"],
     ["Anvik J, 2011, FEN LETT, V3, P9, DOI 10.5555/a"],
@@ -152,3 +157,17 @@ def test_two_databases_cite_one_book_and_one_article(data):
         "^ngo.*2002": "Ngo The 2002",
     }.items():
         assert {*spellings.filter(pl.col("spelling").str.contains(f"(?i){pattern}"))["node"]} == {node}
+
+
+def test_the_example_of_bibliometrix_has_about_as_many_works_as_it_reports(data):
+    works = cited_works(clustrum.create("dataset", "records", files=[data / "bibliometrix"]).load())
+    assert len(works.table) == pytest.approx(43_935, rel=0.025)  # its figure counts spellings, of which we join some
+    assert works.table.top_k(2, by="citations")["node"].sort().to_list() == ["Small 1973", "Van Eck 2010"]
+
+
+@pytest.mark.parametrize(
+    ("number", "counts"), [("01", [1, 2, 2, 2, 3]), ("03", [2, 2]), ("05", [3]), ("26", [2, 4, 4]), ("28", [3, 3])]
+)
+def test_the_references_of_files_that_were_misread(data, number, counts):
+    dataset = clustrum.create("dataset", "records", files=[*(data.parent / "faults").glob(f"{number}_*")]).load()
+    assert sorted(cited_works(dataset).terms.frequency) == counts

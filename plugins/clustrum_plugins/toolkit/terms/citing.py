@@ -75,7 +75,7 @@ def parts_of(references: pl.Series) -> pl.DataFrame:
 
 def first_author(names: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
     """Return the `family` name and first `initial` of "Roy B.", "ROY BY", "Roy, Bernard" or "B. Roy"."""
-    names = names.str.replace(rf"^({_INITIALS}) ?(\p{{L}}[^\s,]+)$", "$2, $1").str.strip_chars_start("*")
+    names = names.str.replace(rf"^({_INITIALS}) ?(\p{{Lu}}[^\s,]+)$", "$2, $1").str.strip_chars_start("*")
     shapes = (
         rf"^([^,;]+?) ((?:{_INITIALS}|\p{{Lu}}{{1,3}}\.?)(?: \p{{Lu}}\.?)*)(?: [JS][Rr]\.?)?(?:[,;]|$)",
         r"^(\p{Lu}{4,8})\.(\p{Lu}+)$",  # old records of Web of Science cut a long name: SCHILLIN.H

@@ -9,7 +9,6 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +18,7 @@ from rapidfuzz.distance import Indel
 from clustrum.helpers import Integers
 from clustrum_plugins.toolkit.terms.spelling import folded
 
-MOST_CANDIDATES = 30  # under one key, so that a common name costs no more than a rare one
+MOST_CANDIDATES = 50  # under one key, so that a common name costs no more than a rare one
 VOTERS = 8
 SAME_TITLE, SAME_NAME = 0.9, 0.8
 SHORT_TITLE = 20  # characters
@@ -43,6 +42,7 @@ class Spelling(NamedTuple):
     doi: str | None
     is_paper: bool
     keys: list[int]
+    turn: int
 
 
 @dataclass(eq=False)
@@ -54,7 +54,9 @@ class _Work:
 
     def contradicts(self, other: _Work) -> bool:
         """Say whether two cannot be one work, whatever links them. Titles and pages have slips, so these vote."""
-        if any(_are_two(one, two) for one in self.identified() for two in other.identified()):
+        pairs = [(one, two) for one in self.identified() for two in other.identified()]
+        same_place = any(_same_place(one, two) for one, two in pairs)
+        if any(_are_two(one, two, same_place) for one, two in pairs):
             return True
         for vote, telling in ((_by_title, "title"), (_by_place, "page"), (_by_place, "volume")):
             ours, theirs = (
@@ -65,7 +67,7 @@ class _Work:
         return False
 
     def identified(self) -> list[Spelling]:
-        return [each for each in self.spellings if each.doi or each.is_paper]
+        return [each for each in self.spellings if each.doi or each.is_paper][:MOST_CANDIDATES]
 
 
 def gist(texts: pl.Series) -> pl.Series:
@@ -78,7 +80,7 @@ def join_groups(parts: pl.DataFrame) -> Integers:
     """Return each spelling's work. `parts` has those of `parts_of`, and `group`, `uses` and `is_paper`."""
     work_of = np.arange(int(parts["group"].max()) + 1)  # type: ignore[arg-type]
     works: dict[int, _Work] = {}
-    spellings = [Spelling(*row) for row in _candidates(parts).iter_rows()]
+    spellings = [Spelling._make((*row, turn)) for turn, row in enumerate(_candidates(parts).iter_rows())]
     for each in spellings:
         works.setdefault(each.group, _Work([each.group])).spellings.append(each)
     seen: dict[int, list[Spelling]] = defaultdict(list)
@@ -86,12 +88,14 @@ def join_groups(parts: pl.DataFrame) -> Integers:
 
     def join(each: Spelling) -> bool:
         own = works[each.group]
-        earlier = (other for key in each.keys for other in takewhile(lambda other: other is not each, seen[key]))
+        earlier = (other for key in each.keys for other in seen[key] if other.turn < each.turn)
         others = (other for other in earlier if works[other.group] is not own)
         found = dict.fromkeys(works[other.group] for other in others if _match(each, other))
         fitting = [work for work in found if not work.contradicts(own)]
-        if any(one.contradicts(two) for place, one in enumerate(fitting) for two in fitting[:place]):
-            return False  # it fits two works that cannot be one
+        if _are_several(fitting):  # then only its very title can choose among them
+            fitting = [work for work in fitting if each.name and any(each.name == x.name for x in work.spellings)]
+        if _are_several(fitting):
+            return False
         for work in fitting:
             work.groups += own.groups
             work.spellings += own.spellings
@@ -103,12 +107,19 @@ def join_groups(parts: pl.DataFrame) -> Integers:
         if not join(each):
             undecided.append(each)
         for key in each.keys:
-            if len(seen[key]) < MOST_CANDIDATES:
+            # A classic's many spellings must leave room for its author's other works.
+            kin = [other for other in seen[key] if works[other.group] is works[each.group]]
+            is_new = len(kin) < VOTERS or (each.name and all(other.name != each.name for other in kin))
+            if is_new and len(seen[key]) < MOST_CANDIDATES:
                 seen[key].append(each)
     for each in undecided:  # what stood against it may have been outvoted since
         join(each)
     work_of[list(works)] = [work.groups[0] for work in works.values()]
     return work_of[parts["group"].to_numpy()]
+
+
+def _are_several(works: list[_Work]) -> bool:
+    return any(one.contradicts(two) for place, one in enumerate(works) for two in works[:place])
 
 
 def _candidates(parts: pl.DataFrame) -> pl.DataFrame:
@@ -134,8 +145,8 @@ def _candidates(parts: pl.DataFrame) -> pl.DataFrame:
         parts.filter(pl.col("group").is_in(shared.implode()))
         .with_columns(pl.col("keys").list.drop_nulls())
         .sort(is_precise, pl.col("uses").sum().over("group"), "uses", descending=True, maintain_order=True)
-        .select(Spelling._fields)
-        .unique(Spelling._fields[:-1], keep="first", maintain_order=True)
+        .select(Spelling._fields[:-1])
+        .unique(Spelling._fields[:-2], keep="first", maintain_order=True)
     )
 
 
@@ -170,7 +181,7 @@ def _match(one: Spelling, two: Spelling) -> bool:
     return (one.is_paper or two.is_paper) and not (one.doi or two.doi)
 
 
-def _are_two(one: Spelling, two: Spelling) -> bool:
+def _are_two(one: Spelling, two: Spelling, same_place: bool) -> bool:
     """Say whether they are two documents of the corpus, or have two DOIs that no one work would have."""
     if one.is_paper and two.is_paper:
         return True
@@ -178,7 +189,7 @@ def _are_two(one: Spelling, two: Spelling) -> bool:
         return False
     # An article may have a DOI from its publisher and one from an archive, or one that was cut short.
     short, long = sorted((one.doi, two.doi), key=len)
-    return not (_same_place(one, two) and (short.split("/")[0] != long.split("/")[0] or long.startswith(short)))
+    return not (same_place and (short.split("/")[0] != long.split("/")[0] or long.startswith(short)))
 
 
 def _by_title(one: Spelling, two: Spelling) -> bool:

@@ -101,7 +101,7 @@ def _described(parts: pl.DataFrame) -> pl.DataFrame:
         title_votes=pl.when(title.is_not_null()).then(pl.col("uses").sum().over("work", title)),
     )
     fullest = parts.sort(
-        "is_paper", title.is_not_null(), "votes", "title_votes", "uses", "text", descending=True, nulls_last=True
+        "is_paper", "votes", title.is_not_null(), "title_votes", "uses", "text", descending=True, nulls_last=True
     )
     facts = pl.col("family", "initial", "year", "source", "doi", "paper").first(ignore_nulls=True)
     works = parts.sort("votes", "uses", "text", descending=True, maintain_order=True).group_by("work").agg(facts)
