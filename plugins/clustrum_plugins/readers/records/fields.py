@@ -13,7 +13,7 @@ from clustrum_plugins.readers.records.places import PLACE_SOURCES, places
 from clustrum_plugins.readers.records.quirks import mended_cells
 from clustrum_plugins.readers.records.spread import has_stray_commas, joined_terms, numbered_columns
 from clustrum_plugins.readers.records.uniform import databases, document_types, languages
-from clustrum_plugins.toolkit.tables.lists import EMPTY_CELLS, split_terms, without_placeholders
+from clustrum_plugins.toolkit.tables.lists import EMPTY_CELLS, PLAIN_SEMICOLON, split_terms, without_placeholders
 from clustrum_plugins.toolkit.terms.people import short_names
 
 MAX_TERMS = 50_000  # in one field of one record; the longest list of authors has about 15,000
@@ -101,6 +101,8 @@ def to_fields(
             choices, given = [[_replaced(each, given, usual) for each in choice] for choice in choices], None
         if not usual and field in _TYPED_LISTS and has_stray_commas(choices[0][0]) and _repeats_records(cells, sources):
             usual = ";"
+        if not tidy and field == "references" and usual == ";":
+            usual = PLAIN_SEMICOLON
         if tidy and field == "type":
             return document_types([_read(field, choice, None) for choice in choices]).alias(field)
         if tidy and field in _TYPED_LISTS and not (given or usual):

@@ -37,6 +37,8 @@ _CITED_AUTHOR = (
     r"^(?:[^,\d]{1,50} (?:\p{Lu}\p{Ll}?\.[ -]*|\p{Lu}[ -]?){1,6}(?:,? (?:[JS]r|II+)\.?)?|\p{Lu}[\p{L}'-]+|[Ee]t al\.)$"
 )
 _YEAR_FIRST = r"\(\d{4}\) \p{Lu}[^;]*, pp?\. \d+[^;()]*(?:;|$)"  # as older Scopus files have it
+# As the separator of references: the plain rule of `dataset.tidy=false`, by which stored runs were read.
+PLAIN_SEMICOLON = "\0;"
 _JUDGED_CELLS = 50_000
 _NOT_A_NAME = re.compile(r"(?:[^\W\d_]{1,2}\.[ -]?)+|[A-Z]{1,3}|[JS]r\.?|II+|IV")  # initials and suffixes
 
@@ -119,10 +121,15 @@ def _quoted_items(cells: pl.Series) -> pl.Series:
 def _split_references(cells: pl.Series, separator: str) -> pl.Series:
     if cells.drop_nulls()[:100].str.contains(r"^\[.*\|pub\.[0-9]").any():  # Dimensions: [authors]|...|pub.123|...;[
         return cells.str.extract_all(r"pub\.[0-9]+")
-    if separator != ";":
+    if separator not in (";", PLAIN_SEMICOLON):
         return cells.str.split(separator)
+    if separator == PLAIN_SEMICOLON:  # in a list that ends with a year, an initial's stop comes before another author
+        year_last = cells.str.tail(6).str.contains(r"\(\d{4}\)").fill_null(False)
+        cells = cells.str.replace_all(r"(\p{Lu}\.); ", "$1, ").zip_with(year_last, cells)
     if cells.str.contains("\n", literal=True).any():
         cells = cells.str.replace_all(";\n", "; ", literal=True)
+    if separator == PLAIN_SEMICOLON:
+        return cells.str.strip_suffix(";").str.split("; " if cells.str.contains("; ", literal=True).any() else ";")
     cells = cells.str.strip_suffix(";")
     sample = cells.drop_nulls().gather_every(1 + cells.count() // 200)
     # Databases part references with "; ", and bibliometrix with ";". The other kind then belongs to a reference.
