@@ -47,7 +47,7 @@ def find_themes(
     def table(groups: dict[str, np.ndarray], whole: np.ndarray | int, stability: pl.Series) -> pl.DataFrame:
         sizes = np.array([len(papers) for papers in groups.values()])
         first = {"name": [names[number] for number in groups], "papers": sizes, "share": sizes / whole}
-        terms = ["; ".join(described[number].terms) for number in groups]
+        terms = ["; ".join(f"{text} {share:.0%}" for text, share in described[number].terms) for number in groups]
         rest = tables.profiles(details[rows], list(groups.values()), ties["pull"].to_numpy())
         return pl.DataFrame(
             {**first, "stability": stability, "grade": graded(stability, sizes), "terms": terms}

@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from clustrum import Distances, Graph, Job, Result, UserError, progress, recluster
+from clustrum import Distances, Graph, Job, Result, UserError, number_by_size, progress, recluster
 from clustrum.helpers import Floats
 from clustrum_plugins.toolkit.partitions.stability import Recurrence
 from clustrum_plugins.toolkit.text.space import TextSpace
 
-LEAST_DIVIDED = 40  # papers of a theme
+LEAST_DIVIDED = 50  # papers of a theme
+LEAST_PAPERS, LEAST_SHARE = 10, 0.03  # of a sub-theme
 PAPERS_A_SUBTHEME, MOST_SUBTHEMES = 20, 5  # for a clusterer that must be told how many
 
 
@@ -29,7 +30,7 @@ class Levels:
         for theme, papers in enumerate(self.result.clustering.members()):
             if len(papers) >= LEAST_DIVIDED and len(papers) < len(within):
                 progress(f"Dividing theme {theme}")
-                found = self._cluster(self._job_within(len(papers)), papers, rng)
+                found = self._parts(papers, len(papers), rng)
                 if found is not None and found.max():
                     within[papers] = found
         return within
@@ -42,11 +43,11 @@ class Levels:
         for turn in range(turns):
             progress(f"Resampling ({turn + 1} of {turns})")
             drawn = np.unique(rng.integers(len(within), size=len(within)))
-            if (found := self._cluster(self._job, drawn, rng)) is not None:
+            if (found := _cluster(self._job, part_of(self.result.graph, drawn), rng)) is not None:
                 themes.add(drawn, found)
             for papers in divided:
                 present = np.intersect1d(papers, drawn, assume_unique=True)
-                if (found := self._cluster(self._job_within(len(papers)), present, rng)) is not None:
+                if (found := self._parts(present, len(papers), rng)) is not None:
                     subthemes.add(present, found)
         return themes, subthemes
 
@@ -68,11 +69,25 @@ class Levels:
         value = count if steered.coarsest is None else clusterer.declared(steered.parameter).default
         return replace(self._job, clusterer=clusterer.with_values(**{steered.parameter: value}))
 
-    def _cluster(self, job: Job, papers: np.ndarray, rng: np.random.Generator) -> np.ndarray | None:
-        try:
-            return recluster(replace(job, seed=int(rng.integers(2**32))), part_of(self.result.graph, papers))[1].labels
-        except UserError:  # too few papers for the clusterer's settings
+    def _parts(self, papers: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray | None:
+        """Cluster papers of a theme of this size. Those of a small cluster join the large one they are most tied to."""
+        graph = part_of(self.result.graph, papers)
+        if (labels := _cluster(self._job_within(size), graph, rng)) is None:
             return None
+        large = np.count_nonzero(np.bincount(labels) >= max(LEAST_PAPERS / size, LEAST_SHARE) * len(papers))
+        if large < 2:
+            return np.zeros_like(labels)
+        if large > labels.max():
+            return labels
+        ties = graph.weights @ (labels[:, None] == np.arange(large))
+        return number_by_size(np.where(labels < large, labels, ties.argmax(axis=1)))
+
+
+def _cluster(job: Job, graph: Graph, rng: np.random.Generator) -> np.ndarray | None:
+    try:
+        return recluster(replace(job, seed=int(rng.integers(2**32))), graph)[1].labels
+    except UserError:  # too few papers for the clusterer's settings
+        return None
 
 
 def flattened(themes: np.ndarray, within: np.ndarray) -> np.ndarray:

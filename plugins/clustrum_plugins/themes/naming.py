@@ -2,47 +2,141 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
+from clustrum_plugins.toolkit.text.languages import general_words
 from clustrum_plugins.toolkit.text.phrases import find_phrases
 from clustrum_plugins.toolkit.text.words import Words
 
-LONGEST = 4
-CANDIDATES, TERMS, PHRASES_IN_A_NAME = 80, 10, 3
-LEAST_SHARE = 0.2  # of a group's papers, that must have a phrase of its name
+LONGEST = 5
+CANDIDATES, TERMS = 150, 10
+PHRASES_IN_A_NAME, NAME_LENGTH = 3, 64
+LEAST_SHARE = 0.2  # of a group's papers, that must have a phrase for it to stand in the name
+LEAST_LIFT = 2  # times as common in the group as outside it
+LEAST_SCORE = 0.25  # of the best phrase's, for a further one in the name
+SEARCH_SHARE = 0.5  # a phrase of more papers is what was searched for
+SAME = 0.6  # a longer phrase stands for a shorter one if it is in this share of the same papers
+HEADLINES = ("title", "keywords")
 
 
 @dataclass(frozen=True)
 class Description:
+    """`terms` are the distinctive phrases, each with the share of the group's papers that have it."""
+
     name: str
-    terms: list[str]
+    terms: list[tuple[str, float]]
 
 
 class Namer:
-    """Describes groups of the papers at `rows` of `words`, which are given by their places in `rows`."""
+    """Describes groups of the papers at `rows` of `words`. A group is given by places in `rows`."""
 
     def __init__(self, words: Words, rows: np.ndarray) -> None:
         self.rows = rows
-        self.phrases = find_phrases(words, LONGEST)
-        self.held = self.phrases.counts()[rows].sign()
+        self.phrases = phrases = find_phrases(words, LONGEST)
+        self.held = phrases.counts()[rows].sign()
+        self.stems, self.text = cache(phrases.stems), cache(phrases.text)
+        self.fitness = self._fitness()
 
-    def describe(self, groups: list[np.ndarray]) -> list[Description]:
-        """Describe each group against the others."""
+    def _fitness(self) -> np.ndarray:
+        """Rate how well each phrase would serve as a name, whatever it names.
+
+        A subject stands by itself in titles and keywords, as "contact tracing" does. "Digital contact" never stands by
+        itself, and "good results" only in abstracts.
+        """
+        phrases, words = self.phrases, self.phrases.words
+        starts, uses = phrases.starts, np.diff(phrases.bounds)
+        last = starts + np.repeat(phrases.lengths, uses) - 1
+        is_joined = words.forms.str.starts_with("-").to_numpy()[words.form]
+        is_general = words.forms.str.to_lowercase().str.strip_prefix("-").is_in(general_words()).to_numpy()[words.form]
+        is_headline = np.isin(words.fields, HEADLINES)[words.field[starts]]
+        closes = (words.stem[last + 1] < 0) & ~is_joined[last + 1]
+        is_whole = closes & (words.stem[starts - 1] < 0) & ~is_joined[starts]
+
+        def count(marked: np.ndarray) -> np.ndarray:
+            return np.add.reduceat(marked, phrases.bounds[:-1], dtype=np.int32)
+
+        papers, is_long = self.held.sum(axis=0), phrases.lengths > 1
+        subject = (count(is_whole & is_headline) + np.where(is_long, 0.2, 0.02) * count(closes) / uses * (1 + 0.1 * papers)) / (papers + 2)
+        is_vague = 2 * count(is_general[starts] & is_general[last]) > uses
+        fitness = np.sqrt(np.minimum(subject, 0.3)) * np.where(is_long, 1.5, 1) * np.where(is_vague, 0.3, 1)
+        # What was searched for names nothing, nor does a phrase that only adds a word to it.
+        is_searched = papers > SEARCH_SHARE * len(self.rows)
+        searched = np.zeros(len(words.stem), np.int8)
+        np.maximum.at(searched, starts[np.repeat(is_searched & is_long, uses)], 1)
+        before = np.concatenate([[0], np.cumsum(searched, dtype=np.int32)])
+        return fitness * ~is_searched * (count(before[last] > before[starts]) == 0)
+
+    def describe(self, groups: Sequence[np.ndarray]) -> list[Description]:
+        """Describe each group against the others. No two get one name."""
         everyone = np.concatenate(groups)
-        overall = self.held[everyone].sum(axis=0)
-        found = []
+        overall = np.bincount(self.held[everyone].indices, minlength=len(self.phrases))
+        found: list[Description] = []
         for group in groups:
-            inside = self.held[group].sum(axis=0)
-            share, elsewhere = inside / len(group), (overall - inside) / max(1, len(everyone) - len(group))
-            score = (share - elsewhere) * inside / np.maximum(overall, 1) * self.phrases.lengths**0.5
-            chosen: list[int] = []
-            for phrase in np.argsort(-score, kind="stable")[:CANDIDATES].tolist():
-                if len(chosen) < TERMS and not any(
-                    set(self.phrases.stems(phrase)) & set(self.phrases.stems(each)) for each in chosen
-                ):
-                    chosen.append(phrase)
-            terms = [self.phrases.text(each) for each in chosen]
-            found.append(Description(", ".join(terms[:PHRASES_IN_A_NAME]), terms))
+            phrases, inside = np.unique(self.held[group].indices, return_counts=True)
+            share = inside / len(group)
+            elsewhere = (overall[phrases] - inside) / max(1, len(everyone) - len(group))
+            # Of the papers with the phrase, the group must hold many; and one or two papers are no evidence.
+            score = (share - elsewhere) * np.sqrt(inside / overall[phrases]) * self.fitness[phrases] * (1 - 1 / inside)
+            best = np.argsort(-score * (share >= LEAST_LIFT * elsewhere), kind="stable")[:CANDIDATES]
+            best = best[(score[best] > 0) & (share[best] >= LEAST_LIFT * elsewhere[best])]
+            ranked = [_Candidate(int(phrases[each]), float(share[each]), float(score[each])) for each in best]
+            terms = self._distinct(ranked)
+            singles = phrases[(self.phrases.lengths[phrases] == 1) & (share >= LEAST_SHARE)]
+            name = self._name(terms, {self.stems(phrase)[0] for phrase in singles.tolist()})
+            found.append(Description(name, [(self.text(term.phrase), term.share) for term in terms[:TERMS]]))
         return found
+
+    def _distinct(self, ranked: list[_Candidate]) -> list[_Candidate]:
+        """Return the phrases, each in its fullest usual form, without those that say again what a better one does."""
+        chosen: list[_Candidate] = []
+        for candidate in ranked:
+            if len(chosen) == 2 * TERMS:
+                break
+            own = set(self.stems(candidate.phrase))
+            fuller = (each for each in ranked if own < set(self.stems(each.phrase)) and each.share >= SAME * candidate.share)
+            fullest = next(fuller, candidate)
+            if not any(self._repeats(fullest.phrase, each.phrase) for each in chosen):
+                chosen.append(_Candidate(fullest.phrase, fullest.share, candidate.score))
+        return chosen
+
+    def _repeats(self, one: int, other: int) -> bool:
+        first, second = set(self.stems(one)), set(self.stems(other))
+        if first <= second or second <= first or len(first & second) > 1:
+            return True
+        return _abbreviates(self.text(one), self.text(other)) or _abbreviates(self.text(other), self.text(one))
+
+    def _name(self, terms: list[_Candidate], usual_stems: set[int]) -> str:
+        """A phrase is typical if enough papers have it, or half as many do and each of its words is typical."""
+        typical = [
+            term
+            for term in terms
+            if term.share >= LEAST_SHARE / (2 if usual_stems.issuperset(self.stems(term.phrase)) else 1)
+        ]
+        if not typical:
+            return "mixed" + (f": {', '.join(self.text(term.phrase) for term in terms[:PHRASES_IN_A_NAME])}" if terms else "")
+        texts, said = [], set[int]()
+        for term in typical:
+            text, stems = self.text(term.phrase), self.stems(term.phrase)
+            fits = not texts or len(", ".join([*texts, text])) <= NAME_LENGTH
+            if fits and len(said.intersection(stems)) < (2 if len(stems) > 1 else 1) and term.score >= LEAST_SCORE * typical[0].score:
+                texts.append(text)
+                said.update(stems)
+        return ", ".join(texts[:PHRASES_IN_A_NAME])
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    phrase: int
+    share: float
+    score: float
+
+
+def _abbreviates(short: str, long: str) -> bool:
+    """Say whether one text is the other's initials, as in "IoT", or those and one more, as in "RSSI"."""
+    initials = "".join(word[0] for word in long.lower().replace("-", " ").split())
+    letters = short.lower()
+    return len(initials) > 1 and " " not in short and (letters == initials or (len(initials) > 2 and letters[:-1] == initials) or letters == initials + "s")

@@ -2,6 +2,8 @@
 
 import polars as pl
 
+REPEATS = 4
+MOST_REPEATED = 0.1  # of all sentences; beyond that, repeating is the way of this text and not of a publisher
 _YEAR = r"(?:19|20)\d\d"
 _SIGN = rf"(?:©|\(c\)\s*(?:copyright\s*)?{_YEAR}|(?:crown\s+)?copyright\s*:?\s*(?:©|\(c\)|{_YEAR}))"
 _CLOSING = (
@@ -33,8 +35,14 @@ def without_markup(text: pl.Expr) -> pl.Expr:
     return text.str.replace_all(_MARKUP, " ")
 
 
-def without_boilerplate(abstract: pl.Expr) -> pl.Expr:
-    """Drop copyright lines, the headings of structured abstracts, and notes that stand for a missing abstract."""
+def without_boilerplate(abstracts: pl.Series) -> pl.Series:
+    """Drop copyright lines, the headings of structured abstracts, and sentences that several abstracts repeat."""
+    text = pl.col(abstracts.name)
     for pattern in _PATTERNS:
-        abstract = abstract.str.replace_all(pattern, ". ${1}")
-    return abstract
+        text = text.str.replace_all(pattern, ". ${1}")
+    abstracts = abstracts.to_frame().lazy().select(text).collect().to_series()
+    sentences = abstracts.str.extract_all(r"[^.]{40,}").list.unique().explode().drop_nulls().str.strip_chars()
+    counts = sentences.alias("sentence").value_counts().filter(pl.col("count") >= REPEATS)
+    if counts.is_empty() or counts["count"].sum() > MOST_REPEATED * len(sentences):
+        return abstracts
+    return abstracts.str.replace_many(counts["sentence"].sort().to_list(), [" "])

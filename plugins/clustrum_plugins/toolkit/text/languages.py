@@ -17,6 +17,7 @@ BY_STOP_WORDS = (
 )
 BY_SCRIPT = {"chinese": r"\p{Han}", "japanese": r"[\p{Hiragana}\p{Katakana}]", "korean": r"\p{Hangul}"}
 LANGUAGES = (*BY_STOP_WORDS, *BY_SCRIPT)
+CONNECTIVES = ("using", "based", "via", "toward", "towards", "among", "within", "also", "however")  # the list lacks them
 LEAST_SIGNS, LEAST_SHARE = 2, 0.12  # different stop words, and their share of the words, that show a language
 
 
@@ -27,7 +28,7 @@ def stop_words(language: str) -> frozenset[str]:
         return frozenset(get_stop_words(language))
     from bm25s.stopwords import STOPWORDS_EN_PLUS
 
-    return frozenset(STOPWORDS_EN_PLUS)
+    return frozenset((*STOPWORDS_EN_PLUS, *CONNECTIVES))
 
 
 @cache

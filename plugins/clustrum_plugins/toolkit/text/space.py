@@ -18,6 +18,7 @@ from clustrum_plugins.toolkit.text.words import Words
 FIELD_WEIGHTS = {"title": 2, "keywords": 2}  # what authors chose to say in few words; other fields count once
 COMMONEST_SHARE = 0.5  # a term of more papers is the search term, or a stop word
 FEW_PAPERS = 200  # below this, a term that just two papers share is evidence
+CLOSE = 3  # neighbours that weigh alike
 BYTES_A_NEIGHBOUR = 80
 GRID = 2.0**24
 
@@ -88,13 +89,22 @@ class TextSpace(Distances):
         return exact
 
     def links(self) -> sparse.csr_array:
-        """Return symmetric weights: each paper shares out 1 among its neighbours, by their squared cosines."""
+        """Return symmetric weights: each paper shares out 1 among its neighbours, by their squared cosines.
+
+        An edge has the sum of its two shares, over the geometric mean of all such sums at its two ends.
+        """
         n, k = len(self), self.neighbours
         require_memory(n * k * BYTES_A_NEIGHBOUR, f"A graph of {n:,} papers with {k:,} neighbours", "Lower graph.k.")
         found, similarity = most_similar(self.vectors, k)
-        shares = np.square(similarity, dtype=np.float64)
+        # Copies of a paper would otherwise take nearly all its weight, and make a cluster of their own.
+        level = similarity[np.arange(n), np.clip(np.count_nonzero(similarity, axis=1), 1, min(CLOSE, (k + 1) // 2)) - 1]
+        shares = np.square(np.minimum(similarity, level[:, None]), dtype=np.float64)
         shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-30)
         given = sparse.csr_array((shares.ravel(), found.ravel(), np.arange(n + 1, dtype=np.int32) * k), (n, n))
         given.eliminate_zeros()
         received = given.T.tocsr()
-        return received + received.T.tocsr()
+        weights = received + received.T.tocsr()
+        # A general paper is near to many, and would tie their themes together.
+        scale = 1 / np.sqrt(np.maximum(weights.sum(axis=1), 1e-30))
+        weights.data *= np.repeat(scale, np.diff(weights.indptr)) * scale[weights.indices]
+        return weights

@@ -17,7 +17,7 @@ FIELDS = ("title", "keywords", "abstract")
 BREAK, LINK = -1, -2  # in place of a stem: what ends a phrase, and what may stand inside one
 LINKS = ("of", "de")
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
-_TOKEN = rf"{UNSPACED}|(?:\b-)?[\w--{UNSPACED}]+(?:\.\d+)*|[.,;:!?()\[\]/\u2013\u2014\u3002\uff0c]"
+_TOKEN = rf"{UNSPACED}|(?:\b-|\b\p{{L}}-)?[\w--{UNSPACED}]+(?:\.\d+)*|[.,;:!?()\[\]/\u2013\u2014\u3002\uff0c]"
 _PAPERS_AT_ONCE = 4000
 
 
@@ -63,8 +63,9 @@ class Words:
         uses = np.bincount(self.form[is_prose[stretch] & follows & is_word], minlength=len(self.forms))
         table = pl.DataFrame({"form": forms, "lower": lower, "uses": uses}).filter(pl.col("uses") > 0)
         plain = pl.col("uses").filter(pl.col("form") == pl.col("lower")).sum() / pl.col("uses").sum()
-        usual = table.sort("uses", "form").group_by("lower").agg(pl.col("form").last(), plain=plain)
-        return dict(usual.filter(pl.col("plain") < 0.25).select("lower", "form").iter_rows())
+        usual = table.sort("uses", "form").group_by("lower").agg(pl.col("form").last(), pl.col("uses").sum(), plain=plain)
+        is_evident = (pl.col("uses") > 2) | pl.col("form").str.contains(r".\p{Lu}")
+        return dict(usual.filter(pl.col("plain") < 0.25, is_evident).select("lower", "form").iter_rows())
 
     def hiding(self, hidden: np.ndarray) -> Words:
         """Return the same text with a gap for each word that `hidden` marks."""
@@ -78,8 +79,9 @@ def field_texts(documents: pl.DataFrame, fields: Sequence[str]) -> pl.DataFrame:
         text = pl.col(name)
         text = text.cast(pl.List(pl.String)).list.join("; ") if documents.schema[name] == pl.List else text
         text = without_markup(text.cast(pl.String).fill_null("")).str.normalize("NFKC")
-        texts.append(without_boilerplate(text) if name == "abstract" else text)
-    return documents.select(texts)
+        plain = documents.select(text).to_series()
+        texts.append(without_boilerplate(plain) if name == "abstract" else plain)
+    return pl.DataFrame(texts)
 
 
 def read_words(documents: pl.DataFrame, fields: Sequence[str] = FIELDS) -> Words:
@@ -97,7 +99,7 @@ def read_words(documents: pl.DataFrame, fields: Sequence[str] = FIELDS) -> Words
     is_word = lower.str.contains(rf"\w\w|\d|{UNSPACED}") & ~lower.is_in(stop_words(ENGLISH) | stop_words(main))
     stems = stemmed.filter(is_word).unique().sort()
     stem_of_form = np.where(is_word, stems.search_sorted(stemmed).to_numpy().astype(np.int32), np.int32(BREAK))
-    stem_of_form[(lower.is_in(LINKS) & ~is_word).to_numpy()] = LINK
+    stem_of_form[((lower.is_in(LINKS) | forms.str.starts_with("-")) & ~is_word).to_numpy()] = LINK
     stem = stem_of_form[form]
     for other in set(languages.unique()) - {main, ENGLISH}:
         stem[(spoken == LANGUAGES.index(other))[paper] & lower.is_in(stop_words(other)).to_numpy()[form]] = BREAK
