@@ -3,5 +3,6 @@
 defaults:
   - override /graph: text
 
-consensus: 20
+consensus: 30
+min_share: 0.0075
 analyses: [themes]

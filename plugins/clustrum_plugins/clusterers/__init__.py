@@ -4,8 +4,9 @@ import clustrum
 from clustrum_plugins.clusterers.communities import Infomap, Leiden, Louvain, Walktrap
 from clustrum_plugins.clusterers.consensus import Consensus
 from clustrum_plugins.clusterers.imported import Labels
+from clustrum_plugins.clusterers.min_share import MinShare
 
 
 @clustrum.hookimpl
 def clustrum_clusterers() -> list[type[clustrum.Clusterer]]:
-    return [Leiden, Louvain, Infomap, Walktrap, Labels, Consensus]
+    return [Leiden, Louvain, Infomap, Walktrap, Labels, Consensus, MinShare]

@@ -1,6 +1,5 @@
 """The Leiden algorithm's rounds of moving, refining and merging, its restarts, and the least size of a cluster."""
 
-import heapq
 from itertools import pairwise
 
 import numpy as np
@@ -9,6 +8,7 @@ from scipy import sparse
 from clustrum import Graph, threads
 from clustrum_plugins.clusterers.leiden_steps import Level, group, merge, move, refine, shuffled
 from clustrum_plugins.toolkit.kernels.jit import in_threads
+from clustrum_plugins.toolkit.partitions.absorbing import absorb_small
 
 EDGES_WORTH_A_THREAD = 50_000
 LEAST_WEIGHT = 1e-30  # of the largest; it keeps every edge above zero in single precision
@@ -33,7 +33,7 @@ def search(
         return inside.sum(dtype=float) - penalty * np.sum(np.bincount(labels, level.mass) ** 2), labels
 
     best = once(seeds[0]) if len(seeds) == 1 else max(in_threads(scored, seeds), key=lambda found: found[0])[1]
-    return (_absorb_small(graph.weights, best, level.mass, min_size) if min_size > 1 else best).astype(np.int32)
+    return (absorb_small(graph.weights, best, level.mass, min_size) if min_size > 1 else best).astype(np.int32)
 
 
 def _first_level(weights: sparse.csr_array, objective: str) -> tuple[Level, float]:
@@ -87,28 +87,3 @@ def _refined_and_merged(
         starts[cut] = (level.ends[before] - level.starts[before]).sum() + gap
     in_threads(lambda cut: merge(level, parts, members, bounds, cut[0], cut[1], merged), pairwise(cuts))
     return merged, parts, members[bounds[:-1]]
-
-
-def _absorb_small(weights: sparse.csr_array, labels: np.ndarray, mass: np.ndarray, least: int) -> np.ndarray:
-    """Join the smallest cluster to the one that it is most tied to for that one's mass, until none is too small."""
-    sizes, masses = np.bincount(labels), np.bincount(labels, mass)
-    member = sparse.csr_array((np.ones(len(labels)), (labels, np.arange(len(labels)))))
-    between = (member @ (weights / weights.data.max()) @ member.T).tocsr()
-    home = np.arange(len(sizes))
-    held = {cluster: [cluster] for cluster in home.tolist()}
-    waiting = sorted((size, cluster) for cluster, size in enumerate(sizes.tolist()) if size < least)
-    while waiting:
-        size, small = heapq.heappop(waiting)
-        if size != sizes[small]:  # it has grown since
-            continue
-        edges = np.concatenate([np.arange(*between.indptr[each : each + 2]) for each in held[small]])
-        others, places = np.unique(home[between.indices[edges]], return_inverse=True)
-        ties = np.bincount(places, between.data[edges]) / masses[others] * (others != small)
-        if ties.any():
-            best = int(others[ties.argmax()])
-            home[held[small]] = best
-            held[best] += held.pop(small)
-            sizes[best], masses[best] = sizes[best] + size, masses[best] + masses[small]
-            if sizes[best] < least:
-                heapq.heappush(waiting, (int(sizes[best]), best))
-    return home[labels]

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from clustrum import Dataset, Graph, GraphBuilder, Result, parameter
-from clustrum.helpers import counted, listing, views_used
-from clustrum_plugins.toolkit.wording import noted
 
 
 @dataclass(frozen=True)
@@ -14,7 +13,8 @@ class Text(GraphBuilder):
     """Link each paper to those whose title, keywords and abstract are most like its own.
 
     Papers are compared by the cosine of their stemmed words and pairs of words, weighted by TF-IDF. Copyright lines
-    and the headings of structured abstracts are ignored. A paper with too little text is left out, and named.
+    and the headings of structured abstracts are ignored. With `model`, embeddings have half of the say.
+    A paper with too little text is left out, and named.
     The search is exact up to about 10,000 abstracts, and pruned beyond.
     """
 
@@ -27,8 +27,23 @@ class Text(GraphBuilder):
     k: int | None = parameter(
         None,
         minimum=1,
-        help="Neighbours of each paper; more give broader clusters. By default up to 60, by their number.",
+        help="Neighbours of each paper; more give broader clusters. By default 61 at most.",
     )
+    model: str | None = parameter(
+        None,
+        help="A sentence-embedding model in ONNX: a folder, or OWNER/NAME[@REVISION] on the Hugging Face Hub, such as "
+        "Xenova/all-MiniLM-L6-v2. Needs the extra `embeddings`.",
+    )
+    model_share: float = parameter(
+        0.5, above=0, maximum=1, help="The model's say, against the words'. Use 1 for a multilingual model and corpus."
+    )
+
+    def depends_on(self) -> Mapping[str, str]:
+        if not self.model:
+            return {}
+        from clustrum_plugins.graphs.text_model import find_model
+
+        return {"model": find_model(self.model).revision}
 
     def check(self, dataset: Dataset) -> None:
         from clustrum_plugins.graphs.text_building import check_fields
@@ -39,28 +54,18 @@ class Text(GraphBuilder):
         from clustrum_plugins.graphs.text_building import text_graph
 
         self.check(dataset)
-        return text_graph(dataset, self.fields, self.k)
+        return text_graph(dataset, self.fields, self.k, self.model, self.model_share)
+
+    def for_sample(self, share: float, dataset: Dataset, graph: Graph) -> GraphBuilder:
+        from clustrum_plugins.toolkit.text.space import TextSpace
+
+        assert isinstance(graph.distances, TextSpace)
+        return self.with_values(k=graph.distances.neighbours_in_sample(share))
 
     def node_noun(self) -> str:
         return "papers"
 
     def methods_text(self, run: Result) -> str:
-        read = noted(run.record.inputs, r"^Each paper is linked to the ([\d,]+) most alike in (.*)\.$")[0]
-        doubled = [name for name in ("title", "keywords") if name in read[2]]
-        twice = f" ({listing(doubled)} counted twice)" if doubled else ""
-        sentences = [
-            f"Each paper was represented by the words and word pairs of its {read[2]}{twice}, after removing copyright "
-            "lines, section headings and stop words, and Snowball stemming. Terms in more than half of the papers or "
-            "fewer than three (two, among fewer than 200 papers) were dropped; the others were weighted by the "
-            "logarithm of their frequency and the square root of their inverse document frequency."
-        ]
-        for short in noted(run.record.warnings, r"^Left out for too little text: ([\d,]+) "):
-            sentences.append(f"We left out {counted(int(short[1].replace(',', '')), 'papers')} with too little text.")
-        if "weights" in views_used(run):
-            sentences.append(
-                f"Each paper was linked to its {read[1]} nearest by cosine similarity, and shared a weight of 1 among "
-                "them in proportion to the squared cosines; an edge had the sum of the shares from its two ends."
-            )
-        if "distances" in views_used(run):
-            sentences.append("The distance between two papers was one less their cosine.")
-        return " ".join(sentences)
+        from clustrum_plugins.graphs.text_prose import describe_text_graph
+
+        return describe_text_graph(run, self.model, self.model_share)

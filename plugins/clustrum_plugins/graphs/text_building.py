@@ -1,6 +1,7 @@
 """Building the graph of papers from their text, and saying which papers it could not serve."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -10,7 +11,7 @@ from clustrum.helpers import counted, listing, unknown
 from clustrum_plugins.toolkit.node_order import natural_order
 from clustrum_plugins.toolkit.text.corpus import text_fields, words_of
 from clustrum_plugins.toolkit.text.space import TextSpace, count_terms
-from clustrum_plugins.toolkit.text.words import Words
+from clustrum_plugins.toolkit.text.words import Words, field_texts
 from clustrum_plugins.toolkit.wording import abridged
 
 LEAST_WORDS = 2
@@ -26,17 +27,18 @@ def check_fields(dataset: Dataset, fields: Sequence[str], *, are_typed: bool) ->
     text_fields(dataset, fields)
 
 
-def text_graph(dataset: Dataset, fields: Sequence[str], k: int | None) -> Graph:
+def text_graph(dataset: Dataset, fields: Sequence[str], k: int | None, model: str | None, model_share: float) -> Graph:
     """Return the graph of the papers that have enough text."""
     assert dataset.documents is not None
     words, rows = words_of(dataset, fields), natural_order(dataset.names)
-    space = TextSpace(count_terms(words)[rows], k)
-    is_placed = np.bincount(words.paper[words.stem >= 0], minlength=len(rows))[rows] >= LEAST_WORDS
-    while not (is_placed & (linked := np.diff(space.vectors.indptr) > 0)).all() and is_placed.any():
-        is_placed &= linked
-        rows, space = rows[is_placed], space.among(np.flatnonzero(is_placed))
-        is_placed = is_placed[is_placed]
-    if is_placed.sum() < 2:
+    rows = rows[np.bincount(words.paper[words.stem >= 0], minlength=len(rows))[rows] >= LEAST_WORDS]
+    space = TextSpace(count_terms(words)[rows], k, words.fields)
+    if model and len(rows):
+        space = replace(space, embeddings=_embeddings(dataset, words.fields, rows, model), model_share=model_share)
+    # Leaving out a paper that shares no term changes which terms count for the others.
+    while not model and len(rows) and not (shares := np.diff(space.vectors[0].indptr) > 0).all():
+        rows, space = rows[shares], space.among(np.flatnonzero(shares), k)
+    if len(rows) < 2:
         raise UserError(
             f"The {counted(len(dataset), 'records')} have too little text in common, or all the same text, in their "
             f"{listing(words.fields)}. Export more records, with their abstracts."
@@ -52,6 +54,16 @@ def text_graph(dataset: Dataset, fields: Sequence[str], k: int | None) -> Graph:
         notes=notes + _without_abstracts(words),
         warnings=[*_left_out(dataset, rows), *_other_languages(words, rows), *_labels_read(dataset, words)],
     )
+
+
+def _embeddings(dataset: Dataset, fields: Sequence[str], rows: np.ndarray, model: str) -> np.ndarray:
+    from clustrum_plugins.graphs.text_embedding import embed
+    from clustrum_plugins.graphs.text_model import find_model
+
+    assert dataset.documents is not None
+    parts = field_texts(dataset.documents, fields)[rows].select(pl.all().str.strip_chars(" .").replace("", None))
+    texts = parts.select(pl.concat_str(pl.all(), separator=". ", ignore_nulls=True)).to_series()
+    return embed(texts.to_list(), find_model(model))
 
 
 def _without_abstracts(words: Words) -> list[str]:

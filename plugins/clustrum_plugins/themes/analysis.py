@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
-from clustrum import Analysis, Findings, Result, Undefined, parameter
+from clustrum import Analysis, Findings, Result, Score, Undefined, parameter
 from clustrum.helpers import counted
 from clustrum_plugins.toolkit.partitions.stability import DISSOLVED, GRADES, STABLE
 
@@ -20,6 +22,7 @@ class Themes(Analysis):
 
     name = "themes"
     needs = ("documents",)
+    scores: ClassVar[Mapping[str, Score]] = {"text_structure": Score(depends_on_graph=False, ranks=False)}
 
     resamples: int = parameter(10, minimum=0, maximum=1000, help="Bootstrap samples that test stability; 0 for none.")
     subthemes: bool = parameter(True, help="Divide each theme by the same clusterer.")

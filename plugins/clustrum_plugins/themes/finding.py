@@ -2,19 +2,37 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from string import ascii_lowercase
 
 import numpy as np
 import polars as pl
 
 from clustrum import Findings, Result, progress
-from clustrum_plugins.themes import tables
+from clustrum_plugins.themes import tables, verdict
+from clustrum_plugins.themes.evidence import text_structure
 from clustrum_plugins.themes.levels import Levels, flattened
-from clustrum_plugins.themes.naming import Namer
+from clustrum_plugins.themes.naming import Description, Namer
 from clustrum_plugins.themes.renaming import renamed
-from clustrum_plugins.toolkit.partitions.stability import CAPTIONS, graded
+from clustrum_plugins.toolkit.partitions.stability import CAPTIONS
 from clustrum_plugins.toolkit.text.corpus import words_of
-from clustrum_plugins.toolkit.text.words import FIELDS
+from clustrum_plugins.toolkit.text.space import TextSpace
+from clustrum_plugins.toolkit.text.words import FIELDS, Words
+
+FOREIGN_SHARE = 1 / 3  # of a theme's papers, from which it is said to be of their language
+
+
+@dataclass(frozen=True)
+class _Group:
+    """A theme or a sub-theme. `foreign` is the language of many of its papers, if that is not the corpus's."""
+
+    papers: np.ndarray
+    description: Description
+    foreign: str | None
+
+    @property
+    def name(self) -> str:
+        return f"[{self.foreign}] {self.description.name}" if self.foreign else self.description.name
 
 
 def find_themes(
@@ -24,72 +42,78 @@ def find_themes(
     graph, labels, documents = result.graph, result.clustering.labels, result.dataset.documents
     assert documents is not None
     rows = graph.nodes.replace_strict(documents["id"], np.arange(len(documents))).to_numpy()
-    words = words_of(result.dataset, getattr(result.job.graph, "fields", FIELDS))
+    words = words_of(result.dataset, graph.distances.fields if isinstance(graph.distances, TextSpace) else FIELDS)
+    for_parts, for_resamples, for_structure = rng.spawn(3)
     levels, is_given = Levels(result), bool(result.job.clusterer.draws_on())
-    within = levels.divide(rng) if divide and not is_given else np.full(len(graph), -1)
+    within = levels.divide(for_parts) if divide and not is_given else np.full(len(graph), -1)
 
     progress("Naming the themes")
-    namer = Namer(words, rows)
-    members = {str(theme): papers for theme, papers in enumerate(result.clustering.members())}
-    described = dict(zip(members, namer.describe(list(members.values())), strict=True))
-    parts: dict[str, np.ndarray] = {}
-    for theme, papers in members.items():
-        own = {theme + _letters(part): papers[within[papers] == part] for part in range(within[papers].max() + 1)}
-        described |= zip(own, namer.describe(list(own.values())) if own else (), strict=True)
-        parts |= own
-    names = {number: each.name for number, each in described.items()}
+    themes, subthemes = _groups(result, within, words, rows)
+    names = {number: group.name for number, group in (themes | subthemes).items()}
     names = renamed(names, names_file) if names_file else names
 
-    recurring, recurring_parts = levels.resample(within, 0 if is_given else resamples, rng)
-    ties = tables.ties(graph, labels)
-    details = tables.details(documents)
+    recurring, recurring_parts = levels.resample(within, 0 if is_given else resamples, for_resamples)
+    details, ties = tables.details(documents), tables.ties(graph, labels)
+    placed = details[rows].hstack(ties)
 
-    def table(groups: dict[str, np.ndarray], whole: np.ndarray | int, stability: pl.Series) -> pl.DataFrame:
-        sizes = np.array([len(papers) for papers in groups.values()])
-        first = {"name": [names[number] for number in groups], "papers": sizes, "share": sizes / whole}
-        terms = ["; ".join(f"{text} {share:.0%}" for text, share in described[number].terms) for number in groups]
-        rest = tables.profiles(details[rows], list(groups.values()), ties["pull"].to_numpy())
-        return pl.DataFrame(
-            {**first, "stability": stability, "grade": graded(stability, sizes), "terms": terms}
-        ).hstack(rest)
+    def tabulate(groups: dict[str, _Group], whole: np.ndarray | int, stability: pl.Series) -> pl.DataFrame:
+        described = [(names[number], group.description.terms, group.papers) for number, group in groups.items()]
+        return tables.group_table(described, placed, whole, stability)
 
-    themes = table(members, len(graph), recurring.clusters.means())
-    found = {"themes": themes.insert_column(0, pl.Series("theme", range(len(themes)), pl.Int32))}
-    part_of = np.full(len(graph), None)
-    if parts:
-        firsts = np.array([papers[0] for papers in parts.values()])
+    found = {"themes": tabulate(themes, len(graph), recurring.clusters.means())}
+    found["themes"].insert_column(0, pl.Series("theme", range(len(themes)), pl.Int32))
+    subtheme_of = pl.repeat(None, len(graph), dtype=pl.String, eager=True)
+    if subthemes:
+        firsts = np.array([group.papers[0] for group in subthemes.values()])
         stability = recurring_parts.clusters.means().gather(flattened(labels, within)[firsts])
-        numbers = pl.DataFrame({"theme": labels[firsts], "subtheme": list(parts)})
-        found["subthemes"] = numbers.hstack(table(parts, result.clustering.sizes[labels[firsts]], stability))
-        for number, papers in parts.items():
-            part_of[papers] = number
-    placed = pl.DataFrame(
-        {"id": graph.nodes, "theme": labels, "subtheme": pl.Series(part_of.tolist(), dtype=pl.String)}
-    )
-    placed = placed.select(
-        "id",
-        "theme",
-        theme_name=themes["name"].gather(labels),
-        subtheme="subtheme",
-        subtheme_name=pl.col("subtheme").replace(names),
-        second_theme=ties["second_theme"],
-        fit=ties["fit"],
-    )
-    found["papers"] = (
-        details.with_columns(language=words.languages.str.to_titlecase())
-        .join(placed, "id", "left")
-        .select("id", "title", *placed.columns[1:], *tables.DETAILS, "language")
-        .with_columns(remark=pl.when(pl.col("theme").is_null()).then(pl.lit("too little text")))
-        .sort("theme", "fit", "id", descending=[False, True, False], nulls_last=True)
-    )
-    found["part_name"] = found["papers"].select(node="id", name="subtheme_name")
+        table = tabulate(subthemes, result.clustering.sizes[labels[firsts]], stability)
+        found["subthemes"] = pl.DataFrame({"theme": labels[firsts], "subtheme": list(subthemes)}).hstack(table)
+        subtheme_of = pl.Series([f"{a}{_letters(b)}" if b >= 0 else None for a, b in zip(labels, within, strict=True)])
+    placed = placed.with_columns(theme=labels, subtheme=subtheme_of)
+    found["papers"] = tables.paper_table(details.with_columns(words.languages.str.to_titlecase()), placed, names)
     found["cluster_name"] = found["themes"].select(cluster="theme", name="name")
-    findings = Findings(tables=found, captions={name: text for name, text in tables.CAPTIONS.items() if name in found})
+
+    metrics = {"text_structure": text_structure(words, rows, for_structure)}
     if recurring.clusters.counts.any():
-        findings |= Findings(
-            {"mean_stability": recurring.mean()}, tables=recurring.tables(graph.nodes), captions=CAPTIONS
+        found |= recurring.tables(graph.nodes)
+        metrics["mean_stability"] = recurring.mean()
+    warnings = verdict.doubts(len(graph), len(themes), metrics["text_structure"], metrics.get("mean_stability"))
+    warnings += [
+        f"Theme {number}, “{names[number]}”, has many papers in {group.foreign}: it may be a language, not a subject."
+        for number, group in themes.items()
+        if group.foreign
+    ]
+    captions = {name: text for name, text in (tables.CAPTIONS | CAPTIONS).items() if name in found}
+    notes = verdict.summary(found["themes"], len(subthemes), resamples)
+    return Findings(metrics, tables=found, captions=captions, notes=notes, warnings=warnings)
+
+
+def _groups(
+    result: Result, within: np.ndarray, words: Words, rows: np.ndarray
+) -> tuple[dict[str, _Group], dict[str, _Group]]:
+    """Return the themes and the sub-themes by number, each described against its siblings."""
+    namer, main = Namer(words, rows), words.main_language
+
+    def foreign(papers: np.ndarray) -> str | None:
+        spoken = words.languages.gather(rows[papers])
+        others = spoken.filter(spoken != main)
+        return str(others.mode().min()).title() if len(others) >= FOREIGN_SHARE * len(papers) else None
+
+    def described(members: dict[str, np.ndarray]) -> dict[str, _Group]:
+        descriptions = namer.describe(list(members.values())) if members else []
+        return {
+            number: _Group(papers, description, foreign(papers))
+            for (number, papers), description in zip(members.items(), descriptions, strict=True)
+        }
+
+    themes = described({str(theme): papers for theme, papers in enumerate(result.clustering.members())})
+    subthemes: dict[str, _Group] = {}
+    for number, theme in themes.items():
+        parts = within[theme.papers]
+        subthemes |= described(
+            {number + _letters(part): theme.papers[parts == part] for part in range(parts.max() + 1)}
         )
-    return findings
+    return themes, subthemes
 
 
 def _letters(number: int) -> str:

@@ -10,11 +10,12 @@ import numpy as np
 
 from clustrum import Distances, Graph, Job, Result, UserError, number_by_size, progress, recluster
 from clustrum.helpers import Floats
+from clustrum_plugins.toolkit.partitions.absorbing import absorb_small
 from clustrum_plugins.toolkit.partitions.stability import Recurrence
 from clustrum_plugins.toolkit.text.space import TextSpace
 
 LEAST_DIVIDED = 50  # papers of a theme
-LEAST_PAPERS, LEAST_SHARE = 10, 0.03  # of a sub-theme
+LEAST_PAPERS, LEAST_SHARE = 10, 0.04  # of a sub-theme
 PAPERS_A_SUBTHEME, MOST_SUBTHEMES = 20, 5  # for a clusterer that must be told how many
 
 
@@ -43,7 +44,7 @@ class Levels:
         for turn in range(turns):
             progress(f"Resampling ({turn + 1} of {turns})")
             drawn = np.unique(rng.integers(len(within), size=len(within)))
-            if (found := _cluster(self._job, part_of(self.result.graph, drawn), rng)) is not None:
+            if (found := _cluster(self._job, part_of(self.result.graph, drawn, is_sample=True), rng)) is not None:
                 themes.add(drawn, found)
             for papers in divided:
                 present = np.intersect1d(papers, drawn, assume_unique=True)
@@ -70,17 +71,14 @@ class Levels:
         return replace(self._job, clusterer=clusterer.with_values(**{steered.parameter: value}))
 
     def _parts(self, papers: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray | None:
-        """Cluster papers of a theme of this size. Those of a small cluster join the large one they are most tied to."""
+        """Cluster papers of a theme of this size. A small cluster joins the one that it is most tied to."""
         graph = part_of(self.result.graph, papers)
         if (labels := _cluster(self._job_within(size), graph, rng)) is None:
             return None
-        large = np.count_nonzero(np.bincount(labels) >= max(LEAST_PAPERS / size, LEAST_SHARE) * len(papers))
-        if large < 2:
-            return np.zeros_like(labels)
-        if large > labels.max():
+        least = round(max(LEAST_PAPERS / size, LEAST_SHARE) * len(papers))
+        if np.bincount(labels).min() >= least:
             return labels
-        ties = graph.weights @ (labels[:, None] == np.arange(large))
-        return number_by_size(np.where(labels < large, labels, ties.argmax(axis=1)))
+        return number_by_size(absorb_small(graph.weights, labels, graph.weights.sum(axis=1), least))
 
 
 def _cluster(job: Job, graph: Graph, rng: np.random.Generator) -> np.ndarray | None:
@@ -95,11 +93,12 @@ def flattened(themes: np.ndarray, within: np.ndarray) -> np.ndarray:
     return np.unique(themes.astype(np.int64) << 32 | (within + 1), return_inverse=True)[1]
 
 
-def part_of(graph: Graph, papers: np.ndarray) -> Graph:
+def part_of(graph: Graph, papers: np.ndarray, *, is_sample: bool = False) -> Graph:
     """Return the graph of some papers. One of text is built anew among them; any other keeps the links they have."""
     nodes = graph.nodes.gather(papers)
     if isinstance(graph.distances, TextSpace):
-        space = graph.distances.among(papers)
+        k = graph.distances.neighbours_in_sample(len(papers) / len(graph)) if is_sample else None
+        space = graph.distances.among(papers, k)
         return Graph(nodes, space.links, distances=space, node_kind="documents")
     among = _Among(graph.distances, papers)
     return Graph(nodes, lambda: graph.weights[papers][:, papers], distances=among, node_kind="documents")

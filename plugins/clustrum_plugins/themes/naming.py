@@ -17,10 +17,10 @@ CANDIDATES, TERMS = 150, 10
 PHRASES_IN_A_NAME, NAME_LENGTH = 3, 64
 LEAST_SHARE = 0.2  # of a group's papers, that must have a phrase for it to stand in the name
 LEAST_LIFT = 2  # times as common in the group as outside it
-LEAST_SCORE = 0.25  # of the best phrase's, for a further one in the name
+LEAST_SCORE = 0.2  # of the best phrase's, for a further one in the name
+LEAST_FITNESS = 0.17
 SEARCH_SHARE = 0.5  # a phrase of more papers is what was searched for
 SAME = 0.6  # a longer phrase stands for a shorter one if it is in this share of the same papers
-HEADLINES = ("title", "keywords")
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,6 @@ class Namer:
         last = starts + np.repeat(phrases.lengths, uses) - 1
         is_joined = words.forms.str.starts_with("-").to_numpy()[words.form]
         is_general = words.forms.str.to_lowercase().str.strip_prefix("-").is_in(general_words()).to_numpy()[words.form]
-        is_headline = np.isin(words.fields, HEADLINES)[words.field[starts]]
         closes = (words.stem[last + 1] < 0) & ~is_joined[last + 1]
         is_whole = closes & (words.stem[starts - 1] < 0) & ~is_joined[starts]
 
@@ -60,7 +59,13 @@ class Namer:
             return np.add.reduceat(marked, phrases.bounds[:-1], dtype=np.int32)
 
         papers, is_long = self.held.sum(axis=0), phrases.lengths > 1
-        subject = (count(is_whole & is_headline) + np.where(is_long, 0.2, 0.02) * count(closes) / uses * (1 + 0.1 * papers)) / (papers + 2)
+        # Many a word stands alone in some title, so where there are keywords they are the better witness.
+        in_keywords = count(is_whole & (np.array(words.fields) == "keywords")[words.field[starts]])
+        in_titles = count(is_whole & (np.array(words.fields) == "title")[words.field[starts]])
+        has_keywords = in_keywords.sum() > len(self.rows)
+        evidence = in_keywords + in_titles * np.where(is_long | (not has_keywords), 1, 0.3)
+        prior = np.where(is_long, 0.2, 0.02) * count(closes) / uses * (1 + 0.1 * papers)
+        subject = (evidence + prior) / (papers + 2)
         is_vague = 2 * count(is_general[starts] & is_general[last]) > uses
         fitness = np.sqrt(np.minimum(subject, 0.3)) * np.where(is_long, 1.5, 1) * np.where(is_vague, 0.3, 1)
         # What was searched for names nothing, nor does a phrase that only adds a word to it.
@@ -74,7 +79,7 @@ class Namer:
         """Describe each group against the others. No two get one name."""
         everyone = np.concatenate(groups)
         overall = np.bincount(self.held[everyone].indices, minlength=len(self.phrases))
-        found: list[Description] = []
+        found, taken = list[Description](), set[str]()
         for group in groups:
             phrases, inside = np.unique(self.held[group].indices, return_counts=True)
             share = inside / len(group)
@@ -87,7 +92,12 @@ class Namer:
             terms = self._distinct(ranked)
             singles = phrases[(self.phrases.lengths[phrases] == 1) & (share >= LEAST_SHARE)]
             name = self._name(terms, {self.stems(phrase)[0] for phrase in singles.tolist()})
-            found.append(Description(name, [(self.text(term.phrase), term.share) for term in terms[:TERMS]]))
+            listed = [(self.text(term.phrase), term.share) for term in terms[:TERMS]]
+            if name in taken:
+                longer = (f"{name}, {text}" for text, _ in listed if text not in name)
+                name = next((each for each in longer if each not in taken), f"{name} ({len(found)})")
+            taken.add(name)
+            found.append(Description(name, listed))
         return found
 
     def _distinct(self, ranked: list[_Candidate]) -> list[_Candidate]:
@@ -97,7 +107,9 @@ class Namer:
             if len(chosen) == 2 * TERMS:
                 break
             own = set(self.stems(candidate.phrase))
-            fuller = (each for each in ranked if own < set(self.stems(each.phrase)) and each.share >= SAME * candidate.share)
+            fuller = (
+                each for each in ranked if own < set(self.stems(each.phrase)) and each.share >= SAME * candidate.share
+            )
             fullest = next(fuller, candidate)
             if not any(self._repeats(fullest.phrase, each.phrase) for each in chosen):
                 chosen.append(_Candidate(fullest.phrase, fullest.share, candidate.score))
@@ -116,16 +128,21 @@ class Namer:
             for term in terms
             if term.share >= LEAST_SHARE / (2 if usual_stems.issuperset(self.stems(term.phrase)) else 1)
         ]
-        if not typical:
-            return "mixed" + (f": {', '.join(self.text(term.phrase) for term in terms[:PHRASES_IN_A_NAME])}" if terms else "")
+        # A word such as "people" or "assessed" may be typical and distinctive, but is nobody's subject.
+        subjects = [term for term in typical if self.fitness[term.phrase] >= LEAST_FITNESS]
+        if not subjects and not any(term.share >= 0.6 for term in typical):
+            return "mixed" + (
+                f": {', '.join(self.text(term.phrase) for term in terms[:PHRASES_IN_A_NAME])}" if terms else ""
+            )
         texts, said = [], set[int]()
-        for term in typical:
+        for term in subjects or typical:
             text, stems = self.text(term.phrase), self.stems(term.phrase)
-            fits = not texts or len(", ".join([*texts, text])) <= NAME_LENGTH
-            if fits and len(said.intersection(stems)) < (2 if len(stems) > 1 else 1) and term.score >= LEAST_SCORE * typical[0].score:
+            fits = len(texts) < PHRASES_IN_A_NAME and len(", ".join([*texts, text])) <= NAME_LENGTH
+            is_new = len(said.intersection(stems)) < min(2, len(stems))
+            if not texts or (fits and is_new and term.score >= LEAST_SCORE * typical[0].score):
                 texts.append(text)
                 said.update(stems)
-        return ", ".join(texts[:PHRASES_IN_A_NAME])
+        return ", ".join(texts)
 
 
 @dataclass(frozen=True)
@@ -139,4 +156,8 @@ def _abbreviates(short: str, long: str) -> bool:
     """Say whether one text is the other's initials, as in "IoT", or those and one more, as in "RSSI"."""
     initials = "".join(word[0] for word in long.lower().replace("-", " ").split())
     letters = short.lower()
-    return len(initials) > 1 and " " not in short and (letters == initials or (len(initials) > 2 and letters[:-1] == initials) or letters == initials + "s")
+    return (
+        len(initials) > 1
+        and " " not in short
+        and (letters == initials or (len(initials) > 2 and letters[:-1] == initials) or letters == initials + "s")
+    )

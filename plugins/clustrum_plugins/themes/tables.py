@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
 from clustrum import Graph
+from clustrum_plugins.toolkit.partitions.stability import graded
 
 LISTED_PAPERS = 3
 DETAILS = {"authors": "authors", "year": "year", "source": "venue", "doi": "doi", "citations": "citations"}
@@ -49,10 +50,49 @@ def details(documents: pl.DataFrame) -> pl.DataFrame:
     return documents.select("id", title=column("title"), **{name: column(field) for name, field in DETAILS.items()})
 
 
-def profiles(papers: pl.DataFrame, groups: Sequence[np.ndarray], pull: np.ndarray) -> pl.DataFrame:
+def paper_table(records: pl.DataFrame, placed: pl.DataFrame, names: Mapping[str, str]) -> pl.DataFrame:
+    """Return all records, by theme and the best fitting first. `placed` has those that are nodes, with their themes."""
+    themes = placed.select(
+        "id",
+        "theme",
+        theme_name=pl.col("theme").cast(pl.String).replace(names),
+        subtheme="subtheme",
+        subtheme_name=pl.col("subtheme").replace(names),
+        second_theme="second_theme",
+        fit="fit",
+    )
+    return (
+        records.join(themes, "id", "left")
+        .select("id", "title", *themes.columns[1:], *DETAILS, "language")
+        .with_columns(remark=pl.when(pl.col("theme").is_null()).then(pl.lit("too little text")))
+        .sort("theme", "fit", "id", descending=[False, True, False], nulls_last=True)
+    )
+
+
+def group_table(
+    groups: Sequence[tuple[str, Sequence[tuple[str, float]], np.ndarray]],
+    placed: pl.DataFrame,
+    whole: np.ndarray | int,
+    stability: pl.Series,
+) -> pl.DataFrame:
+    """Return a row for each group, given as its name, its terms with their shares, and its rows of `placed`."""
+    names, terms, members = zip(*groups, strict=True)
+    sizes = np.array(list(map(len, members)))
+    columns = {
+        "name": names,
+        "papers": sizes,
+        "share": sizes / whole,
+        "stability": stability,
+        "grade": graded(stability, sizes),
+        "terms": ["; ".join(f"{text} {share:.0%}" for text, share in each) for each in terms],
+    }
+    return pl.DataFrame(columns).hstack(_profiles(placed, members))
+
+
+def _profiles(papers: pl.DataFrame, groups: Sequence[np.ndarray]) -> pl.DataFrame:
     """Return for each group of rows its mean year, its citations, and its most typical and most cited papers."""
     rows = np.concatenate(groups)
-    held = papers[rows].with_columns(group=np.repeat(np.arange(len(groups)), list(map(len, groups))), pull=pull[rows])
+    held = papers[rows].with_columns(group=np.repeat(np.arange(len(groups)), list(map(len, groups))))
     title = pl.coalesce("title", "id") + pl.format(" ({})", "year").fill_null("")
     cited = pl.col("citations")
     by_citations = title.filter(cited > 0).sort_by(cited.filter(cited > 0), descending=True, maintain_order=True)

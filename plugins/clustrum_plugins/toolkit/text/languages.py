@@ -17,7 +17,17 @@ BY_STOP_WORDS = (
 )
 BY_SCRIPT = {"chinese": r"\p{Han}", "japanese": r"[\p{Hiragana}\p{Katakana}]", "korean": r"\p{Hangul}"}
 LANGUAGES = (*BY_STOP_WORDS, *BY_SCRIPT)
-CONNECTIVES = ("using", "based", "via", "toward", "towards", "among", "within", "also", "however")  # the list lacks them
+CONNECTIVES = (
+    "using",
+    "based",
+    "via",
+    "toward",
+    "towards",
+    "among",
+    "within",
+    "also",
+    "however",
+)  # the list lacks them
 LEAST_SIGNS, LEAST_SHARE = 2, 0.12  # different stop words, and their share of the words, that show a language
 
 
@@ -51,5 +61,6 @@ def tell_languages(counts: sparse.csr_array, words: pl.Series) -> np.ndarray:
     uses, different = (counts @ marks).toarray(), (counts.sign() @ marks).toarray()
     uses[:, LANGUAGES.index("japanese")] *= 4  # it has Chinese characters too
     uses[(different < LEAST_SIGNS) | (uses < LEAST_SHARE * counts.sum(axis=1)[:, None])] = 0
+    uses[:, 0] *= 0.5  # an abstract that is there in English too would still be grouped by its other half
     found, is_told = uses.argmax(axis=1), uses.any(axis=1)
     return np.where(is_told, found, np.bincount(found[is_told], minlength=1).argmax()).astype(np.int8)

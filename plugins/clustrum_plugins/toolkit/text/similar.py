@@ -6,25 +6,29 @@ from scipy import sparse
 import clustrum
 from clustrum_plugins.toolkit.kernels.jit import in_threads, kernel
 
-ROWS_AT_ONCE = 512
+ROWS_AT_ONCE = 256
 # A paper's search reads about this many entries of the index, those of its rarest terms. If that leaves terms unread,
 # the best so many candidates for each neighbour wanted are compared in full.
 BUDGET, CANDIDATES = 120_000, 10
 
 
-def most_similar(vectors: sparse.csr_array | np.ndarray, k: int, budget: int = BUDGET) -> tuple[np.ndarray, np.ndarray]:
-    """Return each row's k most similar others, the most similar first, and the similarities; these are 0 for none."""
+def most_similar(
+    vectors: sparse.csr_array, k: int, dense: np.ndarray | None = None, budget: int = BUDGET
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's k most similar others, the most similar first, and the similarities; these are 0 for none.
+
+    `dense` has further columns of the same rows.
+    """
     n = vectors.shape[0]
     found, similarity = np.zeros((n, k), np.int32), np.zeros((n, k), np.float32)
-    if isinstance(vectors, np.ndarray):
-        for start in range(0, n, ROWS_AT_ONCE):
-            _best_of_block(vectors[start : start + ROWS_AT_ONCE] @ vectors.T, start, found, similarity)
-        return found, similarity
     by_paper, by_term = _arrays(vectors), _arrays(vectors.tocsc())
 
     def search(start: int) -> None:
-        clustrum.progress(f"Finding similar papers ({start:,} of {n:,})")
-        _search(*by_paper, *by_term, start, min(n, start + ROWS_AT_ONCE), budget, found, similarity)
+        if n > 50 * ROWS_AT_ONCE:
+            clustrum.progress(f"Finding similar papers ({start:,} of {n:,})")
+        rows = slice(start, min(n, start + ROWS_AT_ONCE))
+        given = np.zeros((0, 0), np.float32) if dense is None else dense[rows] @ dense.T
+        _search(*by_paper, *by_term, given, rows.start, rows.stop, budget, found, similarity)
 
     in_threads(search, range(0, n, ROWS_AT_ONCE))
     return found, similarity
@@ -43,6 +47,7 @@ def _search(
     term_bounds: np.ndarray,
     holders: np.ndarray,
     held: np.ndarray,
+    given: np.ndarray,
     start: int,
     stop: int,
     budget: int,
@@ -55,6 +60,9 @@ def _search(
         entries = range(row_bounds[row], row_bounds[row + 1])
         commonest = _commonest_read(terms[row_bounds[row] : row_bounds[row + 1]], term_bounds, budget)
         is_exact = True
+        if len(given):
+            for other in range(len(scores)):
+                scores[other] = given[row - start, other]
         for entry in entries:
             term, weight = terms[entry], weights[entry]
             first, last = term_bounds[term], term_bounds[term + 1]
@@ -107,16 +115,6 @@ def _list_best(scores: np.ndarray, wanted: int, listed: np.ndarray) -> int:
             listed[count] = place
             count += 1
     return count
-
-
-@kernel()
-def _best_of_block(block: np.ndarray, start: int, found: np.ndarray, similarity: np.ndarray) -> None:
-    for row in range(start, start + len(block)):
-        scores, least = block[row - start], np.float32(0)
-        for other in range(len(scores)):
-            if scores[other] > least and other != row:
-                _offer(other, scores[other], found[row], similarity[row])
-                least = similarity[row, -1]
 
 
 @kernel(inline="always")

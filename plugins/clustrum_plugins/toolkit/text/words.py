@@ -63,7 +63,9 @@ class Words:
         uses = np.bincount(self.form[is_prose[stretch] & follows & is_word], minlength=len(self.forms))
         table = pl.DataFrame({"form": forms, "lower": lower, "uses": uses}).filter(pl.col("uses") > 0)
         plain = pl.col("uses").filter(pl.col("form") == pl.col("lower")).sum() / pl.col("uses").sum()
-        usual = table.sort("uses", "form").group_by("lower").agg(pl.col("form").last(), pl.col("uses").sum(), plain=plain)
+        usual = (
+            table.sort("uses", "form").group_by("lower").agg(pl.col("form").last(), pl.col("uses").sum(), plain=plain)
+        )
         is_evident = (pl.col("uses") > 2) | pl.col("form").str.contains(r".\p{Lu}")
         return dict(usual.filter(pl.col("plain") < 0.25, is_evident).select("lower", "form").iter_rows())
 
