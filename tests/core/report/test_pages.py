@@ -162,7 +162,7 @@ def test_the_headline_counts_single_nodes_and_gives_each_score_s_direction(tmp_p
     keywords = [["a", "b"]] * 3 + [[f"lone {number}"] for number in range(12)]
     result = clustrum.run(pl.DataFrame({"keywords": keywords}), graph="coupling", out=tmp_path / "run")
     text = text_of(result.folder / "report.html")
-    assert "13 clusters of 15 papers (12 clusters are single papers)" in text
+    assert "13 clusters of 15 papers linked by shared keywords, not references (12 clusters are single papers)" in text
     assert "modularity ↑ higher is better" in text
     assert "The other 12 clusters have one member each" in text
 
