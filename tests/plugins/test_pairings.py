@@ -15,7 +15,13 @@ from clustrum.testing import samples
 LOADERS = {loader.holds: loader for loader in clustrum.components("dataset") if issubclass(loader, clustrum.FileLoader)}
 ROUTES = [(form, builder.name) for builder in clustrum.components("graph") for form in builder.reads]
 # These follow the single strongest links, and short documents that share one stray term are tied or chained by them.
-CHAINING = {("coupling", "cpcl"), ("coupling", "mst_knn"), ("attributes", "mst_knn")}
+CHAINING = {
+    ("text", "cpcl"),
+    ("text", "mst_knn"),
+    ("coupling", "cpcl"),
+    ("coupling", "mst_knn"),
+    ("attributes", "mst_knn"),
+}
 
 
 @cache

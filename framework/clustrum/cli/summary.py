@@ -53,7 +53,7 @@ def _show_clusters(result: Result) -> None:
     for each in annotations_of(clusters, result, "cluster"):
         grades = [None] * len(clusters) if each.grades is None else each.grades
         columns[each.values.name.capitalize()] = [
-            value if value is None or grade is None else f"{value:.2f} {grade}"
+            value if value is None or grade is None else f"{number(value)} {grade}"
             for value, grade in zip(each.values, grades, strict=True)
         ]
     if not is_named:

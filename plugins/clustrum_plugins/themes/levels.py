@@ -31,7 +31,7 @@ class Levels:
         for theme, papers in enumerate(self.result.clustering.members()):
             if len(papers) >= LEAST_DIVIDED and len(papers) < len(within):
                 progress(f"Dividing theme {theme}")
-                found = self._parts(papers, len(papers), rng)
+                found = self._parts(self._job_within(len(papers)), papers, len(papers), rng)
                 if found is not None and found.max():
                     within[papers] = found
         return within
@@ -48,7 +48,9 @@ class Levels:
                 themes.add(drawn, found)
             for papers in divided:
                 present = np.intersect1d(papers, drawn, assume_unique=True)
-                if (found := self._parts(present, len(papers), rng)) is not None:
+                # One plain run errs on the low side, and a consensus here would double the time of the whole.
+                plain = replace(self._job_within(len(papers)), wrappers=())
+                if (found := self._parts(plain, present, len(papers), rng)) is not None:
                     subthemes.add(present, found)
         return themes, subthemes
 
@@ -70,10 +72,10 @@ class Levels:
         value = count if steered.coarsest is None else clusterer.declared(steered.parameter).default
         return replace(self._job, clusterer=clusterer.with_values(**{steered.parameter: value}))
 
-    def _parts(self, papers: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray | None:
+    def _parts(self, job: Job, papers: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray | None:
         """Cluster papers of a theme of this size. A small cluster joins the one that it is most tied to."""
         graph = part_of(self.result.graph, papers)
-        if (labels := _cluster(self._job_within(size), graph, rng)) is None:
+        if (labels := _cluster(job, graph, rng)) is None:
             return None
         least = round(max(LEAST_PAPERS / size, LEAST_SHARE) * len(papers))
         if np.bincount(labels).min() >= least:

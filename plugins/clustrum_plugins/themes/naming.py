@@ -119,7 +119,8 @@ class Namer:
         first, second = set(self.stems(one)), set(self.stems(other))
         if first <= second or second <= first or len(first & second) > 1:
             return True
-        return _abbreviates(self.text(one), self.text(other)) or _abbreviates(self.text(other), self.text(one))
+        short, long = (one, other) if len(first) == 1 else (other, one)
+        return min(len(first), len(second)) == 1 and _abbreviates(self.text(short), self.text(long))
 
     def _name(self, terms: list[_Candidate], usual_stems: set[int]) -> str:
         """A phrase is typical if enough papers have it, or half as many do and each of its words is typical."""
@@ -153,11 +154,11 @@ class _Candidate:
 
 
 def _abbreviates(short: str, long: str) -> bool:
-    """Say whether one text is the other's initials, as in "IoT", or those and one more, as in "RSSI"."""
-    initials = "".join(word[0] for word in long.lower().replace("-", " ").split())
-    letters = short.lower()
-    return (
-        len(initials) > 1
-        and " " not in short
-        and (letters == initials or (len(initials) > 2 and letters[:-1] == initials) or letters == initials + "s")
-    )
+    """Say whether a word is a phrase's initials, as "IoT" is, or begins with three or more of them, as "RSSI" does."""
+    initials, letters = _initials(long), short.lower().removesuffix("s" if short[:-1].isupper() else "")
+    return len(initials) > 1 and initials in (letters, letters[:-1] if len(initials) > 2 else letters)
+
+
+@cache
+def _initials(text: str) -> str:
+    return "".join(word[0] for word in text.lower().replace("-", " ").split())

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -47,26 +48,21 @@ class Phrases:
         start = self.starts[self.bounds[phrase]]
         return tuple(int(stem) for stem in self.words.stem[start : start + self.lengths[phrase]] if stem >= 0)
 
-    def text(self, phrase: int, papers: np.ndarray | None = None) -> str:
-        """Return a phrase as it is most often written, in all papers or in those that the mask `papers` marks.
+    def text(self, phrase: int) -> str:
+        """Return a phrase as it is most often written, with capitals only where it nearly always has them."""
+        uses = self.words.form[self.uses(phrase)[:, None] + np.arange(self.lengths[phrase])]
+        written = Counter[str]()
+        for forms, count in Counter(map(tuple, uses.tolist())).items():
+            written["".join(self._spelt[form] for form in forms)[1:]] += count
+        text = min(written, key=lambda spelling: (-written[spelling], spelling))
+        return text if text.isascii() else pl.Series([text]).str.replace_all(rf"({UNSPACED}) ", "$1")[0]
 
-        A word has capitals only if it nearly always does, as acronyms and names do.
-        """
-        uses = self.uses(phrase)
-        if papers is not None and (own := papers[self.words.paper[uses]]).any():
-            uses = uses[own]
-        spellings, times = np.unique(
-            self.words.form[uses[:, None] + np.arange(self.lengths[phrase])], axis=0, return_counts=True
-        )
-        written = Counter[tuple[str, ...]]()
-        for forms, count in zip(spellings, times.tolist(), strict=True):
-            written[tuple(self.words.forms[int(form)].lower() for form in forms)] += count
-        commonest = min(written, key=lambda spelling: (-written[spelling], spelling))
-        text = "".join(
-            ("-" if word[0] == "-" else " ") + self.words.capitals.get(word.lstrip("-"), word.lstrip("-"))
-            for word in commonest
-        )
-        return pl.Series([text[1:]]).str.replace_all(rf"({UNSPACED}) ", "$1")[0]
+    @cached_property
+    def _spelt(self) -> list[str]:
+        """Each form in its usual case, after the space or the hyphen that joins it to the word before."""
+        forms = self.words.forms
+        plain = forms.str.to_lowercase().str.strip_prefix("-").replace(self.words.capitals)
+        return (forms.str.extract("^(-)").fill_null(" ") + plain).to_list()
 
 
 def find_phrases(words: Words, longest: int = 2, min_papers: int = 2) -> Phrases:
