@@ -62,7 +62,7 @@ def _get_works(search: Search, service: Service, held: Holding, ask: bool) -> No
         works, count, cursor = service.page(requests[state["request"]], FIELDS, state["cursor"])
         if state["matched"] is None:
             state["matched"] = len(search.dois) or count
-            _confirm(state["matched"], search, ask)
+            _confirm(len(search.dois) or count, search, ask)
         if cursor == state["cursor"]:
             raise Stopped(f"{service.host} gives the same page again and again. Wait a few minutes.")
         state.update(request=state["request"] + (cursor is None), cursor=cursor or "*")
