@@ -210,3 +210,17 @@ def test_row_numbers_as_r_writes_them_hide_no_kind(saved, rng, options):
 def test_a_square_table_that_pandas_numbered_is_points(saved, rng):
     points = rng.random((5, 5))
     assert np.array_equal(run(saved(pd.DataFrame(points).to_csv())).dataset.vectors, points)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "title", "terms"),
+    [
+        ("gbk", "图的聚类方法研究", "引文分析; 图论"),
+        ("shift_jis", "グラフのクラスタリング", "グラフ理論; 引用分析"),
+        ("cp949", "그래프 군집화 연구", "그래프; 인용 분석"),
+        ("cp1250", "Analiza sieci współpracy", "łączność; źródła"),
+    ],
+)
+def test_other_code_pages_need_no_option(tmp_path, encoding, title, terms):
+    (tmp_path / "file.csv").write_text(f"title,keywords\n{title},{terms}\n", encoding)
+    assert set(run(tmp_path / "file.csv").graph.nodes) == set(terms.split("; "))

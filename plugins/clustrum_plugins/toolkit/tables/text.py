@@ -13,7 +13,9 @@ from clustrum import UserError
 from clustrum.helpers import from_home
 
 MAX_BYTES = 2 * 2**30  # of one file or archive, after unzipping
-_CODE_PAGES = ["cp1252", "cp1251"]  # with any more to choose from, some Windows-1252 files are misread
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16"]
+_CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "gb18030", "big5hkscs", "cp932", "cp949"]
+_LEAST_CONFIDENCE = 0.06  # below it, as for one accented name among numbers, the commonest code page is likeliest
 _GZIP = b"\x1f\x8b"
 
 
@@ -68,7 +70,7 @@ def to_utf8(content: bytes, path: Path, encoding: str | None = None) -> tuple[by
 
     `encoding` is the code page of a file that is neither UTF-8 nor UTF-16.
     """
-    content, found = (content, "utf_8") if content.isascii() else _decoded(content, path, encoding)
+    content, found = (content, "utf-8") if content.isascii() else _decoded(content, path, encoding)
     content = _plain_line_ends(content.removeprefix(codecs.BOM_UTF8))
     if b"\0" in content:
         if content.count(b"\0", 0, 1024) > 2:
@@ -78,26 +80,28 @@ def to_utf8(content: bytes, path: Path, encoding: str | None = None) -> tuple[by
         content = re.sub(rb"(?m)^```\w*", b"", content)
     if content.startswith((b"x^", b"x\x01", b"x\xda")):  # Polars would take a header such as x^2 for zlib's mark
         content = b" " + content
-    if found == "utf_8":
+    if found == "utf-8":
         return content, ()
-    advice = "" if encoding or found == "utf_16" else " If its letters look wrong, set dataset.encoding."
+    advice = "" if encoding or found == "utf-16" else " If its letters look wrong, set dataset.encoding."
     name = re.sub(r"^CP(?=125)", "Windows-", found.upper().replace("_", "-"))
     return content, (f"{path.name}: read as {name} text.{advice}",)
 
 
 def _decoded(content: bytes, path: Path, encoding: str | None) -> tuple[bytes, str]:
-    from charset_normalizer import from_bytes
+    import chardet
 
-    pages = ["utf_8", "utf_16", *([codecs.lookup(encoding).name] if encoding else _CODE_PAGES)]
-    # Reference lists and formulas look like noise to it, so no reading is refused for being messy.
-    readings = from_bytes(content, threshold=100, cp_isolation=pages, preemptive_behaviour=False)
-    if not readings:
-        raise OtherContentError(
-            f"{path} is not a text file in {', '.join(pages)}. Name its code page with dataset.encoding, "
-            "or save it as UTF-8."
-        )
-    best = min(readings, key=lambda each: (each.encoding != "utf_8", each.chaos, each.encoding != "cp1252"))
-    return content if best.encoding == "utf_8" else str(best).encode(), best.encoding
+    pages = [encoding] if encoding else _CODE_PAGES
+    found = chardet.detect(content, max_bytes=len(content), include_encodings=_UNICODE + pages, no_match_encoding=None)
+    name = codecs.lookup(
+        found["encoding"] if found["encoding"] and found["confidence"] > _LEAST_CONFIDENCE else pages[0]
+    ).name
+    if name.startswith("utf-8"):
+        return content, "utf-8"
+    try:
+        return content.decode(name).encode(), name
+    except UnicodeDecodeError:
+        mend = "Name its code page with dataset.encoding, or save it as UTF-8."
+        raise OtherContentError(f"{path} is not a text file in UTF-8 or {name}. {mend}") from None
 
 
 def _plain_line_ends(content: bytes) -> bytes:
