@@ -13,7 +13,7 @@ from clustrum.plugin.parameters import Parameter, parameter
 from clustrum.plugin.registry import components, create
 from clustrum.plugin.scoring import Score, scores
 from clustrum.runs.analysis import Analysis, Comparison, Study
-from clustrum.runs.findings import Findings
+from clustrum.runs.findings import Findings, Note
 from clustrum.runs.inputs import build_graph, forget_inputs, load_dataset
 from clustrum.runs.job import Job
 from clustrum.runs.naming import name_clusters
@@ -44,6 +44,7 @@ __all__ = [
     "Job",
     "MatrixDistances",
     "Metric",
+    "Note",
     "Parameter",
     "PluginError",
     "Result",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -19,12 +19,24 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+class Note(str):
+    """A sentence of `Findings.notes`, which a page links to a table or figure and to documents, given by their ids."""
+
+    exhibit: str
+    documents: list[str]
+
+    def __new__(cls, text: str, exhibit: str = "", documents: Iterable[str] = ()) -> Note:
+        note = super().__new__(cls, text)
+        note.exhibit, note.documents = exhibit, list(documents)
+        return note
+
+
 @dataclass(frozen=True)
 class Findings:
     """Named results. A name becomes a file name or an MLflow key, so it holds only letters, digits, `_` and `-`.
 
     captions: a sentence for a table or figure of that name.
-    notes: conclusions in sentences, the most important first. They are printed, and lead the report.
+    notes: conclusions in sentences, the most important first. They are printed, and lead the report. See `Note`.
     best: for a sweep, the run to use. The sweep folder gets a copy of it as `best/`.
     """
 
@@ -62,7 +74,8 @@ class Findings:
         record.tables += [name for name in self.tables if name not in record.tables]
         record.figures += [name for name in self.figures if name not in record.figures]
         record.captions |= self.captions
-        record.notes += self.notes
+        record.notes += map(str, self.notes)
+        record.evidence |= {str(note): vars(note) for note in self.notes if isinstance(note, Note)}
         record.warnings += self.warnings
 
 

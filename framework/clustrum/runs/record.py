@@ -35,6 +35,7 @@ class Record:
     seconds: dict[str, float] = field(default_factory=dict)
     inputs: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    evidence: dict[str, dict[str, Any]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     tables: list[str] = field(default_factory=list)
     figures: list[str] = field(default_factory=list)
@@ -76,7 +77,7 @@ class Record:
 
 def _concealed(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _concealed(item) for key, item in value.items()}
+        return {_concealed(key): _concealed(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_concealed(item) for item in value]
     return conceal(value) if isinstance(value, str) else value
