@@ -17,7 +17,7 @@ seed: 0
 
 out: null # a new folder under outputs/
 ranks: 1
-rank_by: null # the score that a sweeper optimises
+rank_by: null # the score that ranks a sweep's runs, and that a sweeper optimises
 report: true
 
 hydra:

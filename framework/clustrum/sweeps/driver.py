@@ -5,16 +5,17 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from clustrum.base.errors import Undefined
+from clustrum.base.errors import Undefined, UserError, unknown
 from clustrum.base.feedback import log, progress
 from clustrum.base.files import SWEEP_FILE, digest_of
 from clustrum.plugin.contract import calling, plugin_error
 from clustrum.plugin.kinds import GraphBuilder
 from clustrum.plugin.registry import components
+from clustrum.plugin.scoring import scores
 from clustrum.report import write_sweep_report
-from clustrum.runs.analysis import Study
+from clustrum.runs.analysis import Comparison, Study
 from clustrum.runs.findings import Findings, check_names
 from clustrum.runs.inputs import KEPT_DATASETS, load_dataset
 from clustrum.runs.job import Job
@@ -31,11 +32,15 @@ from clustrum.sweeps.ledger import Ledger
 from clustrum.sweeps.plan import Plan
 from clustrum.sweeps.tasks import Executor, run_tasks
 
+T = TypeVar("T", Study, Comparison)
+
 
 def run_sweep(plan: Plan, tracker: Tracker, execute: Executor = run_tasks) -> Sweep:
     """Run a plan's study to its end. Runs that its folder holds already are used again where nothing has changed."""
-    study, jobs, report = plan.study, plan.jobs, plan.report
-    assert study is not None
+    assert plan.study is not None
+    study, jobs, report = _told(plan.study, plan.rank_by), plan.jobs, plan.report
+    if plan.rank_by and study.compared:
+        _check_score(plan.rank_by)
     _check_against_data(jobs)
     with claim(plan.out, SWEEP_FILE) as folder:
         record = _begin(study, jobs, folder)
@@ -45,7 +50,7 @@ def run_sweep(plan: Plan, tracker: Tracker, execute: Executor = run_tasks) -> Sw
             findings = _conduct(study, jobs, ledger)
             sweep = Sweep(folder, record, ledger.results())
             if study.compared and (report or any(job.analyses != () for job in jobs)):
-                compared = _compare(sweep)
+                compared = _compare(sweep, plan.rank_by)
                 findings |= compared if report else replace(compared, figures={})
             _conclude(sweep, _shared_account(jobs, sweep, findings), report)
             record.error = _failures(sweep)
@@ -63,6 +68,18 @@ def run_sweep(plan: Plan, tracker: Tracker, execute: Executor = run_tasks) -> Sw
                 write_csv(Sweep(folder, record, ledger.results()).summary(), draft / "summary.csv")
             tracker.log_sweep(folder)
     return sweep
+
+
+def _told(component: T, rank_by: str | None) -> T:
+    """Hand the command's `rank_by` to a study or a comparison that has a parameter of that name."""
+    return component.with_values(rank_by=rank_by) if rank_by and "rank_by" in component.parameters() else component
+
+
+def _check_score(name: str) -> None:
+    if name not in (ranking := [each for each, score in scores().items() if score.better and score.ranks]):
+        if name in scores():
+            raise UserError(f"{name} only describes a run, so rank_by cannot take it. Use {', '.join(ranking)}.")
+        raise unknown("score", name, ranking)
 
 
 def _shared_account(jobs: Sequence[Job], sweep: Sweep, findings: Findings) -> Findings:
@@ -141,10 +158,10 @@ def _conduct(study: Study, jobs: Sequence[Job], ledger: Ledger) -> Findings:
         results = ledger.run(batch)
 
 
-def _compare(sweep: Sweep) -> Findings:
+def _compare(sweep: Sweep, rank_by: str | None) -> Findings:
     findings = Findings()
     finished = [result for result in sweep.results if result.finished]
-    for comparison in (component() for component in components("comparison") if finished):
+    for comparison in (_told(each(), rank_by) for each in components("comparison") if finished):
         runs = sweep.results if comparison.sees_failures else finished
         if len(runs) < 2:
             continue

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from clustrum import Comparison, Findings, Result, Sweep, scores
+from clustrum import Comparison, Findings, Result, Sweep, parameter, scores
 from clustrum_plugins.toolkit.job_order import in_fixed_order
 
 
@@ -21,6 +21,8 @@ class Leaderboard(Comparison):
     name = "leaderboard"
     sees_failures = True
 
+    rank_by: str | None = parameter(None, before=None, help="The score that ranks; set by the command's rank_by.")
+
     def compare(self, results: Sequence[Result]) -> Findings:
         from clustrum_plugins.judging.across import across_datasets
         from clustrum_plugins.judging.disagreement import disagreement
@@ -29,7 +31,7 @@ class Leaderboard(Comparison):
         from clustrum_plugins.judging.verdict import verdict
 
         results = in_fixed_order(results)
-        ranking = rank_runs(results)
+        ranking = rank_runs(results, self.rank_by)
         across = across_datasets(ranking)
         found = across | verdict(ranking, leads=not across.notes)
         return found | by_granularity(ranking) | disagreement([run for run in results if run.finished], ranking)

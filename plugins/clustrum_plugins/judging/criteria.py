@@ -1,11 +1,11 @@
 """The scores that can rank runs: among which runs each means the same, and which results it cannot judge."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from clustrum import Result, Score, components, scores
-from clustrum_plugins.judging.entries import GIVEN, Entry, has_terms
+from clustrum_plugins.judging.entries import DRAW, GIVEN, Entry, data_of, has_terms
 
 DEGENERATE = {"giant", "singletons"}
 LEAST_RELATIVE_GAP = 0.01
@@ -65,6 +65,16 @@ class Criterion:
         least = max(self.declared.margin, LEAST_RELATIVE_GAP * max(abs(first), abs(second)))
         return first != second and abs(first - second) >= least
 
+    def why_lacking(self, results: Sequence[Result]) -> str:
+        """Say why no run has this score, or what to add to get it."""
+        owner: Any = next((each for each in components("analysis") if self.name in each.declared_scores()), None)
+        source = owner.name if owner else self.name
+        if reason := next((run.record.missing[source] for run in results if source in run.record.missing), None):
+            return f"no run has a {self.words}: {reason.removesuffix('.')}."
+        if owner and owner.shortcut:
+            return f"no run has a {self.words}. Add {source}={owner.parameters()[owner.shortcut].default}."
+        return f"no run has a {self.words}. Add {'analyses' if owner else 'metrics'}=[{source}]."
+
     def scope(self, result: Result) -> dict[str, Any]:
         """Return what two runs must have in common for this score to rank one against the other."""
         params, counts, declared = result.params, result.record.counts, self.declared
@@ -72,7 +82,7 @@ class Criterion:
         def under(prefix: str) -> dict[str, Any]:
             return {key: value for key, value in params.items() if f"{key}.".startswith(f"{prefix}.")}
 
-        scope = {"dataset": result.record.digests["dataset"]} | under(f"metric.{self.name}")
+        scope = {"dataset": data_of(result)} | under(f"metric.{self.name}")
         vocabulary = vocabulary_of(params)
         if declared.split:
             scope |= under(declared.split) | under(f"analysis.{declared.split}")
@@ -83,7 +93,8 @@ class Criterion:
             return scope | {key: value for key, value in under("graph").items() if key not in unread}
         if declared.evidence == "unseen":
             return scope | vocabulary
-        scope |= {"nodes": counts["nodes"], "labelled": counts.get("labelled_nodes")}
+        if DRAW not in params or has_terms(result):  # draws of a graph or of points may differ in size
+            scope |= {"nodes": counts["nodes"], "labelled": counts.get("labelled_nodes")}
         return scope | (vocabulary if has_terms(result) else {})
 
 

@@ -1,4 +1,4 @@
-"""An Entry: the runs that differ only in their seed, which make one row of a leaderboard."""
+"""An Entry: the runs that differ only in their seeds, which make one row of a leaderboard."""
 
 from __future__ import annotations
 
@@ -15,6 +15,9 @@ from clustrum import Clusterer, Result, UserError, components, create
 from clustrum.helpers import run_names, varying
 
 T = TypeVar("T")
+Replicate = tuple[int | None, int | None]  # the seed of generated data, and the run's own
+DRAW = "dataset.seed"
+SEEDS = ("seed", DRAW)
 GIVEN = "given"
 _WHY_GIVEN = {
     "reference": "These clusters draw on the reference labels themselves.",
@@ -40,8 +43,13 @@ class Entry:
 
     @property
     def dataset(self) -> str:
-        """The digest of the data, which only a finished run is sure to have."""
-        return self.runs[0].record.digests["dataset"]
+        """What identifies the data, which only a finished run is sure to have."""
+        return data_of(self.runs[0])
+
+    @property
+    def is_replicated(self) -> bool:
+        """Whether its runs are on several draws of generated data."""
+        return len({run.params.get(DRAW) for run in self.runs}) > 1
 
     @cached_property
     def clusterer(self) -> Clusterer | None:
@@ -69,9 +77,14 @@ class Entry:
         votes = Counter(run.record.digests["clusters"] for run in self.runs)
         return max(self.runs, key=lambda run: votes[run.record.digests["clusters"]])
 
-    def by_seed(self, score: str) -> dict[int, float]:
+    def by_seed(self, score: str) -> dict[Replicate, float]:
         """Return a score for each seed at which it is defined."""
-        return {run.params["seed"]: run.metrics[score] for run in self.runs if score in run.metrics}
+        return {replicate_of(run): run.metrics[score] for run in self.runs if score in run.metrics}
+
+    def by_draw(self, score: str) -> dict[int | None, float]:
+        """Return a score's mean on each draw of the data."""
+        draws = grouped(self.by_seed(score).items(), lambda item: item[0][0])
+        return {items[0][0][0]: float(np.mean([value for _, value in items])) for items in draws}
 
     def mean(self, score: str) -> float | None:
         """Return a score's mean over the seeds, or None if it is defined for none."""
@@ -79,24 +92,37 @@ class Entry:
         return round(float(np.mean(values)), 12) if values else None
 
 
+def replicate_of(run: Result) -> Replicate:
+    """Return what tells a run from the others of its entry."""
+    return run.params.get(DRAW), run.params["seed"]
+
+
+def data_of(run: Result) -> str:
+    """Return what identifies a finished run's data. All draws from one generator with one setting are one dataset."""
+    return _data_params(run) if DRAW in run.params else run.record.digests["dataset"]
+
+
+def _data_params(run: Result) -> str:
+    return repr([item for item in run.params.items() if item[0].partition(".")[0] == "dataset" and item[0] != DRAW])
+
+
 def entries_of(results: Sequence[Result]) -> list[Entry]:
-    """Gather the runs by all but their seed. The failed ones count for the names, which say what was swept."""
-
-    def data_params(run: Result) -> str:
-        return repr([item for item in run.params.items() if item[0].partition(".")[0] == "dataset"])
-
-    digests = {data_params(run): run.record.digests["dataset"] for run in results if run.finished}
+    """Gather the runs by all but their seeds. The failed ones count for the names, which say what was swept."""
+    digests = {_data_params(run): data_of(run) for run in results if run.finished}
 
     def data(run: Result) -> str:
-        return run.record.digests["dataset"] if run.finished else digests.get(data_params(run), data_params(run))
+        return data_of(run) if run.finished else digests.get(_data_params(run), _data_params(run))
 
-    groups = grouped(results, lambda run: [data(run), without(run.params, "seed")])
+    # A study may aim at each draw's own number of classes, which makes no other entry.
+    aims = grouped(results, lambda run: [data(run), without(run.params, "seed", "match_k")])
+    follows = ("match_k",) if all(len({run.params["match_k"] for run in runs}) == 1 for runs in aims) else ()
+    groups = grouped(results, lambda run: [data(run), without(run.params, *SEEDS, *follows)])
     firsts = [runs[0] for runs in groups]
     # A key that only follows from the dataset or the method, as match_k may, tells no two entries apart.
     alike = grouped(firsts, lambda run: [data(run), run.params["clusterer"]])
-    keys = {"clusterer", *(key for runs in alike for key in varying([run.params for run in runs]))} - {"seed"}
+    keys = {"clusterer", *(key for runs in alike for key in varying([run.params for run in runs]))} - {*SEEDS}
     if len(set(digests.values())) == 1 < len({data(run) for run in firsts}):  # no group will name the one that ran
-        keys |= {key for key in varying([run.params for run in firsts]) if key.startswith("dataset")}
+        keys |= {key for key in varying([run.params for run in firsts]) if key.startswith("dataset")} - {DRAW}
     return [
         Entry(name, [run for run in runs if run.finished], [run for run in runs if not run.finished])
         for name, runs in zip(names_by(firsts, keys, titled=True), groups, strict=True)

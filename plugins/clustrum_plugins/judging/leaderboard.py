@@ -47,13 +47,15 @@ def caption(ranking: Ranking) -> str:
         seeds = f"{'up to ' if len(counts) > 1 else ''}{max(counts)}"
         whom = "all" if len(ranking.groups) == 1 else "all of a group"
         over = f"{seeds} random splits, the same for {whom}" if declared.split else f"{seeds} seeds"
+        if any(entry.is_replicated for entry in ranking.entries):
+            over = f"{seeds} runs, on the same draws of the data for {whom}"
         text += f" Each number is a mean over {over}. The score has its range, and the flags are those of any run."
     return text + (" Scores in different groups cannot be compared." if len(ranking.groups) > 1 else "")
 
 
 def chosen_run(entry: Entry, criterion: Criterion | None) -> Result:
     """Return the run that stands for an entry. A score on a split cannot choose it, since each seed has its own."""
-    if criterion is None or criterion.declared.split or not entry.by_seed(criterion.name):
+    if criterion is None or criterion.declared.split or entry.is_replicated or not entry.by_seed(criterion.name):
         return entry.typical
     scored = [run for run in entry.runs if criterion.name in run.metrics]
     return max(scored, key=lambda run: criterion.sign * run.metrics[criterion.name])

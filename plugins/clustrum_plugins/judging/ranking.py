@@ -11,9 +11,9 @@ from itertools import takewhile
 import numpy as np
 from scipy.special import stdtr
 
-from clustrum import Result
+from clustrum import Result, Undefined
 from clustrum_plugins.judging.criteria import DEGENERATE, Criterion, criteria
-from clustrum_plugins.judging.entries import Entry, entries_of, grouped, names_by
+from clustrum_plugins.judging.entries import Entry, Replicate, entries_of, grouped, names_by, replicate_of
 from clustrum_plugins.judging.holdout import HELD_OUT_GAIN
 
 SIGNIFICANCE = 0.05
@@ -120,9 +120,13 @@ class Ranking:
         return any(entry.runs[0].record.title for entry in self.entries)
 
 
-def rank_runs(results: Sequence[Result]) -> Ranking:
-    """Rank by the most trusted kind of score that the runs have, and by one of it that ranks a dataset's runs whole."""
+def rank_runs(results: Sequence[Result], rank_by: str | None = None) -> Ranking:
+    """Rank by the score named, else by one of the most trusted kind that the runs have, which ranks them whole."""
     entries = entries_of(results)
+    if rank_by:
+        if not any(entry.by_seed(rank_by) for entry in entries):
+            raise Undefined(Criterion.named(rank_by).why_lacking(results))
+        return _rank_by(Criterion.named(rank_by), entries)
     finished = [entry for entry in entries if entry.runs]
     n_datasets = len({entry.dataset for entry in finished})
     usable: list[Ranking] = []
@@ -143,6 +147,12 @@ def told_apart(first: Entry, second: Entry, criterion: Criterion) -> bool | None
     ours, theirs = first.by_seed(criterion.name), second.by_seed(criterion.name)
     if not criterion.matters(first.mean(criterion.name) or 0, second.mean(criterion.name) or 0):
         return False
+    if first.is_replicated:  # both met the same draws of the data, whose luck cancels
+        one, other = first.by_draw(criterion.name), second.by_draw(criterion.name)
+        gaps = [one[draw] - other[draw] for draw in one.keys() & other.keys()]
+        if (n := len(gaps)) < 2:
+            return None
+        return _is_significant(float(np.mean(gaps)), float(np.var(gaps, ddof=1)) / n, n - 1)
     if split := criterion.declared.split:
         # A seed gives both the same split, so its luck cancels. The splits overlap, which the last term allows for.
         differences = [ours[seed] - theirs[seed] for seed in ours]
@@ -190,12 +200,14 @@ def _rank_by(criterion: Criterion, entries: Sequence[Entry]) -> Ranking:
 
 
 def _runs_that_count(entries: Sequence[Entry], criterion: Criterion) -> dict[Entry, list[Result]]:
-    """Keep the runs that have the score and, where a seed is a split, only the splits that all entries have.
+    """Keep the runs that have the score and, where a seed is a split, only the splits and draws that all entries have.
 
     An entry that would leave the others under half of the splits is left out instead.
     """
     seeds = {entry: set(entry.by_seed(criterion.name)) for entry in entries}
-    if criterion.declared.split:
+    if not criterion.declared.split:  # a method's own seeds need not match another's, but the draws of the data must
+        seeds = {entry: {(draw, None) for draw, _ in own} for entry, own in seeds.items()}
+    if criterion.declared.split or any(entry.is_replicated for entry in entries):
         fullest = shared = max(seeds.values(), key=len)
         kept = []
         for entry in sorted(entries, key=lambda entry: -len(seeds[entry])):
@@ -203,7 +215,12 @@ def _runs_that_count(entries: Sequence[Entry], criterion: Criterion) -> dict[Ent
                 shared = shared & seeds[entry]
                 kept.append(entry)
         seeds = dict.fromkeys(kept, shared)
-    return {entry: [run for run in entry.runs if run.params["seed"] in own] for entry, own in seeds.items()}
+
+    def counts(run: Result, own: set[Replicate]) -> bool:
+        draw, seed = replicate_of(run)
+        return criterion.name in run.metrics and bool({(draw, seed), (draw, None)} & own)
+
+    return {entry: [run for run in entry.runs if counts(run, own)] for entry, own in seeds.items()}
 
 
 def _group_names(firsts: Sequence[Result], criterion: Criterion) -> list[str]:

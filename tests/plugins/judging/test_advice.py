@@ -294,3 +294,30 @@ def test_a_strangers_declarations_count_like_ours(swept, tmp_path):
     assert sweep.record.notes[0].startswith(
         "Use halves. Its 2 clusters agree best with the reference labels, by fewness."
     )
+
+
+def test_rank_by_chooses_the_score(swept, call, tmp_path):
+    methods = ("-m", "dataset=iris", "clusterer=leiden,walktrap")
+    assert "by modularity" in swept(*methods, "rank_by=modularity").record.notes[0]
+    assert "Add holdout=0.2" in swept(*methods, "rank_by=held_out_gain", out="lacking").record.notes[0]
+    assert "modularity" in call(*methods, "rank_by=modularty", fails=True)
+    sweep = clustrum.sweep(dataset="iris", seed=[0, 1], rank_by="nmi", out=tmp_path / "python", report=False)
+    assert "nmi_low" in sweep.tables["leaderboard"].columns
+
+
+def test_a_seed_of_the_data_is_a_replicate(made_up):
+    def run(name, draw, lag, mixing):
+        made = made_up(
+            name, {"ami": 0.3 + draw / 5 - lag}, dataset__seed=draw, dataset__mixing=mixing, match_k=2 + draw
+        )
+        made.record.digests["dataset"] = f"{draw} {mixing}"
+        return made
+
+    def runs(mixing):
+        return [run(name, draw, lag, mixing) for name, lag in [("mcl", 0), ("leiden", 0.05)] for draw in range(3)]
+
+    found = compare(runs(0.1))
+    # The draws differ by far more than the methods, so only a paired test tells these apart.
+    assert [(row["ami"], row["standing"]) for row in rows(found).values()] == [(0.5, "first"), (0.45, "behind")]
+    assert compare(runs(0.1) + runs(0.2)).notes[0].startswith("Over 2 datasets, mcl has")
+    assert rows(compare([fail(runs(0.1)[0]), *runs(0.1)[1:]]))["leiden"]["ami"] == pytest.approx(0.55)

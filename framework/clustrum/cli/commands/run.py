@@ -34,6 +34,7 @@ Keys (Hydra's grammar; `clustrum list NAME` shows a component's own parameters):
   metrics, analyses   lists, such as metrics=[ami,modularity] or analyses=[]
   match_k             a number of clusters to reach
   holdout, bootstrap  the share of documents held out; the number of resamples
+  rank_by             the score that ranks a sweep's runs; by default the fairest that they have
   seed                0
   out                 the folder for the results; by default a new one under outputs/
   ranks               computing MPI ranks to start on this machine; 1 needs no MPI
@@ -71,8 +72,8 @@ def main(arguments: list[str]) -> int:
         from clustrum.config.sweeper import study_of
 
         plan = replace(plan, study=study_of(request))
-    elif plan.rank_by:
-        raise UserError("rank_by names the score that a sweeper optimises. Add one, such as hydra/sweeper=optuna.")
+    elif plan.rank_by and not plan.study:
+        raise UserError("rank_by names the score that ranks a sweep's runs, and this is one run. Add -m or a study.")
     if plan.study and plan.ranks > 1 and not ranks.launched():
         return local.start(plan.ranks, arguments)
     for reason in plan.skipped:
