@@ -3,6 +3,6 @@
 defaults:
   - override /graph: text
 
-consensus: 30
+consensus: 40
 min_share: 0.0075
 analyses: [themes]

@@ -37,7 +37,9 @@ def _cores(members: sparse.csr_array, shared: sparse.csr_array, run_of: np.ndarr
     best = np.zeros((len(sizes), run_of[-1] + 1))
     np.maximum.at(best, (pairs.row, run_of[pairs.col]), pairs.data / (sizes[pairs.row] + sizes[pairs.col] - pairs.data))
     is_covered, cores = np.zeros(members.shape[1], bool), []
-    for cluster in np.argsort(-best.sum(axis=1), kind="stable").tolist():
+    order = np.argsort(-best.sum(axis=1), kind="stable")
+    is_stray = (sizes == 1) & ((best == 1).mean(axis=1) < 0.5)  # a node that only a few runs leave alone
+    for cluster in order[~is_stray[order]].tolist():
         nodes = members.indices[members.indptr[cluster] : members.indptr[cluster + 1]]
         if 2 * np.count_nonzero(is_covered[nodes]) < len(nodes):
             is_covered[nodes] = True

@@ -15,7 +15,7 @@ class Text(GraphBuilder):
     Papers are compared by the cosine of their stemmed words and pairs of words, weighted by TF-IDF. Copyright lines
     and the headings of structured abstracts are ignored. With `model`, embeddings have half of the say.
     A paper with too little text is left out, and named.
-    The search is exact up to about 10,000 abstracts, and pruned beyond.
+    The search is exact up to several thousand abstracts, and pruned beyond.
     """
 
     name = "text"

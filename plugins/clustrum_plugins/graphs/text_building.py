@@ -10,7 +10,7 @@ from clustrum import Dataset, Graph, UserError
 from clustrum.helpers import counted, listing, unknown
 from clustrum_plugins.toolkit.node_order import natural_order
 from clustrum_plugins.toolkit.text.corpus import text_fields, words_of
-from clustrum_plugins.toolkit.text.space import TextSpace, count_terms
+from clustrum_plugins.toolkit.text.space import TextSpace, count_terms, least_holders
 from clustrum_plugins.toolkit.text.words import Words, field_texts
 from clustrum_plugins.toolkit.wording import abridged
 
@@ -44,7 +44,8 @@ def text_graph(dataset: Dataset, fields: Sequence[str], k: int | None, model: st
             f"{listing(words.fields)}. Export more records, with their abstracts."
         )
     titles = dataset.documents["title"].cast(pl.String) if "title" in dataset.documents.columns else None
-    notes = [f"Each paper is linked to the {space.neighbours:,} most alike in {listing(words.fields)}."]
+    linked = f"Each paper is linked to the {space.neighbours:,} most alike in {listing(words.fields)}"
+    notes = [f"{linked}, by terms of at least {least_holders(space.counts)} papers."]
     return Graph(
         dataset.names.gather(rows),
         space.links,

@@ -4,21 +4,22 @@ from pathlib import PurePath
 
 from clustrum import Result
 from clustrum.helpers import listing, views_used
-from clustrum_plugins.toolkit.text.space import CLOSE, FIELD_WEIGHTS, PAIR_WEIGHT, least_holders
+from clustrum_plugins.toolkit.text.space import CLOSE, FIELD_WEIGHTS, PAIR_WEIGHT, POWERS
 from clustrum_plugins.toolkit.wording import noted
 
 
 def describe_text_graph(run: Result, model: str | None, model_share: float) -> str:
     """Say how the papers were represented, which were left out, and how they were linked."""
-    k, fields = noted(run.record.inputs, r"^Each paper is linked to the ([\d,]+) most alike in (.*)\.$")[0].groups()
+    linked = r"^Each paper is linked to the ([\d,]+) most alike in (.*), by terms of at least (\d+)"
+    k, fields, least = noted(run.record.inputs, linked)[0].groups()
     doubled = [name for name in FIELD_WEIGHTS if name in fields]
     sentences = [
         f"Each paper was represented by the words and word pairs of its {fields}"
         + (f" ({listing(doubled)} counted twice)" if doubled else "")
-        + ", after removal of copyright lines, section headings and stop words, and Snowball stemming. Terms in more "
-        f"than half of the papers or in fewer than {least_holders(run.record.counts['nodes'])} were dropped; the "
-        "others were weighted by the logarithm of their frequency and the square root of their inverse document "
-        f"frequency, and pairs by a further {PAIR_WEIGHT}."
+        + ", after removal of copyright lines, section headings and stop words, and Snowball stemming. Terms in "
+        f"fewer than {least} papers were dropped, and those in more than half were faded out. A term's weight was the "
+        "logarithm of its frequency times the square root of its inverse document frequency, and for a pair "
+        f"{PAIR_WEIGHT} times that."
     ]
     if model:
         name = PurePath(model).name if PurePath(model).is_absolute() else model.partition("@")[0]
@@ -35,8 +36,8 @@ def describe_text_graph(run: Result, model: str | None, model_share: float) -> s
     if "weights" in views_used(run):
         sentences.append(
             f"Each paper was linked to its {k} nearest by cosine similarity, and shared a weight of 1 among them by "
-            f"their {'cubed' if model else 'squared'} cosines, the nearest {CLOSE} counting alike. An edge had the sum "
-            "of its two shares, divided by the geometric mean of the total weights at its ends."
+            f"their cosines to the power {POWERS[bool(model)]}, the nearest {CLOSE} counting alike. An edge had the "
+            "sum of its two shares, divided by the geometric mean of the total weights at its ends."
         )
     if "distances" in views_used(run):
         sentences.append("The distance between two papers was one less their cosine.")

@@ -92,7 +92,7 @@ def _groups(
     result: Result, within: np.ndarray, words: Words, rows: np.ndarray
 ) -> tuple[dict[str, _Group], dict[str, _Group]]:
     """Return the themes and the sub-themes by number, each described against its siblings."""
-    namer, main = Namer(words, rows), words.main_language
+    namer, main = Namer(words, rows, result.clustering.labels), words.main_language
 
     def foreign(papers: np.ndarray) -> str | None:
         spoken = words.languages.gather(rows[papers])

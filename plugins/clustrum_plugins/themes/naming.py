@@ -32,10 +32,13 @@ class Description:
 
 
 class Namer:
-    """Describes groups of the papers at `rows` of `words`. A group is given by places in `rows`."""
+    """Describes groups of the papers at `rows` of `words`. A group is given by places in `rows`.
 
-    def __init__(self, words: Words, rows: np.ndarray) -> None:
-        self.rows = rows
+    `themes` has the theme of each, from 0 for the largest.
+    """
+
+    def __init__(self, words: Words, rows: np.ndarray, themes: np.ndarray) -> None:
+        self.rows, self.themes = rows, themes
         self.phrases = phrases = find_phrases(words, LONGEST)
         self.held = phrases.counts()[rows].sign()
         self.stems, self.text = cache(phrases.stems), cache(phrases.text)
@@ -69,7 +72,8 @@ class Namer:
         is_vague = 2 * count(is_general[starts] & is_general[last]) > uses
         fitness = np.sqrt(np.minimum(subject, 0.3)) * np.where(is_long, 1.5, 1) * np.where(is_vague, 0.3, 1)
         # What was searched for names nothing, nor does a phrase that only adds a word to it.
-        is_searched = papers > SEARCH_SHARE * len(self.rows)
+        beyond = self.held[self.themes > 0]  # the largest theme may be most of the papers, and still needs a name
+        is_searched = (papers > SEARCH_SHARE * len(self.rows)) & (beyond.sum(axis=0) > LEAST_SHARE * beyond.shape[0])
         searched = np.zeros(len(words.stem), np.int8)
         np.maximum.at(searched, starts[np.repeat(is_searched & is_long, uses)], 1)
         before = np.concatenate([[0], np.cumsum(searched, dtype=np.int32)])

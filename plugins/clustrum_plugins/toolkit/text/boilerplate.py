@@ -19,14 +19,11 @@ _HEADING = (
     r"|value|(?:research |practical |social |managerial )?(?:limitations|implications)|(?:trial )?registration"
 )
 _HEADINGS = rf"(?:{_HEADING})(?:(?:\s*[/,&]\s*|\s+and\s+)(?:{_HEADING}))*"
-_PATTERNS = (
-    r"(?i)^\W*(?:no abstract(?: is)?(?: available)?|abstract (?:not |un)available|n/?a)\W*$",
-    rf"(?is)^\s*{_SIGN}.{{0,120}}?(?:[a-z]{{2}}|\d)\.(?:\s*all rights reserved\.)?",
-    rf"(?is)(?:{_SIGN}|{_CLOSING}).{{0,350}}$",
-    rf"(?i)(?:^|[.?!]\s*){_HEADINGS}\s*(?::|\s[-\u2013\u2014]|[-\u2013\u2014]\s)",
-    # Some databases drop the colon, and only the capitals show the heading.
-    rf"(?:^|[.?!]\s*)(?i:{_HEADINGS})\s*(\p{{Lu}}[\p{{Ll}} ])",
-)
+_MISSING = r"(?i)^\W*(?:no abstract(?: is)?(?: available)?|abstract (?:not |un)available|n/?a)\W*$"
+_OPENING = rf"(?is)^\s*{_SIGN}.{{0,120}}?(?:[a-z]{{2}}|\d)\.(?:\s*all rights reserved\.)?"
+_WITH_MARK = rf"(?:^|[.?!]\s*)(?i-u:{_HEADINGS})\s*(?::|\s[-\u2013\u2014]|[-\u2013\u2014]\s)"
+_BEFORE_CAPITAL = rf"(?:^|[.?!]\s*)(?i-u:{_HEADINGS})\s*([A-Z][a-z ])"  # some databases drop the colon
+_TAIL = 400  # characters, within which a copyright line ends the abstract
 _MARKUP = r"</?[a-zA-Z][\w:]*(?:\s[^<>]{0,200})?/?>|&#?\w+;|https?://\S+|\\[a-zA-Z]+"
 
 
@@ -37,11 +34,12 @@ def without_markup(text: pl.Expr) -> pl.Expr:
 
 def without_boilerplate(abstracts: pl.Series) -> pl.Series:
     """Drop copyright lines, the headings of structured abstracts, and sentences that several abstracts repeat."""
-    text = pl.col(abstracts.name)
-    for pattern in _PATTERNS:
-        text = text.str.replace_all(pattern, ". ${1}")
-    abstracts = abstracts.to_frame().lazy().select(text).collect().to_series()
-    sentences = abstracts.str.extract_all(r"[^.]{40,}").list.unique().explode().drop_nulls().str.strip_chars()
+    abstracts = abstracts.str.replace(_MISSING, "").str.replace(_OPENING, "")
+    head = abstracts.str.head(-_TAIL)
+    tail = abstracts.str.slice(head.str.len_chars()).str.replace(rf"(?is)(?:{_SIGN}|{_CLOSING}).*", "")
+    abstracts = (head + tail).str.replace_all(_WITH_MARK, ". ").str.replace_all(_BEFORE_CAPITAL, ". ${1}")
+    sentences = abstracts.str.split(".").explode().str.strip_chars()
+    sentences = sentences.filter(sentences.str.len_bytes() >= 40)
     counts = sentences.alias("sentence").value_counts().filter(pl.col("count") >= REPEATS)
     if counts.is_empty() or counts["count"].sum() > MOST_REPEATED * len(sentences):
         return abstracts

@@ -9,7 +9,7 @@ from clustrum_plugins.toolkit.kernels.jit import in_threads, kernel
 ROWS_AT_ONCE = 256
 # A paper's search reads about this many entries of the index, those of its rarest terms. If that leaves terms unread,
 # the best so many candidates for each neighbour wanted are compared in full.
-BUDGET, CANDIDATES = 120_000, 10
+BUDGET, CANDIDATES = 100_000, 8
 
 
 def most_similar(
@@ -21,7 +21,9 @@ def most_similar(
     """
     n = vectors.shape[0]
     found, similarity = np.zeros((n, k), np.int32), np.zeros((n, k), np.float32)
-    by_paper, by_term = _arrays(vectors), _arrays(vectors.tocsc())
+    columns = vectors.tocsc()
+    columns = columns[:, np.argsort(-np.diff(columns.indptr), kind="stable")]  # the commonest terms first
+    by_paper, by_term = _arrays(columns.tocsr()), _arrays(columns)
 
     def search(start: int) -> None:
         if n > 50 * ROWS_AT_ONCE:
@@ -55,73 +57,75 @@ def _search(
     similarity: np.ndarray,
 ) -> None:
     scores, own = np.zeros(len(found), np.float32), np.zeros(len(term_bounds) - 1, np.float32)
-    listed = np.empty(len(found), np.int32)
+    listed = np.empty(len(found) + 1, np.int32)
     for row in range(start, stop):
-        entries = range(row_bounds[row], row_bounds[row + 1])
-        commonest = _commonest_read(terms[row_bounds[row] : row_bounds[row + 1]], term_bounds, budget)
-        is_exact = True
         if len(given):
             for other in range(len(scores)):
                 scores[other] = given[row - start, other]
-        for entry in entries:
+        left, unread = budget, 0  # the terms below `unread` are too common to be read
+        for entry in range(row_bounds[row + 1] - 1, row_bounds[row] - 1, -1):
             term, weight = terms[entry], weights[entry]
             first, last = term_bounds[term], term_bounds[term + 1]
-            if last - first > commonest:
-                own[term], is_exact = weight, False
+            if left < 0:
+                own[term], unread = weight, max(unread, term + 1)
                 continue
+            left -= last - first
             for place in range(np.uint64(first), np.uint64(last)):
                 scores[holders[place]] += weight * held[place]
         scores[row] = 0
-        count = _list_best(scores, found.shape[1] * (1 if is_exact else CANDIDATES), listed)
+        count = _list_best(scores, found.shape[1] * (CANDIDATES if unread else 1), listed)
         for other in listed[:count]:
             score = scores[other]
-            if not is_exact:
-                for place in range(np.uint64(row_bounds[other]), np.uint64(row_bounds[other + 1])):
-                    score += own[terms[place]] * weights[place]
-            _offer(other, score, found[row], similarity[row])
+            for place in range(np.uint64(row_bounds[other]), np.uint64(row_bounds[other + 1])):
+                if terms[place] >= unread:
+                    break
+                score += own[terms[place]] * weights[place]
+            if score >= similarity[row, -1]:
+                _offer(other, score, found[row], similarity[row])
         scores[:] = 0
-        for entry in entries:
-            own[terms[entry]] = 0
-
-
-@kernel()
-def _commonest_read(terms: np.ndarray, term_bounds: np.ndarray, budget: int) -> int:
-    """Return how many papers a term may have, so that a paper's terms up to there fit the budget."""
-    low, high = 1, budget
-    while low < high:
-        middle, cost = (low + high + 1) // 2, 0
-        for term in terms:
-            size = term_bounds[term + 1] - term_bounds[term]
-            cost += size if size <= middle else 0
-        low, high = (middle, high) if cost <= budget else (low, middle - 1)
-    return low
+        own[:unread] = 0
 
 
 @kernel()
 def _list_best(scores: np.ndarray, wanted: int, listed: np.ndarray) -> int:
-    """List, in order, the rows whose positive scores reach a bar that at least `wanted` reach; return how many."""
-    bar, step = np.float32(0.5), 0.7
-    while bar > 1e-6:  # counting is many times quicker than sorting
-        count = 0
-        for place in range(len(scores)):
-            count += scores[place] >= bar
-        if count >= wanted:
-            break
-        step = 0.5 if count * 30 < wanted else 0.8 if count * 3 < wanted else 0.93
-        bar = np.float32(bar * step)
-    count = 0
-    for place in range(len(scores)):
-        if scores[place] >= bar:
-            listed[count] = place
-            count += 1
+    """List the rows with the `wanted` best positive scores and a few more; return how many.
+
+    The scores are folded into columns, whose largest values set a bar without sorting. As integers, positive floats
+    keep their order, and the compiler compares many at once.
+    """
+    bits, width = scores.view(np.int32), min(len(scores), 4 * wanted)
+    largest = np.zeros(width, np.int32)
+    for first in range(0, len(bits), width):
+        stretch = bits[first : first + width]
+        for column in range(len(stretch)):
+            largest[column] = max(largest[column], stretch[column])
+    bar, count = 1 if width <= wanted else _bar(largest, wanted), 0
+    for column in range(width):
+        if largest[column] >= bar:
+            for row in range(column, len(bits), width):
+                listed[count] = row
+                count += bits[row] >= bar
     return count
+
+
+@kernel()
+def _bar(values: np.ndarray, wanted: int) -> int:
+    """Return a positive number that `wanted` values reach, or 1, and that is near the greatest such."""
+    bar = np.int32(0)
+    for bit in range(30, 14, -1):
+        trial, count = np.int32(bar | 1 << bit), 0
+        for place in range(len(values)):
+            count += values[place] >= trial
+        bar = trial if count >= wanted else bar
+    return max(int(bar), 1)
 
 
 @kernel(inline="always")
 def _offer(other: int, score: float, found: np.ndarray, similarity: np.ndarray) -> None:
-    place = len(found) - 1
-    if score > similarity[place]:
-        while place and score > similarity[place - 1]:
-            found[place], similarity[place] = found[place - 1], similarity[place - 1]
-            place -= 1
+    place = len(found)
+    while place and (score > similarity[place - 1] or (score == similarity[place - 1] and other < found[place - 1])):
+        place -= 1
+        if place + 1 < len(found):
+            found[place + 1], similarity[place + 1] = found[place], similarity[place]
+    if place < len(found):
         found[place], similarity[place] = other, score

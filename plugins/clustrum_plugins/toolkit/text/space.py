@@ -16,8 +16,9 @@ from clustrum_plugins.toolkit.text.similar import most_similar
 from clustrum_plugins.toolkit.text.words import FIELDS, Words
 
 FIELD_WEIGHTS = {"title": 2, "keywords": 2}  # what authors chose to say in few words; other fields count once
-COMMONEST_SHARE = 0.5  # a term of more papers is the search term, or a stop word
+COMMONEST_SHARE = 0.9
 PAIR_WEIGHT = 1.3  # a pair of words is less ambiguous than a word that is as rare
+POWERS = (2.5, 3)  # of the cosines that weigh neighbours: by terms alone, and with embeddings, which differ less
 CLOSE = 3  # neighbours that weigh alike
 BYTES_A_NEIGHBOUR = 80
 SPREAD_SAMPLE = 700
@@ -32,18 +33,19 @@ def count_terms(words: Words, longest: int = 2) -> sparse.csr_array:
     return counts
 
 
-def least_holders(n: int) -> int:
-    """Return in how many of n papers a term must stand. Rarer ones link papers by accident."""
-    return min(max(round(n**0.5 / 4), 2), 5)
+def least_holders(counts: sparse.csr_array) -> int:
+    """Return in how many papers a term must stand: 2 in little text, and 5 from about 400 abstracts."""
+    return min(max(round(counts.nnz**0.5 / 35), 2), 5)
 
 
 def tf_idf(counts: sparse.csr_array) -> sparse.csr_array:
     """Weigh `count_terms` by rarity, without terms that too few or many papers have. Rows have length 1 or 0."""
     n = counts.shape[0]
     holders = np.bincount(counts.indices, minlength=counts.shape[1])
-    is_kept = (holders >= least_holders(n)) & (holders <= max(COMMONEST_SHARE * n, 2))
-    weights = counts[:, np.flatnonzero(is_kept)]
-    rarity = np.sqrt(1 + np.log((1 + n) / (1 + holders[is_kept]))).astype(np.float32)
+    kept = np.flatnonzero((holders >= least_holders(counts)) & (holders <= max(COMMONEST_SHARE * n, 2)))
+    weights, share = counts[:, kept], (holders[kept] + 1) / (n + 2)
+    # A term of most papers is usually what was searched for. It fades and is not cut, as one theme may be most papers.
+    rarity = (np.sqrt(1 - np.log(share)) * np.minimum(1, 2 * (1 - share)) ** 3).astype(np.float32)
     weights.data = weights.data * rarity[weights.indices]
     weights.data /= np.repeat(np.sqrt(weights.power(2).sum(axis=1)), np.diff(weights.indptr))
     return weights
@@ -118,9 +120,8 @@ class TextSpace(Distances):
         return terms, None if dense is None else np.rint(dense.astype(np.float64) * GRID) / GRID
 
     def links(self) -> sparse.csr_array:
-        """Return symmetric weights: each paper shares out 1 among its neighbours, by their squared cosines.
+        """Return symmetric weights: each paper shares out 1 among its neighbours, by a power of their cosines.
 
-        With embeddings, whose cosines differ less, they are cubed.
         An edge has the sum of its two shares, over the geometric mean of all such sums at its two ends.
         """
         n, k = len(self), self.neighbours
@@ -128,7 +129,7 @@ class TextSpace(Distances):
         found, similarity = most_similar(self.vectors[0], k, self.vectors[1])
         # Copies of a paper would otherwise take nearly all its weight, and make a cluster of their own.
         level = similarity[np.arange(n), np.clip(np.count_nonzero(similarity, axis=1), 1, min(CLOSE, (k + 1) // 2)) - 1]
-        shares = np.minimum(similarity, level[:, None], dtype=np.float64) ** (2 if self.embeddings is None else 3)
+        shares = np.minimum(similarity, level[:, None], dtype=np.float64) ** POWERS[self.embeddings is not None]
         shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-30)
         given = sparse.csr_array((shares.ravel(), found.ravel(), np.arange(n + 1, dtype=np.int32) * k), (n, n))
         given.eliminate_zeros()

@@ -1,0 +1,118 @@
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+
+import clustrum
+from tests import texts
+
+QUICK = {"consensus": 5, "analysis.themes.resamples": 3}
+DATA = Path(__file__).parents[4] / "shared" / "data"
+
+
+def themes(frame, **params):
+    return clustrum.run(frame, experiment="themes", params=QUICK | params)
+
+
+def test_themes_are_named_by_their_subjects_and_every_paper_is_listed():
+    frame = texts.with_rows(texts.papers((45, 35, 25)), {"id": "bare", "title": "Editorial"})
+    result = themes(frame)
+    found, papers = result.tables["themes"], result.tables["papers"]
+    assert [name.split(", ")[0] for name in found["name"]] == list(texts.SUBJECTS)
+    assert not found["name"].str.contains("field work").any()
+    assert found.select("papers", "grade").rows() == [(45, "stable"), (35, "stable"), (25, "stable")]
+    by_subject = frame.drop_nulls("subject").group_by("subject", maintain_order=True)
+    expected = by_subject.agg(mean_year=pl.col("year").mean().round(1), citations=pl.col("citations").sum())
+    assert found.select("mean_year", "citations").rows() == expected.drop("subject").rows()
+    assert found["most_cited_papers"][0].startswith(f"{frame['title'][44]} (2004) | ")
+    assert sorted(papers["id"]) == sorted(frame["id"])
+    assert papers.filter(pl.col("theme").is_null()).select("id", "remark").rows() == [("bare", "too little text")]
+    assert papers["fit"].min() > 0.5
+    assert (papers["theme"] != papers["second_theme"]).all()
+    assert clustrum.name_clusters(result)["name"].equals(found["name"])
+    assert not [warning for warning in result.record.warnings if "themes" in warning]
+
+
+def test_the_order_of_the_records_does_not_matter():
+    frame = texts.papers((60, 30))
+    one, other = themes(frame), themes(frame.reverse())
+    assert all(one.tables[name].equals(other.tables[name]) for name in ("themes", "papers"))
+
+
+def test_subthemes_are_the_subjects_inside_a_theme():
+    frame = texts.papers((40, 30, 20))
+    # Words in common draw two subjects into one theme.
+    shared = pl.when(subject="bird migration").then(pl.lit("")).otherwise(pl.lit("; sunlight, warmth, shallows" * 3))
+    frame = frame.with_columns(pl.col("title") + shared)
+    result = themes(frame, match_k=2, **{"graph.k": 45})
+    parts, papers = result.tables["subthemes"], result.tables["papers"].join(frame, "id")
+    assert result.tables["themes"]["papers"].to_list() == [70, 20]
+    assert parts.select("subtheme", "papers").rows() == [("0a", 40), ("0b", 30)]
+    assert papers.drop_nulls("subtheme").select(pl.col("subtheme_name").str.starts_with(pl.col("subject")).all()).item()
+
+
+@pytest.mark.parametrize(
+    ("frame", "verdict"),
+    [
+        (texts.shuffled(texts.papers((60, 60, 60))), "No themes"),
+        (texts.papers((150,)), "No themes"),
+        (texts.papers((8, 8)), "Too small for themes"),
+        (texts.papers((2, 2)), "Too small for themes"),
+        (texts.papers((25, 25)), "is small for themes"),
+    ],
+)
+def test_a_corpus_without_themes_says_so(frame, verdict):
+    assert any(verdict in warning for warning in themes(frame).record.warnings)
+
+
+def test_a_language_does_not_pass_for_a_theme():
+    rng = np.random.default_rng(0)
+    spanish = [{"id": f"s{n}", "abstract": " ".join(rng.permutation(texts.SPANISH.split()))} for n in range(15)]
+    result = themes(texts.with_rows(texts.papers(), *spanish))
+    assert result.tables["themes"]["name"].str.starts_with("[Spanish] ").to_list() == [False, False, False, True]
+    assert any("may be a language" in warning for warning in result.record.warnings)
+    assert result.tables["papers"].filter(language="Spanish").height == 15
+
+
+@pytest.mark.parametrize(
+    "params", [{"clusterer": "mcl"}, {"clusterer": "fris_tax", "match_k": 3}, {"graph": "coupling"}]
+)
+def test_other_clusterers_and_graphs_give_themes(params):
+    found = themes(texts.papers((55, 30, 20)), **params).tables["themes"]
+    assert {name.split(", ")[0] for name in found["name"]} >= {"solar cells", "bird migration"}
+    assert found["stability"].null_count() == 0
+
+
+def test_a_file_renames_a_theme_everywhere(call, tmp_path):
+    texts.papers().write_parquet(tmp_path / "papers.parquet")
+    (tmp_path / "names.csv").write_text('Theme;Name\n0;Life on reefs\n2;"Birds, moving"\n', encoding="utf-8-sig")
+    quick = [f"{key}={value}" for key, value in QUICK.items()]
+    printed = call(
+        "papers.parquet", "experiment=themes", "analysis.themes.names=names.csv", *quick, "tracking=none", "out=run"
+    )
+    assert all(text in printed for text in ("Life on reefs", "Birds, moving", "solar cells", "stable"))
+    assert len(printed.split("Score")[1].split("\n\n")[0].splitlines()) - 2 <= 5
+    for file in ("report.html", "tables/themes.csv", "tables/papers.csv", "figures/map.svg", "exports/vosviewer.json"):
+        assert "Life on reefs" in (tmp_path / "run" / file).read_text(encoding="utf-8"), file
+    assert "Life on reefs" in call("explain", "run", "p0")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("theme,name\n7,x\n", "line 2.*7"), ("a,b\n1,x\n", "two columns"), ("theme,name\n1,x\n1,y\n", "line 3.*already")],
+)
+def test_a_bad_file_of_names_is_refused(tmp_path, text, message):
+    (tmp_path / "names.csv").write_text(text)
+    with pytest.raises(clustrum.UserError, match=message):
+        themes(texts.papers(), **{"analysis.themes.names": str(tmp_path / "names.csv")})
+
+
+@pytest.mark.skipif(not DATA.is_dir(), reason="../shared/data is absent")
+def test_the_bluetooth_literature_has_its_known_themes():
+    found = themes(
+        DATA / "wos_ble", consensus=40, **{"analysis.themes.resamples": 0, "analysis.themes.subthemes": False}
+    )
+    leading = [name.split(", ")[0] for name in found.tables["themes"]["name"]]
+    assert {"indoor positioning", "contact tracing", "beacons", "energy harvesting"} < set(leading)
+    assert 8 <= len(leading) <= 20
