@@ -6,7 +6,6 @@ in the corpus, and no node gets a spelling that no author used.
 
 from __future__ import annotations
 
-import numpy as np
 import polars as pl
 
 from clustrum.helpers import term_keys
@@ -87,7 +86,11 @@ def _in_full(names: pl.Series, keys: pl.Series, in_keywords: list[tuple[str, str
     shorts, longs = (word_keys(pl.Series(column)) for column in zip(*written, strict=True))
     shorts = _joined(shorts)
     # Two letters stand for many things, so one abstract is too little evidence.
-    evident = (shorts.str.len_chars() > 2) | shorts.is_duplicated() | (np.arange(len(shorts)) < len(in_keywords))
+    evident = (
+        (shorts.str.len_chars() > 2)
+        | shorts.is_duplicated()
+        | (pl.int_range(len(shorts), eager=True) < len(in_keywords))
+    )
     shorts, longs = shorts.filter(evident), longs.filter(evident)
     longs = _replaced(longs, sole_meanings(zip(shorts, longs, strict=True)))  # "industrial IoT (IIoT)"
     meanings = sole_meanings(zip(shorts, longs, strict=True))
