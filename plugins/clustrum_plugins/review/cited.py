@@ -1,0 +1,127 @@
+"""The most cited papers of a corpus, and the works that it cites most."""
+
+from __future__ import annotations
+
+import polars as pl
+
+from clustrum import Dataset, Findings, Note
+from clustrum.helpers import counted, without_markup
+from clustrum_plugins.review.actors import citations_of, has, papers_with
+from clustrum_plugins.review.wording import percent, quoted, with_counts
+from clustrum_plugins.review.years import known_years
+from clustrum_plugins.toolkit.terms.terms import EXPORTING_REFERENCES, cited_works, local_citations
+
+LISTED_PAPERS, LISTED_WORKS = 100, 1000
+LEAST_IN_YEAR, LEAST_CITATIONS = 10, 10  # for a paper to be named as far above its year's mean
+MEASURES = ("citations", "citations_a_year", "against_year", "local_citations")
+
+
+def most_cited(dataset: Dataset) -> Findings:
+    """Return the leading papers by each measure, and the most cited references."""
+    papers, findings = _papers(dataset), Findings()
+    if papers["citations"].count():
+        findings |= Findings(notes=_by_citations(papers))
+    else:
+        findings |= Findings(warnings=["No citation counts or h-indices: export the times cited, which PubMed lacks."])
+    if has(dataset, "references") and len(cited_works(dataset).table):
+        local = local_citations(dataset)["cited"].value_counts(name="local_citations")
+        papers = papers.join(local, left_on="id", right_on="cited", how="left", maintain_order="left")
+        papers = papers.with_columns(pl.col("local_citations").fill_null(0))
+        findings |= _references(dataset) | Findings(notes=_by_local_citations(papers))
+    else:
+        findings |= Findings(warnings=[f"No local citations or most cited references. {EXPORTING_REFERENCES}"])
+    measures = [name for name in MEASURES if name in papers.columns and papers[name].count()]
+    if not measures:
+        return findings
+    leads = ((pl.col(name).rank("ordinal", descending=True) <= LISTED_PAPERS) & (pl.col(name) > 0) for name in measures)
+    table = papers.filter(pl.any_horizontal(leads)).sort(
+        measures, descending=True, nulls_last=True, maintain_order=True
+    )
+    caption = (
+        f"The {LISTED_PAPERS} leading papers by each measure. Citations a year count from publication to the corpus's "
+        "last year. Against year is citations over the mean of the corpus's papers of that year. Local citations come "
+        "from papers of the corpus."
+    )
+    return findings | Findings(tables={"most_cited": table}, captions={"most_cited": caption})
+
+
+def _papers(dataset: Dataset) -> pl.DataFrame:
+    documents = dataset.documents
+    assert documents is not None
+
+    def text(field: str) -> pl.Series:
+        if field not in documents.columns:
+            return pl.repeat(None, len(documents), dtype=pl.String, eager=True)
+        column = documents[field]
+        return (column.list.first() if column.dtype == pl.List else column).cast(pl.String)
+
+    cited, year = pl.col("citations"), pl.col("year")
+    return documents.select(
+        "id",
+        title=without_markup(text("title")),
+        first_author=text("authors"),
+        year=known_years(documents),
+        source=text("venue"),
+        doi=text("doi"),
+        citations=citations_of(dataset),
+    ).with_columns(
+        citations_a_year=(cited / (year.max() - year + 1)).round(2),
+        against_year=pl.when(year.is_not_null()).then(cited / cited.mean().over("year")).fill_nan(None).round(2),
+    )
+
+
+def _named(paper: dict) -> str:
+    details = [str(part) for part in ((paper["first_author"] or "").split(",")[0], paper["year"]) if part]
+    return quoted(paper["title"] or paper["id"]) + (f" ({', '.join(details)})" if details else "")
+
+
+def _by_citations(papers: pl.DataFrame) -> list[Note]:
+    cited = papers.drop_nulls("citations").sort("citations", descending=True, maintain_order=True)
+    counts, first = cited["citations"], cited.row(0, named=True)
+    if not first["citations"]:
+        return []
+    text = (
+        f"The papers were cited {counts.mean():,.1f} times on average (median {counts.median():,g}), and "
+        f"{percent((counts == 0).sum() / len(counts))} not at all. The most cited is {_named(first)}, with "
+        f"{counted(first['citations'], 'citations')}."
+    )
+    ids = [first["id"]]
+    comparable = cited.filter(pl.len().over("year") >= LEAST_IN_YEAR, pl.col("citations") >= LEAST_CITATIONS)
+    for best in comparable.drop_nulls("against_year").top_k(1, by=["against_year", "id"]).iter_rows(named=True):
+        which = "It also" if best["id"] == first["id"] else _named(best)
+        text += f" {which} stands furthest above the mean of its year, at {best['against_year']:.1f} times."
+        ids.append(best["id"])
+    return [Note(text, "most_cited", dict.fromkeys(ids))]
+
+
+def _by_local_citations(papers: pl.DataFrame) -> list[Note]:
+    first = papers.top_k(1, by=["local_citations", "id"]).row(0, named=True)
+    if first["local_citations"] < 2:
+        return []
+    text = (
+        f"The papers cite one another {papers['local_citations'].sum():,} times, most often {_named(first)}, "
+        f"which {first['local_citations']:,} of them cite."
+    )
+    return [Note(text, "most_cited", [first["id"]])]
+
+
+def _references(dataset: Dataset) -> Findings:
+    works = cited_works(dataset)
+    table = works.table.sort("citations", "node", descending=[True, False]).head(LISTED_WORKS)
+    table = table.rename({"node": "work", "citations": "citing_papers"})
+    caption = "The works that most papers of the corpus cite. The last column has the id of one that is itself in it."
+    findings = Findings(tables={"cited_references": table}, captions={"cited_references": caption})
+    first = table.head(3).filter(pl.col("citing_papers") > 1)
+    if first["year"].null_count():
+        warning = (
+            "Some of the most cited references have no author or year, as OpenAlex, Lens and Dimensions give only "
+            "numbers. For their names, export from Web of Science or Scopus."
+        )
+        return findings | Findings(warnings=[warning])
+    if not len(first):
+        return findings
+    text = (
+        f"The papers cite {counted(len(works.table), 'distinct works')}, most often "
+        f"{with_counts(first.select('work', 'citing_papers').rows(), 'papers')}."
+    )
+    return findings | Findings(notes=[Note(text, "cited_references", papers_with(dataset, works.terms, first["work"]))])

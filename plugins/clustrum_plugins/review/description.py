@@ -1,0 +1,190 @@
+"""The description of a corpus: its main figures, its growth, and who wrote it where."""
+
+from __future__ import annotations
+
+import numpy as np
+import polars as pl
+
+from clustrum import Dataset, Findings, Note, Undefined
+from clustrum.helpers import counted
+from clustrum_plugins.review import charts
+from clustrum_plugins.review.actors import FIELDS, actors_of, citations_of, has, papers_with, ranking
+from clustrum_plugins.review.cited import most_cited
+from clustrum_plugins.review.wording import percent, with_counts
+from clustrum_plugins.review.years import Years, known_years, span, years_of
+from clustrum_plugins.toolkit.terms.terms import Terms, cited_works, column_terms
+
+DRAWN, NAMED = 15, 3
+PAST_PEAK = 0.9  # of the peak's papers
+PATCHY = 0.8  # of the papers, below which a field's coverage is mentioned
+_ADDRESSES = "export the authors' addresses (Web of Science's 'Full Record', or Scopus's 'Affiliations')"
+_TO_EXPORT = {
+    "sources": "export the titles of the journals",
+    "authors": "export the authors' names",
+    "institutions": _ADDRESSES,
+    "countries": _ADDRESSES,
+}
+_COUNTING = "Papers and citations count in full for each; the fractional count shares each paper equally among its {}."
+_CAPTIONS = {
+    "sources": "Journals, proceedings and books, by their papers in the corpus. The h-index is of those papers.",
+    "authors": f"Authors, by their papers in the corpus. {_COUNTING.format('authors')} Namesakes count as one.",
+    "institutions": f"Institutions, by their papers in the corpus. {_COUNTING.format('institutions')}",
+    "countries": f"Countries, by the papers with an address there. {_COUNTING.format('countries')} "
+    "The columns of the corresponding author count each paper once.",
+}
+
+
+def describe(dataset: Dataset, last_year: int | None) -> Findings:
+    """Return all of the description that the records support."""
+    years = None
+    try:
+        years = years_of(dataset, last_year)
+        findings = _output(dataset, years)
+    except Undefined as reason:
+        findings = Findings(warnings=[f"No output by year, as {reason}."])
+    for kind in ("countries", "sources", "authors", "institutions"):
+        findings |= _actors(dataset, kind)
+    findings |= most_cited(dataset)
+    if not findings.tables:
+        raise Undefined("the records have no years, sources, authors, addresses or citations: export full records")
+    main = {"main_figures": _main_figures(dataset, years)}
+    return Findings(tables=main, captions={"main_figures": "The corpus in figures."}) | findings
+
+
+def _growth(years: Years) -> float | None:
+    """Return the compound annual growth from the first year to the last complete one."""
+    kept = years.is_complete & (years.papers > 0)
+    each, papers = years.all[kept], years.papers[kept]
+    return float((papers[-1] / papers[0]) ** (1 / (each[-1] - each[0])) - 1) if len(each) > 1 else None
+
+
+def _output(dataset: Dataset, years: Years) -> Findings:
+    assert dataset.documents is not None
+    cited = pl.DataFrame([known_years(dataset.documents), citations_of(dataset)])
+    means = cited.group_by("year").agg(mean_citations=pl.col("citations").mean().round(2))
+    papers, before = pl.col("papers"), pl.col("papers").shift()
+    table = (
+        pl.DataFrame({"year": years.all, "papers": years.papers, "complete": years.is_complete})
+        .with_columns(
+            cumulative=papers.cum_sum(), growth=pl.when("complete", before > 0).then(papers / before - 1).round(4)
+        )
+        .join(means, "year", "left", maintain_order="left")
+    )
+    when = f"in {years.all[0]}" if len(years.all) == 1 else f"from {years.all[0]} to {years.all[-1]}"
+    sentences = [f"The corpus has {counted(len(dataset), 'papers')}, published {when}."]
+    sentences += [_course(years), years.caveat("left out of growth and trends")]
+    undated = len(dataset) - int(years.papers.sum())
+    caption = "Papers by year of publication." + (f" Left out for having no year: {undated:,}." if undated else "")
+    return Findings(
+        tables={"years": table},
+        figures={"years": charts.output_by_year(years)} if len(years.all) > 1 else {},
+        captions={"years": caption},
+        notes=[Note(" ".join(filter(None, sentences)), "years")],
+    )
+
+
+def _course(years: Years) -> str:
+    """Say how output went. A rate of growth would mislead past a peak, so it is given only without one."""
+    kept = years.is_complete & (years.papers > 0)
+    each, papers, growth = years.all[kept], years.papers[kept], _growth(years)
+    if growth is None or len(each) < 3:
+        return ""
+    peak = len(papers) - 1 - int(papers[::-1].argmax())
+    start, end = f"{counted(int(papers[0]), 'papers')} in {each[0]}", f"{papers[-1]:,} in {each[-1]}"
+    if papers[-1] < PAST_PEAK * papers[peak] and peak:
+        return f"Output went from {start} to a peak of {papers[peak]:,} in {each[peak]}, and stood at {end}."
+    recent = each[np.searchsorted(np.cumsum(papers), papers.sum() / 2)]
+    return (
+        f"Output went from {start} to {end}, a compound {'growth' if growth >= 0 else 'decline'} of "
+        f"{abs(growth):.1%} a year, and half of the papers date from {recent} or later."
+    )
+
+
+def _actors(dataset: Dataset, kind: str) -> Findings:
+    if (terms := actors_of(dataset, kind)) is None:
+        return Findings(warnings=[f"No table of {kind}: {_TO_EXPORT[kind]}."])
+    table = ranking(dataset, terms, with_collaboration=kind == "countries")
+    figures = {}
+    if kind == "countries":
+        table = _with_corresponding(dataset, terms, table)
+        parts = {"single_country": "With no other country", "multi_country": "With other countries"}
+        figures[kind] = charts.leaders(table.head(DRAWN), parts)
+    elif kind == "sources":
+        figures[kind] = charts.leaders(table.head(DRAWN), {"papers": ""})
+    first = table.head(NAMED).filter(pl.col("papers") > 1)
+    notes = [Note(_about(kind, terms, table, first), kind, papers_with(dataset, terms, first["name"]))]
+    patchy = f"Only {terms.covered:,} of the {len(dataset):,} papers count in the table of {kind}: {_TO_EXPORT[kind]}."
+    return Findings(
+        tables={kind: table},
+        figures=figures,
+        captions={kind: _CAPTIONS[kind]},
+        notes=notes if len(first) else [],
+        warnings=[patchy] if terms.covered < PATCHY * len(dataset) else [],
+    )
+
+
+def _about(kind: str, terms: Terms, table: pl.DataFrame, first: pl.DataFrame) -> str:
+    if not len(first):
+        return ""
+    named, count = with_counts(first.select("name", "papers").rows(), "papers"), f"{len(table):,}"
+    if len(table) == 1:
+        return f"Of {kind}, the papers name only {named}."
+    if ties := (table["papers"] == first["papers"][-1]).sum() - (first["papers"] == first["papers"][-1]).sum():
+        named += f", level with {counted(int(ties), 'others')}"
+    each = np.diff(terms.incidence.indptr)
+    if kind == "countries":
+        return (
+            f"The authors work in {count} countries, led by {named}. Of the papers with an address, "
+            f"{percent(np.sum(each > 1) / terms.covered)} have authors in more than one country."
+        )
+    if kind == "sources":
+        core = int((table["papers"].cum_sum() < terms.covered / 3).sum()) + 1
+        largest = "The largest holds" if core == 1 else f"The {core:,} largest hold"
+        return f"The papers appeared in {count} sources, led by {named}. {largest} at least a third of them."
+    if kind == "authors":
+        return (
+            f"There are {count} authors, {each.sum() / terms.covered:.1f} to a paper, and "
+            f"{percent((table['papers'] == 1).sum() / len(table))} of them appear once. The most prolific are {named}."
+        )
+    return f"Of {count} institutions, the most prolific are {named}."
+
+
+def _with_corresponding(dataset: Dataset, countries: Terms, table: pl.DataFrame) -> pl.DataFrame:
+    if dataset.documents is None or not has(dataset, "corresponding_country"):
+        return table
+    papers = dataset.documents.select(name="corresponding_country", several=np.diff(countries.incidence.indptr) > 1)
+    led = papers.group_by("name").agg(corresponding=pl.len(), corresponding_multi_country=pl.col("several").sum())
+    return table.join(led, "name", "left", maintain_order="left").with_columns(pl.col("^corresponding.*$").fill_null(0))
+
+
+def _main_figures(dataset: Dataset, years: Years | None) -> pl.DataFrame:
+    documents = dataset.documents
+    assert documents is not None
+    figures: dict[str, float | None] = {"Papers": len(dataset)}
+    if years:
+        figures |= {"First year": years.all[0], "Last year": years.all[-1]}
+        if (growth := _growth(years)) is not None:
+            figures[f"Annual growth, {span(years.all[0], min(years.last_complete, years.all[-1]))} (%)"] = 100 * growth
+    actors = {kind: terms for kind in FIELDS if (terms := actors_of(dataset, kind))}
+    figures |= {kind.capitalize(): len(terms) for kind, terms in actors.items()}
+    if authors := actors.get("authors"):
+        each = np.diff(authors.incidence.indptr)
+        figures |= {"Authorships": each.sum(), "Authors a paper": each.sum() / authors.covered}
+        figures["Single-authored papers"] = np.sum(each == 1)
+    if countries := actors.get("countries"):
+        each = np.diff(countries.incidence.indptr)
+        figures |= {"Single-country papers": np.sum(each == 1), "Multi-country papers": np.sum(each > 1)}
+        figures["Multi-country papers, of those with an address (%)"] = 100 * np.sum(each > 1) / countries.covered
+    if len(cited := citations_of(dataset).drop_nulls().sort(descending=True).to_numpy()):
+        figures |= {"Citations": cited.sum(), "Citations a paper": cited.mean(), "Median citations": np.median(cited)}
+        figures["h-index"] = np.sum(cited > np.arange(len(cited)))
+    distinct = {"short_authors": "Authors' names, by initials", "keywords": "Keywords", "index_terms": "Index terms"}
+    figures |= {name: len(column_terms(documents[field])) for field, name in distinct.items() if has(dataset, field)}
+    if has(dataset, "references"):
+        works = cited_works(dataset).table
+        figures |= {"References": works["citations"].sum(), "Distinct cited works": len(works)}
+    if has(dataset, "type") and documents.schema["type"] == pl.String:
+        types = documents["type"].drop_nulls().value_counts().sort("count", "type", descending=[True, False])
+        figures |= {f"Type: {name}": count for name, count in types.rows()}
+    values = pl.Series([float(value) for value in figures.values() if value is not None]).round(2)
+    return pl.DataFrame({"figure": list(figures), "value": values})

@@ -1,0 +1,48 @@
+"""A run's clusters as groups of papers, under their names."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from clustrum import Result, Undefined
+from clustrum.helpers import Integers
+
+NAMING_TERMS = 3
+
+
+@dataclass(frozen=True)
+class Themes:
+    """`of_papers` has each document's theme, or -1. `names` has each theme's name."""
+
+    of_papers: Integers
+    names: pl.Series
+
+
+def themes_of(result: Result) -> Themes:
+    """Return the run's clusters. If they are of terms, a paper belongs to the one that has most of its terms."""
+    graph, labels, k = result.graph, result.clustering.labels, result.clustering.n_clusters
+    of_papers, names = np.full(len(result.dataset), -1), pl.Series([f"Theme {number}" for number in range(k)])
+    if graph.node_kind == "documents":
+        of_papers[graph.nodes.replace_strict(result.dataset.names, np.arange(len(of_papers))).to_numpy()] = labels
+    elif graph.has("incidence") and graph.frequency is not None and graph.incidence.shape[0] == len(of_papers):
+        n = len(labels)
+        held = (graph.incidence @ sparse.csr_array((np.ones(n), labels, np.arange(n + 1)), (n, k))).tocoo()
+        order = np.lexsort((held.col, held.data))  # the last stands: on a tie, the smaller and more specific cluster
+        of_papers[held.row[order]] = held.col[order]
+        names = leading_terms(graph.nodes, graph.frequency, labels, NAMING_TERMS)
+    else:
+        raise Undefined("the graph's nodes are neither papers nor their terms (see graph=text)")
+    if (given := result.tables.get("cluster_name")) is not None:
+        names = names.scatter(given["cluster"], given["name"])
+    return Themes(of_papers, names.alias("name"))
+
+
+def leading_terms(terms: pl.Series, frequency: Integers, labels: Integers, count: int) -> pl.Series:
+    """Return the most frequent terms of each cluster, as one text."""
+    table = pl.DataFrame({"cluster": labels, "term": terms, "frequency": frequency})
+    table = table.sort("cluster", "frequency", "term", descending=[False, True, False])
+    return table.group_by("cluster", maintain_order=True).agg(pl.col("term").head(count).str.join("; "))["term"]

@@ -1,0 +1,57 @@
+"""Small panels of themes' shares by year."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from clustrum.helpers import Integers, cluster_colour, font_families, shorten, style_axes
+from clustrum_plugins.review.charts import WIDTH, year_axis
+from clustrum_plugins.review.years import Years
+
+COLUMNS, ROW_HEIGHT = 3, 1.55
+FEW_PAPERS = 20  # in a year, whose shares then say little
+
+
+class Panel(NamedTuple):
+    """A theme's papers by year, and its shares in the spans of a change, if it has one."""
+
+    theme: int
+    name: str
+    papers: Integers
+    spans: Sequence[tuple[int, int]]
+    shares: Sequence[float]
+
+
+def draw_trends(panels: Sequence[Panel], years: Years, totals: Integers) -> Figure:
+    """Draw a panel for each theme. The layout is fixed, since fitting a dozen axes takes longer than drawing them."""
+    rows = -(-len(panels) // COLUMNS)
+    height = rows * ROW_HEIGHT
+    figure = Figure(figsize=(WIDTH, height))
+    margins = {"left": 0.085, "right": 0.98, "top": 1 - 0.38 / height, "bottom": 0.25 / height}
+    grid = figure.add_gridspec(rows, COLUMNS, wspace=0.24, hspace=0.72, **margins)
+    shown = totals >= min(FEW_PAPERS, np.median(totals[totals > 0]) / 2)
+    x, done = years.all[shown], years.is_complete[shown]
+    for place, panel in enumerate(panels):
+        axes, colour = style_axes(figure.add_subplot(grid[place])), cluster_colour(panel.theme)
+        share = 100 * panel.papers[shown] / totals[shown]
+        axes.plot(x[done], share[done], "o-", color=colour, markersize=2.5, linewidth=1.2, clip_on=False)
+        axes.plot(x[~done], share[~done], "o", color=colour, markersize=3.5, markerfacecolor="white", clip_on=False)
+        for (first, last), level in zip(panel.spans, panel.shares, strict=True):
+            axes.plot([first - 0.45, last + 0.45], [100 * level] * 2, color="black", linewidth=0.9)
+        title = "\n".join(textwrap.wrap(shorten(panel.name, 70), 36, max_lines=2, placeholder="…"))
+        axes.set_title(
+            title, loc="left", y=1, pad=4, size=7.5, weight="normal", family=font_families(), parse_math=False
+        )
+        axes.set(xlim=(x[0] - 0.5, x[-1] + 0.5), ylim=(0, 1.1 * max(share.max(), 1)))
+        year_axis(axes, 4)
+        axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_formatter("{x:g}%")
+        axes.tick_params(labelsize=7, length=2, pad=2)
+    figure.supylabel("Share of the year's papers", x=0.005, size=9)
+    return figure

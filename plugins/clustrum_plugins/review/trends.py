@@ -1,0 +1,172 @@
+"""Themes by year, and which of them rise or decline."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from clustrum import Findings, Note, Result, Undefined
+from clustrum.helpers import Integers, counted
+from clustrum_plugins.review.shares import best_spans, holm, p_values
+from clustrum_plugins.review.themes import Themes, themes_of
+from clustrum_plugins.review.trend_figure import Panel, draw_trends
+from clustrum_plugins.review.wording import percent, quoted
+from clustrum_plugins.review.years import Years, even_periods, span, years_of
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+LEAST_YEARS, LEAST_PAPERS, LEAST_IN_THEME = 3, 30, 10
+NAMED, DRAWN = 8, 12
+STEADY, UNTESTED = "no clear trend", "too few papers"
+_SHAPES = {(True,): "rising", (False,): "declining", (True, False): "rose, then fell", (False, True): "fell, then rose"}
+
+
+@dataclass(frozen=True)
+class _Change:
+    """A theme's share of the papers in each of two or three spans of years."""
+
+    spans: list[tuple[int, int]]
+    shares: list[float]
+
+    @property
+    def rises(self) -> tuple[bool, ...]:
+        return tuple(map(bool, np.diff(self.shares) > 0))
+
+    @property
+    def shape(self) -> str:
+        return _SHAPES[tuple(dict.fromkeys(self.rises))]
+
+    def in_words(self) -> str:
+        first, second, *third = (
+            f"{percent(share)}{'' if place else ' of the papers'} in {span(*years)}"
+            for place, (share, years) in enumerate(zip(self.shares, self.spans, strict=True))
+        )
+        verbs = ["rose" if rises else "fell" for rises in self.rises]
+        text = f"{verbs[0]} from {first} to {second}"
+        return text + "".join(f", and then {'' if verbs[1] == verbs[0] else verbs[1] + ' '}to {last}" for last in third)
+
+
+def find_trends(result: Result, level: float, last_year: int | None) -> Findings:
+    """Return the themes' papers and shares by year, a test of each, and the figure."""
+    years, themes = years_of(result.dataset, last_year), themes_of(result)
+    years.require(LEAST_YEARS, LEAST_PAPERS)
+    k, placed = len(themes.names), (themes.of_papers >= 0) & (years.of_papers > 0)
+    cells = themes.of_papers[placed] * len(years.all) + years.of_papers[placed] - years.all[0]
+    counts = np.bincount(cells, minlength=k * len(years.all)).reshape(k, -1)
+    # Shares are of the papers that have a theme: else all themes would rise when abstracts become usual.
+    totals = counts.sum(axis=0)
+    used = years.is_complete & (totals > 0)
+    tested = np.flatnonzero(counts[:, used].sum(axis=1) >= LEAST_IN_THEME)
+    if k < 2 or used.sum() < LEAST_YEARS:
+        raise Undefined(f"it takes two themes, with papers in {LEAST_YEARS} complete years: export more records")
+
+    p, adjusted = np.full((2, k), np.nan)
+    p[tested] = p_values(counts[tested][:, used], totals[used])
+    adjusted[tested] = holm(p[tested])
+    changing = [int(theme) for theme in np.argsort(p, kind="stable") if adjusted[theme] < level]
+    changes = {theme: _change(counts[theme, used], totals[used], years.all[used]) for theme in changing}
+
+    tests = _tests(themes, years, counts, changes).with_columns(
+        p=pl.Series(p).fill_nan(None), p_adjusted=pl.Series(adjusted).fill_nan(None)
+    )
+    tests = tests.with_columns(pl.col("trend").fill_null(pl.when(pl.col("p").is_null()).then(pl.lit(UNTESTED))))
+    early, *_, late = (span(*period) for period in _thirds(years))
+    captions = {
+        "theme_years": "Each theme's papers by year, and their share of that year's papers that have a theme.",
+        "trends": f"Whether each theme's share of the papers changes over the complete years, at a level of {level:g} "
+        f"after Holm's correction. The early share is of {early} and the late one of {late}, for all themes alike.",
+        "theme_trends": "Shares of each year's papers, for the themes that change most clearly and then the largest. "
+        "Where a change passes the test, black lines give the share in the spans of years that fit it best. "
+        "Each panel has its own scale. An unfinished year is hollow, and years of very few papers are not drawn.",
+    }
+    return Findings(
+        tables={
+            "theme_years": _by_year(themes, years, counts),
+            "trends": tests.with_columns(pl.col("trend").fill_null(STEADY)).sort("p", "theme", nulls_last=True),
+        },
+        figures={"theme_trends": _figure(themes, years, counts, changes)},
+        captions=captions,
+        notes=_notes(result, themes, years, changes, len(tested)),
+    )
+
+
+def _change(counts: Integers, totals: Integers, years: Integers) -> _Change:
+    spans = best_spans(counts, totals)
+    return _Change(
+        [(int(years[each][0]), int(years[each][-1])) for each in spans],
+        [float(counts[each].sum() / totals[each].sum()) for each in spans],
+    )
+
+
+def _thirds(years: Years) -> list[tuple[int, int]]:
+    periods = even_periods(years, 3)
+    return periods if len(periods) > 1 else periods * 2
+
+
+def _tests(themes: Themes, years: Years, counts: Integers, changes: dict[int, _Change]) -> pl.DataFrame:
+    def share(first: int, last: int) -> pl.Series:
+        papers = pl.Series(counts[:, (years.all >= first) & (years.all <= last)].sum(axis=1))
+        return (papers / papers.sum()).fill_nan(None).round(4)
+
+    numbers, periods = range(len(counts)), _thirds(years)
+    return pl.DataFrame(
+        {
+            "theme": numbers,
+            "name": themes.names,
+            "papers": counts.sum(axis=1),
+            "trend": pl.Series([changes[each].shape if each in changes else None for each in numbers], dtype=pl.String),
+            "change": pl.Series([changes[i].in_words() if i in changes else None for i in numbers], dtype=pl.String),
+            "early_share": share(*periods[0]),
+            "late_share": share(*periods[-1]),
+        }
+    )
+
+
+def _by_year(themes: Themes, years: Years, counts: Integers) -> pl.DataFrame:
+    theme, year = np.indices(counts.shape).reshape(2, -1)
+    columns = {"theme": theme, "name": themes.names.gather(theme), "year": years.all[year], "papers": counts.ravel()}
+    share = pl.col("papers") / pl.col("papers").sum().over("year")
+    return pl.DataFrame(columns).with_columns(share=share, complete=years.is_complete[year]).drop_nans("share")
+
+
+def _figure(themes: Themes, years: Years, counts: Integers, changes: dict[int, _Change]) -> Figure:
+    others = (int(theme) for theme in np.argsort(-counts.sum(axis=1), kind="stable") if theme not in changes)
+    panels = [
+        Panel(theme, themes.names[theme], counts[theme], *((each.spans, each.shares) if each else ([], [])))
+        for theme in [*changes, *others][:DRAWN]
+        for each in [changes.get(theme)]
+    ]
+    return draw_trends(panels, years, counts.sum(axis=0))
+
+
+def _notes(result: Result, themes: Themes, years: Years, changes: dict[int, _Change], tested: int) -> list[Note]:
+    grades = result.tables.get("themes", pl.DataFrame())
+    unstable = set(grades.filter(pl.col("grade") == "unstable")["theme"]) if "grade" in grades.columns else set()
+    notes = [
+        Note(
+            f"The theme {quoted(themes.names[theme])} {change.in_words()}."
+            + (" Its bounds are unstable under resampling." if theme in unstable else ""),
+            "theme_trends",
+            result.dataset.names.filter(themes.of_papers == theme),
+        )
+        for theme, change in list(changes.items())[:NAMED]
+    ]
+    period = span(years.all[0], min(years.all[-1], years.last_complete))
+    if not tested:
+        summary = f"No theme has the {LEAST_IN_THEME} papers that a test of its trend takes."
+    elif not changes:
+        summary = (
+            f"No theme's share of the papers changed more than chance would have it in {period} ({tested} tested)."
+        )
+    else:
+        shapes = pl.Series("shape", [change.shape for change in changes.values()])
+        tally = [f"{count} {shape}" for shape in _SHAPES.values() if (count := (shapes == shape).sum())]
+        summary = (
+            f"Of {counted(tested, 'themes')} tested, {len(changes)} changed in share beyond chance in {period}: "
+            f"{'; '.join(tally)}."
+        )
+    return [*notes, Note(summary, "trends")]
