@@ -53,7 +53,7 @@ def at_scale(seed: int) -> Iterator[Row]:
     from clustrum_plugins.toolkit.text.similar import most_similar
     from clustrum_plugins.toolkit.text.space import TextSpace
 
-    small, large = (measured(sys.executable, "-c", _BUILD, abstracts(n, seed), repeats=2) for n in (10_000, 100_000))
+    small, large = (measured(sys.executable, "-c", _BUILD, abstracts(n, seed)) for n in (10_000, 100_000))
     space = _graph(abstracts(100_000, seed)).distances
     assert isinstance(space, TextSpace)
     vectors, k = space.vectors[0], space.neighbours
