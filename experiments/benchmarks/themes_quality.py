@@ -27,15 +27,17 @@ REPEATS = 5
 Method = Callable[[pl.DataFrame, int], np.ndarray]
 
 
-def themes(papers: pl.DataFrame, seed: int, **settings: str) -> np.ndarray:
+def themes(papers: pl.DataFrame, seed: int, model: str | None = None) -> np.ndarray:
     """Return each paper's theme by the recipe, or -1."""
-    result = clustrum.run(papers, experiment="themes", seed=seed, metrics=[], analyses=[], params=settings)
+    result = clustrum.run(
+        papers, experiment="themes", seed=seed, metrics=[], analyses=[], params={"graph.model": model}
+    )
     return papers["id"].replace_strict(result.clusters["node"], result.clusters["cluster"], default=-1).to_numpy()
 
 
 METHODS: dict[str, tuple[Method, str]] = {
     "words": (themes, "0.36, 0.95, 0.82"),
-    "model": (partial(themes, **{"graph.model": MODEL}), "0.38, 0.95, 0.86"),
+    "model": (partial(themes, model=MODEL), "0.38, 0.95, 0.86"),
     "bertopic": (bertopic_peer.topics, ""),
 }
 

@@ -53,7 +53,7 @@ def run(
     labels: reference labels: a column name, a file, a mapping from node to label, or one label for each object.
     params: parameters as on the command line, such as {"graph.field": "authors"}.
     report: whether `out` gets a report.html. tracking: True or a URI, to log the run in MLflow.
-    settings: `seed`, `match_k`, `holdout`, `bootstrap`, or the name of a recipe as `experiment`.
+    settings: `seed`, `match_k`, a shortcut such as `consensus` or `holdout`, or a recipe as `experiment`.
     """
     chosen = {"dataset": dataset, "graph": graph, "clusterer": clusterer, "metrics": metrics, "analyses": analyses}
     given = _given(chosen | {"out": out, "report": report} | settings | dict(params or {}), tracking)

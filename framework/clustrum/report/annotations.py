@@ -2,6 +2,7 @@
 
 A table declares itself by its name: `cluster_NAME` has the columns `cluster` and NAME, a number, and `node_NAME` has
 `node` and NAME. It may put the number into a word in a column `grade`, an Enum that runs from best to worst.
+The table `cluster_name` holds text instead, and `name_clusters` reads it.
 """
 
 from __future__ import annotations

@@ -139,7 +139,7 @@ class Namer:
             return "mixed" + (
                 f": {', '.join(self.text(term.phrase) for term in terms[:PHRASES_IN_A_NAME])}" if terms else ""
             )
-        texts, said = [], set[int]()
+        texts, said = list[str](), set[int]()
         for term in subjects or typical:
             text, stems = self.text(term.phrase), self.stems(term.phrase)
             fits = len(texts) < PHRASES_IN_A_NAME and len(", ".join([*texts, text])) <= NAME_LENGTH

@@ -56,3 +56,7 @@ def test_min_share_joins_small_clusters_for_any_clusterer():
     plain, joined = (clustrum.run(GRAPH, clusterer="mcl", min_share=share).clustering for share in (0, 0.06))
     assert plain.sizes.min() < 9 <= joined.sizes.min()
     assert all(len(set(joined.labels[members])) == 1 for members in plain.members())
+
+
+def test_min_share_leaves_a_number_of_clusters_that_was_set():
+    assert clustrum.run(GRAPH, clusterer="walktrap", match_k=40, min_share=0.06).clustering.n_clusters == 40

@@ -72,6 +72,9 @@ def test_languages_are_told():
     abstracts = {
         "The reef is one of the largest in the world": "english",
         "Reef ecology": "english",
+        "Measure theory. Vol. II": "english",
+        "Quasi topology and fine topology": "english",
+        "Ecología de los arrecifes": "spanish",
         "On the ecology of a lagoon": "english",
         texts.SPANISH: "spanish",
         f"This is a survey of pupils in the schools of the region. {texts.SPANISH}": "spanish",

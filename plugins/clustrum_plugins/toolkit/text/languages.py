@@ -61,6 +61,10 @@ def tell_languages(counts: sparse.csr_array, words: pl.Series) -> np.ndarray:
     uses, different = (counts @ marks).toarray(), (counts.sign() @ marks).toarray()
     uses[:, LANGUAGES.index("japanese")] *= 4  # it has Chinese characters too
     uses[(different < LEAST_SIGNS) | (uses < LEAST_SHARE * counts.sum(axis=1)[:, None])] = 0
+    # An English title may have two by chance, as "Vol. II" has of Polish. Those count only in a language that is there.
+    is_sure = (uses > 0) & (different > LEAST_SIGNS)
+    is_likely = (is_sure.sum(axis=0) >= np.count_nonzero(uses, axis=0) / 2) & (different[:, :1] == 0)
+    uses[:, 1:] *= (is_sure | is_likely)[:, 1:]
     uses[:, 0] *= 0.5  # an abstract that is there in English too would still be grouped by its other half
     found, is_told = uses.argmax(axis=1), uses.any(axis=1)
     return np.where(is_told, found, np.bincount(found[is_told], minlength=1).argmax()).astype(np.int8)

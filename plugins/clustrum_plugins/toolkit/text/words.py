@@ -92,7 +92,7 @@ def read_words(documents: pl.DataFrame, fields: Sequence[str] = FIELDS) -> Words
     paper, field, form, forms = _tokens(texts)
     lower = forms.str.to_lowercase().str.strip_prefix("-")
     counts = sparse.csr_array((np.ones(len(form), np.float32), (paper, form)), (len(texts), len(forms)))
-    spoken = tell_languages(counts, lower)
+    spoken = tell_languages(counts, forms.str.to_lowercase())
     languages = pl.Series("language", LANGUAGES).gather(spoken)
     main = _commonest(languages)
 
