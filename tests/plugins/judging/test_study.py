@@ -41,7 +41,8 @@ def test_the_bare_command_compares_every_method_on_the_demo(call, tmp_path):
     printed = call("out=demo", "tracking=none", "study.seeds=2")
     sweep = clustrum.load_sweep(tmp_path / "demo")
     board = sweep.tables["leaderboard"]
-    assert set(board["name"]) == {each.name for each in clustrum.components("clusterer")} - {"labels"}
+    methods = {each.name for each in clustrum.components("clusterer") if not each.shortcut}
+    assert set(board["name"]) == methods - {"labels"}
     assert sweep.record.notes[0].startswith(f"Use {board['name'][0]}.")
     assert f"Use {board['name'][0]}." in printed
     assert sweep.record.best == board["run"][0]
