@@ -12,10 +12,10 @@ from clustrum import Findings, Result, progress
 from clustrum_plugins.themes import tables, verdict
 from clustrum_plugins.themes.evidence import text_structure
 from clustrum_plugins.themes.levels import Levels, flattened
-from clustrum_plugins.themes.naming import Description, Namer
 from clustrum_plugins.themes.renaming import renamed
 from clustrum_plugins.toolkit.partitions.stability import CAPTIONS
 from clustrum_plugins.toolkit.text.corpus import words_of
+from clustrum_plugins.toolkit.text.naming import Description, Namer
 from clustrum_plugins.toolkit.text.space import TextSpace
 from clustrum_plugins.toolkit.text.words import FIELDS, Words
 
