@@ -13,7 +13,8 @@ from clustrum.plugin.parameters import Parameter, parameter
 from clustrum.plugin.registry import components, create
 from clustrum.plugin.scoring import Score, scores
 from clustrum.runs.analysis import Analysis, Comparison, Study
-from clustrum.runs.findings import Findings, Note
+from clustrum.runs.chapter import Chapter, Note
+from clustrum.runs.findings import Findings
 from clustrum.runs.inputs import build_graph, forget_inputs, load_dataset
 from clustrum.runs.job import Job
 from clustrum.runs.naming import name_clusters
@@ -27,6 +28,7 @@ from clustrum.values.graph import Graph
 
 __all__ = [
     "Analysis",
+    "Chapter",
     "Citation",
     "Clusterer",
     "Clustering",

@@ -78,7 +78,10 @@ def _shown_scores(result: Result) -> list[str]:
 def show_sweep(sweep: Sweep, *, is_search: bool) -> None:
     """Print a row a job, and what the study concluded. Of a search's many trials, print only the best."""
     results, best = sweep.results, sweep.best
-    if is_search and best:
+    if sweep.chapters:
+        _say_all(sweep.chapters[0].run.record.inputs, "dim")
+        _say_all(f"\n{note}" for note in sweep.record.notes)
+    elif is_search and best:
         show_run(best)
     else:
         _say_all(list(dict.fromkeys(line for result in results for line in result.record.inputs))[:SHOWN_LINES], "dim")
@@ -87,8 +90,9 @@ def show_sweep(sweep: Sweep, *, is_search: bool) -> None:
         else:
             _show_jobs(sweep)
         _warn(sweep.run_warnings()[:SHOWN_LINES])
-    _say_all(sweep.record.notes[:1], "bold")
-    _say_all(sweep.record.notes[1:])
+    if not sweep.chapters:
+        _say_all(sweep.record.notes[:1], "bold")
+        _say_all(sweep.record.notes[1:])
     _warn(sweep.record.warnings)
     if failed := sum(not result.finished for result in results):
         mend = f"To retry them, repeat the command with out={_short(sweep.folder)}"

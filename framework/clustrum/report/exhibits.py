@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,12 +13,12 @@ from matplotlib.figure import Figure
 
 from clustrum.drawing.style import cluster_colour, style_axes
 from clustrum.plugin.scoring import Score
-from clustrum.report.tables import Table, tabulate
+from clustrum.report.tables import MAX_ROWS, Table, tabulate
 from clustrum.runs.record import Record
 from clustrum.store.runfolder import save_exhibits
 
 LARGEST_SVG = 250_000  # bytes, past which the PNG is embedded if it is smaller
-WIDE_PIXELS = 1700  # 8.5 inches, as figures are saved
+WIDE_POINTS = 612  # 8.5 inches
 FIGURE_BYTES = 2_500_000  # for all figures of one run or sweep
 
 
@@ -41,6 +42,7 @@ def exhibits(
     *,
     skip: Collection[str] = (),
     shown_as: str = "",
+    rows: int = MAX_ROWS,
 ) -> list[Exhibit]:
     """Return a folder's figures and tables, figures first. `shown_as` is the folder's path from the page."""
     found, budget = [], FIGURE_BYTES
@@ -52,9 +54,9 @@ def exhibits(
                 image, budget = _data_uri(file), budget - size
         if name in tables and name not in skip:
             files.append(f"{shown_as}tables/{name}.csv")
-            table = tabulate(tables[name], scores, files[-1])
+            table = tabulate(tables[name], scores, files[-1], rows)
         if files:
-            wide = _is_wide(folder / "figures" / f"{name}.png") if image else bool(table and table.is_wide)
+            wide = _is_wide(folder / "figures" / f"{name}.svg") if image else bool(table and table.is_wide)
             found.append(Exhibit(name, record.captions.get(name, ""), image, table, files, wide))
     return found
 
@@ -81,8 +83,9 @@ def _lightest(folder: Path, name: str) -> Path | None:
     return min(files, key=lambda file: max(file.stat().st_size, LARGEST_SVG), default=None)
 
 
-def _is_wide(png: Path) -> bool:
-    return png.exists() and int.from_bytes(png.read_bytes()[16:20]) > WIDE_PIXELS  # the width, in a PNG's header
+def _is_wide(svg: Path) -> bool:
+    width = re.search(rb'<svg [^>]*?width="([0-9.]+)pt"', svg.read_bytes()) if svg.exists() else None
+    return width is not None and float(width[1]) > WIDE_POINTS
 
 
 def _data_uri(file: Path) -> str:

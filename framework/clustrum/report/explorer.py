@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -15,7 +16,8 @@ from clustrum.drawing.style import FAINT, PALETTE
 from clustrum.report.annotations import annotations_of, tones
 from clustrum.report.overlays import measures, regions
 from clustrum.report.papers import describe_papers, order_in_words, reading_order
-from clustrum.report.wording import node_noun
+from clustrum.report.wording import finding_key, node_noun
+from clustrum.runs.chapter import Note
 from clustrum.runs.naming import clipped, member_ranks
 from clustrum.runs.result import Result
 from clustrum.values.graph import Graph
@@ -30,7 +32,14 @@ _LONGEST_NAME = 120
 
 
 def explorer_data(
-    result: Result, graph: Graph, scene: Scene, clusters: pl.DataFrame, *, with_papers: bool
+    result: Result,
+    graph: Graph,
+    scene: Scene,
+    clusters: pl.DataFrame,
+    findings: Sequence[Note],
+    links: int,
+    *,
+    with_papers: bool,
 ) -> dict[str, Any]:
     """Return what model.js reads. Nodes are numbered by their place in its lists, which keep the graph's order."""
     ranks = member_ranks(result)
@@ -49,9 +58,9 @@ def explorer_data(
     notes = [scene.note]
     if len(listed) < len(graph):
         notes.append(f"Search covers {len(listed):,} of the {len(graph):,} nodes; clusters.csv holds them all.")
-    papers = holdings = None
+    papers, holdings, ids = None, None, list[str]()
     if (documents := result.dataset.documents if with_papers else None) is not None:
-        papers, holdings = _papers(documents, graph, listed)
+        papers, holdings, ids = _papers(documents, graph, listed)
     return {
         "noun": node_noun(result.params),
         "palette": PALETTE,
@@ -70,9 +79,11 @@ def explorer_data(
             "labelled": scene.labelled,
             "regions": regions(result, graph, scene, clusters),
         },
-        "links": _links(graph.weights[listed][:, listed]) if scene.laid_out else None,
+        "links": _links(graph.weights[listed][:, listed], links) if scene.laid_out else None,
         "papers": papers,
         "holdings": holdings,
+        "areNodes": graph.node_kind == "documents",
+        "findings": _findings(findings, ids),
         "note": " ".join(notes).strip(),
     }
 
@@ -102,13 +113,13 @@ def _remarks(frame: pl.DataFrame, result: Result, key: str) -> dict[str, list]:
     return columns
 
 
-def _links(weights: sparse.csr_array) -> list[list[float]]:
+def _links(weights: sparse.csr_array, room: int) -> list[list[float]]:
     """Return each node's links, strongest first, as neighbour, weight, neighbour, weight, and so on.
 
     Where they are too many for a page, the nodes that have most lose their weakest.
     """
     deeper = weights.shape[0] - np.cumsum(np.bincount(np.diff(weights.indptr)))  # nodes with over 0, 1, ... links
-    most = max(MIN_LINKS_A_NODE, int(np.searchsorted(np.cumsum(deeper), MAX_LINKS, "right")))
+    most = max(MIN_LINKS_A_NODE, int(np.searchsorted(np.cumsum(deeper), room, "right")))
     links = []
     for start, end in pairwise(weights.indptr.tolist()):
         strongest = start + np.argsort(-weights.data[start:end], kind="stable")[:most]
@@ -119,8 +130,8 @@ def _links(weights: sparse.csr_array) -> list[list[float]]:
 
 def _papers(
     documents: pl.DataFrame, graph: Graph, listed: np.ndarray
-) -> tuple[dict[str, Any], list[list[int]]] | tuple[None, None]:
-    """Return the papers that fit the page, and the nodes that each holds or is."""
+) -> tuple[dict[str, Any] | None, list[list[int]] | None, list[str]]:
+    """Return the papers that fit the page, the nodes that each holds or is, and their ids."""
     order = reading_order(documents)
     if graph.has("incidence") and graph.node_kind == "terms":
         holds = graph.incidence[order][:, listed]
@@ -130,17 +141,28 @@ def _papers(
         rows = np.flatnonzero(node >= 0)
         holds = sparse.csr_array((np.ones(len(rows)), (rows, node[rows])), (len(order), len(listed)))
     else:
-        return None, None
+        return None, None, []
     sample = describe_papers(documents, order[:: len(order) // 200 + 1], all_authors=True)
     kept = _affordable(holds, len(json.dumps(sample.rows(), ensure_ascii=False).encode()) // len(sample))
     holds = holds[kept]
     papers = {
         "columns": describe_papers(documents, order[kept], all_authors=True).to_dict(as_series=False),
-        "areNodes": graph.node_kind == "documents",
         "total": len(documents),
         "order": order_in_words(documents),
     }
-    return papers, [holds.indices[start:end].tolist() for start, end in pairwise(holds.indptr.tolist())]
+    holdings = [holds.indices[start:end].tolist() for start, end in pairwise(holds.indptr.tolist())]
+    return papers, holdings, documents["id"].gather(order[kept]).to_list()
+
+
+def _findings(notes: Sequence[Note], ids: list[str]) -> dict[str, dict[str, Any]]:
+    """Return the notes that have papers on the page, by `finding_key`, each with the places of these papers."""
+    place = {paper: at for at, paper in enumerate(ids)}
+    behind = {note: [place[paper] for paper in note.documents if paper in place] for note in notes}
+    return {
+        finding_key(note): {"text": str(note), "papers": papers, "total": len(note.documents)}
+        for note, papers in behind.items()
+        if papers
+    }
 
 
 def _affordable(holds: sparse.csr_array, bytes_a_paper: int) -> np.ndarray:

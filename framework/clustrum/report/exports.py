@@ -29,14 +29,11 @@ def write_exports(result: Result, folder: Path, *, is_asked: bool = True) -> Non
     if size > VOSVIEWER_UP_TO and not is_asked:
         return
     graphml, gexf, vosviewer, network, partition = (folder / name for name in FILES)
-    graphml.parent.mkdir(exist_ok=True)
-    labels = display_names(result.graph).str.replace_all(_NOT_IN_XML, " ")
-    lower, higher, weight = result.graph.edges()
-    links = pl.DataFrame({"source_id": lower + 1, "target_id": higher + 1, "strength": weight})
-    vosviewer.write_text(vosviewer_json(result, labels, links), encoding="utf-8")
+    write_vosviewer(result, vosviewer)
     if size > DEFAULT_UP_TO and not is_asked:
         return
 
+    labels, links = _labels_and_links(result)
     converted = result.to_igraph()
     for column in result.node_attributes().rename({"node": "name"}).select(pl.col(pl.String)):
         converted.vs[column.name] = column.str.replace_all(_NOT_IN_XML, " ").fill_null("").to_list()
@@ -56,6 +53,18 @@ def write_exports(result: Result, folder: Path, *, is_asked: bool = True) -> Non
     network.write_text(f"{header}{vertices}*Edges\n{edges}", encoding=encoding, newline="\r\n")
     numbers = result.clusters.select(pl.col("cluster") + 1).write_csv(include_header=False)
     partition.write_text(header + numbers, encoding="ascii", newline="\r\n")
+
+
+def write_vosviewer(result: Result, file: Path) -> None:
+    """Write a run's network for VOSviewer."""
+    file.parent.mkdir(exist_ok=True)
+    file.write_text(vosviewer_json(result, *_labels_and_links(result)), encoding="utf-8")
+
+
+def _labels_and_links(result: Result) -> tuple[pl.Series, pl.DataFrame]:
+    lower, higher, weight = result.graph.edges()
+    links = pl.DataFrame({"source_id": lower + 1, "target_id": higher + 1, "strength": weight})
+    return display_names(result.graph).str.replace_all(_NOT_IN_XML, " "), links
 
 
 def _gexf(labels: pl.Series, attributes: pl.DataFrame, links: pl.DataFrame) -> str:

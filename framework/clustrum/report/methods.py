@@ -92,9 +92,32 @@ def methods(run: Result, sweep: Sweep | None = None) -> Methods:
         place = 0 if any(key.startswith("dataset") for key in keys) else 1  # data that all runs share come first
         sentences[place:place] = story
 
-    program = _program(run.record)
-    sentences.append(f"The analysis was run with Clustrum {program.version} ({program.in_text}).")
-    paragraph = " ".join(filter(None, sentences))
+    return _with_works([sentences], steps, run.record)
+
+
+def methods_of_chapters(sweep: Sweep) -> Methods:
+    """Describe the data, and then each chapter in a paragraph. A run's clustering is described where its map is."""
+    first = sweep.chapters[0].run
+    dataset, study = _step("dataset", first.params["dataset"], first), _judges(sweep)[0]
+    paragraphs, steps = [[dataset.text(first), study.text(sweep)]], [dataset, study]
+    for chapter in sweep.chapters:
+        run, sentences, names = chapter.run, list[str](), list(chapter.analyses)
+        if chapter.map:
+            told = {name for each in sweep.chapters if each.run is run for name in each.analyses}
+            names = [name for name in run.record.analysed if name in names or name not in told]
+            graph, clusterer = (_step(stage, run.params[stage], run) for stage in STAGES[1:])
+            steps += [graph, whole := _wrapped(clusterer, run)]
+            sentences += [graph.text(run), _size(run.record), whole.text(run), *_outcome(run, clusterer)]
+        steps += (analyses := [_step("analysis", name, run) for name in names if name in run.record.found])
+        if said := [*filter(None, (*sentences, *(step.text(run) for step in analyses)))]:
+            paragraphs.append([f"{chapter.title}.", *said])
+    return _with_works([*paragraphs, []], steps, first.record)
+
+
+def _with_works(paragraphs: list[list[str]], steps: Sequence[_Step], record: Record) -> Methods:
+    program = _program(record)
+    paragraphs[-1].append(f"The analysis was run with Clustrum {program.version} ({program.in_text}).")
+    paragraph = "\n\n".join(" ".join(filter(None, sentences)) for sentences in paragraphs)
     works = dict.fromkeys(part.citation for step in steps if step.component for part in step.component.parts())
     cited = [work for work in (*works, program) if work and work.in_text in paragraph]
     cited.sort(key=lambda work: str(work).casefold())

@@ -11,6 +11,7 @@ from clustrum.plugin.scoring import scores
 from clustrum.report.methods import methods
 from clustrum.report.privacy import folder_remover
 from clustrum.report.wording import source
+from clustrum.runs.chapter import notes_of
 from clustrum.runs.record import Record
 from clustrum.runs.result import Result
 from clustrum.store.ownership import find_own, publishing
@@ -32,14 +33,17 @@ def write_run_report(result: Result, *, export: bool = False) -> Path:
     from clustrum.report.runview import view_run
 
     assert result.folder is not None, "the run must be saved first"
-    run = view_run(result, result.folder, in_sweep=False, export=export)
-    content = {"methods": methods(result), "curves": curves(result.record, result.folder)}
+    notes = notes_of(result.record)
+    run = view_run(result, result.folder, in_sweep=False, export=export, notes=notes)
+    content = {"notes": notes, "methods": methods(result), "curves": curves(result.record, result.folder)}
     content |= {"record": result.record, "source": source(result.params)}
     return _write("run.html", result.folder, {"": run}, [result.record], **content)
 
 
 def write_sweep_report(sweep: Sweep, *, export: bool = False) -> Path:
     """Write a sweep's one page, which holds the maps of its leading runs, and return its path."""
+    if sweep.chapters:
+        return _write_chapters(sweep)
     from clustrum.report.exhibits import curves, exhibits
     from clustrum.report.sweepview import all_runs, leading_runs, view_runs
     from clustrum.report.tables import leaderboard
@@ -68,6 +72,15 @@ def write_sweep_report(sweep: Sweep, *, export: bool = False) -> Path:
         run_warnings=sweep.run_warnings(),
         methods=shown and methods(shown, sweep),
     )
+
+
+def _write_chapters(sweep: Sweep) -> Path:
+    from clustrum.report.chapterview import view_chapters
+
+    runs, content = view_chapters(sweep)
+    first, records = sweep.chapters[0].run, [result.record for result in sweep.results]
+    content |= {"record": sweep.record, "notes": notes_of(sweep.record), "inputs": first.record.inputs}
+    return _write("chapters.html", sweep.folder, runs, records, source=source(first.params), **content)
 
 
 def _write(template: str, folder: Path, runs: dict[str, RunView], records: Sequence[Record], **content: Any) -> Path:

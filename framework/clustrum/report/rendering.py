@@ -13,7 +13,7 @@ from markupsafe import Markup
 from clustrum.base.secrets import conceal
 from clustrum.base.words import counted, number
 from clustrum.drawing.style import cluster_colour, shorten
-from clustrum.report.wording import setting
+from clustrum.report.wording import finding_key, setting
 
 _SCRIPTS = ["dom", "address", "tables", "model", "search", "gestures", "colours", "map"]
 _SCRIPTS += ["views", "explorer", "print", "page"]
@@ -39,6 +39,7 @@ def _environment(shareable: Callable[[str], str]) -> Environment:
         "number": number,
         "counted": counted,
         "colour": cluster_colour,
+        "finding_key": finding_key,
         "words": lambda name: name.replace("_", " "),
         "day": lambda seconds: time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds)),
     }

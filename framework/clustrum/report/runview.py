@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
+from matplotlib.figure import Figure
 from scipy import sparse
 
 from clustrum.base.errors import UserError
@@ -18,10 +20,11 @@ from clustrum.plugin.scoring import leading_scores, scores
 from clustrum.report import exports
 from clustrum.report.annotations import Annotation, annotations_of
 from clustrum.report.exhibits import Exhibit, exhibits
-from clustrum.report.explorer import explorer_data
+from clustrum.report.explorer import MAX_LINKS, explorer_data
 from clustrum.report.overlays import regions
 from clustrum.report.tables import FIRST_ROWS, Table, tabulate
 from clustrum.report.wording import headline, node_noun
+from clustrum.runs.chapter import Note
 from clustrum.runs.naming import name_clusters
 from clustrum.runs.record import Record
 from clustrum.runs.result import Result
@@ -57,23 +60,34 @@ class RunView:
     files: dict[str, str]
 
 
-def view_run(result: Result, folder: Path, *, in_sweep: bool, export: bool, chosen: bool = True) -> RunView:
-    """Gather what the page shows. Save a `chosen` run's map and exports in `folder`, which is the page's."""
+def view_run(
+    result: Result,
+    folder: Path,
+    *,
+    in_sweep: bool,
+    export: bool = False,
+    chosen: bool = True,
+    notes: Sequence[Note] = (),
+    links: int | None = None,
+) -> RunView:
+    """Gather what the page shows. Save a `chosen` run's map and exports in `folder`, which is the page's.
+
+    The map can show the papers behind each of the `notes`, and lists about so many `links`.
+    """
     assert result.folder is not None
     heading = _heading(result)
     try:
         graph, problem = result.graph, None
     except UserError as error:
         graph, problem = _graph_without_edges(result), str(error)
-    scene = build_scene(graph, result.clustering, seed=0)
-    clusters = name_clusters(result, members=10 if graph.captions is None else 4)
+    scene, clusters = _scene(result, graph), name_clusters(result, members=10 if graph.captions is None else 4)
 
     prefix = "" if not in_sweep else "best/" if chosen and (folder / "best").is_dir() else f"{result.folder.name}/"
     files = {f"{prefix}clusters.csv": "Every node and its cluster"}
     map_name = "best_map" if in_sweep else "map" if "map" not in result.record.figures else "main_map"
     if chosen and problem is None:
         with publishing(folder) as draft:
-            _save_map(result, scene, clusters, draft, map_name)
+            save_exhibits({}, {map_name: map_figure(result)}, draft)
             if export or scene.laid_out:  # the edges between points cost a search, which the run may not have needed
                 exports.write_exports(result, draft, is_asked=export)
     beside = {f"figures/{map_name}.svg": "The map, for a paper; also as PNG", **exports.FILES}
@@ -86,7 +100,7 @@ def view_run(result: Result, folder: Path, *, in_sweep: bool, export: bool, chos
         record=result.record,
         heading=heading,
         problem=problem,
-        explorer=explorer_data(result, graph, scene, clusters, with_papers=problem is None),
+        explorer=explorer_data(result, graph, scene, clusters, notes, links or MAX_LINKS, with_papers=problem is None),
         scores=_score_rows(result.record),
         clusters=_cluster_table(clusters, annotations, f"{prefix}clusters.csv"),
         rules=[each.rule for each in annotations],
@@ -123,7 +137,13 @@ def _graph_without_edges(result: Result) -> Graph:
     return Graph(nodes["node"], sparse.csr_array((len(nodes), len(nodes))), frequency=frequency)
 
 
-def _save_map(result: Result, scene: Scene, clusters: pl.DataFrame, folder: Path, name: str) -> None:
+def _scene(result: Result, graph: Graph) -> Scene:
+    return graph.memo(("scene", result.record.id), lambda: build_scene(graph, result.clustering, seed=0))
+
+
+def map_figure(result: Result) -> Figure:
+    """Return the map that a run's page shows, as a figure."""
+    scene, clusters = _scene(result, result.graph), name_clusters(result, members=1)
     if scene.labelled:
         labels = display_names(result.graph).gather(scene.nodes).to_list()
     else:
@@ -131,7 +151,7 @@ def _save_map(result: Result, scene: Scene, clusters: pl.DataFrame, folder: Path
         labels = list(map(names.get, range(len(scene.nodes))))
     named = clusters.filter(pl.col("size") > 1).head(LEGEND_ENTRIES).select("cluster", "size", "name")
     legend = {cluster: f"{cluster} ({size:,}): {text}" for cluster, size, text in named.iter_rows()}
-    save_exhibits({}, {name: paint(scene, labels, legend=legend)}, folder)
+    return paint(scene, labels, legend=legend)
 
 
 def _score_rows(record: Record) -> list[ScoreRow]:

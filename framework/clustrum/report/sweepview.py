@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import polars as pl
@@ -29,17 +30,29 @@ def leading_runs(sweep: Sweep) -> list[Result]:
 
 
 def view_runs(sweep: Sweep, *, export: bool) -> dict[str, RunView]:
-    """Return the leading runs that fit the page, by their folders' names. Only a best run is saved and exported.
+    """Return the leading runs that fit the page, by their folders' names. Only a best run is saved and exported."""
+
+    def affordable() -> Iterator[tuple[str, RunView]]:
+        work = OTHER_RUNS_SIZE
+        for place, result in enumerate(leading_runs(sweep)):
+            assert result.folder is not None
+            work -= sum(result.record.counts.get(name, 0) for name in ("documents", "nodes", "edges")) if place else 0
+            if work < 0:
+                return
+            is_best = result is sweep.best
+            yield result.folder.name, view_run(result, sweep.folder, in_sweep=True, export=export, chosen=is_best)
+
+    return fitting(affordable())
+
+
+def fitting(named: Iterable[tuple[str, RunView]]) -> dict[str, RunView]:
+    """Return the first runs, as many as fit a page.
 
     A part of a map's data that an earlier run has too, as its papers often are, is replaced by that run's name.
     """
     views: dict[str, RunView] = {}
-    room, work = OTHER_RUNS_BYTES, OTHER_RUNS_SIZE
-    for result in leading_runs(sweep):
-        assert result.folder is not None
-        if views and (work := work - sum(result.record.counts.get(n, 0) for n in ("documents", "nodes", "edges"))) < 0:
-            break
-        view = view_run(result, sweep.folder, in_sweep=True, export=export, chosen=result is sweep.best)
+    room = OTHER_RUNS_BYTES
+    for folder, view in named:
         if views:
             same = {
                 part: name
@@ -50,7 +63,7 @@ def view_runs(sweep: Sweep, *, export: bool) -> dict[str, RunView]:
             view = replace(view, explorer=view.explorer | same)
             if (room := room - len(json.dumps(view.explorer, separators=(",", ":")))) < 0:
                 break
-        views[result.folder.name] = view
+        views[folder] = view
     return views
 
 

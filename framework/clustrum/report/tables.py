@@ -64,12 +64,12 @@ class Table:
         return sum(max([8, *(len(cell.text) for cell in column.cells)]) + 4 for column in self.columns) > 85
 
 
-def tabulate(frame: pl.DataFrame, scores: Mapping[str, Score], file: str) -> Table:
+def tabulate(frame: pl.DataFrame, scores: Mapping[str, Score], file: str, rows: int = MAX_ROWS) -> Table:
     """Return a frame's table. `file` names where all of it is. NAME_low and NAME_high become NAME's interval."""
     bounded = [name for name in frame.columns if {f"{name}_low", f"{name}_high"} <= set(frame.columns)]
     bounds = {f"{name}_{end}" for name in bounded for end in ("low", "high")}
     names = [name for name in frame.columns if name not in bounds]
-    shown = frame.head(min(MAX_ROWS, MAX_CELLS // max(1, min(len(names), MAX_COLUMNS))))
+    shown = frame.head(min(rows, MAX_CELLS // max(1, min(len(names), MAX_COLUMNS))))
     columns = []
     for name in names[:MAX_COLUMNS]:
         column = _column(shown[name], scores[name].better if name in scores else None)

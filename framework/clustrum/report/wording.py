@@ -1,5 +1,6 @@
 """A run's nouns and parameters as readers see them."""
 
+import zlib
 from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
@@ -66,3 +67,8 @@ def setting(key: str, value: Any) -> str:
         f"[{cell(value)}]" if isinstance(value, list) else str(value).lower() if isinstance(value, bool) else str(value)
     )
     return f"{key}={'null' if value is None else text}"
+
+
+def finding_key(note: str) -> str:
+    """Return a short name for a note, by which a page's address refers to it."""
+    return f"{zlib.crc32(note.encode()):08x}"

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from clustrum.plugin.component import Component
 from clustrum.plugin.contract import expect, plugin_error
+from clustrum.runs.chapter import Chapter, Note
 from clustrum.runs.record import Record
 from clustrum.runs.result import Result
 from clustrum.values.arrays import Curve
@@ -19,18 +20,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class Note(str):
-    """A sentence of `Findings.notes`, which a page links to a table or figure and to documents, given by their ids."""
-
-    exhibit: str
-    documents: list[str]
-
-    def __new__(cls, text: str, exhibit: str = "", documents: Iterable[str] = ()) -> Note:
-        note = super().__new__(cls, text)
-        note.exhibit, note.documents = exhibit, list(documents)
-        return note
-
-
 @dataclass(frozen=True)
 class Findings:
     """Named results. A name becomes a file name or an MLflow key, so it holds only letters, digits, `_` and `-`.
@@ -38,6 +27,7 @@ class Findings:
     captions: a sentence for a table or figure of that name.
     notes: conclusions in sentences, the most important first. They are printed, and lead the report. See `Note`.
     best: for a sweep, the run to use. The sweep folder gets a copy of it as `best/`.
+    chapters: for a study, the parts of a page to read from top to bottom, in place of one that compares runs.
     """
 
     metrics: Mapping[str, float] = field(default_factory=dict)
@@ -48,6 +38,7 @@ class Findings:
     notes: Sequence[str] = ()
     warnings: Sequence[str] = ()
     best: Result | None = None
+    chapters: Sequence[Chapter] = ()
 
     def __or__(self, other: Findings) -> Findings:
         """Join two findings. Where both name a best run, the first stands."""
@@ -60,6 +51,7 @@ class Findings:
             (*self.notes, *other.notes),
             (*self.warnings, *other.warnings),
             self.best or other.best,
+            (*self.chapters, *other.chapters),
         )
 
     def enter_in(self, record: Record) -> None:
@@ -77,6 +69,12 @@ class Findings:
         record.notes += map(str, self.notes)
         record.evidence |= {str(note): vars(note) for note in self.notes if isinstance(note, Note)}
         record.warnings += self.warnings
+        record.chapters += [vars(each) | {"run": each.run.record.id} for each in self.chapters]
+
+    def listed(self) -> dict[str, list[str]]:
+        """Return the notes, the warnings and the names of the exhibits, for `Record.found`."""
+        exhibits = [*self.figures, *self.tables]
+        return {"notes": list(map(str, self.notes)), "warnings": list(self.warnings), "exhibits": exhibits}
 
 
 def check_names(component: Component, returned: object) -> Findings:

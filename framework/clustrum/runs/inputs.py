@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 from clustrum.base.errors import UserError
 from clustrum.base.feedback import progress
@@ -23,6 +24,7 @@ KEPT_MEMORY_SHARE = 0.5  # of the machine's memory or a quota in use, past which
 
 _datasets: dict[Any, Dataset] = {}
 _graphs: dict[Any, Graph] = {}
+_held_graphs: WeakValueDictionary[Any, Graph] = WeakValueDictionary()  # also older ones, while anyone holds them
 
 
 def fingerprint(component: Component) -> str:
@@ -75,15 +77,18 @@ def build_graph(builder: GraphBuilder, dataset: Dataset) -> Graph:
     if not dataset.digest:
         return build()
     key = (dataset.digest, type(builder), fingerprint(builder))
-    if key in _graphs and not _graphs[key].is_intact():
-        del _graphs[key]
-    return _reuse(_graphs, key, build, KEPT_GRAPHS)
+    if (held := _held_graphs.get(key)) is not None and not held.is_intact():
+        held = None
+        _graphs.pop(key, None)
+    _held_graphs[key] = graph = _reuse(_graphs, key, build if held is None else lambda: held, KEPT_GRAPHS)
+    return graph
 
 
 def forget_inputs() -> None:
     """Drop the datasets and graphs that this process keeps for reuse."""
     _datasets.clear()
     _graphs.clear()
+    _held_graphs.clear()
 
 
 def _reuse(kept: dict[Any, T], key: Any, make: Callable[[], T], capacity: int) -> T:

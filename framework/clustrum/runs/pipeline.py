@@ -186,6 +186,7 @@ def _analyse(analysis: Analysis, result: Result) -> None:
         findings = check_names(analysis, analysis.analyse(result, random_stream(result.job.seed, analysis.name)))
         findings.enter_in(result.record)
         result.record.analysed.append(analysis.name)
+        result.record.found[analysis.name] = findings.listed()
         result.tables = {**result.tables, **findings.tables}
         result.figures = {**result.figures, **findings.figures}
 

@@ -28,6 +28,7 @@ class Record:
     params: dict[str, Any] = field(default_factory=dict)
     metrics: dict[str, float] = field(default_factory=dict)
     analysed: list[str] = field(default_factory=list)
+    found: dict[str, dict[str, list[str]]] = field(default_factory=dict)
     missing: dict[str, str] = field(default_factory=dict)
     curves: dict[str, dict[int, float]] = field(default_factory=dict)
     flags: dict[str, str] = field(default_factory=dict)
@@ -42,6 +43,7 @@ class Record:
     captions: dict[str, str] = field(default_factory=dict)
     runs: list[str] = field(default_factory=list)
     best: str | None = None
+    chapters: list[dict[str, Any]] = field(default_factory=list)
     digests: dict[str, str] = field(default_factory=dict)
     in_memory: bool = False
     versions: dict[str, str] = field(default_factory=dict)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import shutil
 import time
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import chdir, suppress
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +15,7 @@ from clustrum.base.errors import UserError
 from clustrum.base.files import RUN_FILE
 from clustrum.base.secrets import conceal
 from clustrum.drawing.style import one_font_warning
+from clustrum.runs.chapter import Chapter
 from clustrum.runs.inputs import build_graph, load_dataset
 from clustrum.runs.job import STAGES, Job
 from clustrum.runs.provenance import digest_edges, digest_inputs
@@ -51,7 +53,7 @@ def save_run(result: Result, folder: Path) -> None:
             held = clustering.memberships.tocoo()
             rows = {"node": result.clusters["node"].gather(held.row), "cluster": held.col, "strength": held.data}
             save_table(pl.DataFrame(rows | {"index": held.row}), draft / "memberships")
-        save_exhibits(result.tables, result.figures, draft)
+        save_exhibits(result.tables, result.figures, draft, ("svg", "png", "pdf"))
         result.record.write(draft / RUN_FILE)
     result.folder = folder
 
@@ -74,18 +76,43 @@ def save_table(table: pl.DataFrame, stem: Path) -> None:
     write_csv(table, stem.with_suffix(".csv"))
 
 
-def save_exhibits(tables: Mapping[str, pl.DataFrame], figures: Mapping[str, Figure], folder: Path) -> None:
+def save_exhibits(
+    tables: Mapping[str, pl.DataFrame],
+    figures: Mapping[str, Figure],
+    folder: Path,
+    formats: Sequence[str] = ("svg", "png"),
+) -> None:
     """Write tables under `tables/` and figures under `figures/`."""
     for name, table in tables.items():
         (folder / "tables").mkdir(exist_ok=True)
         save_table(table, folder / "tables" / name)
     for name, figure in figures.items():
-        (folder / "figures").mkdir(exist_ok=True)
-        from matplotlib import rc_context
+        save_figure(figure, folder / "figures" / name, formats)
 
-        with one_font_warning(), rc_context({"svg.fonttype": "none"}):  # text stays text, for an editor to change
-            for suffix in ("svg", "png"):
-                figure.savefig(folder / "figures" / f"{name}.{suffix}", dpi=200)
+
+def save_figure(figure: Figure, stem: Path, formats: Sequence[str]) -> None:
+    """Write a figure whose text stays text, for an editor to change. Journals refuse PDF's default, Type 3 fonts."""
+    from matplotlib import rc_context
+
+    stem.parent.mkdir(exist_ok=True)
+    with one_font_warning(), rc_context({"svg.fonttype": "none", "pdf.fonttype": 42}):
+        for suffix in formats:
+            figure.savefig(f"{stem}.{suffix}", dpi=200)
+            figure.set_layout_engine("none")  # it is laid out now, which takes as long as drawing it
+
+
+def copy_exhibits(chapter: Chapter, record: Record, folder: Path) -> None:
+    """Copy a chapter's tables and figures from its run to a study's folder and record."""
+    run = chapter.run
+    assert run.folder is not None
+    for name in chapter.exhibits:
+        record.captions[chapter.prefix + name] = run.record.captions.get(name, "")
+        for kind in (kind for kind in ("tables", "figures") if name in getattr(run.record, kind)):
+            (folder / kind).mkdir(exist_ok=True)
+            for file in (run.folder / kind).glob(f"{name}.*"):
+                shutil.copyfile(file, folder / kind / (chapter.prefix + file.name))
+            if chapter.prefix + name not in getattr(record, kind):
+                getattr(record, kind).append(chapter.prefix + name)
 
 
 class StoredTables(Mapping[str, "pl.DataFrame"]):

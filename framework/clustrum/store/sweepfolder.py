@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from clustrum.base.files import RUN_FILE, SWEEP_FILE
+from clustrum.runs.chapter import Chapter
 from clustrum.runs.job import STAGES, files_of, varying
 from clustrum.runs.record import Record
 from clustrum.runs.result import Result
@@ -40,6 +41,12 @@ class Sweep:
     def best(self) -> Result | None:
         """The run that the study or the comparison chose, if any."""
         return next((each for each in self.results if each.folder and each.folder.name == self.record.best), None)
+
+    @property
+    def chapters(self) -> list[Chapter]:
+        """The parts in which the study hands over its findings, if it does."""
+        runs: dict[str, Any] = {result.record.id: result for result in self.results}
+        return [Chapter(**each | {"run": runs[each["run"]]}) for each in self.record.chapters if each["run"] in runs]
 
     def run_warnings(self) -> list[str]:
         """Return each warning of the runs once, the commonest first, with a run's name unless it is about all."""

@@ -25,7 +25,7 @@ from clustrum.runs.record import Record
 from clustrum.store.mlflow.tracker import Tracker
 from clustrum.store.outfolder import claim
 from clustrum.store.ownership import copy_own, move_own, publishing, remove_own
-from clustrum.store.runfolder import save_exhibits
+from clustrum.store.runfolder import copy_exhibits, save_exhibits
 from clustrum.store.spreadsheet import write_csv
 from clustrum.store.sweepfolder import Sweep, cell
 from clustrum.sweeps.ledger import Ledger
@@ -176,9 +176,11 @@ def _compare(sweep: Sweep, rank_by: str | None) -> Findings:
 
 def _conclude(sweep: Sweep, findings: Findings, report: bool) -> None:
     findings.enter_in(sweep.record)
-    sweep.record.hide_secrets()
     with publishing(sweep.folder) as draft:
         save_exhibits(findings.tables, findings.figures, draft)
+        for chapter in findings.chapters:
+            copy_exhibits(chapter, sweep.record, draft)
+    sweep.record.hide_secrets()
     if findings.best is not None and findings.best.folder is not None:
         sweep.record.best = findings.best.folder.name
         copy_own(findings.best.folder, sweep.folder / "best")

@@ -17,6 +17,7 @@ def run_of(*clusters):
     result.clustering = clustrum.Clustering([number for number, cluster in enumerate(clusters) for _ in cluster])
     result.clusters = pl.DataFrame({"node": nodes, "cluster": result.clustering.labels, "frequency": 1})
     result.graph = clustrum.Graph(nodes, None, node_kind="terms")
+    result.tables = {}
     return result
 
 

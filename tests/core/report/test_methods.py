@@ -247,7 +247,7 @@ def test_the_core_knows_no_plugin_by_name():
 
 def test_every_work_has_the_fields_that_its_bibtex_type_requires():
     required = {"article": {"journal", "volume", "pages"}, "inproceedings": {"booktitle"}, "phdthesis": {"school"}}
-    required["software"] = {"version"}
+    required |= {"software": {"version"}, "misc": {"howpublished"}}
     works = [each.citation for kind in KINDS for each in clustrum.components(kind) if each.citation]
     works = list(dict.fromkeys([*works, *methods(clustrum.run(dataset="iris")).citations]))
     library = bibtexparser.parse_string(bibtex(works))

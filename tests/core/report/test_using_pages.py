@@ -162,7 +162,7 @@ def test_a_node_leads_to_all_its_links(page, hub, search):
 def test_a_node_that_is_not_drawn_shows_its_own_cluster_and_says_so(page, search, tmp_path, monkeypatch):
     monkeypatch.setattr("clustrum.drawing.scene.MAX_NODES", 8)
     monkeypatch.setattr("clustrum.drawing.scene.MAX_PAPERS", 8)
-    monkeypatch.setattr("clustrum.report.explorer.MAX_LINKS", 0, raising=False)
+    monkeypatch.setattr("clustrum.report.runview.MAX_LINKS", 0)
     keywords = [["a", "b", "c"]] * 12 + [["x", "y", "z"]] * 12 + [["x", "y", "a"]]
     papers = pl.DataFrame({"title": [*(f"Paper {number}" for number in range(24)), "Stray"], "keywords": keywords})
     monkeypatch.setattr("clustrum.drawing.scene.prominence", lambda graph, _: -np.arange(len(graph)) + 30.0)

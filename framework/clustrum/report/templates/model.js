@@ -43,10 +43,11 @@ function modelOf(run) {
     paper.nodes = data.holdings[paper.id].map((node) => nodes[node]);
     for (const node of paper.nodes) node.papers.push(paper);
   }
-  const { areNodes, order, total = 0 } = data.papers ?? {};
-  const { noun, clusterCount } = data;
+  const { order, total = 0 } = data.papers ?? {};
+  const { noun, clusterCount, findings } = data;
+  const areNodes = data.areNodes && papers.length > 0;
   const { labelled, measures } = map;
-  return { noun, clusterCount, clusters, nodes, drawn, edges, labelled, measures, regions, papers, areNodes, order, total };
+  return { noun, clusterCount, clusters, nodes, drawn, edges, labelled, measures, regions, papers, areNodes, order, total, findings };
 }
 
 const isDrawn = (node) => "x" in node;

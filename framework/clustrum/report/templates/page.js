@@ -4,7 +4,14 @@ address.read();
 document.querySelectorAll(".table:has(.sortable)").forEach((root, number) => new Table(root, number));
 const explorer = document.querySelector(".explorer") && new Explorer(document.querySelector(".explorer"));
 explorer?.show();
-listenToPrinting(explorer?.map);
+const previews = [...document.querySelectorAll("[data-preview]")].map((canvas) => {
+  const [map, model] = [new ClusterMap(canvas), modelOf(canvas.dataset.preview)];
+  colourBy(model, "cluster");
+  map.load(model);
+  map.highlight();
+  return map;
+});
+listenToPrinting(explorer ? [explorer.map, ...previews] : []);
 
 for (const section of document.querySelectorAll("section[data-title]")) {
   document.querySelector("nav div").append(element("a", { href: `#${section.id}` }, section.dataset.title));
@@ -14,7 +21,7 @@ function jumpTo(id) {
   const section = document.getElementById(id);
   if (!section) return;
   section.scrollIntoView();
-  focusOn([...section.querySelectorAll("h1, h2")].find((heading) => heading.offsetParent) ?? section, { preventScroll: true });
+  focusOn([...section.querySelectorAll("h1, h2, h3")].find((heading) => heading.offsetParent) ?? section, { preventScroll: true });
 }
 
 // Back returns the keyboard to the control that was used, which is known by its place among them all.
@@ -25,11 +32,12 @@ addEventListener("click", (event) => {
   const link = event.target.closest("a[href^='#'], [data-cluster]");
   if (!link || event.ctrlKey || event.metaKey) return;
   event.preventDefault(); // a sandboxed frame, such as MLflow's preview, may not follow even a link within its own page
-  const { cluster, open } = link.dataset;
-  if (cluster || open) explorer.open({ section: "map", ...(cluster ? { cluster } : { run: open }) }, { focus: false });
+  const { cluster, open, finding } = link.dataset;
+  if (finding) explorer.open({ section: "map", run: null, finding }, { focus: false });
+  else if (cluster || open) explorer.open({ section: "map", ...(cluster ? { cluster } : { run: open }) }, { focus: false });
   else address.go({ ...address.place, section: link.hash.slice(1) }, { memory: { camera: address.memory.camera } });
   jumpTo(address.place.section);
-  if (cluster) {
+  if (cluster || finding) {
     explorer.root.scrollIntoView({ block: "nearest" });
     explorer.focus();
   }

@@ -50,11 +50,11 @@ function printedCopy(root) {
   return element("div", { className: "printed" }, parts, most < all.length && quiet(cut));
 }
 
-function listenToPrinting(map) {
+function listenToPrinting(maps) {
   let [opened, copies] = [[], []];
   const onPaper = (is) => {
     document.documentElement.classList.toggle("on-paper", is); // the map is a picture, which no style sheet can lighten
-    map?.draw();
+    for (const map of maps) map.draw();
   };
   const undo = () => {
     for (const details of opened) details.open = false;

@@ -32,6 +32,7 @@ class Views {
     const [node, other, paper] = [this.nodes[+place.node], this.nodes[+place.link], this.papers[+place.paper]];
     if (node) return node.links.has(other) ? this.ofLink(node, other) : this.ofNode(node);
     if (paper) return this.areNodes && paper.nodes.length ? this.ofNode(paper.nodes[0]) : this.ofPaper(paper);
+    if (Object.hasOwn(this.findings, place.finding)) return this.ofFinding(this.findings[place.finding]);
     if (this.clusters.has(+place.cluster)) return this.ofCluster(this.clusters.get(+place.cluster));
     return place.search?.trim() ? this.ofSearch(place.search.trim()) : this.ofAll();
   }
@@ -56,6 +57,16 @@ class Views {
       this.paperList(papers, ""),
     ];
     return { content, lit: nodes.length && !this.areNodes ? nodes : [...nodes, ...papers.flatMap((paper) => paper.nodes)] };
+  }
+
+  ofFinding({ text, papers: places, total }) {
+    const papers = places.map((place) => this.papers[place]);
+    const content = [
+      element("h3", { className: "finding" }, text),
+      papers.length < total && quiet(`It rests on ${counted(total, "papers")}.`),
+      this.paperList(papers, ""),
+    ];
+    return { content, lit: papers.flatMap((paper) => paper.nodes) };
   }
 
   ofCluster(cluster) {
