@@ -1,6 +1,7 @@
 """General graph builders."""
 
 import clustrum
+from clustrum_plugins.graphs.citation import DirectCitation
 from clustrum_plugins.graphs.cooccurrence import Cooccurrence
 from clustrum_plugins.graphs.coupling import Coupling
 from clustrum_plugins.graphs.given import Given
@@ -10,4 +11,4 @@ from clustrum_plugins.graphs.text import Text
 
 @clustrum.hookimpl
 def clustrum_graph_builders() -> list[type[clustrum.GraphBuilder]]:
-    return [Cooccurrence, Coupling, Given, Neighbours, Text]
+    return [Cooccurrence, Coupling, DirectCitation, Given, Neighbours, Text]

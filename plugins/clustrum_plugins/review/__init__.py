@@ -2,8 +2,16 @@
 
 import clustrum
 from clustrum_plugins.review import analyses
+from clustrum_plugins.review.main_path import MainPath
+from clustrum_plugins.review.structure import Structure, Subjects
+from clustrum_plugins.review.study import Review
 
 
 @clustrum.hookimpl
 def clustrum_analyses() -> list[type[clustrum.Analysis]]:
-    return [analyses.Screening, analyses.Description, analyses.Trends]
+    return [analyses.Screening, analyses.Description, analyses.Trends, Subjects, Structure, MainPath]
+
+
+@clustrum.hookimpl
+def clustrum_studies() -> list[type[clustrum.Study]]:
+    return [Review]

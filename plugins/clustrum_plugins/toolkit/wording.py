@@ -3,6 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 
+EXPORTING_REFERENCES = (
+    "To get the references, export 'Full Record and Cited References' from Web of Science, or tick "
+    "'Include references' in Scopus."
+)
+
 
 def abridged(items: Sequence[object], shown: int) -> str:
     """Return the first items and a count of the rest, as in "a, b, c and 1,200 more"."""

@@ -18,15 +18,11 @@ from clustrum_plugins.toolkit.tables.lists import LIST_MARKS, split_terms
 from clustrum_plugins.toolkit.terms.pairs import FEWER_PAIRS, count_pairs, keep_entries
 from clustrum_plugins.toolkit.terms.people import holds_people, same_people
 from clustrum_plugins.toolkit.terms.references import same_works
-from clustrum_plugins.toolkit.wording import abridged
+from clustrum_plugins.toolkit.wording import EXPORTING_REFERENCES, abridged
 
 USUAL_FIELDS = ("keywords", "codes", "index_terms")
 # Fields that are made from the references when they are asked for, each from this column of the table of works.
 CITED_FIELDS = {"cited_authors": "author", "cited_sources": "source"}
-EXPORTING_REFERENCES = (
-    "To get the references, export 'Full Record and Cited References' from Web of Science, or tick "
-    "'Include references' in Scopus."
-)
 
 
 @dataclass(frozen=True, eq=False)

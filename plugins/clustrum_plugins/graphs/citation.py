@@ -1,0 +1,33 @@
+"""The graph of documents that cite one another."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from clustrum import Dataset, Graph, GraphBuilder, Result, parameter
+
+
+@dataclass(frozen=True)
+class DirectCitation(GraphBuilder):
+    """Link each document to those of the corpus that it cites (direct citation).
+
+    References are matched to documents by DOI, by a database's number, or by author, year and place of publication.
+    Every citation weighs the same. `analyses=[main_path]` follows their direction.
+    """
+
+    name = "citation"
+    reads = ("documents",)
+
+    largest_component: bool = parameter(True, help="Keep only the documents of the largest connected component.")
+
+    def build(self, dataset: Dataset) -> Graph:
+        from clustrum_plugins.graphs.citation_building import citation_graph
+
+        return citation_graph(dataset, self.largest_component)
+
+    def node_noun(self) -> str:
+        return "papers"
+
+    def methods_text(self, run: Result) -> str:
+        kept = " Only the largest connected component was kept." if self.largest_component else ""
+        return f"References were matched to the documents, and two documents were linked if one cites the other.{kept}"

@@ -1,0 +1,34 @@
+"""Building the graph of direct citations."""
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from clustrum import Dataset, Graph, UserError
+from clustrum.helpers import counted
+from clustrum_plugins.toolkit.node_order import natural_order
+from clustrum_plugins.toolkit.partitions.parts import largest_part
+from clustrum_plugins.toolkit.terms.terms import local_citations
+
+
+def citation_graph(dataset: Dataset, only_largest: bool) -> Graph:
+    """Return the documents, linked where one cites the other."""
+    assert dataset.documents is not None
+    citations = local_citations(dataset)
+    if citations.is_empty():
+        raise UserError(
+            "No document cites another of this corpus. graph=coupling links those that cite the same works."
+        )
+    rows = dataset.names.arg_unique().to_numpy()  # a resample repeats documents
+    rows = rows[natural_order(dataset.names.gather(rows))]
+    ids, n = dataset.names.gather(rows), len(rows)
+    citing, cited = (end.replace_strict(ids, np.arange(n)).to_numpy() for end in citations)
+    directed = sparse.csr_array((np.ones(len(citing)), (citing, cited)), (n, n))
+    weights = (directed + directed.T).sign()
+    notes = [f"There are {counted(directed.nnz, 'citations')} among the {n:,} documents."]
+    if only_largest:
+        inside = largest_part(weights)
+        rows, weights = rows[inside], weights[inside][:, inside]
+        notes.append(f"The largest connected component has {len(rows):,} of them, and only it is kept.")
+    titles = dataset.documents["title"].gather(rows) if dataset.documents.schema.get("title") == pl.String else None
+    return Graph(dataset.names.gather(rows), weights, node_kind="documents", captions=titles, notes=notes)

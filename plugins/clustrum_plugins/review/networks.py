@@ -1,0 +1,72 @@
+"""The networks that a review maps, and how each is built."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from clustrum import Dataset, Graph, Job, UserError, build_graph
+from clustrum_plugins.toolkit.wording import EXPORTING_REFERENCES
+
+LEAST_COVERAGE = 0.1  # of the records, below which a map would not be of this corpus
+_BY_MEMBERS = ("bootstrap", "structure")
+_BY_SUBJECT = ("subjects", *_BY_MEMBERS)  # where the members' own names, such as "Roy 1993", do not tell it
+EXPORT = {
+    "keywords": "Export the authors' keywords too.",
+    "references": EXPORTING_REFERENCES,
+    "authors": "Export the authors too.",
+    "institutions": "Export the authors' addresses or affiliations too.",
+    "countries": "Export the authors' addresses or affiliations too.",
+}
+
+
+@dataclass(frozen=True)
+class Network:
+    """`field` is what the records must have, and `settings` are those of its job.
+
+    `leading` is the table whose first note also leads the page.
+    """
+
+    title: str
+    field: str
+    settings: Mapping[str, Any]
+    analyses: tuple[str, ...] = _BY_MEMBERS
+    leading: str | None = None
+
+    def graph_of(self, job: Job, dataset: Dataset) -> Graph:
+        """Return its graph, or say what to export."""
+        from clustrum_plugins.toolkit.terms.terms import filled_cells
+
+        assert dataset.documents is not None
+        filled = filled_cells(dataset.documents[self.field]) if self.field in dataset.documents else 0
+        if filled < LEAST_COVERAGE * len(dataset):
+            held = f"Only {filled:,} of the {len(dataset):,} records have" if filled else "The records have no"
+            raise UserError(f"{held} {self.field}. {EXPORT[self.field]}")
+        return build_graph(job.graph, dataset)
+
+
+def _cited(field: str, top: int) -> dict[str, Any]:
+    return {"graph": "cooccurrence", "graph.field": field, "graph.weight": "cosine", "graph.largest_component": True}
+
+
+def _signed(field: str, top: int) -> dict[str, Any]:
+    # Each paper gives the same weight in all, however many signed it.
+    return {"graph": "cooccurrence", "graph.field": field, "graph.weight": "document"}
+
+
+_COUPLING = {"graph": "coupling", "graph.field": "references", "graph.min_count": 2, "graph.max_frequency": 200}
+_AUTHORS = _signed("authors", 300) | {"analysis.subjects.rename": False}
+NETWORKS = {
+    "keywords": Network("Keywords", "keywords", {"graph": "cooccurrence"}),
+    "cocitation": Network("Co-citation of works", "references", _cited("references", 300), _BY_SUBJECT, "clusters"),
+    "cited_authors": Network("Co-citation of authors", "references", _cited("cited_authors", 200), _BY_SUBJECT),
+    "cited_sources": Network("Co-citation of sources", "references", _cited("cited_sources", 150), _BY_SUBJECT),
+    "coupling": Network("Bibliographic coupling", "references", _COUPLING, _BY_SUBJECT),
+    "citation": Network(
+        "Direct citation", "references", {"graph": "citation"}, (*_BY_SUBJECT, "main_path"), "main_path"
+    ),
+    "authors": Network("Collaboration of authors", "authors", _AUTHORS, _BY_SUBJECT),
+    "institutions": Network("Collaboration of institutions", "institutions", _signed("institutions", 200)),
+    "countries": Network("Collaboration of countries", "countries", _signed("countries", 100), leading="pairs"),
+}

@@ -1,0 +1,51 @@
+"""The papers behind the clusters of a network, and what they are about."""
+
+from __future__ import annotations
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from clustrum import Result, Undefined, UserError
+from clustrum_plugins.toolkit.text.corpus import words_of
+from clustrum_plugins.toolkit.text.naming import Namer
+
+MOST_CLUSTERS = 100
+LEAST_PAPERS = 3
+
+
+def papers_behind(result: Result) -> list[np.ndarray]:
+    """Return the rows of the papers behind each of the largest clusters of two or more, the leading ones first.
+
+    Where the nodes are papers, the most cited lead; otherwise those that hold most of the cluster's members.
+    """
+    graph, labels, documents = result.graph, result.clustering.labels, result.dataset.documents
+    assert documents is not None
+    if graph.node_kind == "documents":
+        rows = graph.nodes.replace_strict(documents["id"], np.arange(len(documents))).to_numpy()
+        home, standing = labels, graph.weights.sum(axis=1)
+        if "citations" in documents and documents["citations"].dtype.is_numeric():
+            standing = documents["citations"].gather(rows).fill_null(0).cast(pl.Float64).to_numpy()
+    else:
+        held = graph.incidence @ sparse.csr_array((np.ones(len(graph)), labels, np.arange(len(graph) + 1)))
+        rows = np.flatnonzero(np.diff(held.indptr))
+        home, standing = held[rows].argmax(axis=1), held[rows].max(axis=1).toarray()
+    order = np.argsort(-standing, kind="stable")
+    rows, home = rows[order], home[order]
+    return [rows[home == cluster] for cluster in np.flatnonzero(result.clustering.sizes > 1)[:MOST_CLUSTERS]]
+
+
+def subjects(result: Result) -> pl.DataFrame:
+    """Return each `cluster` with the `subject` of its papers against the whole corpus, if they have one."""
+    dataset, groups = result.dataset, papers_behind(result)
+    try:
+        words = words_of(dataset)
+    except UserError:
+        raise Undefined("the records have no titles, keywords or abstracts") from None
+    everyone = np.arange(len(dataset))
+    namer = dataset.memo("namer of all papers", lambda: Namer(words, everyone, np.ones_like(everyone)))
+    named = {cluster: papers for cluster, papers in enumerate(groups) if len(papers) >= LEAST_PAPERS}
+    rest = np.setdiff1d(everyone, np.concatenate([everyone[:0], *named.values()]))
+    found = namer.describe([*named.values(), *([rest] if len(rest) else [])])[: len(named)]
+    names = [None if each.name.startswith("mixed") else each.name for each in found]
+    return pl.DataFrame({"cluster": list(named), "subject": names}, {"cluster": pl.Int32, "subject": pl.String})

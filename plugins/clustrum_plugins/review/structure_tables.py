@@ -1,0 +1,112 @@
+"""The tables and sentences that describe the clusters of a network of records."""
+
+from __future__ import annotations
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from clustrum import Findings, Note, Result, name_clusters
+from clustrum.helpers import counted, display_names, listing, shorten
+from clustrum_plugins.review.structure_papers import papers_behind
+from clustrum_plugins.toolkit.partitions.stability import GRADES
+from clustrum_plugins.toolkit.terms.terms import cooccurrences
+
+MOST_PAIRS = 200
+TOLD_CLUSTERS, TOLD_MEMBERS, TOLD_PAIRS = 5, 3, 3
+LEADING = 6
+CAPTIONS = {
+    "clusters": "The largest clusters, with their leading members; of papers, the most cited. Stability is the mean "
+    "overlap with the most similar cluster when the papers are resampled. Do not interpret one that is unstable.",
+    "members": "Every node, with its cluster and the summed weight of its links.",
+    "pairs": "The pairs that share most papers. `weight` is that of their link.",
+}
+
+
+def describe_structure(result: Result) -> Findings:
+    """Return the tables of CAPTIONS, and a sentence on each of the largest clusters."""
+    graph, noun, ids = result.graph, result.job.graph.node_noun(), result.dataset.names
+    rows = papers_behind(result)
+    table = name_clusters(result, members=LEADING, top=len(rows))
+    for added in ("cluster_subject", "cluster_stability"):
+        if added in result.tables:
+            table = table.join(result.tables[added], "cluster", "left", maintain_order="left")
+    if graph.node_kind == "documents":
+        titles = [
+            ids.gather(papers[:TOLD_MEMBERS]).replace_strict(graph.nodes, display_names(graph)) for papers in rows
+        ]
+        table = table.with_columns(leading=pl.Series(titles, dtype=pl.List(pl.String)))
+    else:
+        table = table.with_columns(papers=pl.Series(list(map(len, rows)), dtype=pl.Int64))
+    table = table.with_columns(mean_year=pl.Series(_mean_years(result, rows), dtype=pl.Float64))
+    table = table.select(pl.exclude("leading"), leading_members="leading")
+
+    tables = {"clusters": table, "members": _members(result, table)}
+    notes = [Note(_overview(result, table, noun), "clusters")]
+    if graph.node_kind != "documents":
+        tables["pairs"], strongest = _pairs(result)
+        notes += strongest
+    for cluster, papers in zip(table.head(TOLD_CLUSTERS).iter_rows(named=True), rows, strict=False):
+        notes.append(Note(_portrait(result, cluster, noun), "clusters", ids.gather(papers)))
+    return Findings(tables=tables, captions={name: CAPTIONS[name] for name in tables}, notes=notes)
+
+
+def _mean_years(result: Result, rows: list[np.ndarray]) -> list[float | None]:
+    assert result.dataset.documents is not None
+    years = result.dataset.documents.get_column("year", default=None)
+    if years is None or not years.dtype.is_numeric():
+        return [None] * len(rows)
+    return [years.gather(group).to_frame().mean().to_series().round(1).item() for group in rows]
+
+
+def _members(result: Result, clusters: pl.DataFrame) -> pl.DataFrame:
+    graph = result.graph
+    table = result.clusters.rename({"frequency": "papers"}, strict=False)
+    table = table.with_columns(link_strength=graph.weights.sum(axis=1))
+    if graph.captions is not None:
+        called = "title" if graph.node_kind == "documents" else "caption"
+        table = table.with_columns((display_names(graph) if called == "title" else graph.captions).alias(called))
+    table = table.join(clusters.select("cluster", cluster_name="name"), "cluster", "left")
+    standing = "papers" if "papers" in table else "link_strength"
+    return table.sort("cluster", standing, "node", descending=[False, True, False])
+
+
+def _pairs(result: Result) -> tuple[pl.DataFrame, list[Note]]:
+    graph = result.graph
+    shared = sparse.triu(cooccurrences(graph), format="coo")
+    top = np.lexsort((shared.col, shared.row, -shared.data))[:MOST_PAIRS]
+    first, second = shared.row[top], shared.col[top]
+    columns = {"first": graph.nodes.gather(first), "second": graph.nodes.gather(second), "papers": shared.data[top]}
+    table = pl.DataFrame(columns | {"weight": graph.weights[first, second] if len(top) else []})
+    told = [f"{one} with {other} ({n:,})" for one, other, n, _ in table.head(TOLD_PAIRS).iter_rows() if n > 1]
+    if not told:
+        return table, []
+    both = graph.incidence[:, first[: len(told)]] * graph.incidence[:, second[: len(told)]]
+    papers = result.dataset.names.gather(np.flatnonzero(both.sum(axis=1)))
+    return table, [Note(f"The pairs that share most papers are {'; '.join(told)}.", "pairs", papers)]
+
+
+def _overview(result: Result, table: pl.DataFrame, noun: str) -> str:
+    sizes = result.clustering.sizes
+    alone = int(np.sum(sizes == 1))
+    text = f"The {len(result.graph):,} {noun} fall into {counted(len(sizes) - alone, 'clusters')}"
+    text += f", and {alone:,} stand alone" if alone else ""
+    if "cluster_stability" not in result.tables:
+        return f"{text}."
+    grades = result.tables["cluster_stability"]["grade"]
+    counts = [f"{n:,} {grade}" for grade in GRADES if (n := int((grades == grade).sum()))]
+    if not (grades != GRADES[-1]).any():
+        return f"{text}; none survives resampling the papers, so the map shows who is near whom, but no groups."
+    firm = table.filter(pl.col("grade") != GRADES[-1], ~pl.col("name").str.contains(" · "))["name"].head(TOLD_MEMBERS)
+    largest = f" The largest that hold are {listing([f'“{name}”' for name in firm], None)}." if len(firm) > 1 else ""
+    return f"{text}: {listing(counts, None)} when the papers are resampled.{largest}"
+
+
+def _portrait(result: Result, cluster: dict, noun: str) -> str:
+    leading, is_named = cluster["leading_members"], " · " not in cluster["name"]
+    facts = ", ".join(filter(None, [f"{cluster['size']:,} {noun}", cluster.get("grade")]))
+    are_papers = result.graph.node_kind == "documents"
+    leaders = f"“{shorten(leading[0], 110)}”" if are_papers else "; ".join(leading[:TOLD_MEMBERS]).removesuffix(".")
+    called = f"“{cluster['name']}”" if is_named else f"Cluster {cluster['cluster']}"
+    about = f" Its papers are about {cluster['subject']}." if cluster.get("subject") else ""
+    return f"{called} ({facts}) is led by {leaders}.{about}"

@@ -1,0 +1,150 @@
+"""The study that makes a whole bibliometric review."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from clustrum import (
+    Chapter,
+    Findings,
+    Graph,
+    Job,
+    Note,
+    Result,
+    Study,
+    Sweep,
+    UserError,
+    build_graph,
+    load_dataset,
+    parameter,
+)
+from clustrum.helpers import listing, unknown
+from clustrum_plugins.review.networks import NETWORKS, Network
+
+LEAST_NODES, LEAST_EDGES = 10, 10
+NETWORK_SEEDS = 10
+# The chapters of the papers' own run: the analyses of each, and how many notes of each analysis lead the page.
+CORPUS_CHAPTERS = {
+    "Screening": {"screening": 1},
+    "Description": {"description": 3},
+    "Themes": {"themes": 2, "profiles": 0},
+    "Time": {"trends": 4, "bursts": 1, "periods": 0},
+}
+LONG_TABLES = ("corpus", "papers", "members", "theme_years")
+
+
+@dataclass(frozen=True)
+class Review(Study):
+    """Screen and describe a corpus, find its themes and their course in time, and map its networks.
+
+    The job on the command line finds the themes. Each network is one more job, with the same data, clusterer and seed.
+    A part that the export cannot support is left out, with a line on what to export. Start it with experiment=review.
+    """
+
+    name = "review"
+    compared = False
+
+    networks: tuple[str, ...] = parameter(tuple(NETWORKS), help="Which networks to map.")
+    resamples: int = parameter(10, minimum=1, maximum=1000, help="Bootstrap samples that test each network's clusters.")
+    top: int | None = parameter(
+        None, minimum=LEAST_NODES, help="The most nodes in a map of cited works, people or places; else 100 to 500."
+    )
+    thesaurus: str | None = parameter(
+        None, file=True, help="Synonyms and stop terms for all networks of terms: keywords, works, people and places."
+    )
+
+    def conduct(
+        self, jobs: Sequence[Job], rng: np.random.Generator
+    ) -> Generator[Sequence[Job], Sequence[Result], Findings]:
+        main = self._checked(jobs)
+        dataset = load_dataset(main.dataset)
+        graphs = [build_graph(main.graph, dataset)]  # held, so that the jobs and the page need not build them again
+        planned: dict[str, Job] = {}
+        left_out: dict[str, list[str]] = {}
+        for name in dict.fromkeys(self.networks):
+            network = NETWORKS[name]
+            try:
+                job = self._job(main, network)
+                graphs.append(_worth_mapping(network.graph_of(job, dataset)))
+                planned[name] = job
+            except UserError as reason:
+                left_out.setdefault(str(reason), []).append(network.title[0].lower() + network.title[1:])
+
+        corpus, *runs = yield [replace(main, title="Themes"), *planned.values()]
+        chapters = _corpus_chapters(corpus) if corpus.finished else []
+        leading = _leading_notes(corpus)
+        for name, run in ((name, run) for name, run in zip(planned, runs, strict=True) if run.finished):
+            network = NETWORKS[name]
+            told = [name for name in network.analyses if name != "bootstrap"]  # `structure` speaks for it
+            chapters.append(chapter := Chapter(network.title, run, told, f"{name}_", name, LONG_TABLES))
+            telling = [note for note in chapter.notes if note.exhibit == f"{name}_{network.leading}"]
+            leading += [_under(network.title, note) for note in telling[:1]]
+        for chapter in chapters:
+            _ = chapter.run.graph
+        warnings = [f"Left out: {listing(titles, None)}. {reason}" for reason, titles in left_out.items()]
+        return Findings(notes=leading, warnings=warnings, chapters=chapters)
+
+    def methods_text(self, run: Sweep) -> str:
+        return "Each of the following steps used all of these documents, unless it says otherwise."
+
+    def _checked(self, jobs: Sequence[Job]) -> Job:
+        if len(jobs) > 1:
+            raise UserError(
+                "A review takes one value for each setting. Write several files as a list, or give a folder."
+            )
+        if jobs[0].dataset.holds != "documents":
+            raise UserError(f"A review needs bibliographic records, and these data are {jobs[0].dataset.holds}.")
+        if jobs[0].analyses is None:
+            raise UserError("Start a review with experiment=review, which chooses its analyses.")
+        for name in set(self.networks) - NETWORKS.keys():
+            raise unknown("network", name, NETWORKS)
+        return jobs[0]
+
+    def _job(self, main: Job, network: Network) -> Job:
+        """The number of themes, and clusters given in a file, say nothing about another network."""
+        if main.clusterer.draws_on():
+            main = replace(main, clusterer=Job.from_params({}).clusterer)
+        job = replace(main, title=network.title, match_k=None, extras=(), metrics=()).with_params(
+            {
+                **network.settings,
+                "analyses": list(network.analyses),
+                "analysis.bootstrap.resamples": self.resamples,
+                **({} if "consensus" in main.typed else {"consensus": NETWORK_SEEDS}),
+            }
+        )
+        chosen = {"graph.thesaurus": self.thesaurus, "graph.top": self.top if "graph.top" in network.settings else None}
+        job = job.with_params({key: value for key, value in chosen.items() if value and key in job.params})
+        if reason := job.mismatch():
+            raise UserError(reason)
+        return job
+
+
+def _worth_mapping(graph: Graph) -> Graph:
+    if len(graph) < LEAST_NODES or graph.weights.nnz < 2 * LEAST_EDGES:
+        raise UserError("The records give too few links for a map.")
+    return graph
+
+
+def _corpus_chapters(run: Result) -> list[Chapter]:
+    """Analyses that the user added stand in a chapter of their own."""
+    placed = {name for analyses in CORPUS_CHAPTERS.values() for name in analyses}
+    ran = [*run.record.analysed, *run.record.missing]
+    parts = {title: [name for name in analyses if name in ran] for title, analyses in CORPUS_CHAPTERS.items()}
+    parts["Further analyses"] = [name for name in run.record.analysed if name not in placed]
+    return [
+        Chapter(title, run, analyses, map="themes" if "themes" in analyses else None, filed=LONG_TABLES)
+        for title, analyses in parts.items()
+        if analyses
+    ]
+
+
+def _leading_notes(run: Result) -> list[Note]:
+    counts = {name: count for analyses in CORPUS_CHAPTERS.values() for name, count in analyses.items()}
+    return [note for name, count in counts.items() for note in Chapter("", run, [name]).notes[:count]]
+
+
+def _under(title: str, note: Note) -> Note:
+    return Note(f"{title}: {note[0].lower()}{note[1:]}", note.exhibit, note.documents)
