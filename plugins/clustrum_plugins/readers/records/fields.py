@@ -13,7 +13,7 @@ from clustrum_plugins.readers.records.places import PLACE_SOURCES, places
 from clustrum_plugins.readers.records.quirks import mended_cells
 from clustrum_plugins.readers.records.spread import has_stray_commas, joined_terms, numbered_columns
 from clustrum_plugins.readers.records.uniform import databases, document_types, languages
-from clustrum_plugins.toolkit.tables.lists import EMPTY_CELLS, PLAIN_SEMICOLON, split_terms, without_placeholders
+from clustrum_plugins.toolkit.terms.lists import EMPTY_CELLS, PLAIN_SEMICOLON, split_terms, without_placeholders
 from clustrum_plugins.toolkit.terms.people import short_names
 
 MAX_TERMS = 50_000  # in one field of one record; the longest list of authors has about 15,000

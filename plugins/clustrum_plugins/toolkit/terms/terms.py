@@ -14,7 +14,7 @@ from scipy import sparse
 
 from clustrum import Dataset, Graph, UserError
 from clustrum.helpers import Integers, term_keys, tidy_text
-from clustrum_plugins.toolkit.tables.lists import LIST_MARKS, split_terms
+from clustrum_plugins.toolkit.terms.lists import LIST_MARKS, split_terms
 from clustrum_plugins.toolkit.terms.pairs import FEWER_PAIRS, count_pairs, keep_entries
 from clustrum_plugins.toolkit.terms.people import holds_people, same_people
 from clustrum_plugins.toolkit.terms.references import same_works
