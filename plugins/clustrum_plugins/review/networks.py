@@ -47,7 +47,7 @@ class Network:
 
 
 def _cited(field: str, top: int) -> dict[str, Any]:
-    return {"graph": "cooccurrence", "graph.field": field, "graph.weight": "cosine", "graph.largest_component": True}
+    return {"graph": "cooccurrence", "graph.field": field, "graph.weight": "cosine"}
 
 
 def _signed(field: str, top: int) -> dict[str, Any]:

@@ -89,7 +89,9 @@ def _pairs(result: Result) -> tuple[pl.DataFrame, list[Note]]:
 def _overview(result: Result, table: pl.DataFrame, noun: str) -> str:
     sizes = result.clustering.sizes
     alone = int(np.sum(sizes == 1))
-    text = f"The {len(result.graph):,} {noun} fall into {counted(len(sizes) - alone, 'clusters')}"
+    is_part = result.graph.node_kind == "documents" and len(result.graph) < len(result.dataset)
+    which = f"{noun} that are mapped, of {len(result.dataset):,}," if is_part else noun
+    text = f"The {len(result.graph):,} {which} fall into {counted(len(sizes) - alone, 'clusters')}"
     text += f", and {alone:,} stand alone" if alone else ""
     if "cluster_stability" not in result.tables:
         return f"{text}."
