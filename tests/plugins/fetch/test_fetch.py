@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 import signal
 import threading
 import time
@@ -7,8 +8,9 @@ import time
 import psutil
 import pytest
 
+import clustrum
 from clustrum_plugins.fetch import service
-from tests.plugins.fetch.server import OpenAlex
+from tests.plugins.fetch.server import CITED, OpenAlex, work
 from tests.support import CLUSTRUM, free_port, started, wait_for
 
 OUT = "works.jsonl.gz"
@@ -126,3 +128,19 @@ def test_a_server_that_fails_or_is_gone(fetch, call, server):
     assert "kept failing (500: No). Wait a few minutes. The 100 works so far are kept" in fetch("a", fails=True)
     gone = f"http://127.0.0.1:{free_port()}"
     assert "connection to 127.0.0.1 failed" in call("fetch", "a", "--out", "b.jsonl", "--url", gone, fails=True)
+
+
+def test_what_was_fetched_gives_a_review_with_countries_and_readable_cited_works(fetch, call, tmp_path):
+    fetch("bluetooth", "--years", "2015-2024")
+    call(OUT, "experiment=review", "study.networks=[cocitation]", "consensus=3", "tracking=none", "out=review")
+    tables = clustrum.load_sweep(tmp_path / "review").tables
+    assert set(tables["countries"]["name"]) == {"United States", "United Kingdom", "China"}
+    cited = work(CITED)
+    label = f"{cited['authorships'][0]['author']['display_name'].split()[1]} {cited['publication_year']}"
+    members = tables["cocitation_members"]
+    assert members["node"].str.contains(r"^[A-Z][a-z]+ 199\d[a-z]?$").all()
+    assert members.filter(members["caption"].str.contains(cited["title"]))["node"].item().startswith(label)
+    date = works(tmp_path)[0]["fetched"]["date"]
+    assert "bluetooth" in tables["flow"]["step"][0]
+    assert date in tables["flow"]["step"][0]
+    assert re.search(f"The query was [^<]*bluetooth[^<]*{date}", (tmp_path / "review/report.html").read_text("utf-8"))

@@ -18,6 +18,7 @@ class Batch:
     cells: columns of text, or of lists of text.
     lines: the line on which each record starts, or its number where the format has no lines.
     is_table: the columns are the user's to choose from, so those that stand for no field are kept too.
+    search: the query and the date that found them, where the file says.
     """
 
     form: str
@@ -28,6 +29,7 @@ class Batch:
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     set_aside: int = 0
+    search: str = ""
 
     @property
     def format(self) -> str:

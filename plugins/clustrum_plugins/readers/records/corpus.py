@@ -116,7 +116,11 @@ class _Reading:
         self.files.setdefault(batch.format, []).append((path, rows := len(records)))
         self.names.append(path.name)
         named = records.get_column("database", default=pl.repeat(None, rows, dtype=pl.String, eager=True))
-        self.databases.update(dict(named.fill_null(batch.dialect.source or path.name).value_counts().rows()))
+        named = named.fill_null(batch.dialect.source or path.name)
+        if batch.search:
+            self.notes.append(f"{path.name} was fetched with the query {batch.search}.")
+            named += f" ({batch.search})"
+        self.databases.update(dict(named.value_counts().rows()))
         self.is_settled = not self.frames and are_settled(records)
         if batch.is_table and not self.is_settled and len(records := gather_rows(records)) < rows:
             self.notes.append(

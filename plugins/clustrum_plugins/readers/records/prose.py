@@ -24,6 +24,7 @@ def describe_reading(run: Result, columns: Mapping[str, list[str]], by_title: bo
         sentences = [f"We read {total}: {parts}."]
     else:
         sentences = [f"We read {' '.join([total, *by_origin])}."]
+    sentences += [f"The query was {found[1]}." for found in noted(notes, r" was fetched with the query (.+)\.$")]
     if set_aside := counts.get("set_aside"):
         sentences.append(f"We set aside {counted(set_aside, 'further rows')} as incomplete or empty.")
     if noted(notes, " were gathered into "):

@@ -7,7 +7,7 @@ from clustrum.helpers import Integers
 _SUFFIX = r",? \b([JS]r|III)\b\.?"
 _INITIALS_LAST = r"^([^,]+?) ((?:\p{Lu}\p{Ll}?\.[ -]*|\p{Lu}[ -]+)*(?:\p{Lu}\p{Ll}?\.|\p{Lu}{1,3}\.?))$"
 _PARTICLE = r"(?:v[ao]n|de[nrl]?|d[aiou]s?|della|l[ae]|te[nr]|bin|al|el|Van|Von|De|Del|Di|Da)"
-_SPOKEN = rf"^(.+?) ((?:{_PARTICLE} )*\S+)$"
+SPOKEN = rf"^(.+?) ((?:{_PARTICLE} )*\S+)$"
 _PINYIN_U = r"\b([ln])ü(e?)\b"  # Lü and Lu are two Chinese names, and Lv is how the first is typed
 _UNMARKED = {"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "ß": "ss", "æ": "ae"}  # which Unicode does not decompose
 
@@ -56,7 +56,7 @@ def short_names(lists: pl.Series) -> pl.Series:
     """Return lists of names as `Family, I.J.`. A name of one word, or in a script without capitals, stays whole."""
     names = lists.explode().drop_nulls().unique()
     spoken = ~names.str.contains(",", literal=True) & ~names.str.contains(_INITIALS_LAST)
-    turned = names.str.replace(_SUFFIX, "").str.replace(_SPOKEN, "$2, $1").zip_with(spoken, names)
+    turned = names.str.replace(_SUFFIX, "").str.replace(SPOKEN, "$2, $1").zip_with(spoken, names)
     initials = pl.col("given").str.replace_all(r"(\p{L})[\p{L}\p{M}'\u2019]*|\P{L}", "$1").str.to_uppercase()
     short = pl.format("{}, {}", "family", initials.str.replace_all(r"(.)", "$1."))
     shortened = _parts(turned).select(pl.when(initials.str.contains(r"^\p{Lu}+$")).then(short)).to_series()

@@ -13,6 +13,7 @@ from clustrum import UserError
 from clustrum_plugins.readers.records.batch import Batch, cut_off
 from clustrum_plugins.readers.records.dialects import dialect_of, dialects, header_names, plain
 from clustrum_plugins.readers.records.formats import not_records
+from clustrum_plugins.readers.records.formats.openalex import abstract, flat, places, unpacked
 
 MAX_KEYS = 2000
 _HOLDERS = ("results", "result", "data", "items", "records", "works", "documents", "papers", "publications", "message")
@@ -22,7 +23,9 @@ _SPACE = re.compile(r"(?:\s|//.*)*")
 
 def read(path: Path, content: bytes, wanted: Collection[str]) -> Batch:
     cut: list[int] = []
-    batch = from_objects(_objects(path, content.decode(), cut), wanted, "JSON", path)
+    searches: dict[str, None] = {}
+    objects = ((line, unpacked(record, searches)) for line, record in _objects(path, content.decode(), cut))
+    batch = replace(from_objects(objects, wanted, "JSON", path), search="; ".join(searches))
     return replace(batch, warnings=(cut_off(path, cut[0]),), set_aside=1) if cut else batch
 
 
@@ -113,44 +116,21 @@ def _values(key: str, value: Any, paths: dict[str, list[tuple[str, list[str]]]])
     if not isinstance(first, dict):
         yield key, value
     elif key == "abstract_inverted_index":
-        yield "abstract", _abstract(first)
+        yield "abstract", abstract(first)
     elif key == "references" and "text" in first:  # zbMATH gives the DOI apart from the text
         yield "references.text", [_cited(each) for each in value if isinstance(each, dict)]
     elif key in ("author", "authors") and ("family" in first or "last_name" in first):  # Crossref, CSL and Lens
         yield key, [_name(each) for each in value if isinstance(each, dict)]
     elif key == "authorships":
-        yield from _places([each for each in _flat([value]) if isinstance(each, dict)])
+        yield from places([each for each in flat([value]) if isinstance(each, dict)])
     if isinstance(first, dict):
         for name, steps in paths.get(key, ()):
             if name in _MADE_APART:
                 continue
             found = [value]
             for step in steps:
-                found = [each.get(step) for each in _flat(found) if isinstance(each, dict)]
-            yield name, _flat(found)
-
-
-def _places(authorships: list[dict]) -> Iterator[tuple[str, list]]:
-    """Yield OpenAlex's institutions without the parents of an author's own, and the corresponding author's country."""
-    names, countries = [], []
-    for author in authorships:
-        own = [each for each in _flat([author.get("institutions")]) if isinstance(each, dict)]
-        parents = [above for each in own for above in _flat([each.get("lineage") or []]) if above != each.get("id")]
-        names += [each.get("display_name") for each in own if each.get("id") not in parents]
-        if author.get("is_corresponding"):
-            countries += [*(each.get("country_code") for each in own), *_flat([author.get("countries")])]
-    yield "main institutions", names
-    yield "corresponding country", countries
-
-
-def _flat(values: list) -> list:
-    return [item for value in values for item in (value if isinstance(value, list) else [value])]
-
-
-def _abstract(index: dict) -> str:
-    """Rebuild OpenAlex's abstract from the places of each word."""
-    places = [(place, word) for word, at in index.items() if isinstance(at, list) for place in at if type(place) is int]
-    return " ".join(word for _, word in sorted(places))
+                found = [each.get(step) for each in flat(found) if isinstance(each, dict)]
+            yield name, flat(found)
 
 
 def _cited(reference: dict) -> str:
@@ -169,7 +149,7 @@ def _column(name: str, values: dict[int, Any], rows: int) -> pl.Series:
     if not any(isinstance(value, list) for value in values.values()):
         return pl.Series(name, [_text(cell) for cell in cells], pl.String)
     # Polars makes lists slowly from Python's, and quickly from text.
-    joined = ["\0".join(filter(None, map(_text, _flat(_flat([cell]))))) or None for cell in cells]
+    joined = ["\0".join(filter(None, map(_text, flat(flat([cell]))))) or None for cell in cells]
     return pl.Series(name, joined, pl.String).str.split("\0")
 
 
