@@ -9,7 +9,17 @@ from clustrum_plugins.review.study import Review
 
 @clustrum.hookimpl
 def clustrum_analyses() -> list[type[clustrum.Analysis]]:
-    return [analyses.Screening, analyses.Description, analyses.Trends, Subjects, Structure, MainPath]
+    return [
+        analyses.Screening,
+        analyses.Description,
+        analyses.Profiles,
+        analyses.Trends,
+        analyses.Bursts,
+        analyses.Periods,
+        Subjects,
+        Structure,
+        MainPath,
+    ]
 
 
 @clustrum.hookimpl

@@ -6,7 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustrum import Analysis, Findings, Result, parameter
+from clustrum import Analysis, Citation, Findings, Result, parameter
+from clustrum_plugins.review.period_list import parse_periods
+from clustrum_plugins.toolkit.citations import CALLON_1991
+from clustrum_plugins.toolkit.wording import noted
 
 
 @dataclass(frozen=True)
@@ -96,4 +99,123 @@ class Trends(InTime):
             "with Holm's correction for the "
             f"{run.tables['trends']['p'].count():,} themes large enough to test, at a level of {self.level:g}. "
             "A change is reported as the shares in the two or three spans of years that fit it best."
+        )
+
+
+@dataclass(frozen=True)
+class Profiles(Analysis):
+    """List each theme's leading authors, sources, countries and cited works, and draw the themes' strategic diagram.
+
+    The themes are the run's clusters. List it after an analysis that names them, such as `themes`.
+    """
+
+    name = "profiles"
+    prose_name = "a strategic diagram"
+    citation = CALLON_1991
+    needs = ("documents",)
+
+    leaders: int = parameter(5, minimum=1, maximum=1000, help="How many of each kind to list for a theme.")
+
+    def analyse(self, result: Result, rng: np.random.Generator) -> Findings:
+        from clustrum_plugins.review.profiles import profile_themes
+
+        return profile_themes(result, self.leaders)
+
+    def methods_text(self, run: Result) -> str:
+        sentences = {
+            "theme_leaders": "A theme's leading authors, sources, countries and cited works are those in most of its "
+            "papers.",
+            "theme_strategy": f"The themes were placed in {self.in_prose()} by the weight of their links to others "
+            "(centrality) and within themselves for each member (density), divided at the medians.",
+        }
+        return " ".join(text for table, text in sentences.items() if table in run.tables)
+
+
+@dataclass(frozen=True, kw_only=True)
+class OfTerms(InTime):
+    """An analysis of terms in time."""
+
+    field: str | None = parameter(
+        None,
+        help="The terms: a field, or `text` for phrases of titles and abstracts. By default those of the run's graph, "
+        "else cleaned keywords if most papers have some, else phrases.",
+    )
+
+
+def _terms_used(run: Result, table: str) -> str:
+    return next((found[1] for found in noted([run.record.captions[table]], r"The terms are (.*?)\.$")), "terms")
+
+
+@dataclass(frozen=True)
+class Bursts(OfTerms):
+    """Find the years in which a term is far more frequent than usual, by Kleinberg's automaton of two states.
+
+    Each burst is also tested against chance, and a term that nearly all comes from one publisher is marked.
+    """
+
+    name = "bursts"
+    prose_name = "Kleinberg's automaton of two states"
+    citation = Citation(
+        ("Kleinberg, Jon",),
+        2003,
+        "Bursty and hierarchical structure in streams",
+        "Data Mining and Knowledge Discovery",
+        "10.1023/A:1024940629314",
+        type="article",
+        volume=7,
+        number=4,
+        pages="373-397",
+    )
+
+    ratio: float = parameter(2.0, above=1, help="A term's rate in a burst, over its overall rate: Kleinberg's s.")
+    gamma: float = parameter(1.0, minimum=0, help="The cost of starting a burst. More gives fewer.")
+    min_papers: int = parameter(5, minimum=2, help="Look at the terms that this many papers have.")
+
+    def analyse(self, result: Result, rng: np.random.Generator) -> Findings:
+        from clustrum_plugins.review.bursts import find_bursts
+
+        return find_bursts(result, self.field, self.last_year, self.min_papers, (self.ratio, self.gamma))
+
+    def methods_text(self, run: Result) -> str:
+        return (
+            f"Bursts were sought among the {_terms_used(run, 'bursts')} that {self.min_papers} or more papers have, "
+            f"over the complete years, with {self.in_prose(f's = {self.ratio:g}, gamma = {self.gamma:g}')}. A burst "
+            "counts as beyond chance by a binomial test, with Bonferroni's correction for the spans of years and a "
+            "false discovery rate of 5% among the terms. Bursts that nearly all come from one publisher were marked."
+        )
+
+
+@dataclass(frozen=True)
+class Periods(OfTerms):
+    """Cluster the terms of each period with the run's clusterer, and show how the clusters continue, split and merge.
+
+    All periods have one vocabulary, and each keeps the same number of its commonest terms. Clusters are linked
+    by the inclusion index: the terms that they share, over the terms of the smaller.
+    """
+
+    name = "periods"
+
+    periods: int | tuple[str | int, ...] = parameter(
+        3, help="How many periods of about equal numbers of papers, or the periods, as in [-2015,2016-2020,2021-]."
+    )
+    min_inclusion: float = parameter(0.2, above=0, maximum=1, help="Link clusters from this inclusion index.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        parse_periods(self.periods)
+
+    def analyse(self, result: Result, rng: np.random.Generator) -> Findings:
+        from clustrum_plugins.review.periods import follow_clusters
+
+        return follow_clusters(result, self.field, self.last_year, parse_periods(self.periods), self.min_inclusion, rng)
+
+    def methods_text(self, run: Result) -> str:
+        periods = run.tables["periods"]
+        how = "periods of about equal numbers of papers" if isinstance(self.periods, int) else "periods"
+        return (
+            f"The corpus was cut into {len(periods)} {how} ({', '.join(periods['period'])}). In each, the "
+            f"{periods['terms'][0]:,} commonest {_terms_used(run, 'periods')}, other than search terms and those "
+            "bound to one publisher, were linked by the cosine of their co-occurrences and clustered as above. "
+            f"Clusters of consecutive periods were linked if they share two terms and an inclusion index of at least "
+            f"{self.min_inclusion:g}. For comparison, this was repeated with the papers' years shuffled."
         )

@@ -36,15 +36,22 @@ def holm(p: Floats) -> Floats:
     return adjusted
 
 
+def false_discovery_rates(p: Floats, tests: int) -> Floats:
+    """Correct p-values by Benjamini and Hochberg's rule. Those of the other `tests` count as 1."""
+    order, adjusted = np.argsort(-p, kind="stable"), np.empty(len(p))
+    adjusted[order] = np.minimum.accumulate(p[order] * max(tests, len(p)) / np.arange(len(p), 0, -1)).clip(max=1)
+    return adjusted
+
+
 def best_spans(counts: Integers, totals: Integers) -> list[slice]:
-    """Return the two spans of years whose shares fit one theme best, or three if it bends or they fit far better."""
+    """Return the two spans of years whose shares fit one theme best, or three if they fit clearly better."""
     held, reached, n = np.append(0, np.cumsum(counts)), np.append(0, np.cumsum(totals)), len(totals)
     inside, among = held[None] - held[:, None], reached[None] - reached[:, None]  # from the row up to the column
     most_even = np.minimum(reached, reached[-1] - reached).max()
     fit = np.where(among >= min(LEAST_SPAN * reached[-1], most_even), _likelihood(inside, among), -np.inf)
     two, three = fit[0] + fit[:, n], fit[0][:, None] + fit + fit[:, n][None]
     slope, bend = np.abs(counts @ _scores(totals))
-    is_three = 2 * (three.max() - two.max()) > (0 if bend > slope else THIRD_SPAN)
+    is_three = 2 * (three.max() - two.max()) > (THIRD_SPAN / 2 if bend > slope else THIRD_SPAN)
     cuts = [int(cut) for cut in (np.unravel_index(three.argmax(), three.shape) if is_three else [two.argmax()])]
     return [slice(start, stop) for start, stop in zip([0, *cuts], [*cuts, n], strict=True)]
 

@@ -6,7 +6,6 @@ import textwrap
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -15,7 +14,7 @@ from clustrum_plugins.review.charts import WIDTH, year_axis
 from clustrum_plugins.review.years import Years
 
 COLUMNS, ROW_HEIGHT = 3, 1.55
-FEW_PAPERS = 20  # in a year, whose shares then say little
+FEW_PAPERS = 50  # in a year, whose shares then say little
 
 
 class Panel(NamedTuple):
@@ -35,7 +34,7 @@ def draw_trends(panels: Sequence[Panel], years: Years, totals: Integers) -> Figu
     figure = Figure(figsize=(WIDTH, height))
     margins = {"left": 0.085, "right": 0.98, "top": 1 - 0.38 / height, "bottom": 0.25 / height}
     grid = figure.add_gridspec(rows, COLUMNS, wspace=0.24, hspace=0.72, **margins)
-    shown = totals >= min(FEW_PAPERS, np.median(totals[totals > 0]) / 2)
+    shown = totals >= min(FEW_PAPERS, totals.max() / 10)
     x, done = years.all[shown], years.is_complete[shown]
     for place, panel in enumerate(panels):
         axes, colour = style_axes(figure.add_subplot(grid[place])), cluster_colour(panel.theme)

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustrum import Analysis, Citation, Findings, Result, parameter
+from clustrum import Analysis, Findings, Result, parameter
 from clustrum_plugins.papers.coword.citation import POLANCO_SANJUAN_2007
+from clustrum_plugins.toolkit.citations import CALLON_1991
 from clustrum_plugins.toolkit.wording import noted
 
 _SOURCES = "Start paths from at most this many nodes of a component. By default all, or on a large graph a sample."
@@ -200,18 +201,7 @@ class StrategicDiagram(Analysis):
     """
 
     name = "strategic_diagram"
-    citation = Citation(
-        ("Callon, M.", "Courtial, J. P.", "Laville, F."),
-        1991,
-        "Co-word analysis as a tool for describing the network of interactions between basic and technological "
-        "research: the case of polymer chemistry",
-        "Scientometrics",
-        "10.1007/BF02019280",
-        type="article",
-        volume=22,
-        number=1,
-        pages="155-205",
-    )
+    citation = CALLON_1991
     prose_name = "a strategic diagram"
 
     min_size: int | None = parameter(

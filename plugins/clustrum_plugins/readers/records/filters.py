@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from clustrum_plugins.readers.records.years import Years
+from clustrum_plugins.toolkit.periods import Years
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from clustrum import Result
 from clustrum.helpers import counted, listing
 from clustrum_plugins.readers.records.dialects import dialects
 from clustrum_plugins.readers.records.filters import Filters
-from clustrum_plugins.readers.records.years import LAST_YEAR, period
+from clustrum_plugins.toolkit.periods import LAST_YEAR, period
 from clustrum_plugins.toolkit.wording import noted
 
 

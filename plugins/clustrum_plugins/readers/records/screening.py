@@ -13,7 +13,7 @@ from clustrum.helpers import counted, term_keys
 from clustrum_plugins.readers.records.fields import IDENTIFIERS
 from clustrum_plugins.readers.records.filters import Filters
 from clustrum_plugins.readers.records.uniform import document_types, languages
-from clustrum_plugins.readers.records.years import Years, as_typed, period
+from clustrum_plugins.toolkit.periods import Years, as_typed, period
 from clustrum_plugins.toolkit.tables.delimited import read_table, table_text
 from clustrum_plugins.toolkit.tables.text import named_file
 from clustrum_plugins.toolkit.wording import abridged

@@ -1,4 +1,4 @@
-"""The parameter `dataset.years`, which keeps the documents of one period."""
+"""A period of years as users type it, as in `dataset.years`."""
 
 import re
 
@@ -11,8 +11,8 @@ YEARS_HELP = (
 LAST_YEAR = 9999
 
 
-def period(years: Years) -> tuple[int, int] | None:
-    """Return the first and the last year meant."""
+def period(years: Years, name: str = "dataset.years") -> tuple[int, int] | None:
+    """Return the first and the last year meant. `name` is the parameter, for a message."""
     if years is None:
         return None
     text = as_typed(years)
@@ -22,7 +22,7 @@ def period(years: Years) -> tuple[int, int] | None:
         last = int(match[3] or LAST_YEAR) if match[2] else first
         if first <= last:
             return first, last
-    raise UserError(f"dataset.years must be a year or a period, such as 2020, 2015-2019, 2015- or -2019; got {text!r}.")
+    raise UserError(f"{name} must be a year or a period, such as 2020, 2015-2019, 2015- or -2019; got {text!r}.")
 
 
 def as_typed(years: Years) -> str:

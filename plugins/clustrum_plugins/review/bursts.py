@@ -1,0 +1,162 @@
+"""The years in which terms are far more frequent than usual."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+from scipy.special import bdtrc
+
+from clustrum import Dataset, Findings, Note, Result, Undefined
+from clustrum.helpers import Integers, counted, listing, new_figure
+from clustrum_plugins.review.charts import BLUE, GREY, PALE, WIDTH, name_rows, year_axis
+from clustrum_plugins.review.kleinberg import burst_states, gains, runs_of
+from clustrum_plugins.review.shares import false_discovery_rates
+from clustrum_plugins.review.subjects import subjects_of
+from clustrum_plugins.review.wording import percent, quoted
+from clustrum_plugins.review.years import Years, span, years_of
+from clustrum_plugins.toolkit.terms.publishers import publisher_bound
+from clustrum_plugins.toolkit.terms.terms import Terms
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+LEAST_YEARS, LEAST_PAPERS, LEVEL = 3, 30, 0.05
+DRAWN, DRAWN_BOUND, NAMED = 25, 6, 3
+
+
+def find_bursts(
+    result: Result, field: str | None, last_year: int | None, min_papers: int, automaton: tuple[float, float]
+) -> Findings:
+    """Return the bursts, the strongest first. `automaton` is Kleinberg's s and gamma."""
+    dataset, years = result.dataset, years_of(result.dataset, last_year)
+    years.require(LEAST_YEARS, LEAST_PAPERS)
+    terms, what = subjects_of(result, field)
+    # Rates are among the papers that have terms, since older records often have none.
+    rows = np.flatnonzero(years.usable & (np.diff(terms.incidence.indptr) > 0))
+    terms = terms.select(terms.incidence[rows].sum(axis=0) >= min_papers)
+    each, place, totals = np.unique(years.of_papers[rows], return_inverse=True, return_counts=True)
+    if not len(terms) or len(each) < LEAST_YEARS:
+        raise Undefined(f"too few of the {what} recur over the years: export more records, with keywords and abstracts")
+    of_year = sparse.csr_array((np.ones(len(rows), np.int32), (place, rows)), (len(each), len(dataset)))
+    table = _bursts(terms.names, (of_year @ terms.incidence).toarray().T, totals, each, *automaton)
+    held = _papers_of(table, terms, years)
+    table = table.with_columns(publisher_bound=_publishers(dataset, terms, table["term"], held))
+    captions = {
+        "bursts": "Spans of years in which a term is far more frequent than usual, by Kleinberg's strength. Shares are "
+        "of the papers that have terms. A burst that is not beyond chance could be an accident among so many terms. "
+        f"The last column names the publisher that nearly all of the papers come from. The terms are {what}."
+    }
+    figures = {}
+    if len(table):
+        shown = table.sort("beyond_chance", descending=True, maintain_order=True)
+        is_bound = pl.col("publisher_bound").is_not_null()
+        shown = shown.filter(~is_bound | (is_bound.cum_sum() <= DRAWN_BOUND)).head(DRAWN)
+        figures["term_bursts"] = _draw(shown.sort("first_year", "last_year", maintain_order=True))
+        captions["term_bursts"] = (
+            "The strongest bursts, with the papers in each. A pale one could be chance. A hatched one is "
+            f"nearly all from one publisher, which may have added the term. The terms are {what}."
+        )
+    notes = _notes(dataset, table.with_row_index("burst"), held, len(terms))
+    return Findings(tables={"bursts": table}, figures=figures, captions=captions, notes=notes)
+
+
+def _bursts(
+    names: pl.Series, counts: Integers, totals: Integers, years: Integers, ratio: float, gamma: float
+) -> pl.DataFrame:
+    gain = gains(counts, totals, ratio)
+    term, start, stop = runs_of(burst_states(gain, gamma))
+
+    def summed(values: np.ndarray) -> np.ndarray:
+        reached = np.pad(np.broadcast_to(values, gain.shape)[term].cumsum(axis=1), ((0, 0), (1, 0)))
+        return reached[np.arange(len(term)), stop] - reached[np.arange(len(term)), start]
+
+    papers, among, overall = summed(counts), summed(totals), counts.sum(axis=1)[term]
+    spans = len(years) * (len(years) + 1) / 2
+    p = false_discovery_rates(bdtrc(papers - 1, overall, among / totals.sum()) * spans, len(names))
+    columns = {
+        "term": names.gather(term),
+        "first_year": years[start],
+        "last_year": years[stop - 1],
+        "ongoing": stop == len(years),
+        "strength": summed(gain).round(2),
+        "papers": papers,
+        "share": (papers / among).round(5),
+        "share_otherwise": ((overall - papers) / np.maximum(totals.sum() - among, 1)).round(5),
+        "p_adjusted": p,
+        "beyond_chance": p < LEVEL,
+    }
+    return pl.DataFrame(columns).sort("strength", "term", "first_year", descending=[True, False, False])
+
+
+def _papers_of(bursts: pl.DataFrame, terms: Terms, years: Years) -> sparse.csr_array:
+    """Return a column for each burst, which marks its papers."""
+    uses = terms.incidence[:, bursts["term"].replace_strict(terms.names, np.arange(len(terms))).to_numpy()].tocoo()
+    first, last = (bursts[end].to_numpy()[uses.col] for end in ("first_year", "last_year"))
+    within = (first <= years.of_papers[uses.row]) & (years.of_papers[uses.row] <= last)
+    return sparse.csr_array((uses.data[within], (uses.row[within], uses.col[within])), uses.shape)
+
+
+def _publishers(dataset: Dataset, terms: Terms, names: pl.Series, held: sparse.csr_array) -> pl.Series:
+    """Return the publisher that each burst is bound to. Authors may long have used a word that a publisher now adds."""
+    numbers = pl.int_range(len(names), eager=True).cast(pl.String)
+    both = Terms(pl.concat(["term " + terms.names, numbers]), sparse.hstack([terms.incidence, held], format="csr"))
+    bound = publisher_bound(dataset, both)
+    of_term, of_burst = (
+        each.replace_strict(bound["node"], bound["publisher"], default=None, return_dtype=pl.String)
+        for each in ("term " + names, numbers)
+    )
+    return of_term.fill_null(of_burst)
+
+
+def _notes(dataset: Dataset, table: pl.DataFrame, held: sparse.csr_array, n_terms: int) -> list[Note]:
+    def note(text: str, bursts: pl.DataFrame) -> Note:
+        return Note(text, "term_bursts", dataset.names.filter(held[:, bursts["burst"].to_numpy()].sum(axis=1) > 0))
+
+    def described(bursts: pl.DataFrame) -> str:
+        rows = bursts.select("term", "first_year", "last_year", "share", "share_otherwise").rows()
+        parts = [
+            f"{quoted(term)} in {span(first, last)} ({percent(share)}{'' if place else ' of the papers'}, against "
+            f"{percent(otherwise)}{'' if place else ' in other years'})"
+            for place, (term, first, last, share, otherwise) in enumerate(rows)
+        ]
+        return listing(parts, None)
+
+    clear = table.filter("beyond_chance")
+    if not len(clear):
+        return [Note(f"Of {counted(n_terms, 'recurring terms')}, none has a burst beyond chance.", "bursts")]
+    own, bound = clear.filter(pl.col("publisher_bound").is_null()), clear.drop_nulls("publisher_bound")
+    notes = []
+    for ongoing, kind in ((False, "past"), (True, "ongoing")):
+        if len(bursts := own.filter(ongoing=ongoing).head(NAMED)):
+            start = f"The strongest {kind} bursts are" if len(bursts) > 1 else f"The one clear {kind} burst is"
+            notes.append(note(f"{start} {described(bursts)}.", bursts))
+    if len(bound):
+        named = listing([quoted(term) for term in bound["term"].unique(maintain_order=True)])
+        text = f"For {named}, a burst may reflect indexing and not research: nearly all its papers have one publisher."
+        notes.append(note(text, bound))
+    return notes
+
+
+def _draw(bursts: pl.DataFrame) -> Figure:
+    figure, axes = new_figure(width=WIDTH, height=0.9 + 0.19 * len(bursts))
+    bursts = bursts.with_row_index().with_columns(length=pl.col("last_year") - pl.col("first_year") + 1)
+    is_bound, is_clear = pl.col("publisher_bound").is_not_null(), pl.col("beyond_chance")
+    kinds = {
+        "Beyond chance": (is_clear & ~is_bound, {"color": BLUE}),
+        "Could be chance": (~is_clear & ~is_bound, {"color": PALE, "alpha": 0.5}),
+        "From one publisher": (is_bound, {"color": "white", "edgecolor": GREY, "hatch": "////", "linewidth": 0.6}),
+    }
+    for label, (which, style) in kinds.items():
+        if len(some := bursts.filter(which)):
+            bars = axes.barh(some["index"], some["length"], 0.62, some["first_year"] - 0.5, label=label, **style)
+            axes.bar_label(bars, [f"{count:,}" for count in some["papers"]], size=7, padding=2, color="0.35")
+    name_rows(axes, bursts["term"], 44)
+    first, last = bursts["first_year"].to_numpy().min(), bursts["last_year"].to_numpy().max()
+    axes.set_xlim(first - 0.7, last + 0.6 + 0.05 * (last - first + 1))
+    year_axis(axes)
+    axes.grid(axis="y", color="0.92", linewidth=0.6)
+    figure.legend(frameon=False, fontsize=8, loc="outside lower right", ncols=3)
+    return figure

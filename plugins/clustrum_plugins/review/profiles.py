@@ -1,0 +1,87 @@
+"""Who and what leads each theme, and where the themes stand among one another."""
+
+from __future__ import annotations
+
+import numpy as np
+import polars as pl
+
+from clustrum import Findings, Note, Result, Undefined
+from clustrum.helpers import listing
+from clustrum_plugins.review.actors import actors_of, has, holdings
+from clustrum_plugins.review.themes import Themes, themes_of
+from clustrum_plugins.review.wording import quoted
+from clustrum_plugins.toolkit.strategic import draw_diagram, place_clusters
+from clustrum_plugins.toolkit.terms.terms import Terms, cited_works
+
+LEAST_MEMBERS, NAMED = 3, 2
+_QUADRANTS = {
+    "motor": "both cohesive and well linked to others (motor themes)",
+    "niche": "cohesive but apart (niche themes)",
+}
+_CAPTIONS = {
+    "theme_profiles": "Each theme's leading authors, sources, countries and cited works, with their papers in it.",
+    "theme_leaders": "The same, a row each. Share is of the theme's papers, and lift is that share over the corpus's.",
+    "theme_strategy": "Themes by their links to other themes (centrality, which grows with size) and within themselves "
+    "for each member (density), split at the medians. Areas follow their sizes. The quadrants have their customary "
+    "names, which say nothing of change in time.",
+}
+
+
+def profile_themes(result: Result, most: int) -> Findings:
+    """Return the `most` leaders of each kind for each theme, and the strategic diagram."""
+    dataset, themes = result.dataset, themes_of(result)
+    kinds = {kind: actors_of(dataset, kind) for kind in ("authors", "sources", "countries")}
+    kinds["cited_works"] = cited_works(dataset).terms if has(dataset, "references") else None
+    findings = Findings()
+    if found := {kind: _leaders(themes, terms, most) for kind, terms in kinds.items() if terms}:
+        findings = _tabulated(themes, found)
+    if lacking := [kind.replace("_", " ") for kind, terms in kinds.items() if not terms]:
+        warning = f"The themes' profiles have no {listing(lacking)}: export full records with their cited references."
+        findings |= Findings(warnings=[warning])
+    try:
+        findings |= _strategy(result, themes)
+    except Undefined as reason:
+        if not found:
+            raise
+        findings |= Findings(warnings=[f"No strategic diagram, as {reason}: export more records."])
+    return findings | Findings(captions={name: _CAPTIONS[name] for name in findings.tables})
+
+
+def _leaders(themes: Themes, terms: Terms, most: int) -> pl.DataFrame:
+    held = holdings(terms)
+    held = held.with_columns(theme=themes.of_papers[held["paper"].to_numpy()]).filter(pl.col("theme") >= 0)
+    table = held.group_by("theme", "term").len("papers").filter(pl.col("papers") > 1)
+    theme, term = table["theme"].to_numpy(), table["term"].to_numpy()
+    share = table["papers"] / np.bincount(themes.of_papers + 1)[theme + 1]
+    lift = share / (terms.frequency[term] / len(themes.of_papers))
+    table = table.with_columns(name=terms.names.gather(term), share=share.round(4), lift=lift.round(2))
+    table = table.sort("theme", "papers", "lift", "name", descending=[False, True, True, False])
+    return table.filter(pl.row_index().over("theme") < most).select("theme", "name", "papers", "share", "lift")
+
+
+def _tabulated(themes: Themes, found: dict[str, pl.DataFrame]) -> Findings:
+    sizes = np.bincount(themes.of_papers + 1, minlength=len(themes.names) + 1)[1:]
+    profiles = pl.DataFrame({"theme": np.arange(len(sizes)), "name": themes.names, "papers": sizes})
+    for kind, table in found.items():
+        listed = table.group_by("theme").agg(pl.format("{} ({})", "name", "papers").str.join("; ").alias(kind))
+        profiles = profiles.join(listed, "theme", "left", maintain_order="left")
+    leaders = pl.concat(table.insert_column(1, pl.lit(kind).alias("kind")) for kind, table in found.items())
+    tables = {"theme_profiles": profiles, "theme_leaders": leaders.sort("theme", maintain_order=True)}
+    return Findings(tables=tables)
+
+
+def _strategy(result: Result, themes: Themes) -> Findings:
+    table = place_clusters(result.graph, result.clustering, themes.names, LEAST_MEMBERS)
+    figure = draw_diagram(table, table["size"].to_numpy())
+    table = table.rename({"cluster": "theme", "label": "name"})
+    clauses = [
+        f"{listing([quoted(name) for name in names], NAMED)} {'are' if len(names) > 1 else 'is'} {meaning}"
+        for quadrant, meaning in _QUADRANTS.items()
+        if len(names := table.filter(quadrant=quadrant)["name"])
+    ]
+    named = table.filter(pl.col("quadrant").is_in(["motor", "niche"]))["theme"]
+    papers = result.dataset.names.filter(np.isin(themes.of_papers, named))
+    notes = [Note(f"In the strategic diagram, {'; '.join(clauses)}.", "theme_strategy", papers)]
+    return Findings(
+        tables={"theme_strategy": table}, figures={"theme_strategy": figure}, notes=notes * (len(table) > 3)
+    )
