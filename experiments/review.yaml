@@ -4,4 +4,4 @@ defaults:
   - themes
   - override /study: review
 
-analyses: [screening, description, themes, trends]
+analyses: [screening, description, themes, profiles, trends, bursts, periods]
