@@ -1,4 +1,4 @@
 # @package _global_
-# Every method that applies, at one number of clusters, ranked on held-out documents where there are any.
+# Every method that applies, each at its best granularity, ranked by a score that none of them maximises.
 defaults:
   - override /study: compare

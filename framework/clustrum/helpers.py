@@ -6,6 +6,7 @@ from clustrum.base.machine import require_memory
 from clustrum.base.words import counted, listing
 from clustrum.drawing.style import cluster_colour, font_families, new_figure, shorten, style_axes
 from clustrum.report.wording import views_used
+from clustrum.runs.flags import flags
 from clustrum.runs.job import varying
 from clustrum.store.spreadsheet import write_csv
 from clustrum.store.sweepfolder import run_names
@@ -20,6 +21,7 @@ __all__ = [
     "counted",
     "display_names",
     "expand_paths",
+    "flags",
     "font_families",
     "from_home",
     "labels_by_node",

@@ -17,6 +17,8 @@ class Score:
         reference labels, or the fit to the graph that was clustered.
     preference: among scores with the same evidence the highest ranks the runs. Above 0, it also leads in summaries.
     chance_corrected: it is 1 at best, and about 0 for random clusters, for one cluster and for singletons.
+    chance_level: the most that methods reach on data with no clusters, for a score that gives one cluster 0.
+        Well clear of 0, a giant cluster is no flaw.
     margin: the least difference that matters. One below 1% of the score never does.
     split: the analysis that parts the data for it by the seed, so that runs are compared seed by seed.
     confirmed_by: the score to report for a run that this one chose, from the other part of the split.
@@ -37,6 +39,7 @@ class Score:
     title: str = ""
     meaning: str = ""
     caveat: str = ""
+    chance_level: float | None = None
 
     @property
     def tier(self) -> tuple[int, bool]:

@@ -20,6 +20,7 @@ class Text(GraphBuilder):
 
     name = "text"
     reads = ("documents",)
+    vocabulary = ("fields",)
 
     fields: tuple[str, ...] = parameter(
         ("title", "keywords", "abstract"), help="The columns that hold the text. Title and keywords count twice."

@@ -35,6 +35,7 @@ class Chance(Analysis):
         graph, clustering = result.graph, result.clustering
         metrics = [each() for each in components("metric")] if result.job.metrics is None else result.job.metrics
         internal = [each for each in metrics if each.better and each.depends_on_graph and each.name in result.metrics]
+        internal = [each for each in internal if each.judged_as.chance_level is None]
         exact = {each.name: mean for each in internal if (mean := each.mean_by_chance(graph, clustering)) is not None}
         counts = {each: self.shuffles or _affordable(each, graph) for each in internal if each.name not in exact}
 

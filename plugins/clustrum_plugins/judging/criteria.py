@@ -9,6 +9,7 @@ from clustrum_plugins.judging.entries import DRAW, GIVEN, Entry, data_of, has_te
 
 DEGENERATE = {"giant", "singletons"}
 LEAST_RELATIVE_GAP = 0.01
+CLEAR_MARGINS = 20
 _PRAISE = {
     "unseen": "best predict the data that it had not seen",
     "labels": "agree best with the reference labels",
@@ -48,12 +49,17 @@ class Criterion:
         """Whether a degenerate result can win it only by being right."""
         return self.declared.evidence == "labels" and self.declared.chance_corrected
 
+    def bears_out(self, score: float | None) -> bool:
+        """Say whether a score is so far above that of one cluster that a giant cluster must be real."""
+        if self.declared.chance_level is None or score is None:
+            return False
+        return self.sign * score >= CLEAR_MARGINS * self.declared.margin
+
     def objections(self, entry: Entry) -> dict[str, str]:
         """Return those of an entry's flags that put it behind others, whatever its score."""
         is_unfair = entry.draws_on == "reference" or self.declared.evidence == "unseen"
-        return {
-            flag: why for flag, why in entry.flags.items() if (is_unfair if flag == GIVEN else not self.needs_no_guard)
-        }
+        is_guarded = not (self.needs_no_guard or self.bears_out(entry.mean(self.name)))
+        return {flag: why for flag, why in entry.flags.items() if (is_unfair if flag == GIVEN else is_guarded)}
 
     def handicap(self, entry: Entry) -> tuple[bool, int]:
         """Return what orders entries before their scores do: whether they are degenerate, and how many objections."""

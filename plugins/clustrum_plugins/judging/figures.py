@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -55,12 +55,20 @@ def by_granularity(ranking: Ranking) -> Findings:
     return Findings(figures={"granularity": figure}, captions={"granularity": caption})
 
 
-def pilot_figure(words: str, clusters: Sequence[int], scores: Sequence[float], k: int) -> Figure:
-    """Draw Leiden's score at each number of clusters tried, and mark the one chosen."""
-    figure, axes = _against_clusters(words, clusters)
-    axes.plot(clusters, scores, "o-", color=cluster_colour(0), label="leiden")
-    axes.axvline(k, color=cluster_colour(2), linestyle=":", label=f"chosen: {k:,}")
-    axes.legend(frameon=False, fontsize=9)
+def search_figure(words: str, score: str, trials: Sequence[dict[str, Any]]) -> Figure:
+    """Draw each method's score at the numbers of clusters that it tried, and mark the one chosen."""
+    figure, axes = _against_clusters(words, [trial["clusters"] for trial in trials])
+    for number, own in enumerate(grouped(trials, lambda trial: trial["method"])):
+        own.sort(key=lambda trial: trial["clusters"])
+        axes.plot(
+            [trial["clusters"] for trial in own],
+            [trial[score] for trial in own],
+            "o-",
+            markevery=[trial["chosen"] for trial in own],
+            color=cluster_colour(number),
+            label=shorten(own[0]["method"], LONGEST_NAME),
+        )
+    axes.legend(frameon=False, fontsize=9, loc="upper left", bbox_to_anchor=(1, 1))
     return figure
 
 

@@ -11,8 +11,8 @@ LEAST_FREQUENCY = 2  # in the training documents, for a term to be predicted
 _HALVINGS = 50
 
 
-def score_held_out(original: Original, share: float) -> tuple[float, int]:
-    """Return the gain of a run's method, and the number of held-out documents that it rests on."""
+def score_held_out(original: Original, share: float) -> tuple[float, int, np.ndarray]:
+    """Return the gain of a run's method, the number of held-out documents that it rests on, and the labels scored."""
     dataset, builder, seed = original.dataset, original.job.graph, original.job.seed
     if not hasattr(builder, "terms"):
         raise Undefined(f"graph={builder.name} does not list the terms of its field")
@@ -35,7 +35,8 @@ def score_held_out(original: Original, share: float) -> tuple[float, int]:
     term_of, vocabulary, unseen = graph.memo("held-out documents", prepare)
     labels = clustering.n_clusters + np.arange(len(terms))  # a term that the clustering lacks is alone
     labels[term_of[term_of >= 0]] = clustering.labels[term_of >= 0]
-    return held_out_gain(unseen, labels[vocabulary]), int(np.count_nonzero(np.diff(unseen.indptr) > 1))
+    documents = int(np.count_nonzero(np.diff(unseen.indptr) > 1))
+    return held_out_gain(unseen, labels[vocabulary]), documents, clustering.labels
 
 
 def held_out_gain(incidence: sparse.csr_array, labels: np.ndarray) -> float:
@@ -50,13 +51,13 @@ def held_out_gain(incidence: sparse.csr_array, labels: np.ndarray) -> float:
     weight = shares[document] * held.data  # times a number of partners, it is the weight of those pairs
     inside = np.bincount(held.indices, weight * (held.data - 1))
     volume = np.bincount(held.indices, weight * (np.diff(incidence.indptr)[document] - 1))
-    return _best_mixture(inside[inside > 0], volume[inside > 0])
+    inside, volume = inside[inside > 0], volume[inside > 0]
+    # The last entry is for the pairs between clusters.
+    return best_mixture(np.append(inside, max(0.0, 1 - inside.sum())), np.append(1 / volume - 1, -1))
 
 
-def _best_mixture(inside: np.ndarray, volume: np.ndarray) -> float:
-    """Maximise over t, the chance that a term's partner is drawn from its own cluster. The gain is concave in t."""
-    weights = np.append(inside, max(0.0, 1 - inside.sum()))
-    lifts = np.append(1 / volume - 1, -1)  # the last is for the pairs between clusters
+def best_mixture(weights: np.ndarray, lifts: np.ndarray) -> float:
+    """Maximise the weighted ln(1 + t lift) over t, the chance that a cluster supplies a draw. It is concave in t."""
     low, high = 0.0, 1.0
     for _ in range(_HALVINGS):
         t = (low + high) / 2

@@ -24,7 +24,7 @@ def leaderboard(ranking: Ranking) -> pl.DataFrame:
         is_scored = ranking.criterion and entry.by_seed(ranking.criterion.name)
         standing = "too few splits" if is_scored else "no score" if entry.runs else "failed"
         rows.append(_row(entry, None) | {"standing": standing})
-    second = _second_score(ranking)
+    second = second_score(ranking)
     for row, entry in zip(rows, ranking.in_order, strict=True):
         row |= {second: entry.mean(second)} if second else {}
         row["failed_jobs"] = len(entry.failed) or None
@@ -82,7 +82,7 @@ def _standing(entry: Entry, group: Group) -> str | None:
     return "behind" if entry in group.behind else None
 
 
-def _second_score(ranking: Ranking) -> str | None:
+def second_score(ranking: Ranking) -> str | None:
     """Return the score that confirms the ranking's, or else a leading one that means the same throughout each group."""
     if ranking.criterion is None:
         return None

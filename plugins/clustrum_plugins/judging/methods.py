@@ -32,11 +32,16 @@ def is_large(graph: Graph) -> bool:
     return len(graph) > LARGE_NODES or (graph.has("incidence") and graph.incidence.nnz > LARGE_INCIDENCE)
 
 
+def is_free(job: Job) -> bool:
+    """Say whether the job's method has a parameter for its granularity that the user has left open."""
+    granularity = job.clusterer.granularity
+    return granularity is not None and f"clusterer.{granularity.parameter}" not in job.typed
+
+
 def _steered(job: Job, clusterer: Clusterer) -> Job:
     """Return the job with this method, aimed at the job's number of clusters unless it cannot be or the user set it."""
-    granularity = clusterer.granularity
-    is_free = granularity and ("match_k" in job.typed or f"clusterer.{granularity.parameter}" not in job.typed)
-    return replace(job, clusterer=clusterer, match_k=job.match_k if is_free else None)
+    job = replace(job, clusterer=clusterer)
+    return job if is_free(job) or (clusterer.granularity and "match_k" in job.typed) else replace(job, match_k=None)
 
 
 def _wants_a_file(clusterer: Clusterer) -> bool:

@@ -71,6 +71,8 @@ class Group:
         first, criterion = self.ranked[0], self.criterion
         if criterion.name == HELD_OUT_GAIN:
             return self.score(first) * (first.mean("held_out_documents") or 0) < CHANCE_EVIDENCE
+        if (level := criterion.declared.chance_level) is not None:
+            return criterion.sign * (self.score(first) - level) <= 0
         if (random := first.mean(f"{criterion.name}_random")) is not None:
             return criterion.sign * (self.score(first) - random) <= criterion.declared.margin
         return criterion.declared.chance_corrected and self.score(first) < CHANCE_AGREEMENT
@@ -80,6 +82,7 @@ class Group:
         """Whether even the first is mostly one cluster or singletons, and no labels bear that out."""
         first = self.ranked[0]
         is_borne_out = self.criterion.needs_no_guard and self.score(first) >= BORNE_OUT
+        is_borne_out |= self.criterion.bears_out(self.score(first))
         return bool(first.flags.keys() & DEGENERATE) and not is_borne_out
 
     def ranks(self, entries: Sequence[Entry]) -> list[float]:

@@ -17,6 +17,7 @@ from clustrum_plugins.toolkit.terms.terms import cooccurrences
 
 # What a dataset keeps of its samples for the other jobs of a sweep: some hundreds of megabytes, or the latest alone.
 KEPT_CELLS, KEPT_ITEMS = 8_000_000, 400
+CELLS_A_DOCUMENT = 350
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Original:
     job: Job
     dataset: Dataset
     graph: Graph
-    clustering: Clustering
+    clustering: Clustering | None  # None for a trial that has not been run on the whole
 
     def rows_by_id(self) -> np.ndarray:
         """Return the documents' rows in an order that does not depend on the order of the records."""
@@ -47,6 +48,13 @@ class Original:
         graph = _reuse(kept, (drawn, self.graph.memo("identity", object)), build, _graph_cells)
         return recluster(replace(self.job, clusterer=self._clusterer_for(graph), seed=seed, match_k=None), graph)
 
+    def repeat_with(self, key: Hashable, alter: Callable[[], Dataset]) -> tuple[Graph, Clustering]:
+        """Build and cluster on an altered copy of all the documents, which `key` identifies."""
+        kept: dict[Hashable, tuple[Any, int]] = self.dataset.memo("samples", dict)
+        key = key, self.graph.memo("identity", object)
+        graph = _reuse(kept, key, lambda: build_graph(self.job.graph, alter()), _graph_cells)
+        return recluster(replace(self.job, clusterer=self._clusterer_for(graph), match_k=None), graph)
+
     def builder_for(self, share: float) -> GraphBuilder:
         """Return the builder, with its thresholds in proportion to a sample that has this share of the documents."""
         return self.job.graph.for_sample(share, self.dataset, self.graph)
@@ -57,7 +65,8 @@ class Original:
         if granularity is None:
             return clusterer
         name = granularity.parameter
-        value = self.clustering.metrics.get(granularity.found_as, clusterer.flat_values()[name])
+        found = {} if self.clustering is None else self.clustering.metrics
+        value = found.get(granularity.found_as, clusterer.flat_values()[name])
         if value is not None and granularity.coarsest is None:
             # A sample falls into more parts, each of which uses up a cluster of a method that follows the links.
             more_parts = _count_parts(sample, clusterer.uses) - _count_parts(self.graph, clusterer.uses)
@@ -103,8 +112,8 @@ def _dataset_cells(sample: Dataset) -> int:
 
 
 def _graph_cells(graph: Graph) -> int:
-    if not graph.has("incidence"):  # it may come to hold all its distances
-        return len(graph) ** 2
+    if not graph.has("incidence"):  # it holds its neighbours, and what each document says
+        return CELLS_A_DOCUMENT * len(graph)
     return graph.incidence.nnz + 4 * graph.weights.nnz
 
 

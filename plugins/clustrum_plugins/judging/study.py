@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -17,107 +18,129 @@ from clustrum import (
     UserError,
     announce,
     build_graph,
+    components,
     create,
     load_dataset,
     parameter,
 )
 from clustrum.helpers import listing
 from clustrum_plugins.judging.chance import Chance
-from clustrum_plugins.judging.criteria import Criterion, vocabulary_of
-from clustrum_plugins.judging.entries import grouped, without
-from clustrum_plugins.judging.holdout import HELD_OUT_GAIN
-from clustrum_plugins.judging.methods import is_large, methods_for
-from clustrum_plugins.judging.pilot import Choice, choose_k, criterion_for
+from clustrum_plugins.judging.criteria import Criterion
+from clustrum_plugins.judging.entries import DRAW, SEEDS, grouped, without
+from clustrum_plugins.judging.granularity import at_its_best, can_choose, criterion_for, metric_of
+from clustrum_plugins.judging.holdout import Holdout
+from clustrum_plugins.judging.methods import is_free, is_large, methods_for
 from clustrum_plugins.toolkit.job_order import in_fixed_order
-from clustrum_plugins.toolkit.wording import noted
 
-HELD_OUT_SHARE = 0.2
-SEEDS, SEEDS_IF_LARGE = 5, 3
+RUNS, RUNS_IF_LARGE = 5, 3
+TRIALS = "choice_of_k"
 _ALWAYS_SCORED = ("n_clusters", "largest_share", "singleton_share")
 
 
 @dataclass(frozen=True)
 class Compare(Study):
-    """Run every method that applies, at one number of clusters and with several seeds.
+    """Run every method that applies, each at its own best granularity and with several seeds.
 
-    Graphs of terms are ranked on held-out documents. Other data are ranked by their reference labels, or failing
-    those by the silhouette or modularity. The number of clusters is the one at which Leiden does best by that score,
-    or the number of reference classes; match_k=N sets it, and match_k=null leaves each method to itself. A list such
-    as clusterer=mcl,leiden limits the methods. Otherwise those that would take many minutes are left out, and named.
+    Records are ranked on held-out documents or words. Other data are ranked by their reference labels, at the number
+    of classes, or failing those by separation (points) or compression (graphs). match_k=N sets one number of clusters
+    for all, and match_k=null leaves each method at its defaults. A list such as clusterer=mcl,leiden limits the
+    methods. Otherwise those that would take many minutes are left out, and named.
     """
 
     name = "compare"
 
     seeds: int | None = parameter(None, minimum=1, maximum=1000, help="Runs of each method: 5, or 3 on a large graph.")
+    rank_by: str | None = parameter(None, before=None, help="The score that ranks; set by the command's rank_by.")
 
     def conduct(
         self, jobs: Sequence[Job], rng: np.random.Generator
     ) -> Generator[Sequence[Job], Sequence[Result], Findings]:
-        choices: dict[str, Choice] = {}
         series: list[list[Job]] = []  # for each method and setting, a job a seed
+        searches: dict[str, list[dict[str, Any]]] = {}  # the trials, by the score that they followed
         left_out: list[str] = []
-        for seeded in grouped(in_fixed_order(jobs), lambda job: without(job.params, "seed")):
-            graph = build_graph(seeded[0].graph, load_dataset(seeded[0].dataset))
-            criterion = criterion_for(seeded[0], graph)
-            job = _with_scores(seeded[0], graph, criterion)
-            if job.match_k is None and "match_k" not in job.typed:
-                # Weights and thresholds share one number, so that a sweep over them changes one thing at a time.
-                data = repr([job.dataset, vocabulary_of(job.params)])
-                if data not in choices:
-                    choices[data] = choose_k(job, graph, criterion)
-                    announce(choices[data].reason)
-                job = replace(job, match_k=(k := choices[data].k) and min(k, len(graph)))
+        for replicates in grouped(in_fixed_order(jobs), lambda job: without(job.params, *SEEDS)):
+            graph = _graph_of(replicates[0])
+            criterion = criterion_for(replicates[0], graph, self.rank_by)
+            job = _with_scores(replicates[0], graph, criterion)
+            is_open = job.match_k is None and "match_k" not in job.typed
+            # A search by the labels would flatter the score against them, so they give only their number of classes.
+            by_labels = is_open and criterion and criterion.declared.evidence == "labels" and graph.has("reference")
+            if by_labels:
+                job = replace(job, match_k=_classes(graph))
+                announce(f"The methods are compared at {job.match_k:,} clusters, the number of reference classes.")
+            guide = criterion if is_open and not by_labels and criterion and can_choose(criterion, job, graph) else None
+            if guide and guide.name not in searches:
+                announce(f"Each method enters at the granularity that gives its best {guide.words}.")
             methods, reasons = methods_for(job, graph)
             left_out += reasons
             for method in methods:
-                seeds = [each.seed for each in seeded] if len(seeded) > 1 else self._seeds(method, graph)
-                series.append([replace(method, seed=seed) for seed in seeds])
+                if guide and is_free(method):
+                    method, trials = at_its_best(method, graph, guide)
+                    searches.setdefault(guide.name, []).extend(trials)
+                series.append(self._repeats(method, replicates, graph, by_labels=bool(by_labels)))
         if not series:
             raise UserError(f"No method can run on these data. {' '.join(left_out)}")
 
         firsts = yield [each[0] for each in series]  # so that a method that fails, fails once
         if rest := [job for each, first in zip(series, firsts, strict=True) if first.finished for job in each[1:]]:
             yield rest
-        return _findings(list(choices.values())) | Findings(warnings=list(dict.fromkeys(left_out)))
+        return _findings(searches) | Findings(warnings=list(dict.fromkeys(left_out)))
+
+    def _repeats(self, method: Job, replicates: Sequence[Job], graph: Graph, *, by_labels: bool) -> list[Job]:
+        """Return the method's job for each draw of the data and each seed."""
+        jobs = []
+        for seeded in grouped(replicates, lambda job: job.params.get(DRAW)):
+            k = _classes(_graph_of(seeded[0])) if by_labels and method.match_k else method.match_k
+            seeds = [each.seed for each in seeded] if len(seeded) > 1 else self._seeds(method, graph)
+            jobs += [replace(method, dataset=seeded[0].dataset, seed=seed, match_k=k) for seed in seeds]
+        return jobs
 
     def _seeds(self, job: Job, graph: Graph) -> Sequence[int]:
         declared = (score for each in (*job.extras, *(job.analyses or ())) for score in each.declared_scores().values())
         if not job.clusterer.seeded and not any(score.split for score in declared):  # no seed would change anything
             return [job.seed]
-        return range(job.seed, job.seed + (self.seeds or (SEEDS_IF_LARGE if is_large(graph) else SEEDS)))
+        return range(job.seed, job.seed + (self.seeds or (RUNS_IF_LARGE if is_large(graph) else RUNS)))
 
     def methods_text(self, run: Sweep) -> str:
-        reasons = [text for name, text in run.record.captions.items() if name.startswith("choice_of_k")]
-        aims = sorted({aim for result in run.results if (aim := result.params.get("match_k"))})
-        if not aims:
-            return "Each method chose its own number of clusters."
-        text = f"Methods with a parameter for it aimed at {listing(f'{aim:,}' for aim in aims)} clusters"
-        for trial in noted(reasons, "where a trial with Leiden had its best (.+)[.]")[:1]:
-            text += f", the number at which a trial with the Leiden algorithm had its best {trial[1]}"
-        return f"{text}."
+        if aims := sorted({aim for result in run.results if (aim := result.params.get("match_k"))}):
+            return f"Methods with a parameter for it aimed at {listing(f'{aim:,}' for aim in aims)} clusters."
+        return run.record.captions.get(TRIALS, "Each method chose its own number of clusters.")
 
 
-def _with_scores(job: Job, graph: Graph, criterion: Criterion) -> Job:
+def _graph_of(job: Job) -> Graph:
+    return build_graph(job.graph, load_dataset(job.dataset))
+
+
+def _classes(graph: Graph) -> int:
+    return int(graph.classes.max()) + 1
+
+
+def _with_scores(job: Job, graph: Graph, criterion: Criterion | None) -> Job:
     """Make every run give the ranking score, and spare it the analyses that only describe a method."""
-    if criterion.name == HELD_OUT_GAIN:
-        asked = any(each.name == "holdout" for each in (*job.extras, *(job.analyses or ())))
-        job = job if asked else job.with_params({"holdout": HELD_OUT_SHARE})
-    elif job.metrics is None and (is_large(graph) or not create("metric", criterion.name).by_default(graph)):
-        job = replace(job, metrics=tuple(create("metric", name) for name in (*_ALWAYS_SCORED, criterion.name)))
+    metric = criterion and metric_of(criterion, job)
+    if criterion and criterion.name in Holdout.scores:
+        asked = any(isinstance(each, Holdout) for each in (*job.extras, *(job.analyses or ())))
+        job = job if asked else job.with_params({Holdout.name: Holdout().share})
+    elif job.metrics is None and metric and (is_large(graph) or not metric.by_default(graph)):
+        leading = (each() for each in components("metric") if each.judged_as.preference and not is_large(graph))
+        others = [each for each in leading if all(map(graph.has, each.needs)) and each.by_default(graph)]
+        job = replace(job, metrics=(*(create("metric", name) for name in _ALWAYS_SCORED), metric, *others))
     return replace(job, analyses=(Chance(),)) if job.analyses is None else job
 
 
-def _findings(choices: Sequence[Choice]) -> Findings:
-    """Return the pilots' tables. The study has no notes, so that the leaderboard's verdict leads the report."""
+def _findings(searches: dict[str, list[dict[str, Any]]]) -> Findings:
+    """Return the searches' tables. The study has no notes, so that the leaderboard's verdict leads the report."""
     import polars as pl
 
-    from clustrum_plugins.judging.figures import pilot_figure
+    from clustrum_plugins.judging.figures import search_figure
 
     tables, figures, captions = {}, {}, {}
-    for number, choice in enumerate(choices, 1):
-        if choice.k and len(choice.trials) > 1:
-            name = "choice_of_k" + (f"_{number}" if number > 1 else "")
-            tables[name], captions[name] = pl.DataFrame(choice.trials), choice.reason
-            _, clusters, scores = (column.to_list() for column in tables[name])
-            figures[name] = pilot_figure(choice.score, clusters, scores, choice.k)
+    for number, score in enumerate((score for score in searches if searches[score]), 1):
+        name, words = TRIALS + (f"_{number}" if number > 1 else ""), Criterion.named(score).words
+        tables[name] = pl.DataFrame(searches[score], infer_schema_length=None)
+        figures[name] = search_figure(words, score, searches[score])
+        captions[name] = (
+            f"Each method with a parameter for its granularity ran at the value that gave its best {words} "
+            "in a search with seeds other than those that ranked the methods."
+        )
     return Findings(tables=tables, figures=figures, captions=captions)

@@ -8,7 +8,7 @@ from clustrum.helpers import counted, listing
 from clustrum_plugins.judging.criteria import DEGENERATE, Criterion, clusters_in, shown
 from clustrum_plugins.judging.entries import Entry, grouped, has_terms
 from clustrum_plugins.judging.holdout import HELD_OUT_GAIN
-from clustrum_plugins.judging.leaderboard import caption, chosen_run, leaderboard
+from clustrum_plugins.judging.leaderboard import caption, chosen_run, leaderboard, second_score
 from clustrum_plugins.judging.ranking import Group, Ranking
 
 NAMED_GROUPS = 4
@@ -28,7 +28,7 @@ def verdict(ranking: Ranking, *, leads: bool = True) -> Findings:
     else:
         (group,) = ranking.groups
         notes = [_headline(group), *_confirmation(group), *_margin(group), *_set_aside(group)]
-        notes += [*_missed(ranking), *_caveat(ranking)]
+        notes += [*_dissent(ranking), *_missed(ranking), *_caveat(ranking)]
     notes += [*_failures(ranking), *_unranked(ranking)]
     best = chosen_run(ranking.winner, ranking.criterion) if ranking.winner else None
     tables, captions = {"leaderboard": leaderboard(ranking)}, {"leaderboard": caption(ranking)}
@@ -57,9 +57,36 @@ def _headline(group: Group) -> str:
     else:
         among = "Of the sound results, its" if _outscoring(group) else "Its"
         text = f"Use {first.name}. {among} {clusters_in(chosen_run(first, criterion)):,} clusters {criterion.praise}."
+        text += _setting(first)
         text += f" It is level with {_names(group.level)}." if group.level else ""
         text += f" Its lead over {_names(lucky)} may be luck." if (lucky := group.close[len(group.level) :]) else ""
     return " ".join([text, *_flagged(group)])
+
+
+def _setting(entry: Entry) -> str:
+    """Give the granularity that the entry ran at, if neither its name nor the default does."""
+    if entry.clusterer is None or entry.clusterer.granularity is None or entry.params["match_k"]:
+        return ""
+    name = entry.clusterer.granularity.parameter
+    value = entry.clusterer.flat_values()[name]
+    is_known = value == entry.clusterer.declared(name).default or f"{name}=" in entry.name
+    return "" if is_known else f" It needs clusterer.{name}={value}."
+
+
+def _dissent(ranking: Ranking) -> Iterator[str]:
+    """Say so if the next score would advise other clusters. Against the labels, no score of fit has a say."""
+    group, first, name = ranking.groups[0], ranking.winner, second_score(ranking)
+    if first is None or name is None or group.criterion.declared.evidence == "labels":
+        return
+    other = Criterion.named(name)
+    means = {entry: mean for entry in (first, *group.contenders) if (mean := entry.mean(name)) is not None}
+    rival = max(means, key=lambda entry: other.sign * means[entry], default=first)
+    if first in means and rival not in group.level and other.matters(means[rival], means[first]):
+        clusters = counted(clusters_in(chosen_run(rival, group.criterion)), "clusters")
+        yield (
+            f"The scores disagree: {other.words} prefers {rival.name}, with {clusters} ({shown(means[rival])} against "
+            f"{shown(means[first])}). {other.declared.caveat}"
+        ).strip()
 
 
 def _flagged(group: Group) -> Iterator[str]:

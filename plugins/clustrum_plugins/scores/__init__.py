@@ -4,8 +4,21 @@ import clustrum
 from clustrum_plugins.scores.fit import Conductance, Modularity
 from clustrum_plugins.scores.reference import Ami, Ari, Nmi, Purity
 from clustrum_plugins.scores.sizes import LargestShare, NClusters, SingletonShare
+from clustrum_plugins.scores.structure import Compression, Separation
 
 
 @clustrum.hookimpl
 def clustrum_metrics() -> list[type[clustrum.Metric]]:
-    return [NClusters, LargestShare, SingletonShare, Modularity, Conductance, Purity, Ari, Nmi, Ami]
+    return [
+        NClusters,
+        LargestShare,
+        SingletonShare,
+        Modularity,
+        Conductance,
+        Compression,
+        Separation,
+        Purity,
+        Ari,
+        Nmi,
+        Ami,
+    ]

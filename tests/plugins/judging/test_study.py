@@ -1,9 +1,15 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from scipy import sparse
+from sklearn.datasets import make_circles
+from sklearn.metrics import adjusted_rand_score
 
 import clustrum
 from clustrum.runs.record import Record
+from clustrum_plugins.judging import granularity
+from clustrum_plugins.judging.search import Effort, Trial, search
 from clustrum_plugins.judging.study import Compare
 
 PLUGIN = """
@@ -47,7 +53,7 @@ def test_the_bare_command_compares_every_method_on_the_demo(call, tmp_path):
     assert f"Use {board['name'][0]}." in printed
     assert sweep.record.best == board["run"][0]
     assert board["ami"][0] > board["ami"].max() - 0.05  # the held-out score finds the planted topics without labels
-    assert any("Could not reach it: mst_knn" in note for note in sweep.record.notes)
+    assert board.filter(name="mcl")["largest_share"][0] < 0.5  # no other method's number is forced on it
 
 
 def test_a_strangers_method_joins_and_labels_rank_points(call, tmp_path):
@@ -58,20 +64,55 @@ def test_a_strangers_method_joins_and_labels_rank_points(call, tmp_path):
     assert "entropy" not in sweep.tables["leaderboard"]["name"]
 
 
-def test_the_pilot_finds_the_planted_number(planted, tmp_path):
+def test_the_search_finds_the_planted_number_on_splits_that_do_not_rank(planted, tmp_path, monkeypatch):
     planted((150,) * 6).write_parquet(tmp_path / "topics.parquet")
-    jobs, _ = planned({"dataset.files": [str(tmp_path / "topics.parquet")]})
-    assert {job.match_k for job in jobs} == {6, None}
-    assert {(job.params["holdout"], job.seed) for job in jobs} == {(0.2, seed) for seed in range(5)}
+    searched, score = set(), granularity._score
+    monkeypatch.setattr(granularity, "_score", lambda job, *rest: searched.add(job.seed) or score(job, *rest))
+    jobs, findings = planned({"dataset.files": [str(tmp_path / "topics.parquet")], "clusterer": "average_linkage"})
+    assert {(job.clusterer.k, job.params["holdout"], job.seed) for job in jobs} == {(6, 0.2, seed) for seed in range(5)}
+    assert findings.tables["choice_of_k"].filter("chosen")["clusters"].to_list() == [6]
+    assert min(searched) > 1000
 
 
-def test_points_without_labels_get_their_number_from_the_silhouette(tmp_path, rng):
-    points = rng.normal(size=(300, 2)) + 15 * rng.integers(3, size=(300, 1))
-    (tmp_path / "points.csv").write_text("x,y\n" + "".join(f"{x},{y}\n" for x, y in points))
-    jobs, findings = planned({"dataset": "points", "dataset.files": [str(tmp_path / "points.csv")]})
-    assert jobs[0].match_k == 3
-    assert "silhouette" in findings.captions["choice_of_k"]
-    assert [job.seed for job in jobs if job.clusterer.name == "mcl"] == [0]  # nothing in it is random
+@pytest.mark.parametrize("peak", [2, 7, 31, 140])
+def test_the_search_climbs_to_any_peak_in_few_trials(peak):
+    def attempt(k):
+        return Trial(k or 20, -abs(np.log((k or 20) / peak)))
+
+    best, trials = search(clustrum.create("clusterer", "walktrap"), 1000, attempt, Effort(3, 8))
+    assert best == peak
+    assert len(trials) < 25
+
+
+def advice(data, folder, **settings):
+    methods = ["leiden", "average_linkage"]
+    return clustrum.sweep(data, study="compare", clusterer=methods, out=folder, report=False, **settings)
+
+
+def test_rings_are_advised_as_rings_and_the_silhouette_dissents(tmp_path):
+    points, rings = make_circles(300, noise=0.05, factor=0.5, random_state=0)
+    sweep = advice(points, tmp_path, dataset="points")
+    assert adjusted_rand_score(rings, sweep.best.clustering.labels) == 1
+    assert f"It needs clusterer.resolution={sweep.best.params['clusterer.resolution']}." in sweep.record.notes[0]
+    assert any(note.startswith("The scores disagree: silhouette") for note in sweep.record.notes)
+    assert sum(run.params["clusterer"] == "average_linkage" for run in sweep.results) == 1  # nothing in it is random
+
+
+def test_a_giant_cluster_is_advised_if_a_gap_bears_it_out(tmp_path, rng):
+    points = rng.normal(size=(200, 2)) + 12 * (np.arange(200) >= 170)[:, None]
+    assert advice(points, tmp_path, dataset="points").best.clustering.sizes.tolist() == [170, 30]
+
+
+def test_no_advice_is_given_on_data_without_clusters(tmp_path, rng):
+    random_graph = clustrum.Dataset(edges=sparse.coo_array(np.triu(rng.random((200, 200)) < 0.04, 1) * 1.0))
+    for sweep in advice(rng.random((300, 2)), tmp_path / "a", dataset="points"), advice(random_graph, tmp_path / "b"):
+        assert sweep.best is None
+        assert sweep.record.notes[0].startswith("No run")
+
+
+def test_each_draw_of_the_data_is_compared_and_they_make_one_row(tmp_path):
+    sweep = advice(None, tmp_path, dataset="blobs", params={"dataset.seed": [0, 1], "study.seeds": 1})
+    assert (len(sweep.results), len(sweep.tables["leaderboard"])) == (4, 2)
 
 
 @pytest.mark.parametrize(
@@ -80,6 +121,8 @@ def test_points_without_labels_get_their_number_from_the_silhouette(tmp_path, rn
         ({"clusterer": "mcl", "match_k": 5}, "clusterer", {"mcl"}),
         ({"match_k": 5}, "match_k", {5, None}),
         ({"match_k": None}, "match_k", {None}),
+        ({"match_k": None}, "clusterer.resolution", {1, None}),
+        ({"clusterer": "mcl", "clusterer.inflation": 9.0}, "clusterer.inflation", {9}),
         ({"match_k": 5, "holdout": 0.4}, "holdout", {0.4}),
         ({"holdout": None}, "holdout", {None}),
         ({"match_k": 5, "seed": 10}, "seed", {10, 11, 12, 13, 14}),

@@ -1,0 +1,96 @@
+"""Choosing the score of a comparison, and the granularity at which each method enters it."""
+
+from contextlib import suppress
+from dataclasses import replace
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from clustrum import Clustering, Graph, Job, Undefined, UserError, components, load_dataset, progress, recluster
+from clustrum.helpers import flags
+from clustrum_plugins.judging.criteria import DEGENERATE, Criterion, criteria
+from clustrum_plugins.judging.holdout import Holdout
+from clustrum_plugins.judging.methods import is_large
+from clustrum_plugins.judging.search import Effort, Trial, search
+
+SPLITS = 2
+SEED_OFFSET = 1_000_003  # the search has seeds and splits of its own, so that it tunes nothing to those that rank
+# A held-out score has one broad peak and is dear. A score of fit may have several peaks.
+THOROUGH, BRISK, SPARING = Effort(3, 6), Effort(2, 2), Effort(1, 1)
+
+
+def criterion_for(job: Job, graph: Graph, rank_by: str | None) -> Criterion | None:
+    """Return the score named, or else the fairest that these data allow among results of any number of clusters."""
+    if rank_by:
+        return Criterion.named(rank_by)
+    return next((each for each in criteria() if each.declared.preference and can_choose(each, job, graph)), None)
+
+
+def can_choose(criterion: Criterion, job: Job, graph: Graph) -> bool:
+    """Say whether a score is defined on these data, and can tell a good number of clusters from a bad one."""
+    if criterion.name in Holdout.scores:
+        is_declined = Holdout.name in job.typed and Holdout.name not in job.params
+        return not is_declined and Holdout.suits(job, graph)
+    metric = metric_of(criterion, job)
+    if metric is None or criterion.declared.depends_on_count:
+        return False
+    if not all(need == job.dataset.holds or graph.has(need) for need in metric.needs):
+        return False
+    if metric.uses == "distances" and job.dataset.holds not in ("vectors", "distances"):  # they are only derived
+        return False
+    if criterion.declared.evidence == "labels":
+        return bool(1 < graph.classes.max() + 1 < np.count_nonzero(graph.classes >= 0))
+    with suppress(Undefined):
+        metric.score(graph, Clustering(np.arange(len(graph)) % 2))
+        return True
+    return False
+
+
+def metric_of(criterion: Criterion, job: Job) -> Any:
+    """Return the metric that gives a score, with the job's settings; None if an analysis gives it."""
+    known = (*(job.metrics or ()), *(each() for each in components("metric")))
+    return next((each for each in known if each.name == criterion.name), None)
+
+
+def at_its_best(job: Job, graph: Graph, criterion: Criterion) -> tuple[Job, list[dict[str, Any]]]:
+    """Return the job with its method at the granularity that scores best, and a row for each trial."""
+    granularity = job.clusterer.granularity
+    assert granularity is not None
+    name, is_count = granularity.parameter, granularity.coarsest is None
+    is_split = criterion.name in Holdout.scores
+    seeds = [job.seed + SEED_OFFSET + turn for turn in range(SPLITS if is_split and not is_large(graph) else 1)]
+
+    def attempt(value: Any) -> Trial | None:
+        progress(f"Finding the best granularity of {job.clusterer.name}: {name} = {value or 'its own'}")
+        with suppress(Undefined, UserError):  # a method that cannot run at all says why in its own job
+            clusterer = job.clusterer.with_values(**{name: value})
+            if is_count and not clusterer.is_affordable(graph, value):
+                return None
+            scored = [_score(replace(job, clusterer=clusterer, seed=seed), graph, criterion) for seed in seeds]
+            score = fmean(score for score, _ in scored)
+            flaws = {flag for _, found in scored for flag in flags(graph, found)} & DEGENERATE
+            clusters = fmean(found.n_clusters for _, found in scored)
+            return Trial(clusters, score, frozenset(() if criterion.bears_out(criterion.sign * score) else flaws))
+        return None
+
+    effort = SPARING if is_split and is_large(graph) else BRISK if is_split or is_large(graph) else THOROUGH
+    best, trials = search(job.clusterer, len(graph), attempt, effort)
+    rows = [
+        {"method": job.clusterer.name, "parameter": name, "value": value and float(value), "clusters": trial.clusters}
+        | {criterion.name: criterion.sign * trial.score, "chosen": value == best}
+        for value, trial in sorted(trials.items(), key=lambda item: item[1].clusters)
+    ]
+    return job.with_params({f"clusterer.{name}": best}), rows
+
+
+def _score(job: Job, graph: Graph, criterion: Criterion) -> tuple[float, Clustering]:
+    """Return the score, signed so that higher is better, and the clusters that earned it."""
+    if criterion.name not in Holdout.scores:
+        _, clustering = recluster(job, graph)
+        return criterion.sign * metric_of(criterion, job).score(graph, clustering), clustering
+    from clustrum_plugins.judging.resampling import Original
+
+    holdout = next((each for each in (*job.extras, *(job.analyses or ())) if isinstance(each, Holdout)), Holdout())
+    gain, _, labels = holdout.test(Original(job, load_dataset(job.dataset), graph, None))
+    return gain, Clustering(labels)
