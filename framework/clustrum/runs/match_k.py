@@ -8,6 +8,7 @@ from clustrum.plugin.kinds import Clusterer
 from clustrum.values.clustering import Clustering
 
 MAX_TRIALS = 14
+TRIALS_BEFORE_THE_END = 4  # all on one side of k, after which the end of the range shows whether k can be reached
 
 
 def match_k(clusterer: Clusterer, k: int, cluster: Callable[[Clusterer], Clustering]) -> tuple[float, Clustering]:
@@ -26,6 +27,7 @@ def match_k(clusterer: Clusterer, k: int, cluster: Callable[[Clusterer], Cluster
     value = clusterer.flat_values()[name]
     if value is None or not min(coarse, fine) <= value <= max(coarse, fine):
         value = _middle(coarse, fine, whole)
+    ends = coarse, fine
     best: tuple[float, Clustering] | None = None
     tried: set[float] = set()
     while value not in tried and len(tried) < MAX_TRIALS:
@@ -39,6 +41,12 @@ def match_k(clusterer: Clusterer, k: int, cluster: Callable[[Clusterer], Cluster
         coarse, fine = (value + step, fine) if clustering.n_clusters < k else (coarse, value - step)
         if (fine - coarse) * step < 0:
             break
+        end = coarse if clustering.n_clusters > k else fine
+        if len(tried) == TRIALS_BEFORE_THE_END and end in ends and end not in tried:
+            # Otherwise ten more trials would creep up to that end, which is where many methods are slowest.
+            utmost = cluster(clusterer.with_values(**{name: end}))
+            if (utmost.n_clusters - k) * (clustering.n_clusters - k) > 0:
+                return min(best, (end, utmost), key=lambda trial: abs(trial[1].n_clusters - k))
         value = _middle(coarse, fine, whole)
     assert best is not None
     return best
