@@ -237,7 +237,7 @@ class Walktrap(IgraphClusterer):
     steps: int = parameter(4, minimum=1, maximum=100, help="The length of the walks; 3 to 8 are worth trying.")
 
     def is_affordable(self, graph: Graph, k: int | None) -> bool:
-        return len(graph) <= 20_000 and len(graph) * graph.weights.nnz / 2 <= 1e9
+        return len(graph) <= 20_000 and len(graph) * graph.weights.nnz / 2 <= 2e8
 
     def check_size(self, graph: Graph) -> None:
         from scipy.sparse.csgraph import connected_components

@@ -14,10 +14,10 @@ from clustrum_plugins.judging.holdout import Holdout
 from clustrum_plugins.judging.methods import is_large
 from clustrum_plugins.judging.search import Effort, Trial, search
 
-SPLITS = 2
+REPEATS = 2
 SEED_OFFSET = 1_000_003  # the search has seeds and splits of its own, so that it tunes nothing to those that rank
 # A held-out score has one broad peak and is dear. A score of fit may have several peaks.
-THOROUGH, BRISK, SPARING = Effort(3, 6), Effort(2, 2), Effort(1, 1)
+THOROUGH, BRISK, SPARING = Effort(16, 3, 6), Effort(10, 2, 2), Effort(4, 1, 2)
 
 
 def criterion_for(job: Job, graph: Graph, rank_by: str | None) -> Criterion | None:
@@ -59,7 +59,8 @@ def at_its_best(job: Job, graph: Graph, criterion: Criterion) -> tuple[Job, list
     assert granularity is not None
     name, is_count = granularity.parameter, granularity.coarsest is None
     is_split = criterion.name in Holdout.scores
-    seeds = [job.seed + SEED_OFFSET + turn for turn in range(SPLITS if is_split and not is_large(graph) else 1)]
+    is_repeated = (is_split or job.clusterer.seeded) and not is_large(graph)
+    seeds = [job.seed + SEED_OFFSET + turn for turn in range(REPEATS if is_repeated else 1)]
 
     def attempt(value: Any) -> Trial | None:
         progress(f"Finding the best granularity of {job.clusterer.name}: {name} = {value or 'its own'}")
@@ -74,7 +75,7 @@ def at_its_best(job: Job, graph: Graph, criterion: Criterion) -> tuple[Job, list
             return Trial(clusters, score, frozenset(() if criterion.bears_out(criterion.sign * score) else flaws))
         return None
 
-    effort = SPARING if is_split and is_large(graph) else BRISK if is_split or is_large(graph) else THOROUGH
+    effort = (THOROUGH, BRISK, SPARING)[is_split + is_large(graph)]
     best, trials = search(job.clusterer, len(graph), attempt, effort)
     rows = [
         {"method": job.clusterer.name, "parameter": name, "value": value and float(value), "clusters": trial.clusters}

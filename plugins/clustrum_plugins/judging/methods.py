@@ -5,7 +5,7 @@ from dataclasses import replace
 from clustrum import Clusterer, Graph, Job, components
 from clustrum_plugins.toolkit.job_order import default_method
 
-LARGE_NODES, LARGE_INCIDENCE = 5_000, 1_000_000
+LARGE_NODES, LARGE_INCIDENCE = 5_000, 100_000
 
 
 def methods_for(job: Job, graph: Graph) -> tuple[list[Job], list[str]]:

@@ -72,7 +72,7 @@ class Group:
         if criterion.name == HELD_OUT_GAIN:
             return self.score(first) * (first.mean("held_out_documents") or 0) < CHANCE_EVIDENCE
         if (level := criterion.declared.chance_level) is not None:
-            return criterion.sign * (self.score(first) - level) <= 0
+            return all(criterion.sign * (score - level) <= 0 for score in first.by_seed(criterion.name).values())
         if (random := first.mean(f"{criterion.name}_random")) is not None:
             return criterion.sign * (self.score(first) - random) <= criterion.declared.margin
         return criterion.declared.chance_corrected and self.score(first) < CHANCE_AGREEMENT

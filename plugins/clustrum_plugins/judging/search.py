@@ -26,8 +26,9 @@ class Trial:
 
 @dataclass(frozen=True)
 class Effort:
-    """patience: the falls in a row that end a walk. refinements: the trials that then narrow down the best."""
+    """steps: the most of a walk. patience: the falls in a row that end it. refinements: the trials near the best."""
 
+    steps: int
     patience: int
     refinements: int
 
@@ -52,7 +53,7 @@ def search(
 
     start = scale.within(own if own is not None else first.clusters if scale.counts else scale.middle(*scale.ends))
     for end in scale.ends:
-        _walk(scale, start, end, trial, effort.patience)
+        _walk(scale, start, end, trial, effort)
     for _ in range(effort.refinements):
         if (value := _between(scale, tried)) is None:
             break
@@ -86,8 +87,11 @@ class _Scale:
     def middle(self, one: float, other: float) -> float:
         return self._at((self._place(one) + self._place(other)) / 2)
 
+    def span(self, one: float, other: float) -> float:
+        return self._place(other) - self._place(one)
+
     def towards(self, value: float, end: float) -> float:
-        step = math.copysign(self._place(self.ends[0]) - self._place(self.ends[1]), end - value) / STEPS
+        step = math.copysign(self.span(*self.ends), end - value) / STEPS
         if (moved := self._at(self._place(value) + step)) != value:
             return moved
         return self.within(value + math.copysign(1, step)) if self.whole else end
@@ -99,11 +103,13 @@ class _Scale:
         return self.within(math.exp(place) if min(self.ends) > 0 else math.sinh(place))
 
 
-def _walk(scale: _Scale, value: float, end: float, trial: Callable[[float], Trial | None], patience: int) -> None:
+def _walk(scale: _Scale, value: float, end: float, trial: Callable[[float], Trial | None], effort: Effort) -> None:
     """Step towards an end until the score keeps falling, or the clusters have degenerated as they will there."""
     is_coarsening = end == scale.ends[0]
     last, falls = trial(value), 0
-    while last and value != end and falls < patience:
+    for _ in range(effort.steps):
+        if last is None or value == end or falls == effort.patience:
+            return
         if last.clusters == 1 if is_coarsening else "singletons" in last.flaws:
             return
         value = scale.towards(value, end)
@@ -120,13 +126,13 @@ def _best(trials: dict[float | None, Trial]) -> list:
 
 
 def _between(scale: _Scale, tried: dict[float | None, Trial | None]) -> float | None:
-    """Return an untried value beside the best, where the number of clusters leaps most; None if it leaps nowhere."""
+    """Return a new value beside the best, in the widest leap of the number of clusters; None if it leaps nowhere."""
     trials = {value: each for value, each in tried.items() if each and value is not None}
     if not trials:
         return None
     values, best = sorted(trials), _best({**trials})
     leaps = {
-        scale.middle(one, other): abs(math.log(trials[one].clusters / trials[other].clusters))
+        scale.middle(one, other): abs(math.log(trials[one].clusters / trials[other].clusters) * scale.span(one, other))
         for one, other in pairwise(values)
         if one in best or other in best
     }

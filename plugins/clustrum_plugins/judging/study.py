@@ -57,7 +57,7 @@ class Compare(Study):
     ) -> Generator[Sequence[Job], Sequence[Result], Findings]:
         series: list[list[Job]] = []  # for each method and setting, a job a seed
         searches: dict[str, list[dict[str, Any]]] = {}  # the trials, by the score that they followed
-        left_out: list[str] = []
+        warnings: list[str] = []
         for replicates in grouped(in_fixed_order(jobs), lambda job: without(job.params, *SEEDS)):
             graph = _graph_of(replicates[0])
             criterion = criterion_for(replicates[0], graph, self.rank_by)
@@ -72,19 +72,20 @@ class Compare(Study):
             if guide and guide.name not in searches:
                 announce(f"Each method enters at the granularity that gives its best {guide.words}.")
             methods, reasons = methods_for(job, graph)
-            left_out += reasons
+            warnings += reasons
             for method in methods:
                 if guide and is_free(method):
                     method, trials = at_its_best(method, graph, guide)
+                    warnings += _cut_short(method, trials, graph, guide.name)
                     searches.setdefault(guide.name, []).extend(trials)
                 series.append(self._repeats(method, replicates, graph, by_labels=bool(by_labels)))
         if not series:
-            raise UserError(f"No method can run on these data. {' '.join(left_out)}")
+            raise UserError(f"No method can run on these data. {' '.join(warnings)}")
 
         firsts = yield [each[0] for each in series]  # so that a method that fails, fails once
         if rest := [job for each, first in zip(series, firsts, strict=True) if first.finished for job in each[1:]]:
             yield rest
-        return _findings(searches) | Findings(warnings=list(dict.fromkeys(left_out)))
+        return _findings(searches) | Findings(warnings=list(dict.fromkeys(warnings)))
 
     def _repeats(self, method: Job, replicates: Sequence[Job], graph: Graph, *, by_labels: bool) -> list[Job]:
         """Return the method's job for each draw of the data and each seed."""
@@ -113,6 +114,14 @@ def _graph_of(job: Job) -> Graph:
 
 def _classes(graph: Graph) -> int:
     return int(graph.classes.max()) + 1
+
+
+def _cut_short(job: Job, trials: Sequence[dict[str, Any]], graph: Graph, score: str) -> list[str]:
+    """Warn if the short search of a large graph ended while the method's score was still rising."""
+    if not is_large(graph) or len(trials) < 2 or not trials[-1]["chosen"] or trials[-1][score] == trials[-2][score]:
+        return []
+    key = f"clusterer.{trials[-1]['parameter']}"
+    return [f"{job.clusterer.name} did best at the finest {key} that was tried. A sweep over it may find better."]
 
 
 def _with_scores(job: Job, graph: Graph, criterion: Criterion | None) -> Job:

@@ -192,7 +192,7 @@ def test_every_clusterer_is_cited_and_described_in_prose(clusterer):
         (["experiment=subject_codes"], ["5 runs", "highest W-ratio", "ranked the settings by AMI"]),
         (["experiment=mst_knn"], ["MST-kNN algorithm (Inostroza-Ponta, 2008)"]),
         (["experiment=fris_tax", "study.population=3", "study.generations=1"], ["population 3", "50% of the labels"]),
-        (["experiment=compare", "clusterer=leiden,mcl", "study.seeds=2"], ["4 runs", "aimed at", "held-out gain"]),
+        (["experiment=compare", "clusterer=leiden,mcl", "study.seeds=2"], ["4 runs", "granularity", "held-out gain"]),
         (["-m", "graph.min_frequency=2,3,5000"], ["min frequency (2, 3 and 5000)", "1 failed"]),
     ],
     ids=lambda value: value[0],

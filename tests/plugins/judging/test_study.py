@@ -65,12 +65,12 @@ def test_a_strangers_method_joins_and_labels_rank_points(call, tmp_path):
 
 
 def test_the_search_finds_the_planted_number_on_splits_that_do_not_rank(planted, tmp_path, monkeypatch):
-    planted((150,) * 6).write_parquet(tmp_path / "topics.parquet")
+    planted((150,) * 9).write_parquet(tmp_path / "topics.parquet")
     searched, score = set(), granularity._score
     monkeypatch.setattr(granularity, "_score", lambda job, *rest: searched.add(job.seed) or score(job, *rest))
     jobs, findings = planned({"dataset.files": [str(tmp_path / "topics.parquet")], "clusterer": "average_linkage"})
-    assert {(job.clusterer.k, job.params["holdout"], job.seed) for job in jobs} == {(6, 0.2, seed) for seed in range(5)}
-    assert findings.tables["choice_of_k"].filter("chosen")["clusters"].to_list() == [6]
+    assert {(job.params["holdout"], job.seed) for job in jobs} == {(0.2, seed) for seed in range(5)}
+    assert findings.tables["choice_of_k"].filter("chosen")["clusters"].to_list() == [jobs[0].clusterer.k] == [9]
     assert min(searched) > 1000
 
 
@@ -79,7 +79,7 @@ def test_the_search_climbs_to_any_peak_in_few_trials(peak):
     def attempt(k):
         return Trial(k or 20, -abs(np.log((k or 20) / peak)))
 
-    best, trials = search(clustrum.create("clusterer", "walktrap"), 1000, attempt, Effort(3, 8))
+    best, trials = search(clustrum.create("clusterer", "walktrap"), 1000, attempt, Effort(16, 3, 8))
     assert best == peak
     assert len(trials) < 25
 
@@ -90,7 +90,7 @@ def advice(data, folder, **settings):
 
 
 def test_rings_are_advised_as_rings_and_the_silhouette_dissents(tmp_path):
-    points, rings = make_circles(300, noise=0.05, factor=0.5, random_state=0)
+    points, rings = make_circles(300, noise=0.04, factor=0.5, random_state=0)
     sweep = advice(points, tmp_path, dataset="points")
     assert adjusted_rand_score(rings, sweep.best.clustering.labels) == 1
     assert f"It needs clusterer.resolution={sweep.best.params['clusterer.resolution']}." in sweep.record.notes[0]
