@@ -63,8 +63,8 @@ def _people(documents: pl.DataFrame) -> Terms:
     named = named.explode("full", "short", empty_as_null=False, keep_nulls=False).drop_nulls()
     spellings = named["short"].value_counts().sort("short")
     one_spelling = same_people(spellings["short"], spellings["count"].cast(pl.Int32).to_numpy())
-    given = folded(pl.col("full").str.extract(r"^(?:[^,]*, *)?(\p{L}*)"))
-    is_spelt_out = (given.str.len_chars() > 1) & (_letters("full") != _letters("short"))
+    given = folded(named["full"].str.extract(r"^(?:[^,]*, *)?(\p{L}*)"))
+    is_spelt_out = (given.str.len_chars() > 1) & (_letters(named["full"]) != _letters(named["short"]))
     named = named.with_columns(
         short=pl.col("short").replace_strict(spellings["short"], one_spelling), given=pl.when(is_spelt_out).then(given)
     )
@@ -78,8 +78,8 @@ def _people(documents: pl.DataFrame) -> Terms:
     return column_terms(papers["name"].alias("person"))
 
 
-def _letters(column: str) -> pl.Expr:
-    return folded(pl.col(column)).str.replace_all(r"\P{L}", "")
+def _letters(names: pl.Series) -> pl.Series:
+    return folded(names).str.replace_all(r"\P{L}", "")
 
 
 def holdings(terms: Terms) -> pl.DataFrame:

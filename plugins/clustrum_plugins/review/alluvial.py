@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -47,7 +48,13 @@ def draw_alluvial(periods: pl.Series, clusters: pl.DataFrame, links: pl.DataFram
         fills.append(to_rgba(colours[key], 0.38))
         letters = 24 if row["name"].isupper() else 29
         lines = textwrap.wrap(shorten(row["name"], 90), letters, max_lines=int(heights[key] / 0.13), placeholder="…")
-        style = {"ha": "center", "va": "center", "size": 7, "family": font_families(), "parse_math": False}
+        style: dict[str, Any] = {
+            "ha": "center",
+            "va": "center",
+            "size": 7,
+            "family": font_families(),
+            "parse_math": False,
+        }
         axes.text(left + BLOCK / 2, (top + bottom) / 2, "\n".join(lines), **style)
 
     along = np.linspace(0, 1, 24)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.special import bdtrc
 
 from clustrum import Dataset, Findings, Note, Result, Undefined
-from clustrum.helpers import Integers, counted, listing, new_figure
+from clustrum.helpers import counted, listing, new_figure
 from clustrum_plugins.review.charts import BLUE, GREY, PALE, WIDTH, name_rows, year_axis
 from clustrum_plugins.review.kleinberg import burst_states, gains, runs_of
 from clustrum_plugins.review.shares import false_discovery_rates
@@ -64,7 +64,7 @@ def find_bursts(
 
 
 def _bursts(
-    names: pl.Series, counts: Integers, totals: Integers, years: Integers, ratio: float, gamma: float
+    names: pl.Series, counts: np.ndarray, totals: np.ndarray, years: np.ndarray, ratio: float, gamma: float
 ) -> pl.DataFrame:
     gain = gains(counts, totals, ratio)
     term, start, stop = runs_of(burst_states(gain, gamma))
@@ -144,7 +144,7 @@ def _draw(bursts: pl.DataFrame) -> Figure:
     figure, axes = new_figure(width=WIDTH, height=0.9 + 0.19 * len(bursts))
     bursts = bursts.with_row_index().with_columns(length=pl.col("last_year") - pl.col("first_year") + 1)
     is_bound, is_clear = pl.col("publisher_bound").is_not_null(), pl.col("beyond_chance")
-    kinds = {
+    kinds: dict[str, tuple[pl.Expr, dict[str, Any]]] = {
         "Beyond chance": (is_clear & ~is_bound, {"color": BLUE}),
         "Could be chance": (~is_clear & ~is_bound, {"color": PALE, "alpha": 0.5}),
         "From one publisher": (is_bound, {"color": "white", "edgecolor": GREY, "hatch": "////", "linewidth": 0.6}),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numpy as np
 import polars as pl
 
 from clustrum import Dataset, Findings, Note
@@ -22,7 +23,7 @@ def most_cited(dataset: Dataset) -> Findings:
     if papers["citations"].count():
         findings |= Findings(notes=_by_citations(papers))
     else:
-        findings |= Findings(warnings=["No citation counts or h-indices: export the times cited, which PubMed lacks."])
+        findings |= Findings(warnings=["No citation counts or h-indices: export from a database that counts them."])
     if has(dataset, "references") and len(cited_works(dataset).table):
         local = local_citations(dataset)["cited"].value_counts(name="local_citations")
         papers = papers.join(local, left_on="id", right_on="cited", how="left", maintain_order="left")
@@ -77,13 +78,13 @@ def _named(paper: dict) -> str:
 
 def _by_citations(papers: pl.DataFrame) -> list[Note]:
     cited = papers.drop_nulls("citations").sort("citations", descending=True, maintain_order=True)
-    counts, first = cited["citations"], cited.row(0, named=True)
+    counts, first = cited["citations"].to_numpy(), cited.row(0, named=True)
     if not first["citations"]:
         return []
+    uncited = f", and {percent(np.mean(counts == 0))} not at all" if counts[-1] == 0 else ""
     text = (
-        f"The papers were cited {counts.mean():,.1f} times on average (median {counts.median():,g}), and "
-        f"{percent((counts == 0).sum() / len(counts))} not at all. The most cited is {_named(first)}, with "
-        f"{counted(first['citations'], 'citations')}."
+        f"The papers were cited {counts.mean():,.1f} times on average (median {np.median(counts):,g}){uncited}. "
+        f"The most cited is {_named(first)}, with {counted(first['citations'], 'citations')}."
     )
     ids = [first["id"]]
     comparable = cited.filter(pl.len().over("year") >= LEAST_IN_YEAR, pl.col("citations") >= LEAST_CITATIONS)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 
@@ -15,8 +17,11 @@ from clustrum_plugins.review.years import Years, known_years, span, years_of
 from clustrum_plugins.toolkit.terms.terms import Terms, cited_works, column_terms
 
 DRAWN, NAMED = 15, 3
+RECENT = 5  # years
 PAST_PEAK = 0.9  # of the peak's papers
 PATCHY = 0.8  # of the papers, below which a field's coverage is mentioned
+_WITH_ARTICLE = r"^(?:United|Netherlands|Philippines)"
+_IN_FULL = r"\p{L}{3}\W+\p{L}{3}|\p{Ll}\W+\p{Lu}\p{Ll}|\d|\p{Lo}"  # not a family name with initials
 _ADDRESSES = "export the authors' addresses (Web of Science's 'Full Record', or Scopus's 'Affiliations')"
 _TO_EXPORT = {
     "sources": "export the titles of the journals",
@@ -51,11 +56,13 @@ def describe(dataset: Dataset, last_year: int | None) -> Findings:
     return Findings(tables=main, captions={"main_figures": "The corpus in figures."}) | findings
 
 
-def _growth(years: Years) -> float | None:
-    """Return the compound annual growth from the first year to the last complete one."""
-    kept = years.is_complete & (years.papers > 0)
+def _growth(years: Years, since: int = 0) -> tuple[str, float] | None:
+    """Return the complete years from `since` on, and the compound annual growth from the first to the last."""
+    kept = years.is_complete & (years.papers > 0) & (years.all >= since)
     each, papers = years.all[kept], years.papers[kept]
-    return float((papers[-1] / papers[0]) ** (1 / (each[-1] - each[0])) - 1) if len(each) > 1 else None
+    if len(each) < 2:
+        return None
+    return span(each[0], each[-1]), float((papers[-1] / papers[0]) ** (1 / (each[-1] - each[0])) - 1)
 
 
 def _output(dataset: Dataset, years: Years) -> Findings:
@@ -93,10 +100,10 @@ def _course(years: Years) -> str:
     start, end = f"{counted(int(papers[0]), 'papers')} in {each[0]}", f"{papers[-1]:,} in {each[-1]}"
     if papers[-1] < PAST_PEAK * papers[peak] and peak:
         return f"Output went from {start} to a peak of {papers[peak]:,} in {each[peak]}, and stood at {end}."
-    recent = each[np.searchsorted(np.cumsum(papers), papers.sum() / 2)]
+    recent = years.all[np.searchsorted(np.cumsum(years.papers), years.papers.sum() / 2)]
     return (
-        f"Output went from {start} to {end}, a compound {'growth' if growth >= 0 else 'decline'} of "
-        f"{abs(growth):.1%} a year, and half of the papers date from {recent} or later."
+        f"Output went from {start} to {end}, a compound {'growth' if growth[1] >= 0 else 'decline'} of "
+        f"{abs(growth[1]):.1%} a year, and half of the papers date from {recent} or later."
     )
 
 
@@ -113,20 +120,26 @@ def _actors(dataset: Dataset, kind: str) -> Findings:
         figures[kind] = charts.leaders(table.head(DRAWN), {"papers": ""})
     first = table.head(NAMED).filter(pl.col("papers") > 1)
     notes = [Note(_about(kind, terms, table, first), kind, papers_with(dataset, terms, first["name"]))]
-    patchy = f"Only {terms.covered:,} of the {len(dataset):,} papers count in the table of {kind}: {_TO_EXPORT[kind]}."
+    warnings = []
+    if terms.covered < PATCHY * len(dataset):
+        share = f"{terms.covered:,} of the {len(dataset):,} papers"
+        warnings.append(f"Only {share} count in the table of {kind}: {_TO_EXPORT[kind]}.")
+    if kind == "authors" and 2 * terms.names.str.contains(_IN_FULL).sum() < len(terms):
+        warnings.append("Most authors have only initials, so a leading name may be several people: export full names.")
     return Findings(
         tables={kind: table},
         figures=figures,
         captions={kind: _CAPTIONS[kind]},
         notes=notes if len(first) else [],
-        warnings=[patchy] if terms.covered < PATCHY * len(dataset) else [],
+        warnings=warnings,
     )
 
 
 def _about(kind: str, terms: Terms, table: pl.DataFrame, first: pl.DataFrame) -> str:
     if not len(first):
         return ""
-    named, count = with_counts(first.select("name", "papers").rows(), "papers"), f"{len(table):,}"
+    names = first["name"].str.replace(_WITH_ARTICLE, "the $0") if kind == "countries" else first["name"]
+    named, count = with_counts(zip(names, first["papers"], strict=True), "papers"), f"{len(table):,}"
     if len(table) == 1:
         return f"Of {kind}, the papers name only {named}."
     if ties := (table["papers"] == first["papers"][-1]).sum() - (first["papers"] == first["papers"][-1]).sum():
@@ -144,7 +157,7 @@ def _about(kind: str, terms: Terms, table: pl.DataFrame, first: pl.DataFrame) ->
     if kind == "authors":
         return (
             f"There are {count} authors, {each.sum() / terms.covered:.1f} to a paper, and "
-            f"{percent((table['papers'] == 1).sum() / len(table))} of them appear once. The most prolific are {named}."
+            f"{percent(np.mean(terms.frequency == 1))} of them appear once. The most prolific are {named}."
         )
     return f"Of {count} institutions, the most prolific are {named}."
 
@@ -160,11 +173,11 @@ def _with_corresponding(dataset: Dataset, countries: Terms, table: pl.DataFrame)
 def _main_figures(dataset: Dataset, years: Years | None) -> pl.DataFrame:
     documents = dataset.documents
     assert documents is not None
-    figures: dict[str, float | None] = {"Papers": len(dataset)}
+    figures: dict[str, Any] = {"Papers": len(dataset)}
     if years:
         figures |= {"First year": years.all[0], "Last year": years.all[-1]}
-        if (growth := _growth(years)) is not None:
-            figures[f"Annual growth, {span(years.all[0], min(years.last_complete, years.all[-1]))} (%)"] = 100 * growth
+        for period, growth in filter(None, (_growth(years), _growth(years, years.last_complete - RECENT))):
+            figures[f"Annual growth, {period} (%)"] = 100 * growth
     actors = {kind: terms for kind in FIELDS if (terms := actors_of(dataset, kind))}
     figures |= {kind.capitalize(): len(terms) for kind, terms in actors.items()}
     if authors := actors.get("authors"):
@@ -186,5 +199,5 @@ def _main_figures(dataset: Dataset, years: Years | None) -> pl.DataFrame:
     if has(dataset, "type") and documents.schema["type"] == pl.String:
         types = documents["type"].drop_nulls().value_counts().sort("count", "type", descending=[True, False])
         figures |= {f"Type: {name}": count for name, count in types.rows()}
-    values = pl.Series([float(value) for value in figures.values() if value is not None]).round(2)
+    values = pl.Series([float(value) for value in figures.values()]).round(2)
     return pl.DataFrame({"figure": list(figures), "value": values})

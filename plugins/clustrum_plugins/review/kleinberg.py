@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from clustrum.helpers import Floats, Integers
+from clustrum.helpers import Floats
 
 HIGHEST_RATE = 0.9999
 
 
-def gains(counts: Integers, totals: Integers, ratio: float) -> Floats:
+def gains(counts: np.ndarray, totals: np.ndarray, ratio: float) -> Floats:
     """Return by how much the burst state lowers the cost of each term (a row) in each year (a column)."""
     usual = np.minimum(counts.sum(axis=1, keepdims=True) / totals.sum(), HIGHEST_RATE)
     raised = np.minimum(ratio * usual, HIGHEST_RATE)
@@ -28,7 +28,7 @@ def burst_states(gain: Floats, gamma: float) -> np.ndarray:
     return states
 
 
-def runs_of(states: np.ndarray) -> tuple[Integers, Integers, Integers]:
+def runs_of(states: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the row, the first column and the column after the last of each run of True."""
     steps = np.diff(states.astype(np.int8), prepend=0, append=0)
     (rows, starts), (_, stops) = np.nonzero(steps > 0), np.nonzero(steps < 0)

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from clustrum import Findings, Job, Note, Result, Undefined, recluster
-from clustrum.helpers import Integers, counted, listing
+from clustrum.helpers import counted, listing
 from clustrum_plugins.review.alluvial import draw_alluvial
 from clustrum_plugins.review.subjects import subjects_of
 from clustrum_plugins.review.themes import leading_terms
@@ -40,7 +40,7 @@ class _Period:
 
     first: int
     last: int
-    rows: Integers
+    rows: np.ndarray
 
     @property
     def name(self) -> str:
@@ -70,7 +70,7 @@ def follow_clusters(
     recurring = (np.sum(terms.incidence[period.rows].sum(axis=0) >= LEAST_HOLDERS) for period in periods)
     count = int(min(MOST_TERMS, *recurring))
 
-    def members_of(parts: list[Integers]) -> list[pl.DataFrame]:
+    def members_of(parts: list[np.ndarray]) -> list[pl.DataFrame]:
         return [_cluster(result.job, terms, rows, count) for rows in parts]
 
     members = members_of([period.rows for period in periods])
@@ -134,7 +134,7 @@ def _periods(years: Years, terms: Terms, asked: int | list[tuple[int, int]]) -> 
     raise Undefined(f"it takes two periods of {LEAST_PAPERS} papers with terms: export more records, over more years")
 
 
-def _cluster(job: Job, terms: Terms, rows: Integers, count: int) -> pl.DataFrame:
+def _cluster(job: Job, terms: Terms, rows: np.ndarray, count: int) -> pl.DataFrame:
     """Cluster the `count` commonest terms of some papers. Return `cluster`, `term` and `frequency`, but for strays."""
     every, is_kept = Terms(terms.names, terms.incidence[rows]), np.zeros(len(terms), bool)
     is_kept[np.lexsort((-terms.frequency, -every.frequency))[:count]] = True
@@ -167,7 +167,7 @@ def _continuity(overlaps: pl.DataFrame) -> float:
     return float(most["shared"].sum()) / max(float(overlaps["shared"].sum()), 1)
 
 
-def _holders(terms: Terms, period: _Period, names: pl.Series) -> Integers:
+def _holders(terms: Terms, period: _Period, names: pl.Series) -> np.ndarray:
     return period.rows[terms.incidence[period.rows] @ terms.names.is_in(names.implode()).to_numpy() > 0]
 
 

@@ -36,7 +36,7 @@ def profile_themes(result: Result, most: int) -> Findings:
     if found := {kind: _leaders(themes, terms, most) for kind, terms in kinds.items() if terms}:
         findings = _tabulated(themes, found)
     if lacking := [kind.replace("_", " ") for kind, terms in kinds.items() if not terms]:
-        warning = f"The themes' profiles have no {listing(lacking)}: export full records with their cited references."
+        warning = f"The themes' profiles lack {listing(lacking)}: export full records, with addresses and references."
         findings |= Findings(warnings=[warning])
     try:
         findings |= _strategy(result, themes)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from clustrum.helpers import Floats, Integers
+from clustrum.helpers import Floats
 
 LEAST_SPAN = 0.1  # of the papers
 THIRD_SPAN = 12.0  # what it must add to twice the log-likelihood: chance rarely does, even at the best of all years
 
 
-def p_values(counts: Integers, totals: Integers) -> Floats:
+def p_values(counts: np.ndarray, totals: np.ndarray) -> Floats:
     """Test each row for a slope or a bend, against years dealt to the papers at random. It takes three years.
 
     This is the Cochran-Armitage test with a linear and a quadratic score. The scores are of the years' mid-ranks,
@@ -22,7 +22,7 @@ def p_values(counts: Integers, totals: Integers) -> Floats:
     return np.exp(-statistic / 2)
 
 
-def _scores(totals: Integers) -> Floats:
+def _scores(totals: np.ndarray) -> Floats:
     """Return each year's score for a slope and for a bend. Over the papers they are standardised and uncorrelated."""
     shares = totals / totals.sum()
     rank, root = np.cumsum(shares) - shares / 2, np.sqrt(shares)[:, None]
@@ -43,7 +43,7 @@ def false_discovery_rates(p: Floats, tests: int) -> Floats:
     return adjusted
 
 
-def best_spans(counts: Integers, totals: Integers) -> list[slice]:
+def best_spans(counts: np.ndarray, totals: np.ndarray) -> list[slice]:
     """Return the two spans of years whose shares fit one theme best, or three if they fit clearly better."""
     held, reached, n = np.append(0, np.cumsum(counts)), np.append(0, np.cumsum(totals)), len(totals)
     inside, among = held[None] - held[:, None], reached[None] - reached[:, None]  # from the row up to the column
@@ -56,8 +56,8 @@ def best_spans(counts: Integers, totals: Integers) -> list[slice]:
     return [slice(start, stop) for start, stop in zip([0, *cuts], [*cuts, n], strict=True)]
 
 
-def _likelihood(inside: Integers, among: Integers) -> Floats:
-    def entropy(count: Integers) -> Floats:
+def _likelihood(inside: np.ndarray, among: np.ndarray) -> Floats:
+    def entropy(count: np.ndarray) -> Floats:
         return count * np.log(np.maximum(count, 1))
 
     return entropy(inside) + entropy(among - inside) - entropy(among)

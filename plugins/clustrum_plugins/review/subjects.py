@@ -55,5 +55,5 @@ def _phrases(dataset: Dataset) -> Terms:
     held = phrases.counts().sign().astype(np.int32)
     chosen = np.flatnonzero(is_subject & (share(is_general[starts] & is_general[last]) < 0.5))
     chosen = chosen[np.argsort(-held.sum(axis=0)[chosen], kind="stable")[:MOST_PHRASES]]
-    names = pl.Series("node", [phrases.text(phrase) for phrase in chosen], pl.String)
+    names = pl.Series("node", [phrases.text(phrase) for phrase in chosen.tolist()], pl.String)
     return Terms(names, held[:, chosen]).renamed(names)

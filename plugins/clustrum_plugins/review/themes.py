@@ -9,7 +9,6 @@ import polars as pl
 from scipy import sparse
 
 from clustrum import Result, Undefined
-from clustrum.helpers import Integers
 
 NAMING_TERMS = 3
 
@@ -18,7 +17,7 @@ NAMING_TERMS = 3
 class Themes:
     """`of_papers` has each document's theme, or -1. `names` has each theme's name."""
 
-    of_papers: Integers
+    of_papers: np.ndarray
     names: pl.Series
 
 
@@ -41,7 +40,7 @@ def themes_of(result: Result) -> Themes:
     return Themes(of_papers, names.alias("name"))
 
 
-def leading_terms(terms: pl.Series, frequency: Integers, labels: Integers, count: int) -> pl.Series:
+def leading_terms(terms: pl.Series, frequency: np.ndarray, labels: np.ndarray, count: int) -> pl.Series:
     """Return the most frequent terms of each cluster, as one text."""
     table = pl.DataFrame({"cluster": labels, "term": terms, "frequency": frequency})
     table = table.sort("cluster", "frequency", "term", descending=[False, True, False])

@@ -6,15 +6,16 @@ import textwrap
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from clustrum.helpers import Integers, cluster_colour, font_families, shorten, style_axes
+from clustrum.helpers import cluster_colour, font_families, shorten, style_axes
 from clustrum_plugins.review.charts import WIDTH, year_axis
 from clustrum_plugins.review.years import Years
 
 COLUMNS, ROW_HEIGHT = 3, 1.55
-FEW_PAPERS = 50  # in a year, whose shares then say little
+POINT_PAPERS, FEWEST_POINTS = 50, 4  # a share of fewer papers says little
 
 
 class Panel(NamedTuple):
@@ -22,23 +23,28 @@ class Panel(NamedTuple):
 
     theme: int
     name: str
-    papers: Integers
+    papers: np.ndarray
     spans: Sequence[tuple[int, int]]
     shares: Sequence[float]
 
 
-def draw_trends(panels: Sequence[Panel], years: Years, totals: Integers) -> Figure:
+def draw_trends(panels: Sequence[Panel], years: Years, totals: np.ndarray) -> Figure:
     """Draw a panel for each theme. The layout is fixed, since fitting a dozen axes takes longer than drawing them."""
     rows = -(-len(panels) // COLUMNS)
     height = rows * ROW_HEIGHT
     figure = Figure(figsize=(WIDTH, height))
     margins = {"left": 0.085, "right": 0.98, "top": 1 - 0.38 / height, "bottom": 0.25 / height}
     grid = figure.add_gridspec(rows, COLUMNS, wspace=0.24, hspace=0.72, **margins)
-    shown = totals >= min(FEW_PAPERS, totals.max() / 10)
-    x, done = years.all[shown], years.is_complete[shown]
+    point = _points(years, totals)
+    papers = np.bincount(point, totals)
+    shown = papers > 0
+    x = np.bincount(point, totals * years.all)[shown] / papers[shown]
+    done = (np.bincount(point, ~years.is_complete) == 0)[shown]
+    if np.any(~done) and papers[-1] < papers[:-1].min() / 2:
+        shown[-1], x, done = False, x[:-1], done[:-1]
     for place, panel in enumerate(panels):
         axes, colour = style_axes(figure.add_subplot(grid[place])), cluster_colour(panel.theme)
-        share = 100 * panel.papers[shown] / totals[shown]
+        share = 100 * np.bincount(point, panel.papers)[shown] / papers[shown]
         axes.plot(x[done], share[done], "o-", color=colour, markersize=2.5, linewidth=1.2, clip_on=False)
         axes.plot(x[~done], share[~done], "o", color=colour, markersize=3.5, markerfacecolor="white", clip_on=False)
         for (first, last), level in zip(panel.spans, panel.shares, strict=True):
@@ -47,10 +53,22 @@ def draw_trends(panels: Sequence[Panel], years: Years, totals: Integers) -> Figu
         axes.set_title(
             title, loc="left", y=1, pad=4, size=7.5, weight="normal", family=font_families(), parse_math=False
         )
-        axes.set(xlim=(x[0] - 0.5, x[-1] + 0.5), ylim=(0, 1.1 * max(share.max(), 1)))
+        axes.set(xlim=(x[0] - 0.5, years.all[-1] + 0.5), ylim=(0, 1.1 * max(share.max(), 1)))
         year_axis(axes, 4)
         axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
         axes.yaxis.set_major_formatter("{x:g}%")
         axes.tick_params(labelsize=7, length=2, pad=2)
-    figure.supylabel("Share of the year's papers", x=0.005, size=9)
+    figure.supylabel("Share of the papers", x=0.005, size=9)
     return figure
+
+
+def _points(years: Years, totals: np.ndarray) -> np.ndarray:
+    """Return each year's point in a panel. Years of few papers share one, and so do the unfinished years."""
+    complete = totals[years.is_complete]
+    enough, point = min(POINT_PAPERS, complete.sum() / (FEWEST_POINTS + 1)), np.zeros(len(complete), int)
+    start = 0
+    for stop in range(1, len(complete)):
+        if complete[start:stop].sum() >= enough and complete[stop:].sum() >= enough / 2:
+            point[stop:] += 1
+            start = stop
+    return np.pad(point, (0, len(totals) - len(point)), constant_values=point[-1] + 1)

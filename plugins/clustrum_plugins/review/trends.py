@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from clustrum import Findings, Note, Result, Undefined
-from clustrum.helpers import Integers, counted
+from clustrum.helpers import counted
 from clustrum_plugins.review.shares import best_spans, holm, p_values
 from clustrum_plugins.review.themes import Themes, themes_of
 from clustrum_plugins.review.trend_figure import Panel, draw_trends
@@ -73,28 +73,26 @@ def find_trends(result: Result, level: float, last_year: int | None) -> Findings
     tests = _tests(themes, years, counts, changes).with_columns(
         p=pl.Series(p).fill_nan(None), p_adjusted=pl.Series(adjusted).fill_nan(None)
     )
-    tests = tests.with_columns(pl.col("trend").fill_null(pl.when(pl.col("p").is_null()).then(pl.lit(UNTESTED))))
+    unchanged = pl.when(pl.col("p").is_null()).then(pl.lit(UNTESTED)).otherwise(pl.lit(STEADY))
+    tests = tests.with_columns(pl.col("trend").fill_null(unchanged)).sort("p", "theme", nulls_last=True)
     early, *_, late = (span(*period) for period in _thirds(years))
     captions = {
         "theme_years": "Each theme's papers by year, and their share of that year's papers that have a theme.",
         "trends": f"Whether each theme's share of the papers changes over the complete years, at a level of {level:g} "
         f"after Holm's correction. The early share is of {early} and the late one of {late}, for all themes alike.",
-        "theme_trends": "Shares of each year's papers, for the themes that change most clearly and then the largest. "
+        "theme_trends": "Shares of the papers by year, for the themes that change most clearly and then the largest. "
         "Where a change passes the test, black lines give the share in the spans of years that fit it best. "
-        "Each panel has its own scale. An unfinished year is hollow, and years of very few papers are not drawn.",
+        "Each panel has its own scale. Years of few papers are pooled, and an unfinished one is hollow.",
     }
     return Findings(
-        tables={
-            "theme_years": _by_year(themes, years, counts),
-            "trends": tests.with_columns(pl.col("trend").fill_null(STEADY)).sort("p", "theme", nulls_last=True),
-        },
+        tables={"theme_years": _by_year(themes, years, counts), "trends": tests},
         figures={"theme_trends": _figure(themes, years, counts, changes)},
         captions=captions,
         notes=_notes(result, themes, years, changes, len(tested)),
     )
 
 
-def _change(counts: Integers, totals: Integers, years: Integers) -> _Change:
+def _change(counts: np.ndarray, totals: np.ndarray, years: np.ndarray) -> _Change:
     spans = best_spans(counts, totals)
     return _Change(
         [(int(years[each][0]), int(years[each][-1])) for each in spans],
@@ -107,7 +105,7 @@ def _thirds(years: Years) -> list[tuple[int, int]]:
     return periods if len(periods) > 1 else periods * 2
 
 
-def _tests(themes: Themes, years: Years, counts: Integers, changes: dict[int, _Change]) -> pl.DataFrame:
+def _tests(themes: Themes, years: Years, counts: np.ndarray, changes: dict[int, _Change]) -> pl.DataFrame:
     def share(first: int, last: int) -> pl.Series:
         papers = pl.Series(counts[:, (years.all >= first) & (years.all <= last)].sum(axis=1))
         return (papers / papers.sum()).fill_nan(None).round(4)
@@ -126,19 +124,18 @@ def _tests(themes: Themes, years: Years, counts: Integers, changes: dict[int, _C
     )
 
 
-def _by_year(themes: Themes, years: Years, counts: Integers) -> pl.DataFrame:
+def _by_year(themes: Themes, years: Years, counts: np.ndarray) -> pl.DataFrame:
     theme, year = np.indices(counts.shape).reshape(2, -1)
     columns = {"theme": theme, "name": themes.names.gather(theme), "year": years.all[year], "papers": counts.ravel()}
     share = pl.col("papers") / pl.col("papers").sum().over("year")
     return pl.DataFrame(columns).with_columns(share=share, complete=years.is_complete[year]).drop_nans("share")
 
 
-def _figure(themes: Themes, years: Years, counts: Integers, changes: dict[int, _Change]) -> Figure:
+def _figure(themes: Themes, years: Years, counts: np.ndarray, changes: dict[int, _Change]) -> Figure:
     others = (int(theme) for theme in np.argsort(-counts.sum(axis=1), kind="stable") if theme not in changes)
+    drawn = {theme: changes.get(theme, _Change([], [])) for theme in [*changes, *others][:DRAWN]}
     panels = [
-        Panel(theme, themes.names[theme], counts[theme], *((each.spans, each.shares) if each else ([], [])))
-        for theme in [*changes, *others][:DRAWN]
-        for each in [changes.get(theme)]
+        Panel(theme, themes.names[theme], counts[theme], each.spans, each.shares) for theme, each in drawn.items()
     ]
     return draw_trends(panels, years, counts.sum(axis=0))
 

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from clustrum import Dataset, Undefined
-from clustrum.helpers import Integers, counted, listing
+from clustrum.helpers import counted, listing
 
 PLAUSIBLE = (1500, 2200)
 SHORT, FAR_SHORT = 0.75, 0.1  # of the papers of the year before
@@ -19,9 +19,9 @@ BEYOND_CHANCE = 1.64  # standard errors
 class Years:
     """`of_papers` has each document's year, or 0. `all` runs from the first to the last, with the `papers` of each."""
 
-    of_papers: Integers
-    all: Integers
-    papers: Integers
+    of_papers: np.ndarray
+    all: np.ndarray
+    papers: np.ndarray
     last_complete: int
 
     @property
@@ -76,7 +76,7 @@ def years_of(dataset: Dataset, last_complete: int | None) -> Years:
     return Years(of_papers, every, papers, last_complete or _last_complete(every[papers > 0], papers[papers > 0]))
 
 
-def _last_complete(years: Integers, papers: Integers) -> int:
+def _last_complete(years: np.ndarray, papers: np.ndarray) -> int:
     if len(years) < 2:
         return int(years[-1])
     before, last = papers[-2:]

@@ -1,0 +1,137 @@
+"""The description of a corpus, against figures worked out by hand and those that bibliometrix publishes."""
+
+import polars as pl
+import pytest
+
+import clustrum
+import clustrum.testing
+from clustrum_plugins.review.description import describe
+from clustrum_plugins.review.flow import account_for
+from clustrum_plugins.review.years import years_of
+
+NAMES = ("screening", "description", "profiles", "trends", "bursts", "periods")
+
+
+def read(files, **values):
+    return clustrum.load_dataset(clustrum.create("dataset", "records", files=files, **values))
+
+
+def described(tmp_path, **columns):
+    pl.DataFrame(columns).with_columns(id=pl.row_index()).write_csv(file := tmp_path / "papers.csv")
+    return describe(read(str(file)), None)
+
+
+def by_name(table, *columns):
+    return {name: tuple(values) for name, *values in table.select("name", *columns).rows()}
+
+
+@pytest.mark.parametrize(
+    "check", [check for name in NAMES for check in clustrum.testing.checks(clustrum.create("analysis", name))], ids=str
+)
+def test_contract(check):
+    check()
+
+
+def test_the_figures_that_bibliometrix_publishes(data):
+    tables = describe(read(str(data / "bibliometrix/management.xlsx")), None).tables
+    figures = dict(tables["main_figures"].rows())
+    published = {
+        "Papers": 898,
+        "Sources": 281,
+        "First year": 1985,
+        "Last year": 2020,
+        "Annual growth, 1985\u20132020 (%)": 14.05,
+        "Citations a paper": 37.12,
+        "Authors' names, by initials": 2079,
+        "Authorships": 2657,
+        "Single-authored papers": 121,
+        "Index terms": 1918,
+    }
+    assert {name: figures[name] for name in published} == published
+    assert tables["years"].tail(2)["year", "papers"].rows() == [(2019, 125), (2020, 199)]
+    assert tables["authors"].head(3).select("name", "papers", pl.col("fractional").round(2)).rows() == [
+        ("MERIGO, JOSE M.", 20, 5.42),
+        ("PORTER, ALAN L.", 19, 5.84),
+        ("KOSTOFF, RONALD N.", 16, 7.77),
+    ]
+    cited = tables["most_cited"].head(2)["year", "citations", "against_year"].rows()
+    assert cited == [(2012, 2161, 15.64), (2015, 844, 17.17)]
+
+    # The manual explains these differences.
+    assert (figures["Keywords"], figures["Multi-country papers"]) == (2243 - 2, 327 + 2)
+    assert figures["Distinct cited works"] == pytest.approx(43_935, rel=0.02)
+    led = by_name(tables["countries"], "corresponding", "corresponding_multi_country")
+    led["China"] = tuple(map(sum, zip(led["China"], led["Taiwan"], strict=True)))
+    for name, counts in {"United States": (146, 54), "China": (84, 43), "Spain": (72, 21), "Brazil": (65, 13)}.items():
+        assert led[name] == pytest.approx(counts, abs=3)
+
+
+def test_counts_and_h_indices(tmp_path):
+    found = described(
+        tmp_path,
+        authors=["Aa, Xena; Bb, Yuri", "Aa, Xena", "Aa, Xena; Bb, Yuri; Cc, Zoe; Dd, Wim", *["[Anonymous]"] * 4],
+        countries=["Peru; Chile", "Peru", "Peru", None, None, None, None],
+        citations=[10, 2, 1, 0, 0, 0, 99],
+        journal=["Ants, Bees; and Wasps"] * 7,
+    )
+    authors = by_name(found.tables["authors"], "papers", "fractional", "citations", "h_index")
+    assert list(authors.items())[:2] == [("Aa, Xena", (3, 1.75, 13, 2)), ("Bb, Yuri", (2, 0.75, 11, 1))]
+    assert len(authors) == 4
+    assert by_name(found.tables["countries"], "single_country", "multi_country") == {"Peru": (2, 1), "Chile": (0, 1)}
+    assert by_name(found.tables["sources"], "papers", "h_index") == {"Ants, Bees; and Wasps": (7, 2)}
+    assert [warning.split()[1] for warning in found.warnings if warning.startswith("No")] == [
+        "output",
+        "table",
+        "local",
+    ]
+    assert all(note.exhibit in found.tables for note in found.notes)
+    assert found.captions.keys() == {*found.tables, *found.figures}
+
+
+def test_initials_join_the_only_given_name_that_they_fit(tmp_path):
+    names = ["Aa, Xena", "Aa, X", "Aa, Xena", "Bb, Yuri", "Bb, Yann", "Bb, Y"]
+    authors = by_name(described(tmp_path, authors=names, title=list("uvwxyz"), year=2020).tables["authors"], "papers")
+    assert authors == {"Aa, Xena": (3,), "Bb, Yuri": (1,), "Bb, Yann": (1,), "Bb, Y": (1,)}
+
+
+@pytest.mark.parametrize(
+    ("papers", "complete"),
+    [((80, 100, 30), 2001), ((80, 100, 90), 2002), ((80, 100, 4), 2000), ((4, 5, 2), 2002), ((50,), 2000)],
+)
+def test_a_last_year_far_short_is_unfinished(papers, complete):
+    years = [2000 + place for place, count in enumerate(papers) for _ in range(count)]
+    dataset = clustrum.Dataset(documents=pl.DataFrame({"year": [*years, None, 20010101]}))
+    assert (years_of(dataset, None).last_complete, years_of(dataset, 1999).last_complete) == (complete, 1999)
+
+
+def test_the_flow_of_two_databases_adds_up(data):
+    files = (str(data / "wos_bibtex/pybibx_wos.bib.gz"), str(data / "scopus_bibtex/old_pybibx.bib.gz"))
+    found = account_for(dataset := read(files, types=("article",)))
+    boxes = dict(
+        text.get_text()[:-1].rsplit(" (n = ")
+        for text in found.figures["flow"].axes[0].texts
+        if " = " in text.get_text()
+    )
+    identified, removed, screened, excluded, analysed = map(int, boxes.values())
+    assert (identified, identified - removed, screened - excluded) == (499, screened, analysed)
+    assert (
+        (len(found.tables["corpus"]), len(found.tables["excluded"])) == (len(dataset), excluded) == (analysed, excluded)
+    )
+    assert "Scopus (263) and Web of Science (236)" in found.notes[0]
+
+
+def test_the_demo_supports_every_part_and_its_papers_are_as_the_release_had_them():
+    params = {"dataset.documents": 500, "metrics": []}
+    result = clustrum.run(analyses=list(NAMES), params=params)
+    assert (result.record.analysed, result.record.warnings) == (list(NAMES), [])
+    assert {*result.tables, *result.figures} <= result.record.captions.keys()
+    assert all(clustrum.create("analysis", name).methods_text(result).endswith(".") for name in NAMES)
+    papers = result.dataset.documents
+    within = papers["references"].explode().str.starts_with("Author").sum()
+    assert f"cite one another {within:,} times" in " ".join(result.record.notes)
+    plain = clustrum.load_dataset(result.job.dataset.with_values(detailed=False)).documents
+    assert plain.drop("references", "citations").equals(papers[plain.columns].drop("references", "citations"))
+
+    leaders = result.tables["theme_leaders"].filter(kind="sources").unique("theme", keep="first")
+    assert leaders["lift"].min() > 1.5
+    assert result.tables["theme_profiles"]["papers"].sum() == 500

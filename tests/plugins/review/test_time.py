@@ -1,0 +1,151 @@
+"""Trends, bursts and periods: what was planted is found, and chance is not."""
+
+from itertools import product
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy import stats
+
+import clustrum
+from clustrum_plugins.review.kleinberg import burst_states, gains
+from clustrum_plugins.review.shares import false_discovery_rates, holm, p_values
+
+YEARS = np.arange(2010, 2022)
+STEADY = np.ones(12)
+PLANTED = {
+    "up": np.linspace(0.3, 2, 12),
+    "down": np.linspace(2, 0.3, 12),
+    "hump": np.where((YEARS >= 2015) & (YEARS <= 2017), 1.5, 0.2),
+}
+
+
+def corpus(rng, courses, a_year=120):
+    """Papers whose keywords are four of their topic's eight. A course has a topic's weight in each year."""
+    weights = np.array(list(courses.values())).T
+    topics = [topic for each in weights for topic in rng.choice(list(courses), a_year, p=each / each.sum())]
+    keywords = [[f"{topic} {letter}" for letter in rng.choice(list("abcdefgh"), 4, replace=False)] for topic in topics]
+    return pl.DataFrame({"keywords": keywords, "year": np.repeat(YEARS, a_year)})
+
+
+def analysed(papers, analysis, **values):
+    params = {f"analysis.{analysis}.{name}": value for name, value in values.items()}
+    return clustrum.run(papers, metrics=[], analyses=[analysis], params=params)
+
+
+def test_planted_trends_are_found_with_their_size(rng):
+    papers = corpus(rng, PLANTED | {"flat": 4 - sum(PLANTED.values()), "still": STEADY})
+    result = analysed(papers, "trends")
+    found = {name.split()[0]: trend for name, trend in result.tables["trends"]["name", "trend"].rows()}
+    assert [found[name] for name in (*PLANTED, "still")] == ["rising", "declining", "rose, then fell", "no clear trend"]
+    hump = papers.filter(pl.col("year").is_between(2015, 2017))["keywords"].list.first().str.starts_with("hump")
+    assert f"to {hump.mean():.0%} in 2015\u20132017, and then fell" in " ".join(result.record.notes)
+    by_year = result.tables["theme_years"].group_by("year").agg(pl.col("papers", "share").sum())
+    assert np.allclose(by_year["papers", "share"], (120, 1))
+
+
+def test_an_unfinished_year_makes_no_trend(rng):
+    late = pl.DataFrame({"keywords": [["one a", "one b"]] * 80, "year": 2022})
+    papers = pl.concat([corpus(rng, dict.fromkeys(["one", "two", "three"], STEADY)), late], how="vertical_relaxed")
+    result = analysed(papers, "trends")
+    assert set(result.tables["trends"]["trend"]) == {"no clear trend"}
+    assert set(result.tables["theme_years"].filter(complete=False)["year"]) == {2022}
+    assert analysed(papers, "trends", last_year=2022).tables["trends"]["trend"][0] == "rising"
+
+
+@pytest.mark.parametrize("sizes", [(12, 15, 23), (10,) * 20, (900, 600, 400, 300, 150, 100, 60, 40, 30, 10)])
+def test_with_shuffled_years_one_corpus_in_twenty_shows_a_trend(rng, sizes):
+    growth = 1.3 ** np.arange(15)
+    totals = rng.multinomial(sum(sizes), growth / growth.sum())
+    totals = totals[totals > 0]
+    shuffled = stats.random_table(sizes, totals).rvs(2000, random_state=rng)
+    assert 0.025 < np.mean([holm(p_values(counts, totals)).min() < 0.05 for counts in shuffled]) < 0.06
+
+
+def test_the_statistics_are_scipys(rng):
+    counts = rng.integers(5, 60, (2, 3))  # with three years, the two scores say all that a table does
+    n, pearson = counts.sum(), stats.chi2_contingency(counts).statistic
+    assert p_values(counts, counts.sum(axis=0)) == pytest.approx([stats.chi2.sf(pearson * (n - 1) / n, 2)] * 2)
+    p = rng.random(9) ** 4
+    assert false_discovery_rates(p, 20) == pytest.approx(stats.false_discovery_control([*p, *[1] * 11])[:9])
+    assert holm(np.array([0.04, 0.01, 0.03])) == pytest.approx([0.06, 0.03, 0.06])
+
+
+def test_the_automaton_finds_the_cheapest_of_all_sequences(rng):
+    totals = rng.integers(40, 90, 7)
+    counts = rng.binomial(totals, rng.choice([0.04, 0.2], (40, 7)))
+    sequences = np.array(list(product([0, 1], repeat=7)))
+    entries = (np.diff(sequences, prepend=0) > 0).sum(axis=1) * 0.7 * np.log(7)
+    for term, states in zip(counts, burst_states(gains(counts, totals, 2), 0.7), strict=True):
+        rates = term.sum() / totals.sum() * 2.0**sequences
+        assert list(states) == list(sequences[np.argmin(entries - stats.binom.logpmf(term, totals, rates).sum(axis=1))])
+
+
+def test_planted_bursts_are_found_and_a_publishers_is_marked(rng):
+    papers = corpus(rng, dict.fromkeys(["one", "two", "three"], STEADY))
+    papers = papers.with_columns(
+        publisher=pl.Series(rng.choice(["P", "Q", "R"], len(papers))), draw=rng.random(len(papers))
+    )
+    year, draw = pl.col("year"), pl.col("draw")
+    flash = pl.when(draw < pl.when(year.is_between(2014, 2015)).then(0.15).otherwise(0.01)).then(pl.lit("flash"))
+    is_added = ((year >= 2020) & (pl.col("publisher") == "P") & (draw > 0.6)) | (draw > 0.99)
+    added = pl.when(is_added).then(pl.lit("added"))
+    papers = papers.with_columns(pl.concat_list("keywords", flash, added).list.drop_nulls()).drop("draw")
+    result = analysed(papers, "bursts")
+    clear = result.tables["bursts"].filter("beyond_chance").sort("term")
+    assert clear["term", "first_year", "last_year", "ongoing", "publisher_bound"].rows() == [
+        ("added", 2020, 2021, True, "P"),
+        ("flash", 2014, 2015, False, None),
+    ]
+    in_burst = papers.filter(year.is_between(2014, 2015), pl.col("keywords").list.contains("flash"))
+    assert len(result.record.evidence[result.record.notes[0]]["documents"]) == len(in_burst)
+    shuffled = papers.with_columns(year.shuffle(0))
+    assert not analysed(shuffled, "bursts").tables["bursts"]["beyond_chance"].any()
+
+
+def test_clusters_continue_split_and_merge(rng):
+    early, late = ["abcd", "ef", "gh", "ij"], ["ab", "cd", "efgh", "ij"]
+    rows = [
+        (list(rng.choice([letter + word for letter in group for word in ("ka", "lo", "mi")], 3, replace=False)), year)
+        for groups, year, papers in ((early, 2010, 60), (late, 2020, 240))
+        for group in groups
+        for _ in range(papers)
+    ]
+    result = analysed(pl.DataFrame(rows, ["keywords", "year"], orient="row"), "periods", periods=["-2015", "2016-"])
+    assert result.tables["periods"]["period", "terms"].rows() == [("2010\u20132015", 30), ("2016\u20132020", 30)]
+    courses = {
+        ("".join(sorted({term[0] for term in terms.split("; ")})), origin, fate)
+        for terms, origin, fate in result.tables["period_clusters"]["terms", "origin", "fate"].rows()
+    }
+    assert courses == {
+        ("abcd", None, "splits"),
+        *((group, None, "continues") for group in ("ef", "gh", "ij")),
+        *((group, "continued", None) for group in ("ab", "cd", "ij")),
+        ("efgh", "merged", None),
+    }
+    assert set(result.tables["period_links"]["inclusion"]) == {1}
+    assert result.metrics["period_continuity"] == pytest.approx(24 / 30)
+
+
+@pytest.mark.parametrize(
+    ("periods", "message"), [(["2010-2015", "2015-"], "overlap"), (1, "2 to 8"), (["a", "b"], "a year")]
+)
+def test_bad_periods_are_refused(periods, message):
+    with pytest.raises(clustrum.UserError, match=message):
+        clustrum.create("analysis", "periods", periods=periods)
+
+
+def test_without_years_each_says_what_to_export(toy):
+    missing = clustrum.run(toy, metrics=[], analyses=["trends", "bursts", "periods"]).record.missing
+    assert list(missing.values()) == ["the records have no years: export the year of publication"] * 3
+
+
+def test_contact_tracing_rises_and_beacons_fall(data):
+    params = {"analysis.themes.resamples": 0, "analysis.themes.subthemes": False, "consensus": 5}
+    analyses = ["themes", "trends", "bursts"]
+    result = clustrum.run(str(data / "wos_ble"), graph="text", metrics=[], analyses=analyses, params=params)
+    trends = result.tables["trends"]
+    assert trends.filter(pl.col("name").str.contains("contact tracing"))["trend"].item() == "rose, then fell"
+    assert trends.filter(pl.col("name").str.starts_with("beacon"))["trend"].item() == "declining"
+    bursts = result.tables["bursts"].filter("beyond_chance", pl.col("publisher_bound").is_null())
+    assert bursts.head(2)["term", "first_year"].rows() == [("COVID-19", 2020), ("contact tracing", 2020)]
