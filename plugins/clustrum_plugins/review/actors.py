@@ -7,7 +7,7 @@ import polars as pl
 
 from clustrum import Dataset
 from clustrum_plugins.review.years import known_years
-from clustrum_plugins.toolkit.terms.people import same_people
+from clustrum_plugins.toolkit.terms.people import same_people, short_names
 from clustrum_plugins.toolkit.terms.spelling import folded
 from clustrum_plugins.toolkit.terms.terms import Terms, column_terms, field_terms, filled_cells
 
@@ -42,7 +42,7 @@ def actors_of(dataset: Dataset, kind: str) -> Terms | None:
     def read() -> Terms:
         if kind == "sources":  # one name, whatever commas and semicolons it has
             return column_terms(documents.select(pl.concat_list(field)).to_series())
-        if kind == "authors" and documents.schema[field] == documents.schema.get("short_authors") == pl.List(pl.String):
+        if kind == "authors" and documents.schema[field] == pl.List(pl.String):
             return _people(documents)
         return field_terms(dataset, field)
 
@@ -56,6 +56,8 @@ def _people(documents: pl.DataFrame) -> Terms:
     Initials alone would make one prolific author of all who are called Wang, Y. Full names alone would part an author's
     early papers, which have only initials, from the later ones. So initials join a given name if they fit only one.
     """
+    if documents.schema.get("short_authors") != pl.List(pl.String):
+        documents = documents.with_columns(short_authors=short_names(documents["authors"]))
     full, short = pl.col("authors"), pl.col("short_authors")
     named = documents.select(
         pl.row_index("paper"), full=full, short=pl.when(short.list.len() == full.list.len()).then(short).otherwise(full)
