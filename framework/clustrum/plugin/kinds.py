@@ -99,6 +99,10 @@ class GraphBuilder(Component, ABC):
         """Return the builder whose thresholds mean on this share of the documents what they did on all, in `graph`."""
         return self
 
+    def tables(self, dataset: Dataset, graph: Graph) -> dict[str, tuple[Any, str]]:
+        """Return Polars frames that account for the graph, each with its caption. A sweep's jobs go without."""
+        return {}
+
     def check(self, dataset: Dataset) -> None:
         """Raise UserError if the parameters cannot fit these data. A sweep calls it first, so keep it quick."""
 

@@ -36,6 +36,10 @@ class Analysis(Component, ABC):
         """Say whether it runs on this graph when the user lists no analyses."""
         return False
 
+    def in_single_run(self, result: Result) -> bool:
+        """Say whether it also joins this run, which lists no analyses and is no job of a sweep."""
+        return False
+
     @abstractmethod
     def analyse(self, result: Result, rng: np.random.Generator) -> Findings:
         """Return what it found, or raise Undefined with the reason."""

@@ -57,7 +57,7 @@ def run_job(job: Job, *, in_sweep: bool = False) -> Result:
     findings = Findings(clustering.metrics, clustering.curves, clustering.tables, warnings=clustering.warnings)
     check_names(job.clusterer, findings)
     if not in_sweep:
-        findings |= account_of(job.dataset, dataset)
+        findings |= account_of(job.dataset, dataset) | _account_of_graph(result)
     result.tables = findings.tables
     with _timed(record, "metrics"):
         for metric in _chosen(job.metrics, "metric", result):
@@ -66,6 +66,10 @@ def run_job(job: Job, *, in_sweep: bool = False) -> Result:
     with _timed(record, "analyses"):
         extras = [analysis.name for analysis in job.extras]
         listed = [analysis for analysis in _chosen(job.analyses, "analysis", result) if analysis.name not in extras]
+        if job.analyses is None and not in_sweep:
+            usual = (each() for each in registry().as_registered("analysis"))
+            taken = [*extras, *(analysis.name for analysis in listed)]
+            listed += [each for each in usual if each.name not in taken and each.in_single_run(result)]
         for analysis in (*listed, *job.extras):
             _analyse(analysis, result)
     if graph.is_ready("weights"):  # a method that uses distances alone never pays for the edges
@@ -79,6 +83,14 @@ def run_job(job: Job, *, in_sweep: bool = False) -> Result:
 def account_of(loader: DatasetLoader, dataset: Dataset) -> Findings:
     """Return the tables that a loader's dataset carries."""
     return check_names(loader, Findings(tables=dataset.tables, captions=dataset.captions))
+
+
+def _account_of_graph(result: Result) -> Findings:
+    with calling(builder := result.job.graph):
+        given = builder.tables(result.dataset, result.graph)
+    tables = {name: table for name, (table, _) in given.items()}
+    captions = {name: caption for name, (_, caption) in given.items()}
+    return check_names(builder, Findings(tables=tables, captions=captions))
 
 
 def recluster(job: Job, data: Dataset | Graph) -> tuple[Graph, Clustering]:
