@@ -5,6 +5,7 @@ defaults:
   - override /clusterer: cpcl
 
 graph:
+  clean: false
   weight: equivalence
   min_frequency: 2
   min_count: 2

@@ -3,4 +3,6 @@
 defaults:
   - override /clusterer: mst_knn
 
+graph: {clean: false, weight: cosine} # for records; other graphs have neither
+
 analyses: [forest, chance]

@@ -5,5 +5,5 @@ defaults:
   - override /clusterer: mcl
   - override /study: subject_codes
 
-graph: {field: codes, weight: count, min_frequency: 1}
+graph: {field: codes, weight: count, min_frequency: 1, clean: false}
 clusterer: {inflation: 1.5, loops: one}

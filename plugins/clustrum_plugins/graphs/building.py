@@ -2,23 +2,30 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
 from clustrum import Dataset, Graph, SparseDistances, UserError
-from clustrum_plugins.graphs.vocabulary import Vocabulary, vocabulary
+from clustrum.helpers import listing
+from clustrum_plugins.graphs.cleaning import publisher_note
+from clustrum_plugins.graphs.vocabulary import Vocabulary
 from clustrum_plugins.toolkit.node_order import natural_order
 from clustrum_plugins.toolkit.terms.code_names import code_names
 from clustrum_plugins.toolkit.terms.codes import reference_classes
 from clustrum_plugins.toolkit.terms.pairs import FEWER_PAIRS, document_weights, keep_entries, set_distances, weigh
-from clustrum_plugins.toolkit.terms.terms import USUAL_FIELDS, TermGraph, Terms
+from clustrum_plugins.toolkit.terms.terms import TermGraph, Terms
 
 MAX_TERMS_IN_DOCUMENT = 10_000
 # The default least frequency is the first of these that leaves at least so many terms.
 ENOUGH_TERMS = {5: 100, 4: 100, 3: 100, 2: 25}
+# With fewer terms the nearest are no choice among many, and with more the search for them is slow.
+CONTEXT_TERMS = range(30, 5001)
+RARE = 5  # documents; most terms of a free vocabulary have fewer, and most of a controlled one more
 FEWER_COUPLES = "Set graph.max_frequency to ignore common terms, or raise graph.min_count."
 
 
@@ -32,15 +39,42 @@ class Links:
     threshold: float
 
 
-def term_graph(
-    dataset: Dataset, words: Vocabulary, links: Links, min_frequency: int | None, names: str | None, only_largest: bool
-) -> Graph:
+@dataclass(frozen=True)
+class Cut:
+    """Which terms become nodes."""
+
+    min_frequency: int | None
+    top: int | None
+    only_largest: bool
+
+
+def term_graph(dataset: Dataset, words: Vocabulary, links: Links, cut: Cut, names: str | None) -> Graph:
     """Return the graph, whose pairs are counted when a view first needs them."""
-    least = min_frequency or default_min_frequency(words)
-    terms = dataset.memo(("kept terms", words, least), lambda: _frequent(words.terms, least, dataset))
+    least = cut.min_frequency or (1 if cut.top else default_min_frequency(words))
+    kept = ("kept terms", words, least, cut.top)
+    terms, searched = dataset.memo(kept, lambda: _frequent(words, least, cut.top, dataset))
     notes = list(words.notes)
-    if len(terms) < len(words.terms):
+    if len(terms) == cut.top and len(terms) < len(words.terms):
+        notes.append(f"The graph keeps the {len(terms):,} commonest (graph.top).")
+    elif len(terms) < len(words.terms):
         notes.append(f"The graph keeps the {len(terms):,} that occur in {least} or more (graph.min_frequency={least}).")
+    if words.is_cleaned and not dataset.drawn_from:
+        notes += publisher_note(dataset, terms, words.fields)
+    if links.weight == "auto":
+        links = replace(links, weight=_usual_weight(words, links, len(terms)))
+    linked = dataset.memo((*kept, "linked"), lambda: terms.emptied(searched))
+    weigh_edges = partial(_weights, links, linked, FEWER_PAIRS)
+    if links.weight == "context":
+        from clustrum_plugins.graphs import context  # it loads the stop words and a kernel
+
+        text = context.context_fields(dataset, words.fields)
+        weigh_edges = partial(
+            _thinned, links, linked, partial(context.context_weights, dataset, text, linked.incidence)
+        )
+        notes.append(
+            f"Each is linked to the {context.neighbours_of(int(np.sum(~searched))):,} whose documents are most alike "
+            f"in {listing(text)} (graph.weight=context)."
+        )
     notes += _edge_rules(links)
 
     captions, warnings = None, list(words.warnings)
@@ -51,11 +85,12 @@ def term_graph(
             "its documents apart, as in 'dataset.columns={id:Paper}'."
         )
     weights = None
-    if only_largest:
-        weights = _weights(links, terms, FEWER_PAIRS)
+    if cut.only_largest:
+        weights = weigh_edges()
         inside = _largest_component(weights)
         notes.append(f"The largest connected component has {inside.sum():,} of them, and only it is kept.")
         terms, weights = terms.select(inside), weights[inside][:, inside]
+        linked, searched = linked.select(inside), searched[inside]
     if words.captions is not None and len(words.captions):
         captions = terms.names.to_frame().join(words.captions, "node", "left", maintain_order="left")["caption"]
     if names:
@@ -66,8 +101,12 @@ def term_graph(
     return TermGraph(
         terms,
         words.terms,
-        lambda: _weights(links, terms, FEWER_PAIRS) if weights is None else weights,
-        distances=lambda: _distances(links, terms, "Raise graph.min_frequency."),
+        lambda: weigh_edges() if weights is None else weights,
+        fields=words.fields,
+        is_cleaned=words.is_cleaned,
+        searched=searched,
+        weight=links.weight,
+        distances=lambda: _distances(links, linked, "Raise graph.min_frequency."),
         reference=reference_classes(terms.names) if words.fields == ("codes",) else None,
         notes=notes,
         captions=captions,
@@ -75,11 +114,11 @@ def term_graph(
     )
 
 
-def shared_terms(
-    dataset: Dataset, field: str | tuple[str, ...] | None, thesaurus: str | None, match_works: bool
-) -> Vocabulary:
-    """Return the terms by which documents are coupled."""
-    return vocabulary(dataset, field, thesaurus, usual=("references", *USUAL_FIELDS), match_works=match_works)
+def _usual_weight(words: Vocabulary, links: Links, nodes: int) -> str:
+    """Free vocabulary is too thinly spread for counts. A threshold on edges was chosen with counts in mind."""
+    is_free = words.in_words and np.median(words.terms.frequency) < RARE
+    has_threshold = links.min_count > 1 or links.threshold > 0
+    return "context" if is_free and not has_threshold and nodes in CONTEXT_TERMS else "cosine"
 
 
 def document_graph(dataset: Dataset, words: Vocabulary, links: Links, max_frequency: int | None) -> Graph:
@@ -93,7 +132,7 @@ def document_graph(dataset: Dataset, words: Vocabulary, links: Links, max_freque
         notes.append(f"The {np.sum(~kept):,} in more than {max_frequency:,} documents are ignored.")
 
     def transposed() -> Terms:
-        return Terms(dataset.names.gather(rows), words.terms.select(kept).incidence[rows].T.tocsr())
+        return Terms(dataset.names.gather(rows), words.terms.select(kept & ~words.searched).incidence[rows].T.tocsr())
 
     documents = dataset.memo(("coupled documents", words, max_frequency), transposed)
     titled = dataset.documents.schema.get("title") == pl.String
@@ -125,12 +164,17 @@ def _edge_rules(links: Links) -> list[str]:
 
 def _weights(links: Links, nodes: Terms, mend: str) -> sparse.csr_array:
     counts = nodes.pairs(links.min_count, mend)
-    if links.weight != "document":
-        weights = weigh(counts, nodes.frequency, links.weight)
-    else:
-        weights = document_weights(nodes.incidence, mend)
-        if links.min_count > 1:
-            weights = weights * (counts > 0)
+    if links.weight == "document":
+        return _thinned(links, nodes, partial(document_weights, nodes.incidence, mend))
+    weights = weigh(counts, nodes.frequency, links.weight)
+    return keep_entries(weights, weights.data > links.threshold)
+
+
+def _thinned(links: Links, nodes: Terms, weigh_all: Callable[[], sparse.csr_array]) -> sparse.csr_array:
+    """Apply the edge thresholds to weights that do not follow from the counts."""
+    weights = weigh_all()
+    if links.min_count > 1:
+        weights = weights * (nodes.pairs(links.min_count) > 0)
     return keep_entries(weights, weights.data > links.threshold)
 
 
@@ -146,16 +190,21 @@ def default_min_frequency(words: Vocabulary) -> int:
     return next((least for least, enough in ENOUGH_TERMS.items() if np.sum(frequency >= least) >= enough), 1)
 
 
-def _frequent(terms: Terms, least: int, dataset: Dataset) -> Terms:
+def _frequent(words: Vocabulary, least: int, top: int | None, dataset: Dataset) -> tuple[Terms, np.ndarray]:
+    """Return the terms that are frequent enough, and which of them are search terms."""
+    terms = words.terms
     if (most := terms.frequency.max()) < least:
         raise UserError(
             f"No term occurs in {least:,} documents; the commonest is in {most:,}. Lower graph.min_frequency."
         )
-    terms = terms.select(terms.frequency >= least)
+    kept = terms.frequency >= least
+    if top:
+        kept[np.argsort(-terms.frequency, kind="stable")[top:]] = False
+    terms = terms.select(kept)
     lengths = np.diff(terms.incidence.indptr)
     if lengths[longest := int(lengths.argmax())] > MAX_TERMS_IN_DOCUMENT:
         raise UserError(
             f"The document '{dataset.names[longest]}' has {lengths[longest]:,} terms, and the limit is "
             f"{MAX_TERMS_IN_DOCUMENT:,}. Raise graph.min_frequency, or leave that record out."
         )
-    return terms
+    return terms, words.searched[kept]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from clustrum import Dataset, Graph, GraphBuilder, Result, parameter
 from clustrum_plugins.toolkit.wording import noted
@@ -15,6 +15,12 @@ if TYPE_CHECKING:
 
 Weight = Literal["count", "document", "equivalence", "association", "cosine", "jaccard", "inclusion"]
 Distance = Literal["jaccard", "matching"]
+CLEAN_HELP = (
+    "Merge keywords and phrases that differ in hyphens, number or British and American spelling, or by an acronym "
+    "that the corpus defines. Codes, names and references are never touched."
+)
+PHRASES_HELP = "Take the phrases of a title or an abstract as its terms. If false, it is cut at its punctuation."
+SEARCH_HELP = "Terms that link nothing; [] for none. By default the cleaned keywords that stand in much of the corpus."
 MATCH_WORKS_HELP = (
     "Match cited works across spellings and databases, books too, and label them as in Roy 1993. "
     "If false, only references with the same DOI, or author, year, volume and page, are one."
@@ -28,6 +34,7 @@ class Cooccurrence(GraphBuilder):
     With c the documents that two terms share and x, y their frequencies, the weights are: count c; equivalence
     c²/xy; association c/xy; cosine c/√xy; jaccard c/(x+y-c); inclusion c/min(x,y); and document, in which a
     document of m terms gives each of its pairs 1/(m(m-1)). Counts favour frequent terms, and association rare ones.
+    The weight context instead links each term to those whose documents have the most similar text.
     A term left without edges stays, alone. Time grows with the sum of the documents' squared lengths. Limits:
     10,000 kept terms in a document, and 50 million pairs.
     """
@@ -35,14 +42,18 @@ class Cooccurrence(GraphBuilder):
     name = "cooccurrence"
     reads = ("documents",)
     provides = ("incidence",)
-    vocabulary = ("field", "thesaurus", "prefix", "match_works")
+    vocabulary = ("field", "thesaurus", "prefix", "match_works", "clean", "phrases", "search_terms")
 
     field: str | tuple[str, ...] | None = parameter(
         None,
-        help="keywords, codes, authors, references, cited_authors, cited_sources, any column, or a list of them. "
-        "By default keywords, or the evident terms of a corpus that has none.",
+        help="keywords, codes, authors, references, cited_authors, cited_sources, title, abstract, any column, or "
+        "a list of them. By default keywords, or the evident terms of a corpus that has none.",
     )
-    weight: Weight = parameter("cosine", help="How co-occurrences become edge weights.")
+    weight: Literal["auto", "context", Weight] = parameter(
+        "auto",
+        help="How edges are weighted. auto is context for 30 to 5,000 free keywords or phrases with no edge "
+        "threshold, and otherwise cosine.",
+    )
     distance: Distance = parameter(
         "jaccard", help="For methods that use distances. It counts all co-occurrences, whatever the edge thresholds."
     )
@@ -65,6 +76,12 @@ class Cooccurrence(GraphBuilder):
         False, before=False, help="Keep only the terms of the largest connected component, after the edge thresholds."
     )
     match_works: bool = parameter(True, before=False, help=MATCH_WORKS_HELP)
+    clean: bool = parameter(True, before=False, help=CLEAN_HELP)
+    search_terms: tuple[str, ...] | None = parameter(None, before=None, help=SEARCH_HELP)
+    phrases: bool = parameter(True, before=False, help=PHRASES_HELP)
+    top: int | None = parameter(
+        None, minimum=1, before=None, help="Keep only so many of the commonest terms. Ties go by the alphabet."
+    )
 
     def node_noun(self) -> str:
         field = self.field[0] if isinstance(self.field, tuple) and len(self.field) == 1 else self.field
@@ -77,20 +94,27 @@ class Cooccurrence(GraphBuilder):
         return "".join(f"({used}, as the records have no {wanted})" for wanted, used in stand_in(run))
 
     def terms(self, dataset: Dataset) -> Terms:
-        """Return all the terms that could be nodes: after the thesaurus and the prefix, before any threshold."""
-        return self._words(dataset).terms
+        """Return all the terms that could be linked: after cleaning, thesaurus and prefix, before any threshold."""
+        words = self._words(dataset)
+        return words.terms.select(~words.searched)
+
+    def tables(self, dataset: Dataset, graph: Graph) -> dict[str, tuple[Any, str]]:
+        from clustrum_plugins.graphs.cleaning import accounts
+
+        words = self._words(dataset)
+        return accounts(dataset, graph, words.terms, words.searched, words.merges)
 
     def _words(self, dataset: Dataset) -> Vocabulary:
-        from clustrum_plugins.graphs.vocabulary import vocabulary
+        from clustrum_plugins.graphs.vocabulary import Choice, vocabulary
 
-        return vocabulary(dataset, self.field, self.thesaurus, self.prefix, match_works=self.match_works)
+        return vocabulary(dataset, Choice(**{name: getattr(self, name) for name in Cooccurrence.vocabulary}))
 
     def for_sample(self, share: float, dataset: Dataset, graph: Graph) -> GraphBuilder:
         def scaled(least: int) -> int:
             return max(1, round(least * share))
 
-        threshold = self.threshold
-        match self.weight:  # the other weights are ratios of like quantities
+        threshold, weight = self.threshold, getattr(graph, "weight", self.weight)
+        match weight:  # the other weights are ratios of like quantities
             case "count":
                 threshold = scaled(math.floor(threshold) + 1) - 1
             case "document":
@@ -99,18 +123,20 @@ class Cooccurrence(GraphBuilder):
                 threshold /= share
         if (least := self.min_frequency) is None:  # the default depends on the data: take the whole's
             assert graph.frequency is not None
-            frequency = self.terms(dataset).frequency
+            frequency = self._words(dataset).terms.frequency
             least = int(frequency[frequency < graph.frequency.min()].max(initial=0)) + 1
-        return self.with_values(min_frequency=scaled(least), min_count=scaled(self.min_count), threshold=threshold)
+        least, together = scaled(least), scaled(self.min_count)
+        return self.with_values(min_frequency=least, min_count=together, threshold=threshold, weight=weight)
 
     def check(self, dataset: Dataset) -> None:
-        self.terms(dataset)
+        self._words(dataset)
 
     def build(self, dataset: Dataset) -> Graph:
-        from clustrum_plugins.graphs.building import Links, term_graph
+        from clustrum_plugins.graphs.building import Cut, Links, term_graph
 
         links = Links(self.weight, self.distance, self.min_count, self.threshold)
-        return term_graph(dataset, self._words(dataset), links, self.min_frequency, self.names, self.largest_component)
+        cut = Cut(self.min_frequency, self.top, self.largest_component)
+        return term_graph(dataset, self._words(dataset), links, cut, self.names)
 
     def methods_text(self, run: Result) -> str:
         from clustrum_plugins.graphs.prose import describe_links, describe_vocabulary, term_noun
@@ -119,10 +145,14 @@ class Cooccurrence(GraphBuilder):
         kept = "all of them"
         for frequent in noted(notes, r"^The graph keeps the ([\d,]+) that occur in (\d+) or more"):
             kept = f"the {frequent[1]} {noun} that occur in at least {frequent[2]} documents"
+        for commonest in noted(notes, r"^The graph keeps the ([\d,]+) commonest"):
+            kept = f"the {commonest[1]} commonest {noun}"
+        by_context = bool(noted(notes, r"graph\.weight=context"))
+        weight = "context" if by_context else self.weight.replace("auto", "cosine")
         sentences = [
             *describe_vocabulary(run, self.thesaurus, self.prefix),
-            f"A co-occurrence graph was built of {kept}.",
-            *describe_links(run, noun, "documents", self.weight, self.min_count, self.threshold, self.distance),
+            f"A {'' if by_context else 'co-occurrence '}graph was built of {kept}.",
+            *describe_links(run, noun, "documents", weight, self.min_count, self.threshold, self.distance),
         ]
         if self.largest_component:
             sentences.append("Only the largest connected component was kept.")

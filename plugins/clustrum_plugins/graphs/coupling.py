@@ -3,10 +3,21 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from clustrum import Dataset, Graph, GraphBuilder, Result, parameter
-from clustrum_plugins.graphs.cooccurrence import MATCH_WORKS_HELP, Distance, Weight
+from clustrum_plugins.graphs.cooccurrence import (
+    CLEAN_HELP,
+    MATCH_WORKS_HELP,
+    PHRASES_HELP,
+    SEARCH_HELP,
+    Distance,
+    Weight,
+)
 from clustrum_plugins.toolkit.wording import noted
+
+if TYPE_CHECKING:
+    from clustrum_plugins.graphs.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
@@ -20,7 +31,7 @@ class Coupling(GraphBuilder):
 
     name = "coupling"
     reads = ("documents",)
-    vocabulary = ("field", "thesaurus", "match_works")
+    vocabulary = ("field", "thesaurus", "match_works", "clean", "phrases", "search_terms")
 
     field: str | tuple[str, ...] | None = parameter(
         None, help="What documents share: any column, or a list of them. By default references, or else keywords."
@@ -34,18 +45,31 @@ class Coupling(GraphBuilder):
     threshold: float = parameter(0.0, minimum=0, help="Keep edges whose weight is strictly above this.")
     thesaurus: str | None = parameter(None, file=True, help="Synonyms and stop terms, as for cooccurrence.")
     match_works: bool = parameter(True, before=False, help=MATCH_WORKS_HELP)
+    clean: bool = parameter(True, before=False, help=CLEAN_HELP)
+    search_terms: tuple[str, ...] | None = parameter(None, before=None, help=SEARCH_HELP)
+    phrases: bool = parameter(True, before=False, help=PHRASES_HELP)
+
+    def _words(self, dataset: Dataset) -> Vocabulary:
+        from clustrum_plugins.graphs.vocabulary import Choice, vocabulary
+        from clustrum_plugins.toolkit.terms.terms import USUAL_FIELDS
+
+        chosen = {name: getattr(self, name) for name in Coupling.vocabulary}
+        return vocabulary(dataset, Choice(**chosen, usual=("references", *USUAL_FIELDS)))
+
+    def tables(self, dataset: Dataset, graph: Graph) -> dict[str, tuple[Any, str]]:
+        from clustrum_plugins.graphs.cleaning import accounts
+
+        words = self._words(dataset)
+        return accounts(dataset, graph, words.terms, words.searched, words.merges)
 
     def check(self, dataset: Dataset) -> None:
-        from clustrum_plugins.graphs.building import shared_terms
-
-        shared_terms(dataset, self.field, self.thesaurus, self.match_works)
+        self._words(dataset)
 
     def build(self, dataset: Dataset) -> Graph:
-        from clustrum_plugins.graphs.building import Links, document_graph, shared_terms
+        from clustrum_plugins.graphs.building import Links, document_graph
 
         links = Links(self.weight, self.distance, self.min_count, self.threshold)
-        words = shared_terms(dataset, self.field, self.thesaurus, self.match_works)
-        return document_graph(dataset, words, links, self.max_frequency)
+        return document_graph(dataset, self._words(dataset), links, self.max_frequency)
 
     def node_noun(self) -> str:
         return "papers"

@@ -21,6 +21,8 @@ _DISTANCES = {"jaccard": "Jaccard", "matching": "simple-matching"}
 def term_noun(run: Result) -> str:
     """Return what the terms are, from the fields that were used, which need not be those asked for."""
     fields = [field for _, field, _ in _fields(run)]
+    if len(fields) == 1 and fields[0].startswith("phrases"):
+        return "phrases"
     if len(fields) == 1 and fields[0].endswith("s"):
         return "cited references" if fields == ["references"] else fields[0].replace("_", " ")
     return "terms"
@@ -37,6 +39,16 @@ def describe_vocabulary(run: Result, thesaurus: str | None, prefix: int | None =
     sentences = [f"The records had no {wanted}, so their {used} were used instead." for wanted, used in stand_in(run)]
     for prose in noted(run.record.warnings, r"^The field '(.+)' is prose"):
         sentences.append(f"Each {prose[1]} was cut into terms at its punctuation.")
+    if any(field.startswith("phrases") for _, field, _ in _fields(run)):
+        sentences.append(
+            "Terms were the stemmed phrases of up to five words that stand by themselves, between stop words or "
+            "punctuation, in the corpus's titles or keywords."
+        )
+    for variants in noted(run.record.inputs, r"^Merged ([\d,]+ variants?) in spelling"):
+        sentences.append(
+            f"We merged {variants[1]} into their commonest forms, by hyphenation, number, British or American "
+            "spelling, and acronyms that the corpus defines."
+        )
     for works in noted(run.record.inputs, r"^Matched ([\d,]+) spellings of references to ([\d,]+ works?)"):
         sentences.append(
             f"The {works[1]} spellings of cited references were matched to {works[2]} by identifier, or by first "
@@ -48,8 +60,16 @@ def describe_vocabulary(run: Result, thesaurus: str | None, prefix: int | None =
     if prefix:
         sentences.append(f"Codes were cut to their first {counted(prefix, 'characters')}.")
     for covered, field, distinct in _fields(run):
-        what = field.replace("_", " ") if field.endswith("s") else f"values of the field {field}"
+        what = (
+            field.replace("_", " ")
+            if field.endswith("s") or field.startswith("phrases")
+            else f"values of the field {field}"
+        )
         sentences.append(f"Of the documents, {covered} had {what} ({distinct} distinct, ignoring case).")
+    for searched in noted(run.record.inputs, r"^Search terms, which link nothing: (.+)\.$"):
+        sentences.append(
+            f"The search terms gave no links; with their share of those documents, they were {searched[1]}."
+        )
     return sentences
 
 
@@ -58,11 +78,21 @@ def describe_links(
 ) -> list[str]:
     """Define the edges and the distances, each only if the run used them."""
     sentences, views = [], views_used(run)
-    if "weights" in views or run.params.get("graph.largest_component"):
+    uses_edges = "weights" in views or run.params.get("graph.largest_component")
+    weak = f" Edges of weight {threshold:g} or less were dropped." if threshold else ""
+    for context in (
+        noted(run.record.inputs, r"^Each is linked to the ([\d,]+) whose .* alike in (.+) \(") if uses_edges else ()
+    ):
+        few = f" Pairs that shared fewer than {min_count} {shared} were dropped." if min_count > 1 else ""
+        sentences.append(
+            f"Each was described by the mean TF-IDF vector of its documents' {context[2]} (up to 2,000 word stems), "
+            "less the corpus's mean and averaged with its neighbours' vectors, and linked to the "
+            f"{context[1]} nearest by their squared cosine, halved where only one chose the other.{few}{weak}"
+        )
+    if uses_edges and weight != "context":
         formula = _WEIGHTS[weight].format(shared=shared, one=shared.removesuffix("s"), nodes=nodes)
         if "c/" in formula or "c²" in formula:
             formula += f", where c is the number of shared {shared}, and x and y are the two totals"
-        weak = f" Edges of weight {threshold:g} or less were dropped." if threshold else ""
         linked = f"Two {nodes} were linked if they shared at least {counted(min_count, shared)}"
         sentences.append(f"{linked}, with edges weighted by {formula}.{weak}")
     if "distances" in views:

@@ -1,17 +1,21 @@
-"""The terms that a graph is built from: its fields, through the thesaurus and cut to a prefix."""
+"""The terms that a graph is built from: its fields, cleaned, through the thesaurus and cut to a prefix."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
+import numpy as np
 import polars as pl
 from scipy import sparse
 
 from clustrum import Dataset, UserError
-from clustrum.helpers import counted, term_keys
+from clustrum.helpers import counted, listing, term_keys
+from clustrum_plugins.graphs.cleaning import named_terms, search_note, under_rules
 from clustrum_plugins.graphs.thesaurus import apply_rules, read_rules
 from clustrum_plugins.toolkit.tables.text import named_file, read_bytes
 from clustrum_plugins.toolkit.terms.codes import roll_up
+from clustrum_plugins.toolkit.terms.keywords import holds_keywords, merged, merges_among, merges_of, search_terms
 from clustrum_plugins.toolkit.terms.people import abbreviated, holds_people
 from clustrum_plugins.toolkit.terms.terms import (
     EXPORTING_REFERENCES,
@@ -26,84 +30,148 @@ from clustrum_plugins.toolkit.terms.terms import (
 )
 
 PROSE_FIELDS = ("title", "abstract")
+MERGES = {"label": pl.String, "replace by": pl.String, "documents": pl.Int64}
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The builders' parameters that decide which terms there are. `usual` has the fields to try if none is named."""
+
+    field: str | tuple[str, ...] | None
+    thesaurus: str | None
+    match_works: bool
+    clean: bool
+    phrases: bool
+    search_terms: tuple[str, ...] | None
+    prefix: int | None = None
+    usual: tuple[str, ...] = USUAL_FIELDS
 
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
-    """Terms, the fields that they came from, and what the user should know about them."""
+    """Terms, the fields that they came from, and what the user should know about them.
+
+    searched: a mask of the search terms. merges: the variants that cleaning merged, as a thesaurus.
+    in_words: all terms are keywords or phrases, and none is a code, a name or a reference.
+    """
 
     terms: Terms
     fields: tuple[str, ...]
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
-    captions: pl.DataFrame | None = None  # `node` and `caption`
+    captions: pl.DataFrame | None  # `node` and `caption`
+    searched: np.ndarray
+    merges: pl.DataFrame
+    in_words: bool
+    is_cleaned: bool
 
 
-def vocabulary(
-    dataset: Dataset,
-    field: str | tuple[str, ...] | None,
-    thesaurus: str | None,
-    prefix: int | None = None,
-    usual: tuple[str, ...] = USUAL_FIELDS,
-    match_works: bool = True,
-) -> Vocabulary:
-    """Return the terms of these fields. With several fields, a term is named "field: value"."""
-    notes, stands_in = [], False
-    if not field:
-        field = default_field(dataset, usual)
-        if stands_in := field != usual[0]:
-            notes.append(f"The records have no {usual[0]}, so the field '{field}' is used. graph.field sets another.")
+def vocabulary(dataset: Dataset, choice: Choice) -> Vocabulary:
+    """Return the terms of the chosen fields. With several fields, a term is named "field: value"."""
+    field = choice.field or default_field(dataset, choice.usual)
     fields = tuple(sorted({find_field(dataset, name) for name in ([field] if isinstance(field, str) else field)}))
-    rules_file = named_file("graph.thesaurus", thesaurus) if thesaurus else None
+    is_learnt = (
+        _prose(dataset, fields, choice) or choice.search_terms or (choice.clean and any(map(holds_keywords, fields)))
+    )
+    if dataset.drawn_from and is_learnt:  # a sample keeps the whole's terms, so that the two can be compared
+        whole, rows = dataset.drawn_from
+        return dataset.memo(words := vocabulary(whole, choice), lambda: _of_rows(words, rows))
+    rules_file = named_file("graph.thesaurus", choice.thesaurus) if choice.thesaurus else None
+    content = rules_file and read_bytes(rules_file)  # since the file may be edited between two runs
+    return dataset.memo(("vocabulary", choice, content), lambda: _make(dataset, fields, choice, rules_file))
 
-    def make() -> Vocabulary:
-        parts = {name: field_terms(dataset, name, match_works) for name in fields}
-        works = cited_works(dataset) if match_works and "references" in fields else None
-        if works:
-            linked = works.table["paper"].count()
-            notes.append(
-                f"Matched {works.spellings['node'].count():,} spellings of references to "
-                f"{counted(len(works.table), 'works')}, of which {linked:,} are among the documents."
-            )
-        warnings = [
-            f"The field '{name}' is prose, and was cut into terms at its punctuation: these are pieces of sentences, "
-            "not keywords."
-            for name in fields
-            if name.casefold() in PROSE_FIELDS and dataset.documents is not None
-            if dataset.documents.schema[name] == pl.String
-        ]
-        if stands_in and usual[0] == "references":
+
+def _of_rows(words: Vocabulary, rows: np.ndarray) -> Vocabulary:
+    terms = Terms(words.terms.names, words.terms.incidence[rows])
+    if not (held := terms.frequency > 0).any():
+        raise UserError(f"No document of the sample has {listing(words.fields)}.")
+    return replace(words, terms=terms.select(held), searched=words.searched[held])
+
+
+def _prose(dataset: Dataset, fields: tuple[str, ...], choice: Choice) -> tuple[str, ...]:
+    """Return the fields whose terms are the phrases of their text."""
+    assert dataset.documents is not None
+    texts = (name for name in fields if name.casefold() in PROSE_FIELDS and dataset.documents.schema[name] == pl.String)
+    return tuple(texts) if choice.phrases else ()
+
+
+def _make(dataset: Dataset, fields: tuple[str, ...], choice: Choice, rules_file: Path | None) -> Vocabulary:
+    notes, warnings = _on_the_fields(dataset, fields, choice)
+    prose = _prose(dataset, fields, choice)
+    parts = {name: field_terms(dataset, name, choice.match_works) for name in fields if name not in prose}
+    in_words = [name for name in parts if holds_keywords(name)]
+    if prose:
+        from clustrum_plugins.graphs.subjects import phrase_terms  # it loads the stop words
+
+        in_words.append(f"phrases in their {listing(prose)}" if len(prose) == len(fields) else "phrases")
+        parts[in_words[-1]] = dataset.memo(("phrases", prose), lambda: phrase_terms(dataset, prose))
+    works = cited_works(dataset) if choice.match_works and "references" in fields else None
+    if works:
+        notes.append(
+            f"Matched {works.spellings['node'].count():,} spellings of references to "
+            f"{counted(len(works.table), 'works')}, of which {works.table['paper'].count():,} are among the documents."
+        )
+    rules = _by_labels(read_rules(rules_file), works) if rules_file else None
+    cleaned, merges = in_words if choice.clean else [], pl.DataFrame(schema=MERGES)
+    for name in cleaned:
+        found = merges_of(dataset, name) if name in fields else merges_among(dataset, parts[name])
+        found = under_rules(found, rules)
+        parts[name], merges = (
+            merged(parts[name], found),
+            pl.concat([merges, found]).unique("label", keep="first", maintain_order=True),
+        )
+    if len(merges):
+        notes.append(f"Merged {counted(len(merges), 'variants')} in spelling, number or acronym (graph.clean).")
+    if rules is not None:
+        parts, note, warned = apply_rules(rules, parts)
+        notes.append(note)
+        warnings += warned
+    if choice.prefix:
+        for name, terms in parts.items():
+            parts[name] = terms.renamed(pl.select(roll_up(pl.lit(terms.names), choice.prefix)).to_series())
+    for name, terms in parts.items():
+        notes.append(f"{terms.covered:,} of {len(dataset):,} documents have {name}: {len(terms):,} distinct.")
+        if holds_people(name):
+            warnings += _initials_warning(dataset, name, terms)
+    if fields == ("keywords",) and 2 * parts["keywords"].covered < len(dataset):
+        notes.extend(_index_terms_hint(dataset, parts["keywords"].covered))
+    if not any(map(len, parts.values())):
+        raise UserError("The thesaurus drops every term.")
+
+    terms = _joined(parts)
+    if choice.search_terms is None:
+        searched = np.concatenate([search_terms(part) & (name in cleaned) for name, part in parts.items()])
+    else:
+        searched = named_terms(terms, choice.search_terms, merges)
+    notes += search_note(terms, searched)
+    node = ("references: " if len(parts) > 1 else "") + pl.col("node")
+    labelled = works.table.filter(pl.col("node") != pl.col("reference")) if works else None
+    captions = None if labelled is None else labelled.select(node=node, caption="reference")
+    kinds = len(in_words) == len(parts), len(cleaned) == len(parts)
+    return Vocabulary(terms, fields, tuple(notes), tuple(warnings), captions, searched, merges, *kinds)
+
+
+def _on_the_fields(dataset: Dataset, fields: tuple[str, ...], choice: Choice) -> tuple[list[str], list[str]]:
+    """Return notes and warnings on fields that are not what the user may take them for."""
+    notes, warnings, wanted = [], [], choice.usual[0]
+    if not choice.field and fields != (wanted,):
+        notes.append(f"The records have no {wanted}, so the field '{fields[0]}' is used. graph.field sets another.")
+        if wanted == "references":
             warnings.append(
-                f"This is not bibliographic coupling: the records have no references, so shared {field} link them. "
+                f"This is not bibliographic coupling: the records have no references, so shared {fields[0]} link them. "
                 f"{EXPORTING_REFERENCES}"
             )
-        if dataset.label_source in fields:
-            warnings.append(
-                f"The graph is built from '{dataset.label_source}', which also gives the reference labels, "
-                "so agreement with them proves nothing."
-            )
-        if rules_file:
-            parts, note, warned = apply_rules(_by_labels(read_rules(rules_file), works), parts)
-            notes.append(note)
-            warnings += warned
-        if prefix:
-            for name, terms in parts.items():
-                parts[name] = terms.renamed(pl.select(roll_up(pl.lit(terms.names), prefix)).to_series())
-        for name, terms in parts.items():
-            notes.append(f"{terms.covered:,} of {len(dataset):,} documents have {name}: {len(terms):,} distinct.")
-            if holds_people(name):
-                warnings += _initials_warning(dataset, name, terms)
-        if fields == ("keywords",) and 2 * parts["keywords"].covered < len(dataset):
-            notes.extend(_index_terms_hint(dataset, parts["keywords"].covered))
-        if not any(map(len, parts.values())):
-            raise UserError("The thesaurus drops every term.")
-        node = ("references: " if len(fields) > 1 else "") + pl.col("node")
-        labelled = works.table.filter(pl.col("node") != pl.col("reference")) if works else None
-        captions = None if labelled is None else labelled.select(node=node, caption="reference")
-        return Vocabulary(_joined(parts), fields, tuple(notes), tuple(warnings), captions)
-
-    rules = rules_file and read_bytes(rules_file)  # by content, since the file may be edited between two runs
-    return dataset.memo(("vocabulary", fields, tuple(notes), rules, prefix, match_works), make)
+    warnings += [
+        f"The field '{name}' is prose, and was cut into terms at its punctuation: these are pieces of sentences, "
+        "not keywords."
+        for name in _prose(dataset, fields, replace(choice, phrases=not choice.phrases))
+    ]
+    if dataset.label_source in fields:
+        warnings.append(
+            f"The graph is built from '{dataset.label_source}', which also gives the reference labels, "
+            "so agreement with them proves nothing."
+        )
+    return notes, warnings
 
 
 def _by_labels(rules: pl.DataFrame, works: Works | None) -> pl.DataFrame:

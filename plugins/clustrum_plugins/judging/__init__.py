@@ -4,13 +4,14 @@ import clustrum
 from clustrum_plugins.judging.bootstrap import Bootstrap
 from clustrum_plugins.judging.chance import Chance
 from clustrum_plugins.judging.comparison import Leaderboard
+from clustrum_plugins.judging.glance import QuickBootstrap
 from clustrum_plugins.judging.holdout import Holdout
 from clustrum_plugins.judging.study import Compare
 
 
 @clustrum.hookimpl
 def clustrum_analyses() -> list[type[clustrum.Analysis | clustrum.Comparison]]:
-    return [Chance, Holdout, Bootstrap, Leaderboard]
+    return [Chance, Holdout, Bootstrap, QuickBootstrap, Leaderboard]
 
 
 @clustrum.hookimpl

@@ -11,6 +11,7 @@ import polars as pl
 
 from clustrum import Clustering, Graph, Undefined
 from clustrum.helpers import cluster_colour, font_families, new_figure, shorten
+from clustrum_plugins.toolkit.terms.terms import TermGraph
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,7 +25,9 @@ SIDES = ((0, 1, "center", "bottom"), (0, -1, "center", "top"), (1, 0, "left", "c
 def place_clusters(graph: Graph, clustering: Clustering, labels: pl.Series, min_size: int) -> pl.DataFrame:
     """Return the `cluster`, `label`, `size`, `centrality`, `density` and `quadrant` of all but the small ones."""
     k, sizes = clustering.n_clusters, clustering.sizes
-    if np.sum(sizes >= min_size) < 2:
+    # A search term has no links, and yet is no declining theme.
+    searched = np.bincount(clustering.labels, graph.searched, k) if isinstance(graph, TermGraph) else 0
+    if np.sum(shown := sizes - searched >= min_size) < 2:
         raise Undefined(f"fewer than two clusters have {min_size} or more members")
     lower, higher, weight = graph.edges()
     one, other = clustering.labels[lower], clustering.labels[higher]
@@ -38,7 +41,7 @@ def place_clusters(graph: Graph, clustering: Clustering, labels: pl.Series, min_
             "centrality": 10.0 * leaving,
             "density": 100 * np.bincount(one, weight * inside, k) / sizes,
         }
-    ).filter(pl.col("size") >= min_size)
+    ).filter(shown)
     central, dense = ((themes[axis] >= themes[axis].median()).cast(int) for axis in ("centrality", "density"))
     return themes.with_columns(quadrant=QUADRANTS[central, dense])
 

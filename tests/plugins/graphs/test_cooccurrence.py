@@ -139,6 +139,5 @@ def test_the_largest_component_is_networkxs_with_its_weights_unchanged(weight):
 
 
 def test_the_builder_as_it_was_has_the_digest_under_which_the_first_release_stored_its_runs():
-    assert (
-        fingerprint(clustrum.create("graph", "cooccurrence", match_works=False)) == "e96768027a1be7ebdf55e9e87f400e0a"
-    )
+    as_it_was = Cooccurrence(weight="cosine", match_works=False, clean=False, phrases=False)
+    assert fingerprint(as_it_was) == "e96768027a1be7ebdf55e9e87f400e0a"

@@ -43,5 +43,6 @@ def test_a_resample_has_each_document_once(papers):
 def test_a_term_that_links_everything_is_refused_with_the_mend():
     dataset = clustrum.Dataset(documents=pl.DataFrame({"keywords": [["hub", str(i // 2)] for i in range(20_000)]}))
     with pytest.raises(clustrum.UserError, match=r"graph\.max_frequency"):
-        _ = Coupling().build(dataset).weights
-    assert Coupling(max_frequency=100).build(dataset).weights.nnz == 20_000
+        _ = Coupling(search_terms=()).build(dataset).weights
+    assert Coupling().build(dataset).weights.nnz == 20_000  # as a search term, it links nothing
+    assert Coupling(max_frequency=100, search_terms=()).build(dataset).weights.nnz == 20_000

@@ -1,10 +1,14 @@
 """The strategic diagram of clusters, each under its label."""
 
 import numpy as np
+import polars as pl
 
 from clustrum import Findings, Result
 from clustrum_plugins.papers.coword.reduction import reduce_graph
 from clustrum_plugins.toolkit.strategic import draw_diagram, place_clusters
+from clustrum_plugins.toolkit.terms.keywords import holds_keywords
+from clustrum_plugins.toolkit.terms.publishers import publisher_bound
+from clustrum_plugins.toolkit.terms.terms import TermGraph
 
 
 def strategic_diagram(result: Result, min_size: int | None) -> Findings:
@@ -19,5 +23,14 @@ def strategic_diagram(result: Result, min_size: int | None) -> Findings:
         f"{which}, by their links to other clusters (centrality) and within themselves (density), "
         "split at the medians. Motor themes are high on both."
     )
-    name, figure = "strategic_diagram", draw_diagram(themes, np.asarray(reduced.frequency)[: len(themes)])
+    drawn = themes
+    if isinstance(graph, TermGraph) and all(map(holds_keywords, graph.fields)):
+        bound = publisher_bound(result.dataset, graph.terms).select("publisher", label="node")
+        if themes["label"].is_in(bound["label"].implode()).any():
+            themes = themes.join(bound, "label", "left", maintain_order="left")
+            drawn = themes.with_columns(
+                label=pl.when(pl.col("publisher").is_null()).then("label").otherwise("† " + pl.col("label"))
+            )
+            caption += " † marks a keyword that nearly always comes from one publisher, and may be its index term."
+    name, figure = "strategic_diagram", draw_diagram(drawn, np.asarray(reduced.frequency)[themes["cluster"]])
     return Findings(tables={name: themes}, figures={name: figure}, captions={name: caption})

@@ -35,13 +35,14 @@ def merges_of(dataset: Dataset, field: str) -> pl.DataFrame:
     if dataset.drawn_from:
         return merges_of(dataset.drawn_from[0], field)
 
-    def find() -> pl.DataFrame:
-        assert dataset.documents is not None
-        prose = [dataset.documents[name] for name in ("title", "abstract") if name in dataset.documents]
-        texts = pl.concat([pl.Series([""]), *(column for column in prose if column.dtype == pl.String)])
-        return find_merges(field_terms(dataset, field), texts)
+    return dataset.memo(("merges", field), lambda: merges_among(dataset, field_terms(dataset, field)))
 
-    return dataset.memo(("merges", field), find)
+
+def merges_among(dataset: Dataset, terms: Terms) -> pl.DataFrame:
+    """Return the variants among any terms, with the acronyms that the dataset's titles and abstracts define."""
+    assert dataset.documents is not None
+    prose = [dataset.documents[name] for name in ("title", "abstract") if name in dataset.documents]
+    return find_merges(terms, pl.concat([pl.Series([""]), *(each for each in prose if each.dtype == pl.String)]))
 
 
 def merged(terms: Terms, merges: pl.DataFrame) -> Terms:

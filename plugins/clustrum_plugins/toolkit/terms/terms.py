@@ -62,19 +62,42 @@ class Terms:
         """Return only the terms that a mask keeps."""
         return self if kept.all() else Terms(self.names.filter(kept), self.incidence[:, kept].sorted_indices())
 
+    def emptied(self, marked: NDArray[np.bool_]) -> Terms:
+        """Return the same terms, as if no document held those that a mask marks."""
+        return (
+            Terms(self.names, keep_entries(self.incidence, ~marked[self.incidence.indices])) if marked.any() else self
+        )
+
     def renamed(self, names: pl.Series) -> Terms:
         """Return the terms under new names, one for each. Equal names merge, and a null drops its term."""
         return _gather(names, self.incidence.indices, self.incidence.indptr)
 
 
 class TermGraph(Graph):
-    """A graph whose nodes are `terms`, chosen from `all_terms`. It keeps them, so that metrics reuse its counts."""
+    """A graph whose nodes are `terms`, chosen from `all_terms`. It keeps them, so that metrics reuse its counts.
 
-    def __init__(self, terms: Terms, all_terms: Terms, weights: Any, **views: Any) -> None:
+    fields: where the terms come from. is_cleaned: they are keywords or phrases whose variants were merged.
+    searched: a mask of the nodes that are search terms, and have no links. weight: the name of the edges' weight.
+    """
+
+    def __init__(
+        self,
+        terms: Terms,
+        all_terms: Terms,
+        weights: Any,
+        *,
+        fields: tuple[str, ...] = (),
+        is_cleaned: bool = False,
+        searched: NDArray[np.bool_] | None = None,
+        weight: str | None = None,
+        **views: Any,
+    ) -> None:
         super().__init__(
             terms.names, weights, incidence=terms.incidence, node_kind="terms", frequency=terms.frequency, **views
         )
         self.terms, self.all_terms = terms, all_terms
+        self.fields, self.is_cleaned, self.weight = fields, is_cleaned, weight
+        self.searched = np.zeros(len(terms), bool) if searched is None else searched
 
 
 def cooccurrences(graph: Graph) -> sparse.csr_array:

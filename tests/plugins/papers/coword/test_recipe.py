@@ -7,6 +7,7 @@ import pytest
 import clustrum
 
 PAPER = {"graph.weight": "equivalence", "graph.min_frequency": 2, "graph.min_count": 2, "graph.threshold": 0.001}
+PAPER |= {"graph.clean": False}
 
 
 def profile(result):
@@ -38,7 +39,11 @@ def test_the_raw_keywords_give_the_independently_counted_graph(records):
 
 
 def test_the_recipe_differs_from_it_by_one_duplicate_and_gives_the_papers_tables(records, data, call, tmp_path):
-    call(data / "wos_ble", "experiment=coword", "tracking=none", "report=false", f"out={tmp_path / 'run'}")
+    # By default two more records merge, as copies by title, author and year, and keywords are tidied.
+    as_exported = "dataset.merge=identifiers", "dataset.tidy=false"
+    call(
+        data / "wos_ble", "experiment=coword", *as_exported, "tracking=none", "report=false", f"out={tmp_path / 'run'}"
+    )
     result = clustrum.load(tmp_path / "run")
     copies = records.filter(pl.col("DI") != "", pl.col("DI").is_duplicated())["UT"]
     assert len(copies) == 2 and result.record.counts["documents"] == 4070

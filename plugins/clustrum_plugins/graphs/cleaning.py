@@ -1,0 +1,82 @@
+"""Cleaning a graph's keywords under the user's own rules, and the tables that account for it."""
+
+from __future__ import annotations
+
+import numpy as np
+import polars as pl
+
+from clustrum import Dataset, Graph, UserError
+from clustrum.helpers import term_keys
+from clustrum_plugins.toolkit.terms.keywords import holds_keywords
+from clustrum_plugins.toolkit.terms.publishers import publisher_bound
+from clustrum_plugins.toolkit.terms.terms import TermGraph, Terms
+from clustrum_plugins.toolkit.wording import abridged
+
+NAMED = 3
+CAPTIONS = {
+    "thesaurus": "The variants that were merged. Edit a copy, and give it as graph.thesaurus with graph.clean=false.",
+    "search_terms": "Terms that describe the whole corpus. They link nothing, so as nodes they stay alone.",
+    "node_publisher_share": "Terms that nearly all come from one publisher, beyond its share of the corpus. "
+    "They may be its index terms, and not the authors' choice.",
+}
+
+
+def under_rules(merges: pl.DataFrame, rules: pl.DataFrame | None) -> pl.DataFrame:
+    """Return the merges that a thesaurus leaves: a spelling with a rule of its own follows that rule.
+
+    A rule for a term's commonest form reaches its variants too. A rule that replaces something by a variant makes
+    that variant the term's name.
+    """
+    if rules is None or merges.is_empty():
+        return merges
+    ruled, targets = rules["key"].implode(), rules.filter(pl.col("key") != pl.col("target"))["target"].implode()
+    table = merges.with_columns(key=term_keys(merges["label"]), head=term_keys(merges["replace by"]))
+    preferred = table.filter(pl.col("key").is_in(targets), ~pl.col("key").is_in(ruled)).unique("head", keep="first")
+    preferred = preferred.filter(~pl.col("head").is_in(ruled), ~pl.col("head").is_in(targets))
+    heads = preferred.select(label="replace by")
+    table = pl.concat([table.filter(~pl.col("key").is_in(ruled)), heads], how="diagonal_relaxed")
+    name = pl.coalesce("replace by", "label").replace(preferred["replace by"], preferred["label"])
+    table = table.select("label", name.alias("replace by"), "documents")
+    return table.filter(pl.col("label") != pl.col("replace by"))
+
+
+def named_terms(terms: Terms, typed: tuple[str, ...], merges: pl.DataFrame) -> np.ndarray:
+    """Return a mask of the search terms that the user typed, in any of their spellings."""
+    keys, wanted = term_keys(terms.names), term_keys(pl.Series(typed, dtype=pl.String))
+    merged = wanted.replace(term_keys(merges["label"]), term_keys(merges["replace by"]))
+    wanted = wanted.zip_with(wanted.is_in(keys.implode()), merged)
+    if len(missing := (~wanted.is_in(keys.implode())).arg_true()):
+        commonest = "; ".join(terms.names.gather(np.argsort(-terms.frequency, kind="stable")[:5]))
+        raise UserError(f"graph.search_terms: no document has '{typed[missing[0]]}'. The commonest are: {commonest}.")
+    return keys.is_in(wanted.implode()).to_numpy()
+
+
+def search_note(terms: Terms, searched: np.ndarray) -> list[str]:
+    """Name the search terms."""
+    shares = [f"{name} ({share:.0%})" for name, _, share in _search_table(terms, searched).iter_rows()]
+    return [f"Search terms, which link nothing: {'; '.join(shares)}."] if shares else []
+
+
+def publisher_note(dataset: Dataset, terms: Terms, fields: tuple[str, ...]) -> list[str]:
+    """Name the commonest terms that are bound to one publisher."""
+    if not any(map(holds_keywords, fields)):  # phrases are the authors' own
+        return []
+    bound = publisher_bound(dataset, terms)
+    named = [f"{node} ({publisher}, {own:,} of {total:,})" for node, publisher, own, total in bound.iter_rows()]
+    return [f"Nearly all from one publisher, so perhaps its index terms: {abridged(named, NAMED)}."] if named else []
+
+
+def accounts(
+    dataset: Dataset, graph: Graph, terms: Terms, searched: np.ndarray, merges: pl.DataFrame
+) -> dict[str, tuple[pl.DataFrame, str]]:
+    """Return the tables of CAPTIONS that have rows, each with its caption."""
+    tables = {"thesaurus": merges, "search_terms": _search_table(terms, searched)}
+    if isinstance(graph, TermGraph) and graph.is_cleaned and any(map(holds_keywords, graph.fields)):
+        share = pl.col("from_publisher") / pl.col("documents")
+        tables["node_publisher_share"] = publisher_bound(dataset, graph.terms).with_columns(publisher_share=share)
+    return {name: (table, CAPTIONS[name]) for name, table in tables.items() if len(table)}
+
+
+def _search_table(terms: Terms, searched: np.ndarray) -> pl.DataFrame:
+    table = pl.DataFrame({"node": terms.names, "documents": terms.frequency}).filter(searched)
+    return table.with_columns(share=pl.col("documents") / terms.covered).sort(-pl.col("documents"), "node")
