@@ -79,5 +79,7 @@ def abbreviate(name: str, length: int) -> str:
 
 def shorten(text: str, length: int) -> str:
     """Return text as one line of at most `length` characters, without the control characters that SVG forbids."""
-    line = " ".join("".join(each if each.isprintable() else " " for each in text[: 4 * length]).split())
+    start = text[: 4 * length]
+    start = start if start.isprintable() else "".join(each if each.isprintable() else " " for each in start)
+    line = " ".join(start.split())
     return line if len(line) <= length else line[: length - 1].rstrip() + "…"

@@ -17,6 +17,7 @@ from clustrum.report.annotations import tones
 MAX_ROWS, MAX_CELLS, MAX_COLUMNS = 300, 6000, 40
 FIRST_ROWS = 10
 _LONGEST_LINE, _LONGEST_CELL = 40, 300
+_IDENTIFIERS = ("id", "doi")
 _UNGROUPED = ("cluster", "year", "seed")  # numbers that count nothing
 
 
@@ -42,6 +43,11 @@ class Column:
     better: str | None
     cells: list[Cell]
     has_intervals: bool = False
+
+    @property
+    def characters(self) -> int:
+        """A width for text that wraps, at which a usual cell takes three lines."""
+        return min(60, max(25, sum(len(cell.text) for cell in self.cells) // max(1, 3 * len(self.cells)) + 12))
 
 
 @dataclass
@@ -69,6 +75,7 @@ def tabulate(frame: pl.DataFrame, scores: Mapping[str, Score], file: str, rows: 
     bounded = [name for name in frame.columns if {f"{name}_low", f"{name}_high"} <= set(frame.columns)]
     bounds = {f"{name}_{end}" for name in bounded for end in ("low", "high")}
     names = [name for name in frame.columns if name not in bounds]
+    names.sort(key=lambda name: name in _IDENTIFIERS and "title" in frame.columns)  # readers know a paper by its title
     shown = frame.head(min(rows, MAX_CELLS // max(1, min(len(names), MAX_COLUMNS))))
     columns = []
     for name in names[:MAX_COLUMNS]:
@@ -136,11 +143,13 @@ def _column(series: pl.Series, better: str | None) -> Column:
 
 
 def _number_format(series: pl.Series) -> Callable[[float], str]:
-    if series.name.endswith(_UNGROUPED) and series.dtype.is_integer():
-        return "{:.0f}".format
+    if series.name == "mean_year" or (series.name.endswith(_UNGROUPED) and series.dtype.is_integer()):
+        return "{:.0f}".format if series.dtype.is_integer() else "{:.1f}".format
     sizes = [abs(value) for value in series.cast(pl.Float64).fill_nan(None) if value]
     if sizes and 0.02 <= max(sizes) < 100 and any(size % 1 for size in sizes):
-        return "{:z.3f}".format  # the same decimals all the way down
+        # The same decimals all the way down. A large mean that was rounded gets no false ones.
+        decimals = next((n for n in (1, 2) if max(sizes) > 1 and all(round(size, n) == size for size in sizes)), 3)
+        return f"{{:z.{decimals}f}}".format
     return number
 
 

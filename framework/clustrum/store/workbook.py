@@ -9,7 +9,8 @@ import polars as pl
 import xlsxwriter
 from polars import selectors
 
-MAX_ROWS = 20_000  # of a sheet: no reader scrolls further, and each row costs time
+MAX_CELLS = 120_000  # of a sheet: no reader scrolls further, and each cell costs time
+MAX_COLUMNS = 40  # a wider table is data for a program, such as a whole corpus
 _LONGEST_NAME, _LONGEST_CELL, _WIDEST = 31, 32_767, 60  # the first two are Excel's
 
 
@@ -17,16 +18,16 @@ def write_workbook(tables: Mapping[str, pl.DataFrame], captions: Mapping[str, st
     """Write a sheet of contents and a sheet a table. Text stays text, whatever it starts with."""
     with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
         heading = book.add_format({"bold": True, "bottom": 1})
-        sheets = _sheet_names(["contents", *tables])
-        about = [
-            f"{captions.get(name, '')} The first {MAX_ROWS:,} rows; tables/{name}.csv has all.".strip()
-            if len(table) > MAX_ROWS
-            else captions.get(name, "")
+        parts = {name: table.head(MAX_CELLS // max(1, table.width)) for name, table in tables.items()}
+        parts = {name: part for name, part in parts.items() if 0 < part.width <= MAX_COLUMNS}
+        sheets = dict(zip(parts, _sheet_names(["contents", *parts])[1:], strict=True))
+        rows = [
+            (sheets.get(name), f"tables/{name}.csv", len(table), len(parts.get(name, ())), captions.get(name))
             for name, table in tables.items()
         ]
-        contents = pl.DataFrame({"sheet": sheets[1:], "rows": list(map(len, tables.values())), "about": about})
-        for name, table in zip(sheets, (contents, *tables.values()), strict=True):
-            _write_sheet(book.add_worksheet(name), _plain(table.head(MAX_ROWS)), heading)
+        contents = pl.DataFrame(rows, ["sheet", "file", "rows_in_file", "rows_in_sheet", "about"], orient="row")
+        for name, table in zip(("contents", *sheets.values()), (contents, *parts.values()), strict=True):
+            _write_sheet(book.add_worksheet(name), _plain(table), heading)
 
 
 def _sheet_names(names: list[str]) -> list[str]:

@@ -18,8 +18,8 @@ from clustrum_plugins.toolkit.terms.terms import local_citations
 
 SHORTEST = 3
 CAPTION = (
-    "The chain of citations that carries most paths through the corpus; each paper cites the one above it. `paths` is "
-    "the share of all paths from an uncited end to a paper that cites none that take this step."
+    "The chain of citations that carries most paths through the corpus; each paper cites the one above it. Paths is "
+    "the share of all paths, from the earliest papers to the latest, that take this step."
 )
 Arc = tuple[int, int]  # from the cited paper to the citing one, as knowledge flows
 

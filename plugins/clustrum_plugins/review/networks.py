@@ -59,14 +59,14 @@ _COUPLING = {"graph": "coupling", "graph.field": "references", "graph.min_count"
 _AUTHORS = _signed("authors", 300) | {"analysis.subjects.rename": False}
 NETWORKS = {
     "keywords": Network("Keywords", "keywords", {"graph": "cooccurrence"}),
-    "cocitation": Network("Co-citation of works", "references", _cited("references", 300), _BY_SUBJECT, "clusters"),
-    "cited_authors": Network("Co-citation of authors", "references", _cited("cited_authors", 200), _BY_SUBJECT),
-    "cited_sources": Network("Co-citation of sources", "references", _cited("cited_sources", 150), _BY_SUBJECT),
-    "coupling": Network("Bibliographic coupling", "references", _COUPLING, _BY_SUBJECT),
+    "cocitation": Network("Co-cited works", "references", _cited("references", 300), _BY_SUBJECT, "clusters"),
+    "cited_authors": Network("Co-cited authors", "references", _cited("cited_authors", 200), _BY_SUBJECT),
+    "cited_sources": Network("Co-cited sources", "references", _cited("cited_sources", 150), _BY_SUBJECT),
+    "coupling": Network("Coupling", "references", _COUPLING, _BY_SUBJECT),
     "citation": Network(
         "Direct citation", "references", {"graph": "citation"}, (*_BY_SUBJECT, "main_path"), "main_path"
     ),
-    "authors": Network("Collaboration of authors", "authors", _AUTHORS, _BY_SUBJECT),
-    "institutions": Network("Collaboration of institutions", "institutions", _signed("institutions", 200)),
-    "countries": Network("Collaboration of countries", "countries", _signed("countries", 100), leading="pairs"),
+    "authors": Network("Co-authors", "authors", _AUTHORS, _BY_SUBJECT),
+    "institutions": Network("Institutions", "institutions", _signed("institutions", 200)),
+    "countries": Network("Countries", "countries", _signed("countries", 100), leading="pairs"),
 }

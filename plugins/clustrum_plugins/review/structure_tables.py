@@ -19,7 +19,7 @@ CAPTIONS = {
     "clusters": "The largest clusters, with their leading members; of papers, the most cited. Stability is the mean "
     "overlap with the most similar cluster when the papers are resampled. Do not interpret one that is unstable.",
     "members": "Every node, with its cluster and the summed weight of its links.",
-    "pairs": "The pairs that share most papers. `weight` is that of their link.",
+    "pairs": "The pairs that share most papers. The weight is that of their link on the map.",
 }
 
 
@@ -46,8 +46,9 @@ def describe_structure(result: Result) -> Findings:
     if graph.node_kind != "documents":
         tables["pairs"], strongest = _pairs(result)
         notes += strongest
-    for cluster, papers in zip(table.head(TOLD_CLUSTERS).iter_rows(named=True), rows, strict=False):
-        notes.append(Note(_portrait(result, cluster, noun), "clusters", ids.gather(papers)))
+    firm = [cluster for cluster in table.iter_rows(named=True) if cluster.get("grade") != GRADES[-1]]
+    for cluster in firm[:TOLD_CLUSTERS]:
+        notes.append(Note(_portrait(result, cluster, noun), "clusters", ids.gather(rows[cluster["cluster"]])))
     return Findings(tables=tables, captions={name: CAPTIONS[name] for name in tables}, notes=notes)
 
 
@@ -92,7 +93,7 @@ def _overview(result: Result, table: pl.DataFrame, noun: str) -> str:
     is_part = result.graph.node_kind == "documents" and len(result.graph) < len(result.dataset)
     which = f"{noun} that are mapped, of {len(result.dataset):,}," if is_part else noun
     text = f"The {len(result.graph):,} {which} fall into {counted(len(sizes) - alone, 'clusters')}"
-    text += f", and {alone:,} stand alone" if alone else ""
+    text += f" (and {alone:,} on their own)" if alone > 1 else " (and 1 on its own)" if alone else ""
     if "cluster_stability" not in result.tables:
         return f"{text}."
     grades = result.tables["cluster_stability"]["grade"]

@@ -79,12 +79,13 @@ class Review(Study):
         for name, run in ((name, run) for name, run in zip(planned, runs, strict=True) if run.finished):
             network = NETWORKS[name]
             told = [name for name in network.analyses if name != "bootstrap"]  # `structure` speaks for it
-            chapters.append(chapter := Chapter(network.title, run, told, f"{name}_", name, LONG_TABLES))
+            chapters.append(chapter := Chapter(network.title, run, told, f"{name}_", f"{name}_map", LONG_TABLES))
             telling = [note for note in chapter.notes if note.exhibit == f"{name}_{network.leading}"]
             leading += [_under(network.title, note) for note in telling[:1]]
         for chapter in chapters:
             _ = chapter.run.graph
-        warnings = [f"Left out: {listing(titles, None)}. {reason}" for reason, titles in left_out.items()]
+        warnings = [*corpus.record.flags.values(), *dataset.warnings, *Chapter("", corpus, ["themes"]).warnings]
+        warnings += [f"No map of {listing(titles, None)}. {reason}" for reason, titles in left_out.items()]
         return Findings(notes=leading, warnings=warnings, chapters=chapters)
 
     def methods_text(self, run: Sweep) -> str:
@@ -135,7 +136,7 @@ def _corpus_chapters(run: Result) -> list[Chapter]:
     parts = {title: [name for name in analyses if name in ran] for title, analyses in CORPUS_CHAPTERS.items()}
     parts["Further analyses"] = [name for name in run.record.analysed if name not in placed]
     return [
-        Chapter(title, run, analyses, map="themes" if "themes" in analyses else None, filed=LONG_TABLES)
+        Chapter(title, run, analyses, map="themes_map" if "themes" in analyses else None, filed=LONG_TABLES)
         for title, analyses in parts.items()
         if analyses
     ]

@@ -84,7 +84,7 @@ def find_themes(
         if group.foreign
     ]
     captions = {name: text for name, text in (tables.CAPTIONS | CAPTIONS).items() if name in found}
-    notes = verdict.summary(found["themes"], len(subthemes), resamples)
+    notes = verdict.summary(found["themes"], found["papers"], len(subthemes), resamples)
     return Findings(metrics, tables=found, captions=captions, notes=notes, warnings=warnings)
 
 

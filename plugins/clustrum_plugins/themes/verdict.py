@@ -2,13 +2,14 @@
 
 import polars as pl
 
-from clustrum.helpers import counted
+from clustrum import Note
+from clustrum.helpers import counted, listing
 from clustrum_plugins.toolkit.partitions.stability import DISSOLVED, GRADES
 from clustrum_plugins.toolkit.wording import abridged
 
 TOO_FEW, FEW = 30, 100
 NO_STRUCTURE, WEAK_STRUCTURE = 0.04, 0.1
-NAMED = 3
+NAMED, LARGEST = 3, 4
 
 
 def doubts(papers: int, themes: int, structure: float, stability: float | None) -> list[str]:
@@ -31,14 +32,25 @@ def doubts(papers: int, themes: int, structure: float, stability: float | None) 
     return []
 
 
-def summary(themes: pl.DataFrame, subthemes: int, resamples: int) -> list[str]:
-    """Return how many themes there are, how stable they are, and where to read on."""
-    parts = f", with {counted(subthemes, 'sub-themes')} in tables/subthemes.csv" if subthemes else ""
-    notes = [f"{counted(len(themes), 'themes')}{parts}. tables/papers.csv gives each paper's theme."]
+def summary(themes: pl.DataFrame, papers: pl.DataFrame, subthemes: int, resamples: int) -> list[Note]:
+    """Return how many themes there are, which lead, and how stable they are."""
+
+    def note(text: str, about: pl.DataFrame) -> Note:
+        return Note(text, "themes", papers.join(about.select("theme"), "theme", "semi", maintain_order="left")["id"])
+
+    parts = f" and {counted(subthemes, 'sub-themes')}" if subthemes else ""
+    text = f"The papers fall into {counted(len(themes), 'themes')}{parts}."
+    largest = themes.filter(pl.col("grade").ne_missing(GRADES[-1])).head(LARGEST)
+    if len(largest) > 1:
+        named = [f"“{name}” ({share:.0%})" for name, share in largest.select("name", "share").iter_rows()]
+        which = "" if largest["theme"].equals(themes["theme"].head(len(largest))) else " that survive resampling"
+        text += f" The largest{which} are {listing(named, None)}."
+    notes = [note(text, largest)]
     if themes["grade"].count():
-        stable, doubtful, unstable = (themes.filter(grade=grade)["name"] for grade in GRADES)
+        stable, doubtful, unstable = (themes.filter(grade=grade) for grade in GRADES)
         counts = f"{len(stable)} stable, {len(doubtful)} doubtful and {len(unstable)} unstable"
-        notes.append(f"Over {counted(resamples, 'resamples')} of the papers: {counts}.")
+        text = f"Over {counted(resamples, 'resamples')} of the papers, the themes proved {counts}."
         if len(unstable):
-            notes[-1] += f" Too unstable to interpret: {abridged([f'“{name}”' for name in unstable], NAMED)}."
+            text += f" Too unstable to interpret: {abridged([f'“{name}”' for name in unstable['name']], NAMED)}."
+        notes.append(note(text, unstable))
     return notes
