@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from clustrum.helpers import cluster_colour, font_families, shorten, style_axes
-from clustrum_plugins.review.charts import WIDTH, year_axis
+from clustrum_plugins.review.charts import GREY, WIDTH, year_axis
 from clustrum_plugins.review.years import Years
 
 COLUMNS, ROW_HEIGHT = 3, 1.55
@@ -43,7 +43,7 @@ def draw_trends(panels: Sequence[Panel], years: Years, totals: np.ndarray) -> Fi
     if np.any(~done) and papers[-1] < papers[:-1].min() / 2:
         shown[-1], x, done = False, x[:-1], done[:-1]
     for place, panel in enumerate(panels):
-        axes, colour = style_axes(figure.add_subplot(grid[place])), cluster_colour(panel.theme)
+        axes, colour = style_axes(figure.add_subplot(grid[place])), cluster_colour(panel.theme) if panel.spans else GREY
         share = 100 * np.bincount(point, panel.papers)[shown] / papers[shown]
         axes.plot(x[done], share[done], "o-", color=colour, markersize=2.5, linewidth=1.2, clip_on=False)
         axes.plot(x[~done], share[~done], "o", color=colour, markersize=3.5, markerfacecolor="white", clip_on=False)

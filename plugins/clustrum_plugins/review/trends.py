@@ -81,7 +81,7 @@ def find_trends(result: Result, level: float, last_year: int | None) -> Findings
         "trends": f"Whether each theme's share of the papers changes over the complete years, at a level of {level:g} "
         f"after Holm's correction. The early share is of {early} and the late one of {late}, for all themes alike.",
         "theme_trends": "Shares of the papers by year, for the themes that change most clearly and then the largest. "
-        "Where a change passes the test, black lines give the share in the spans of years that fit it best. "
+        "Grey ones show no trend beyond chance. Black lines give the share in the spans that fit a change best. "
         "Each panel has its own scale. Years of few papers are pooled, and an unfinished one is hollow.",
     }
     return Findings(
