@@ -1,7 +1,6 @@
 """CPCL beside igraph's Leiden, the co-occurrence graph beside Polars and SciPy, and the recipe on a large corpus."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import igraph
 import numpy as np
@@ -10,7 +9,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 import clustrum
-from experiments.benchmarks.harness import CLUSTRUM, DATA, SCRATCH, Row, measured, subject_codes, timed
+from experiments.benchmarks.harness import CLUSTRUM, Row, measured, subject_codes, timed
+from experiments.benchmarks.records import once_and_tenfold
 
 CHECKED_LEVELS = 3
 MEMORY_LIMIT = 2000  # megabytes
@@ -32,11 +32,11 @@ def run(seed: int) -> Iterator[Row]:
     yield Row("Co-occurrence graph, paper scale", seconds, "Polars + SciPy", peer_seconds, None, None, agreement, same)
     yield _cpcl("CPCL, all levels, paper scale", graph)
 
-    corpus = _tenfold_corpus(seed)
+    corpus = once_and_tenfold(seed)[1]
     usage = measured(CLUSTRUM, corpus, "experiment=coword", "tracking=none")
     within = usage.megabytes < MEMORY_LIMIT
     yield Row(
-        "Co-word recipe, 40,700 records, whole process",
+        "Co-word recipe, 40,680 records, whole process",
         usage.seconds,
         megabytes=usage.megabytes,
         agreement=f"{'under' if within else 'over'} 2 GB",
@@ -79,23 +79,3 @@ def _equivalence_by_product(codes: pl.Series) -> sparse.csr_array:
     frequency = counts.diagonal()
     counts.data = (counts.row != counts.col) * counts.data**2 / (frequency[counts.row] * frequency[counts.col])
     return counts.tocsr()
-
-
-def _tenfold_corpus(seed: int) -> Path:
-    """Write ten variants of a real corpus, or of the demo. The rarer a keyword, the more variants rename it."""
-    real = DATA / "wos_ble"
-    loader = clustrum.create("dataset", "records", files=real) if real.is_dir() else None
-    documents = clustrum.load_dataset(loader or clustrum.create("dataset", "demo", documents=4070)).documents
-    assert documents is not None
-    uses = documents.select("id", "keywords").explode("keywords").with_columns(pl.col("keywords").str.to_lowercase())
-    vocabulary, rng = uses.group_by("keywords").len().sort("keywords"), np.random.default_rng(seed)
-    variants = []
-    for variant in range(10):
-        kept = rng.random(len(vocabulary)) < 1 - vocabulary["len"].to_numpy() ** -0.5 * 0.9
-        word = pl.col("keywords")
-        is_kept = word.is_in(vocabulary.filter(kept)["keywords"].implode())
-        renamed = pl.when(is_kept).then(word).otherwise(word + f" {variant}")
-        variants.append(uses.group_by(pl.col("id") + f"-{variant}").agg(renamed.str.join(";")))
-    SCRATCH.mkdir(parents=True, exist_ok=True)
-    pl.concat(variants).sort("id").write_csv(path := SCRATCH / f"coword_tenfold_{seed}.csv")
-    return path

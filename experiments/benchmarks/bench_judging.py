@@ -16,6 +16,7 @@ from clustrum_plugins.judging.chance import Chance
 from clustrum_plugins.judging.comparison import Leaderboard
 from clustrum_plugins.judging.gain import held_out_gain
 from experiments.benchmarks.harness import CLUSTRUM, DATA, Row, measured, subject_codes, timed
+from experiments.benchmarks.records import once_and_tenfold
 
 
 def run(seed: int) -> Iterator[Row]:
@@ -25,29 +26,11 @@ def run(seed: int) -> Iterator[Row]:
     yield Row("The bare command: 50 runs on the demo, with MLflow and the report", usage.seconds)
     usage = measured(CLUSTRUM, DATA / "wos_ble", "experiment=compare", "ranks=2", f"seed={seed}")
     yield Row("experiment=compare on 4,070 Web of Science records, 2 ranks", usage.seconds, megabytes=usage.megabytes)
-    with tempfile.TemporaryDirectory() as folder:
-        once, ten = (measured(CLUSTRUM, file, "experiment=compare") for file in tenfold(seed, Path(folder)))
-    yield Row("experiment=compare on ten times those records", ten.seconds, "on the records alone", once.seconds)
+    once, ten = (measured(CLUSTRUM, file, "experiment=compare") for file in once_and_tenfold(seed))
+    work = "experiment=compare on 40,680 records"
+    yield Row(work, ten.seconds, "10 times that of 4,068", 10 * once.seconds, 1, ten.megabytes)
     seconds, _ = timed(lambda: clustrum.run(DATA / "wos_ble", bootstrap=50, seed=seed), repeats=1)
     yield Row("bootstrap=50 with Leiden on those records", seconds)
-
-
-def tenfold(seed: int, folder: Path) -> tuple[Path, Path]:
-    """Write the keywords of the real records, and of ten times as many, whose rare keywords grow in number too."""
-    documents = clustrum.load_dataset(clustrum.create("dataset", "records", files=[DATA / "wos_ble"])).documents
-    assert documents is not None
-    uses = documents.select("id", "keywords").explode("keywords").drop_nulls()
-    rng, is_rare = np.random.default_rng(seed), pl.len().over("keywords") < 10
-    copies = [uses]
-    for copy in range(9):
-        own = pl.when(is_rare).then(pl.col("keywords") + f" v{copy % 4}").otherwise("keywords")
-        is_stray = pl.Series(rng.random(len(uses)) < 0.2)
-        keywords = pl.when(is_stray).then(own.shuffle(seed + copy)).otherwise(own)
-        copies.append(uses.select(pl.col("id") + f"_{copy}", keywords=keywords))
-    files = folder / "once.parquet", folder / "tenfold.parquet"
-    for file, table in zip(files, (uses, pl.concat(copies)), strict=True):
-        table.group_by("id", maintain_order=True).agg("keywords").write_parquet(file)
-    return files
 
 
 def paper_scale(seed: int) -> Iterator[Row]:

@@ -1,6 +1,7 @@
 """Themes: the whole command, the consensus, the graph of text at scale, and embedding."""
 
 import importlib.util
+import json
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -25,7 +26,7 @@ clustrum.build_graph(job.graph, clustrum.load_dataset(job.dataset)).weights
 
 
 def run(seed: int) -> Iterator[Row]:
-    """Yield the rows. Those beside BERTopic and sentence-transformers have a peer only if it is installed."""
+    """Yield the rows. Those beside BERTopic and sentence-transformers have a peer only if BERTOPIC_PYTHON is set."""
     yield from whole_command()
     yield consensus(seed)
     yield from at_scale(seed)
@@ -37,8 +38,9 @@ def whole_command() -> Iterator[Row]:
     ours = measured(CLUSTRUM, *FILES, "experiment=themes", "tracking=none", repeats=2)
     plain = measured(sys.executable, Path(__file__).with_name("plain_themes.py"), *FILES)
     yield Row(work, ours.seconds, "scikit-learn and igraph", plain.seconds, 2, ours.megabytes)
-    if bertopic_peer.is_installed():
-        yield Row(work, ours.seconds, "BERTopic", measured(sys.executable, bertopic_peer.__file__, *FILES).seconds, 20)
+    if bertopic_peer.PYTHON:
+        theirs = measured(bertopic_peer.PYTHON, bertopic_peer.__file__, *FILES)
+        yield Row(work, ours.seconds, f"BERTopic, {theirs.megabytes:,.0f} MB", theirs.seconds, 20, ours.megabytes)
 
 
 def consensus(seed: int) -> Row:
@@ -77,10 +79,13 @@ def embedding() -> Iterator[Row]:
     texts, encode = bertopic_peer.texts_of(_documents(DATA / "wos_ble")[::10]), encoder(find_model(MODEL))
     ours, vectors = timed(lambda: np.array(in_threads(encode, texts)), 2)
     work = f"Embedding {len(texts):,} abstracts"
-    if not importlib.util.find_spec("sentence_transformers"):
+    if not bertopic_peer.PYTHON:
         yield Row(work, ours)
         return
-    theirs, expected = timed(lambda: bertopic_peer.encoder().encode(texts), 2)
+    with tempfile.TemporaryDirectory() as folder:
+        (given := Path(folder, "texts.json")).write_text(json.dumps(texts))
+        measured(bertopic_peer.PYTHON, bertopic_peer.__file__, "--embed", given, saved := Path(folder, "found.npz"))
+        theirs, expected = float(np.load(saved)["seconds"]), np.load(saved)["vectors"]
     cosine = float(np.mean(np.sum(vectors * expected, axis=1)))
     yield Row(work, ours, "sentence-transformers", theirs, 2, None, f"mean cosine {cosine:.3f}", cosine > 0.97)
 

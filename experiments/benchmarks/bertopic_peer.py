@@ -1,20 +1,23 @@
-"""BERTopic's default steps: MiniLM, UMAP and HDBSCAN. As a script, it finds the topics of Web of Science files."""
+"""BERTopic's default steps: MiniLM, UMAP and HDBSCAN. As a script, it finds the topics of Web of Science files.
 
-import importlib.util
+It needs PyTorch and an older `tokenizers` than Clustrum's, so it lives in an environment of its own, whose Python
+BERTOPIC_PYTHON names: pip install bertopic polars.
+"""
+
+import json
+import os
 import sys
+import time
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+PYTHON = os.environ.get("BERTOPIC_PYTHON")
 _embedded: dict[str, np.ndarray] = {}
-
-
-def is_installed() -> bool:
-    """Say whether the peer can run. It brings PyTorch, so no dependency group has it: pip install bertopic."""
-    return importlib.util.find_spec("bertopic") is not None
 
 
 @cache
@@ -50,5 +53,15 @@ def read_tabs(files: list[str]) -> pl.DataFrame:
     return pl.concat(frame.select(title="TI", keywords="DE", abstract="AB") for frame in frames)
 
 
-if __name__ == "__main__":
+def time_embedding(texts: str, vectors: str) -> None:
+    """Embed the texts of a JSON file, and save the vectors with the seconds that it took once the model was loaded."""
+    model = encoder()
+    model.encode(["A first call is slower."])
+    start = time.perf_counter()
+    np.savez(vectors, vectors=model.encode(json.loads(Path(texts).read_text())), seconds=time.perf_counter() - start)
+
+
+if __name__ == "__main__" and sys.argv[1] == "--embed":
+    time_embedding(*sys.argv[2:])
+elif __name__ == "__main__":
     print(np.bincount(topics(read_tabs(sys.argv[1:]), None) + 1))

@@ -7,7 +7,6 @@ different seeds, and 90% that between a run on all papers and one on a random ni
 import itertools
 import sys
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 import polars as pl
@@ -37,7 +36,7 @@ def themes(papers: pl.DataFrame, seed: int, model: str | None = None) -> np.ndar
 
 METHODS: dict[str, tuple[Method, str]] = {
     "words": (themes, "0.36, 0.95, 0.82"),
-    "model": (partial(themes, model=MODEL), "0.38, 0.95, 0.86"),
+    "model": (lambda papers, seed: themes(papers, seed, MODEL), "0.38, 0.95, 0.86"),
     "bertopic": (bertopic_peer.topics, ""),
 }
 
@@ -65,8 +64,8 @@ def measure(method: Method, file: str, column: str) -> tuple[float, float, float
 
 
 def main() -> None:
-    """Print a Markdown table for the named methods, or for all that are installed."""
-    names = sys.argv[1:] or [name for name in METHODS if name != "bertopic" or bertopic_peer.is_installed()]
+    """Print a Markdown table for the named methods. `bertopic` must be run where it is installed."""
+    names = sys.argv[1:] or ["words", "model"]
     print(f"| Method | {' | '.join(CORPORA)} | Mean AMI | Seeds | 90% | Targets | Themes | With no theme |")
     print("|---" * (len(CORPORA) + 7) + "|")
     for name in names:
