@@ -47,12 +47,12 @@ class Network:
 
 
 def _cited(field: str, top: int) -> dict[str, Any]:
-    return {"graph": "cooccurrence", "graph.field": field, "graph.weight": "cosine"}
+    return {"graph": "cooccurrence", "graph.field": field, "graph.weight": "cosine", "graph.top": top}
 
 
 def _signed(field: str, top: int) -> dict[str, Any]:
     # Each paper gives the same weight in all, however many signed it.
-    return {"graph": "cooccurrence", "graph.field": field, "graph.weight": "document"}
+    return {"graph": "cooccurrence", "graph.field": field, "graph.weight": "document", "graph.top": top}
 
 
 _COUPLING = {"graph": "coupling", "graph.field": "references", "graph.min_count": 2, "graph.max_frequency": 200}
