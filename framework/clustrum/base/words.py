@@ -1,6 +1,7 @@
 """Numbers and lists as readers see them."""
 
 import math
+import re
 from collections.abc import Iterable
 
 
@@ -15,7 +16,7 @@ def number(value: float) -> str:
 
 def counted(count: int, plural: str) -> str:
     """Return "1 cluster" or "1,200 clusters"."""
-    return f"{count:,} {plural.removesuffix('s') if count == 1 else plural}"
+    return f"{count:,} {re.sub('ries$', 'ry', plural).removesuffix('s') if count == 1 else plural}"
 
 
 def listing(names: Iterable[str], most: int | None = 3) -> str:

@@ -15,6 +15,7 @@ from clustrum.helpers import listing
 from clustrum_plugins.graphs.cleaning import publisher_note
 from clustrum_plugins.graphs.vocabulary import Vocabulary
 from clustrum_plugins.toolkit.node_order import natural_order
+from clustrum_plugins.toolkit.partitions.parts import largest_part
 from clustrum_plugins.toolkit.terms.code_names import code_names
 from clustrum_plugins.toolkit.terms.codes import reference_classes
 from clustrum_plugins.toolkit.terms.pairs import FEWER_PAIRS, document_weights, keep_entries, set_distances, weigh
@@ -87,7 +88,7 @@ def term_graph(dataset: Dataset, words: Vocabulary, links: Links, cut: Cut, name
     weights = None
     if cut.only_largest:
         weights = weigh_edges()
-        inside = _largest_component(weights)
+        inside = largest_part(weights)
         notes.append(f"The largest connected component has {inside.sum():,} of them, and only it is kept.")
         terms, weights = terms.select(inside), weights[inside][:, inside]
         linked, searched = linked.select(inside), searched[inside]
@@ -145,14 +146,6 @@ def document_graph(dataset: Dataset, words: Vocabulary, links: Links, max_freque
         notes=[*notes, *_edge_rules(links)],
         warnings=words.warnings,
     )
-
-
-def _largest_component(weights: sparse.csr_array) -> np.ndarray:
-    """Return a mask of the component with the most nodes. Of equal ones, it is that of the earliest node."""
-    from scipy.sparse.csgraph import connected_components
-
-    component = connected_components(weights, directed=False)[1]
-    return component == component[np.bincount(component)[component].argmax()]
 
 
 def _edge_rules(links: Links) -> list[str]:

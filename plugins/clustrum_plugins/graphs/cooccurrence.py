@@ -85,7 +85,8 @@ class Cooccurrence(GraphBuilder):
 
     def node_noun(self) -> str:
         field = self.field[0] if isinstance(self.field, tuple) and len(self.field) == 1 else self.field
-        known = ("keywords", "codes", "authors", "references", "cited_authors", "cited_sources")
+        known: tuple[str, ...] = ("keywords", "codes", "authors", "references", "cited_authors", "cited_sources")
+        known += ("institutions", "countries")
         return str(field).replace("_", " ") if field in known else "terms"
 
     def title_remark(self, run: Result) -> str:

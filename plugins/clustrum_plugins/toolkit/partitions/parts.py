@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from clustrum import Graph
 from clustrum.helpers import Integers
@@ -10,10 +9,16 @@ from clustrum.helpers import Integers
 
 def parts(graph: Graph) -> Integers:
     """Return the number of each node's connected component, from 0. Do not change it."""
-    return graph.memo(parts, lambda: connected_components(graph.weights, directed=False)[1])
+    return graph.memo(parts, lambda: _numbered(graph.weights))
 
 
 def largest_part(weights: sparse.csr_array) -> np.ndarray:
     """Return a mask of the component with the most nodes. Of equal ones, it is that of the earliest node."""
-    component = connected_components(weights, directed=False)[1]
+    component = _numbered(weights)
     return component == component[np.bincount(component)[component].argmax()]
+
+
+def _numbered(weights: sparse.csr_array) -> Integers:
+    from scipy.sparse.csgraph import connected_components  # it loads SciPy's linear algebra
+
+    return connected_components(weights, directed=False)[1]
