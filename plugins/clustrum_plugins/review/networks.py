@@ -58,7 +58,7 @@ def _signed(field: str, top: int) -> dict[str, Any]:
 _COUPLING = {"graph": "coupling", "graph.field": "references", "graph.min_count": 2, "graph.max_frequency": 200}
 _AUTHORS = _signed("authors", 300) | {"analysis.subjects.rename": False}
 NETWORKS = {
-    "keywords": Network("Keywords", "keywords", {"graph": "cooccurrence"}),
+    "keywords": Network("Keywords", "keywords", {"graph": "cooccurrence", "graph.field": "keywords"}),
     "cocitation": Network("Co-cited works", "references", _cited("references", 300), _BY_SUBJECT, "clusters"),
     "cited_authors": Network("Co-cited authors", "references", _cited("cited_authors", 200), _BY_SUBJECT),
     "cited_sources": Network("Co-cited sources", "references", _cited("cited_sources", 150), _BY_SUBJECT),

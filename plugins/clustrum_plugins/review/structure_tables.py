@@ -75,7 +75,9 @@ def _members(result: Result, clusters: pl.DataFrame) -> pl.DataFrame:
 def _pairs(result: Result) -> tuple[pl.DataFrame, list[Note]]:
     graph = result.graph
     shared = sparse.triu(cooccurrences(graph), format="coo")
-    top = np.lexsort((shared.col, shared.row, -shared.data))[:MOST_PAIRS]
+    is_linked = np.diff(graph.weights.indptr) > 0  # a search term is not, and goes with everything
+    order = np.lexsort((shared.col, shared.row, -shared.data))
+    top = order[(is_linked[shared.row] & is_linked[shared.col])[order]][:MOST_PAIRS]
     first, second = shared.row[top], shared.col[top]
     columns = {"first": graph.nodes.gather(first), "second": graph.nodes.gather(second), "papers": shared.data[top]}
     table = pl.DataFrame(columns | {"weight": graph.weights[first, second] if len(top) else []})
