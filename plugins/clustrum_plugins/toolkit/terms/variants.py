@@ -69,7 +69,7 @@ def word_keys(names: pl.Series) -> pl.Series:
     keys = pl.col("key")
     for pattern, replacement in (*_PUNCTUATION, (r"\s+", " "), (r"^ | $", ""), *_PLURALS, *_SPELLINGS):
         keys = keys.str.replace_all(pattern, replacement)
-    singular = names.str.replace_all(r"(\p{Lu}\p{Lu}|\p{Lu}\p{Ll}\p{Lu})s\b|^(\p{L}\p{Ll}[^\Wsuiw\p{Lu}\d])s$", "$1$2")
+    singular = names.str.replace_all(r"(\p{Lu}\p{Lu}|\p{Lu}\p{Ll}\p{Lu})s\b|^(\p{L}\p{Ll}[^\Wasuiw\p{Lu}\d])s$", "$1$2")
     return term_keys(singular).str.normalize("NFD").to_frame("key").select(keys).to_series()
 
 
