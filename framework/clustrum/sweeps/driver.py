@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,7 +18,7 @@ from clustrum.plugin.scoring import scores
 from clustrum.report import write_sweep_report
 from clustrum.runs.analysis import Comparison, Study
 from clustrum.runs.findings import Findings, check_names
-from clustrum.runs.inputs import KEPT_DATASETS, load_dataset
+from clustrum.runs.inputs import KEPT_DATASETS, build_graph, load_dataset
 from clustrum.runs.job import Job
 from clustrum.runs.pipeline import account_of, random_stream
 from clustrum.runs.provenance import digest_code, job_key, telling_params, versions
@@ -41,6 +42,7 @@ def run_sweep(plan: Plan, tracker: Tracker, execute: Executor = run_tasks) -> Sw
     study, jobs, report = _told(plan.study, plan.rank_by), plan.jobs, plan.report
     if plan.rank_by and study.compared:
         _check_score(plan.rank_by)
+        jobs = jobs if "rank_by" in study.parameters() else _scored_by(plan.rank_by, jobs)
     _check_against_data(jobs)
     with claim(plan.out, SWEEP_FILE) as folder:
         record = _begin(study, jobs, folder)
@@ -80,6 +82,23 @@ def _check_score(name: str) -> None:
         if name in scores():
             raise UserError(f"{name} only describes a run, so rank_by cannot take it. Use {', '.join(ranking)}.")
         raise unknown("score", name, ranking)
+
+
+def _scored_by(name: str, jobs: tuple[Job, ...]) -> tuple[Job, ...]:
+    """Add the ranking metric to jobs that would not compute it. The first job's graph shows the defaults."""
+    metrics = {each.name: each() for each in components("metric")}
+    if name not in metrics:
+        return jobs
+    usual = [metrics[name]]
+    if jobs[0].metrics is None:
+        with suppress(UserError):  # its job will report it
+            graph = build_graph(jobs[0].graph, load_dataset(jobs[0].dataset))
+            usual = [each for each in metrics.values() if all(map(graph.has, each.needs)) and each.by_default(graph)]
+    return tuple(
+        job if any(each.name == name for each in own) else replace(job, metrics=(*own, metrics[name]))
+        for job in jobs
+        for own in [usual if job.metrics is None else job.metrics]
+    )
 
 
 def _shared_account(jobs: Sequence[Job], sweep: Sweep, findings: Findings) -> Findings:

@@ -299,6 +299,7 @@ def test_a_strangers_declarations_count_like_ours(swept, tmp_path):
 def test_rank_by_chooses_the_score(swept, call, tmp_path):
     methods = ("-m", "dataset=iris", "clusterer=leiden,walktrap")
     assert "by modularity" in swept(*methods, "rank_by=modularity").record.notes[0]
+    assert "by separation" in swept(*methods, "rank_by=separation", out="no default").record.notes[0]
     assert "Add holdout=0.2" in swept(*methods, "rank_by=held_out_gain", out="lacking").record.notes[0]
     assert "modularity" in call(*methods, "rank_by=modularty", fails=True)
     sweep = clustrum.sweep(dataset="iris", seed=[0, 1], rank_by="nmi", out=tmp_path / "python", report=False)
