@@ -7,6 +7,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 Parts = list[np.ndarray]
+Count = int | np.integer
 
 
 def points(shape: str, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -18,7 +19,7 @@ def points(shape: str, seed: int) -> tuple[np.ndarray, np.ndarray]:
     return np.vstack([found, noise]), np.append(labels, np.full(len(noise), -1))
 
 
-def _centres(rng: np.random.Generator, k: int, dimensions: int, gap: float) -> np.ndarray:
+def _centres(rng: np.random.Generator, k: Count, dimensions: Count, gap: float) -> np.ndarray:
     """Place each centre at least `gap` from all others, and not much further from one of them."""
     centres = np.zeros((1, dimensions))
     while len(centres) < k:
@@ -29,7 +30,7 @@ def _centres(rng: np.random.Generator, k: int, dimensions: int, gap: float) -> n
     return centres
 
 
-def _blobs(rng: np.random.Generator, k: int, dimensions: int, gap: float, uneven: float = 0) -> Parts:
+def _blobs(rng: np.random.Generator, k: Count, dimensions: Count, gap: float, uneven: float = 0) -> Parts:
     sizes = np.maximum(25, rng.uniform(300, 800) / k * np.exp(uneven * rng.normal(size=k))).astype(int)
     parts = []
     for centre, size in zip(_centres(rng, k, dimensions, gap), sizes, strict=True):
@@ -39,7 +40,7 @@ def _blobs(rng: np.random.Generator, k: int, dimensions: int, gap: float, uneven
     return parts
 
 
-def _curve(rng: np.random.Generator, path: Callable, size: int, noise: float) -> np.ndarray:
+def _curve(rng: np.random.Generator, path: Callable, size: Count, noise: float) -> np.ndarray:
     along = (np.arange(size) + rng.normal(0, 2, size)) / size if rng.random() < 0.5 else rng.random(size)
     found = np.column_stack(path(along))
     return found + rng.normal(0, noise, found.shape)
@@ -78,7 +79,7 @@ def _chains(rng: np.random.Generator) -> Parts:
 
 def _slabs(rng: np.random.Generator) -> Parts:
     """Boxes of even density, side by side, with narrow gaps."""
-    dimensions, parts, start = rng.integers(2, 4), [], 0.0
+    dimensions, parts, start = int(rng.integers(2, 4)), [], 0.0
     for _ in range(rng.integers(2, 7)):
         sides = rng.uniform(0.7, 1.6, dimensions)
         parts.append(rng.random((rng.integers(70, 220), dimensions)) * sides + np.eye(dimensions)[0] * start)

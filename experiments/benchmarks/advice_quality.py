@@ -84,7 +84,7 @@ def check(suite: str) -> None:
     print(f"\n| {suite} | Advised | Clusters | Its AMI | Best row | Plain Leiden |\n{'|---' * 6}|")
     rows = []
     for name, data, labels in SUITES[suite]():
-        form = {"dataset": "points"} if isinstance(data, np.ndarray) else {}
+        form: dict[str, Any] = {"dataset": "points"} if isinstance(data, np.ndarray) else {}
         with tempfile.TemporaryDirectory() as folder:
             sweep = clustrum.sweep(data, study="compare", out=folder, report=False, **form)
             board = sweep.tables["leaderboard"].filter(pl.col("standing") != "failed")

@@ -1,9 +1,10 @@
 """Searching the range that a method declares for the granularity at which it scores best."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 from clustrum import Clusterer
 
@@ -120,7 +121,7 @@ def _walk(scale: _Scale, value: float, end: float, trial: Callable[[float], Tria
         last = now
 
 
-def _best(trials: dict[float | None, Trial]) -> list:
+def _best(trials: Mapping[Any, Trial]) -> list:
     top = max(each.merit for each in trials.values())
     return sorted((value for value, each in trials.items() if each.merit == top), key=lambda value: value or 0)
 
@@ -130,7 +131,7 @@ def _between(scale: _Scale, tried: dict[float | None, Trial | None]) -> float | 
     trials = {value: each for value, each in tried.items() if each and value is not None}
     if not trials:
         return None
-    values, best = sorted(trials), _best({**trials})
+    values, best = sorted(trials), _best(trials)
     leaps = {
         scale.middle(one, other): abs(math.log(trials[one].clusters / trials[other].clusters) * scale.span(one, other))
         for one, other in pairwise(values)

@@ -51,7 +51,7 @@ class Separation(Metric):
 
 @dataclass(frozen=True)
 class Compression(Metric):
-    """The bits an edge that knowing the clusters saves in describing the graph, after paying to describe them.
+    """The bits a node that knowing the clusters saves in describing the graph, after paying to describe them.
 
     The model is a planted partition that keeps each node's degree. One cluster scores 0, and the clusters that a
     method finds in a random graph less. Weights count as fractions of edges, in any unit. Costs O(edges).
@@ -64,10 +64,10 @@ class Compression(Metric):
     judged_as = Score(
         depends_on_distances=False,
         preference=3,
-        margin=0.002,
-        chance_level=0,
-        meaning="Compression is the bits an edge that the clusters save in describing the graph, after paying for "
-        "their own description. Higher is better; 0 is no better than one cluster.",
+        margin=0.005,
+        chance_level=-0.2,  # methods reach about -0.3 on a random graph
+        meaning="Compression is the bits a node that the clusters save in describing the graph, after paying for "
+        "their own description. Higher is better; one cluster scores 0, and clusters of a random graph below -0.2.",
     )
 
     def by_default(self, graph: Graph) -> bool:
@@ -93,7 +93,7 @@ class Compression(Metric):
         own_densities = _evidence(inside, expected) - np.log1p(inside).sum() / 2
         saved = between + (one_density + own_densities) / 2 if inside.sum() > expected.sum() else 0
         cost = gammaln(n + 1) - gammaln(sizes + 1).sum() + gammaln(n) - gammaln(k) - gammaln(n - k + 1)
-        return float((saved - cost) / total / math.log(2))
+        return float((saved - cost) / n / math.log(2))
 
 
 def _as_counts(graph: Graph) -> tuple[np.ndarray, ...]:

@@ -43,4 +43,4 @@ def test_compression_ignores_the_unit_of_weight_and_nodes_with_no_edge():
     plain = compression(Graph(list(map(str, range(40))), cliques), Clustering(labels))
     padded = Graph(list(map(str, range(43))), sparse.block_diag([cliques * 1e-9, np.zeros((3, 3))]))
     assert compression(padded, Clustering([*labels, 0, 4, 5])) == pytest.approx(plain)
-    assert 1.5 < plain < np.log2(39 / 9)  # an edge's other end is one of 9, not of 39, less the cost of the labels
+    assert 1.5 < plain / 4.5 < np.log2(39 / 9)  # 4.5 edges a node, whose other end is one of 9, not of 39
