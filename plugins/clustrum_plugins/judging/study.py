@@ -120,6 +120,8 @@ def _cut_short(job: Job, trials: Sequence[dict[str, Any]], graph: Graph, score: 
     """Warn if the short search of a large graph ended while the method's score was still rising."""
     if not is_large(graph) or len(trials) < 2 or not trials[-1]["chosen"] or trials[-1][score] == trials[-2][score]:
         return []
+    if job.clusterer.granularity and trials[-1]["value"] == job.clusterer.granularity.finest:
+        return []
     key = f"clusterer.{trials[-1]['parameter']}"
     return [f"{job.clusterer.name} did best at the finest {key} that was tried. A sweep over it may find better."]
 
