@@ -80,6 +80,10 @@ def find_node(result: Result, text: str) -> int:
             return found[0]
         if found:
             raise UserError(f"'{text}' could be {_quoted(graph.nodes.gather(found[:5]).to_list())}. Give one exactly.")
+    if (merges := result.tables.get("thesaurus")) is not None and {"label", "replace by"} <= set(merges.columns):
+        for name in merges["replace by"].filter(merges["label"].str.to_lowercase() == wanted):
+            if (merged := graph.nodes.index_of(name)) is not None:
+                return merged
     choices = display_names(graph).to_list()
     nearest = process.extract(text, choices, scorer=fuzz.ratio, processor=str.lower, limit=3, score_cutoff=60)
     within = [name for name in choices if wanted and wanted in name.lower()]

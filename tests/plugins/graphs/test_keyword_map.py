@@ -79,6 +79,7 @@ def test_the_written_thesaurus_gives_the_same_terms_and_a_sweep_pays_for_no_boot
     call(file, "tracking=none", "report=false", f"out={tmp_path / 'run'}")
     again = build(papers, clean=False, thesaurus=str(tmp_path / "run" / "tables" / "thesaurus.csv"))
     assert again.nodes.equals(clustrum.load(tmp_path / "run").clusters["node"])
+    assert "in 150 papers" in call("explain", tmp_path / "run", "ble")
     call("-m", file, "seed=0,1", "tracking=none", "report=false", f"out={tmp_path / 'sweep'}")
     jobs = (tmp_path / "sweep").glob("[0-9]*/run.json")
     assert [clustrum.load(job.parent).record.analysed for job in jobs] == [["chance"]] * 2
