@@ -79,7 +79,14 @@ def dataset(form: str, *, shuffled: bool = False) -> Dataset:
             **dict.fromkeys(("keywords", "authors", "codes", "references"), pl.Series(terms)),
             **dict.fromkeys(("title", "abstract"), pl.Series([" ".join(row) for row in terms])),
             year=2000 + pl.int_range(pl.len()) % 5,
+            doi="10.1000/" + pl.col("id"),
         )
+        # Each paper cites some of its own topic, and the first two cite one of the next.
+        own = np.arange(len(terms))[:, None]
+        cited = own % 3 + 3 * rng.integers(len(terms) // 3, size=(len(terms), 6))
+        cited[:2, 0] = 1, 2
+        dois = pl.Series([[f"10.1000/d{number:03d}" for number in row] for row in cited])
+        documents = documents.with_columns(pl.col("references").list.concat(dois))
         return Dataset(documents=documents[rng.permutation(len(terms))] if shuffled else documents)
     if form == "edges":
         edges = sparse.coo_array(np.triu(held.T.astype(float) @ held, 1))

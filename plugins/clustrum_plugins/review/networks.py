@@ -47,7 +47,7 @@ class Network:
 
 
 def _cited(field: str, top: int) -> dict[str, Any]:
-    return {"graph": "cooccurrence", "graph.field": field, "graph.weight": "cosine", "graph.top": top}
+    return _signed(field, top) | {"graph.weight": "cosine", "graph.min_frequency": 2}
 
 
 def _signed(field: str, top: int) -> dict[str, Any]:

@@ -1,0 +1,94 @@
+"""The whole review, as its user runs it."""
+
+import polars as pl
+import pytest
+
+import clustrum
+from clustrum_plugins.review.networks import NETWORKS
+
+QUICK = {"consensus": 3, "analysis.themes.resamples": 2, "study.resamples": 2}
+COLUMNS = {
+    "themes": {"theme", "name", "papers", "stability"},
+    "papers": {"id", "title", "theme", "second_theme", "fit"},
+    "flow": {"step", "records"},
+    "theme_years": {"theme", "year", "papers", "share"},
+    **{
+        name: {"name", "papers", "fractional", "citations"}
+        for name in ("sources", "authors", "institutions", "countries")
+    },
+}
+
+
+def review(data, out, report=False, **params):
+    return clustrum.sweep(data, experiment="review", params=QUICK | params, out=out, report=report)
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    return review(None, tmp_path_factory.mktemp("review") / "out", report=True)
+
+
+def test_the_demo_shows_every_part(demo):
+    assert demo.record.error is None
+    titles = ["Screening", "Description", "Themes", "Time", *(network.title for network in NETWORKS.values())]
+    assert [chapter.title for chapter in demo.chapters] == titles
+    for name, columns in COLUMNS.items():
+        assert columns <= set(demo.tables[name].columns)
+    for name in NETWORKS:
+        assert demo.tables[f"{name}_clusters"]["stability"].count()
+        assert (demo.folder / f"figures/{name}_map.pdf").exists()
+    sheets = pl.read_excel(demo.folder / "review.xlsx", sheet_name="contents")["sheet"]
+    assert set(demo.tables) - {"corpus"} <= set(sheets)
+
+
+def test_every_leading_finding_links_to_something_on_the_page(demo):
+    page = (demo.folder / "report.html").read_text("utf-8")
+    assert len(demo.record.notes) > 8
+    for note in demo.record.notes:
+        evidence = demo.record.evidence[note]
+        assert f'id="exhibit-{evidence["exhibit"]}"' in page
+        assert set(evidence["documents"]) <= set(demo.tables["papers"]["id"])
+
+
+def test_the_methods_cover_every_step(demo):
+    methods = (demo.folder / "report.html").read_text("utf-8").partition('id="methods"')[2]
+    for words in ("Kleinberg", "search path count", "bootstrap", "bibliographic coupling", "consensus", "inclusion"):
+        assert words in methods
+
+
+def test_it_resumes_and_its_page_can_be_written_again(demo, call):
+    assert review(None, demo.folder).record.counts["reused"] == len(demo.results)
+    (demo.folder / "report.html").unlink()
+    call("report", demo.folder)
+    assert "Co-cited works" in (demo.folder / "report.html").read_text("utf-8")
+
+
+def test_what_the_records_cannot_support_is_left_out_with_what_to_export(tmp_path):
+    papers = clustrum.load_dataset(clustrum.create("dataset", "demo", documents=120)).documents
+    found = review(papers.select("title", "keywords"), tmp_path / "out", clusterer="mcl")
+    assert found.record.error is None
+    assert [run.record.title for run in found.results] == ["Themes", "Keywords"]
+    assert {run.params["clusterer"] for run in found.results} == {"mcl"}
+    assert any("coupling" in line and "Cited References" in line for line in found.record.warnings)
+
+
+def test_one_paper_with_500_authors_weighs_as_much_as_one_with_two():
+    authors = [[f"Member{number}, A." for number in range(500)], ["Apart, A.", "Aside, B."]]
+    settings = dict(NETWORKS["authors"].settings) | {"graph.top": 502, "graph.min_frequency": 1}
+    params = {key: value for key, value in settings.items() if key.startswith("graph")}
+    graph = clustrum.run(pl.DataFrame({"authors": authors}), params=params, metrics=[], analyses=[]).graph
+    strength, in_crowd = graph.weights.sum(axis=1), graph.nodes.str.starts_with("Member").to_numpy()
+    assert strength[in_crowd].sum() == pytest.approx(strength[~in_crowd].sum())
+
+
+def test_other_data_and_swept_values_are_refused(call):
+    assert "takes documents" in call("dataset=iris", "experiment=review", "tracking=none", fails=True)
+    assert "one value" in call("-m", "experiment=review", "seed=0,1", "tracking=none", fails=True)
+    assert "cocitation" in call("experiment=review", "study.networks=[cocitaton]", "tracking=none", fails=True)
+
+
+def test_the_flow_of_two_databases_adds_up(data, tmp_path):
+    found = review([data / "scopus_bibtex", data / "wos_bibtex"], tmp_path / "out", **{"study.networks": []})
+    flow = found.tables["flow"]
+    read, removed = (flow.filter(kind=kind)["records"].sum() for kind in ("read", "removed"))
+    assert read - removed == flow["records"][-1] == len(found.tables["papers"]) == 324
