@@ -105,7 +105,7 @@ def test_vosviewer_gets_years_citations_links_and_each_items_strongest_edges(tmp
     facts = {"year": range(2000, 2012), "citations": range(12), "doi": [f"10.1000/<{n}>" for n in range(12)]}
     papers = pl.DataFrame({"keywords": [["all", f"pair {n // 2}"] for n in range(12)], **facts})
     for graph in ("coupling", "cooccurrence"):
-        clustrum.run(papers, graph=graph, params={"graph.weight": "count"}, out=tmp_path / graph)
+        clustrum.run(papers, graph=graph, params={"graph.weight": "count", "graph.clean": False}, out=tmp_path / graph)
     terms, coupled = (json.loads(file.read_text())["network"] for file in sorted(tmp_path.glob("*/*/vosviewer.json")))
     first = min(coupled["items"], key=lambda item: item["scores"]["Year"])
     assert (first["scores"], first["url"]) == ({"Year": 2000, "Citations": 0}, "https://doi.org/10.1000/%3C0%3E")

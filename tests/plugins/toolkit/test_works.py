@@ -145,7 +145,7 @@ def test_a_stand_in_is_named_in_the_title_and_the_methods(call, tmp_path):
     assert "papers linked by shared keywords, not references" in page
     assert "The records had no references, so their keywords were used instead." in page
     assert "Full Record and Cited References" in page
-    cut = clustrum.run(tmp_path / "a.csv", params={"graph.field": "abstract"})
+    cut = clustrum.run(tmp_path / "a.csv", params={"graph.field": "abstract", "graph.phrases": False})
     assert any("is prose" in warning for warning in cut.record.warnings)
 
 

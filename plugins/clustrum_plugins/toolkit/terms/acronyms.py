@@ -20,14 +20,16 @@ def spelt_out(short: str, before: str) -> int | None:
     Its letters must stand there in order, and the first must begin a word. Initials are preferred to inner letters.
     """
     letters = [letter for letter in re.sub(r"(?<=[A-Z])s$", "", short).lower() if letter.isalnum()]
-    words = list(_WORD.finditer(before.lower()))[-len(letters) - 3 :]
+    words = list(_WORD.finditer(before))[-len(letters) - 3 :]
     if len(letters) < 2 or not words:
         return None
-    if [word[0][0] for word in words[-len(letters) :]] == letters:
+    if [word[0][0].lower() for word in words[-len(letters) :]] == letters:
         return words[-len(letters)].start()
-    pattern = re.compile(".*?".join(map(re.escape, letters)))
-    start = next((word.start() for word in reversed(words) if pattern.match(before.lower(), word.start())), None)
-    return start if start is not None and len(before) - start > len(short) + 2 else None
+    for word in reversed(words):
+        rest = iter(before[word.start() :].lower())
+        if next(rest) == letters[0] and all(letter in rest for letter in letters[1:]):
+            return word.start() if len(before) - word.start() > len(short) + 2 else None
+    return None
 
 
 def without_definition(term: str) -> tuple[str, tuple[str, str] | None]:
