@@ -20,7 +20,7 @@ def run(seed: int) -> Iterator[Row]:
     documents = pl.read_csv(subject_codes(seed)[0], infer_schema=False).with_columns(pl.col("codes").str.split(";"))
 
     def build() -> clustrum.Graph:
-        builder = clustrum.create("graph", "cooccurrence", weight="equivalence")
+        builder = clustrum.create("graph", "cooccurrence", weight="equivalence", clean=False)
         graph = builder.build(clustrum.Dataset(documents=documents))
         _ = graph.weights
         return graph

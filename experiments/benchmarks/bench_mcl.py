@@ -56,6 +56,7 @@ def _from_csv(seed: int, folder: Path) -> Iterator[Row]:
 def _co_words(seed: int, folder: Path) -> Iterator[Row]:
     for frequency in (1, 3):
         params = {"graph.field": "keywords", "graph.min_frequency": frequency}
+        params |= {"graph.clean": False, "graph.weight": "cosine"}
         graph = clustrum.run(DATA / "wos_ble", clusterer="mcl", metrics=[], analyses=[], params=params).graph
         mcl_peer.write_edges(folder / "words.abc", graph.nodes, graph.weights)
         peer = measured(*mcl_peer.command(folder / "words.abc", folder / "peer", 2), repeats=2)

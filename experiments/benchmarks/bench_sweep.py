@@ -26,6 +26,7 @@ def run(seed: int) -> Iterator[Row]:
 def _beside_a_plain_script(seeds: str) -> Iterator[Row]:
     ours = [CLUSTRUM, "-m", str(DATA / "wos_ble"), "clusterer=leiden,louvain", f"graph.min_frequency={MIN_FREQUENCY}"]
     ours += [f"graph.weight={GRID['weight']}", f"clusterer.resolution={GRID['resolution']}", f"seed={seeds}", "ranks=2"]
+    ours += ["graph.clean=false"]  # the plain script merges no variants
     settings = {"data": DATA / "wos_ble", "clusterer": "leiden,louvain", **GRID, "seed": seeds}
     settings |= {"min_frequency": MIN_FREQUENCY, "iterations": clustrum.create("clusterer", "leiden").iterations}
     plain = [sys.executable, str(Path(__file__).with_name("plain_sweep.py")), "-m", "hydra/launcher=joblib"]

@@ -13,13 +13,13 @@ from scipy import sparse
 from clustrum import Dataset, Graph, SparseDistances, UserError
 from clustrum.helpers import listing
 from clustrum_plugins.graphs.cleaning import publisher_note
-from clustrum_plugins.graphs.vocabulary import Vocabulary
+from clustrum_plugins.graphs.vocabulary import PROSE_FIELDS, Vocabulary
 from clustrum_plugins.toolkit.node_order import natural_order
 from clustrum_plugins.toolkit.partitions.parts import largest_part
 from clustrum_plugins.toolkit.terms.code_names import code_names
 from clustrum_plugins.toolkit.terms.codes import reference_classes
 from clustrum_plugins.toolkit.terms.pairs import FEWER_PAIRS, document_weights, keep_entries, set_distances, weigh
-from clustrum_plugins.toolkit.terms.terms import TermGraph, Terms
+from clustrum_plugins.toolkit.terms.terms import TermGraph, Terms, filled_cells
 
 MAX_TERMS_IN_DOCUMENT = 10_000
 # The default least frequency is the first of these that leaves at least so many terms.
@@ -62,7 +62,7 @@ def term_graph(dataset: Dataset, words: Vocabulary, links: Links, cut: Cut, name
     if words.is_cleaned and not dataset.drawn_from:
         notes += publisher_note(dataset, terms, words.fields)
     if links.weight == "auto":
-        links = replace(links, weight=_usual_weight(words, links, len(terms)))
+        links = replace(links, weight=_usual_weight(dataset, words, links, terms))
     linked = dataset.memo((*kept, "linked"), lambda: terms.emptied(searched))
     weigh_edges = partial(_weights, links, linked, FEWER_PAIRS)
     if links.weight == "context":
@@ -79,7 +79,7 @@ def term_graph(dataset: Dataset, words: Vocabulary, links: Links, cut: Cut, name
     notes += _edge_rules(links)
 
     captions, warnings = None, list(words.warnings)
-    if terms.incidence.nnz == terms.covered:
+    if terms.incidence.nnz == terms.covered and links.weight != "context":
         warnings.append(
             "No document has two of the graph's terms, so it has no edges. If a cell lists several, name what parts "
             """them, as in "dataset.separator='/'". If a table has a row for each term, name the column that tells """
@@ -115,11 +115,15 @@ def term_graph(dataset: Dataset, words: Vocabulary, links: Links, cut: Cut, name
     )
 
 
-def _usual_weight(words: Vocabulary, links: Links, nodes: int) -> str:
+def _usual_weight(dataset: Dataset, words: Vocabulary, links: Links, nodes: Terms) -> str:
     """Free vocabulary is too thinly spread for counts. A threshold on edges was chosen with counts in mind."""
     is_free = words.in_words and np.median(words.terms.frequency) < RARE
     has_threshold = links.min_count > 1 or links.threshold > 0
-    return "context" if is_free and not has_threshold and nodes in CONTEXT_TERMS else "cosine"
+    assert dataset.documents is not None
+    has_prose = any(filled_cells(dataset.documents[name]) for name in PROSE_FIELDS if name in dataset.documents)
+    # One term a document is more likely a list that was not split, which the warning must show.
+    has_context = (has_prose or np.median(nodes.frequency) > 1) and nodes.incidence.nnz > nodes.covered
+    return "context" if is_free and has_context and not has_threshold and len(nodes) in CONTEXT_TERMS else "cosine"
 
 
 def document_graph(dataset: Dataset, words: Vocabulary, links: Links, max_frequency: int | None) -> Graph:

@@ -50,7 +50,8 @@ def context_weights(dataset: Dataset, fields: tuple[str, ...], incidence: sparse
     holders = np.bincount(papers.indices, minlength=papers.shape[1])
     papers = (papers[:, np.sort(np.argsort(-holders, kind="stable")[:WORDS])].astype(np.float64) * GRID).rint()
     sums = (incidence.T.tocsr() @ papers).toarray()
-    profiles = _directions(sums * len(dataset) - np.outer(frequency, papers.sum(axis=0)))
+    # Terms whose documents have none of the words would all be alike, in lacking them.
+    profiles = _directions(sums * len(dataset) - np.outer(frequency * sums.any(axis=1), papers.sum(axis=0)))
     k = neighbours_of(int(np.count_nonzero(frequency)))
     # A rare term's profile is noisy, and its neighbours' errors are others.
     return _nearest(_directions(profiles + _directions(_nearest(profiles, k) @ profiles)), k)

@@ -61,6 +61,11 @@ def test_a_typed_weight_or_threshold_means_co_occurrence(papers):
     assert (build(papers, threshold=0.1).weights != build(papers, threshold=0.1, weight="cosine").weights).nnz == 0
 
 
+def test_keywords_with_no_text_in_common_are_linked_by_co_occurrence():
+    graph = build(pl.DataFrame({"keywords": [[f"a{number}", f"b{number}"] for number in range(40)]}))
+    assert (graph.weight, graph.weights.nnz) == ("cosine", 80)
+
+
 def test_names_are_not_cleaned_and_false_keeps_every_spelling(papers):
     assert len(build(papers, field="authors")) == 2
     raw = build(papers, clean=False)
