@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from clustrum import Dataset, Graph, GraphBuilder, Result, parameter
+from clustrum import Dataset, Graph, GraphBuilder, Result, UserError, parameter
+
+MAX_PAPERS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -15,7 +17,7 @@ class Text(GraphBuilder):
     Papers are compared by the cosine of their stemmed words and pairs of words, weighted by TF-IDF. Copyright lines
     and the headings of structured abstracts are ignored. With `model`, embeddings have half of the say.
     A paper with too little text is left out, and named.
-    The search is exact up to several thousand abstracts, and pruned beyond.
+    The search is exact up to several thousand abstracts, and pruned beyond. The limit is a million papers.
     """
 
     name = "text"
@@ -49,6 +51,10 @@ class Text(GraphBuilder):
     def check(self, dataset: Dataset) -> None:
         from clustrum_plugins.graphs.text_building import check_fields
 
+        if len(dataset) > MAX_PAPERS:
+            raise UserError(
+                f"graph=text takes up to {MAX_PAPERS:,} papers. Screen these {len(dataset):,}, or sample them."
+            )
         check_fields(dataset, self.fields, are_typed=self.fields != self.parameters()["fields"].default)
 
     def build(self, dataset: Dataset) -> Graph:

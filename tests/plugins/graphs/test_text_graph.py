@@ -87,3 +87,9 @@ def test_a_model_in_a_folder_is_known_by_its_content(model, tmp_path):
     after = find_model(str(folder))
     assert after.revision != before.revision
     np.testing.assert_array_equal(*text_embedding.embed(pair, after))
+
+
+def test_too_many_papers_are_refused_before_their_text_is_read():
+    titles = pl.DataFrame({"title": pl.repeat("A title", 1_000_001, eager=True)})
+    with pytest.raises(clustrum.UserError, match="up to 1,000,000 papers"):
+        clustrum.run(clustrum.Dataset(documents=titles), graph="text")
