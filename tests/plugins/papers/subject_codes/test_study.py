@@ -72,7 +72,8 @@ def test_top_codes_and_pairs_with_their_names(library, tmp_path):
         ("62G05", None, "62G07", None, 2),
     ]
     drawn = {text.get_text() for text in findings.figures["one_class"].axes[0].texts}
-    assert {"Class 05 Graphs", "05C85", "05C05"} <= drawn
+    assert {"05C85", "05C05"} <= drawn
+    assert "class 05 Graphs" in findings.captions["one_class"]
     assert "62G05" not in drawn
 
 
