@@ -145,6 +145,8 @@ def _column(series: pl.Series, better: str | None) -> Column:
 def _number_format(series: pl.Series) -> Callable[[float], str]:
     if series.name == "mean_year" or (series.name.endswith(_UNGROUPED) and series.dtype.is_integer()):
         return "{:.0f}".format if series.dtype.is_integer() else "{:.1f}".format
+    if series.name == "p" or series.name.startswith("p_") or series.name.endswith("_p"):
+        return lambda p: "<0.001" if 0 <= p < 0.001 else f"{p:.3f}"
     sizes = [abs(value) for value in series.cast(pl.Float64).fill_nan(None) if value]
     if sizes and 0.02 <= max(sizes) < 100 and any(size % 1 for size in sizes):
         # The same decimals all the way down. A large mean that was rounded gets no false ones.
