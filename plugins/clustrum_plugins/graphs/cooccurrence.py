@@ -46,8 +46,9 @@ class Cooccurrence(GraphBuilder):
 
     field: str | tuple[str, ...] | None = parameter(
         None,
-        help="keywords, codes, authors, references, cited_authors, cited_sources, title, abstract, any column, or "
-        "a list of them. By default keywords, or the evident terms of a corpus that has none.",
+        help="keywords, codes, authors, distinct_authors (initials joined to a given name), references, "
+        "cited_authors, cited_sources, title, abstract, any column, or a list of them. By default keywords, or "
+        "the evident terms of a corpus that has none.",
     )
     weight: Literal["auto", "context", Weight] = parameter(
         "auto",
@@ -86,8 +87,8 @@ class Cooccurrence(GraphBuilder):
     def node_noun(self) -> str:
         field = self.field[0] if isinstance(self.field, tuple) and len(self.field) == 1 else self.field
         known: tuple[str, ...] = ("keywords", "codes", "authors", "references", "cited_authors", "cited_sources")
-        known += ("institutions", "countries")
-        return str(field).replace("_", " ") if field in known else "terms"
+        known += ("distinct_authors", "institutions", "countries")
+        return str(field).removeprefix("distinct_").replace("_", " ") if field in known else "terms"
 
     def title_remark(self, run: Result) -> str:
         from clustrum_plugins.graphs.prose import stand_in

@@ -24,7 +24,7 @@ def term_noun(run: Result) -> str:
     if len(fields) == 1 and fields[0].startswith("phrases"):
         return "phrases"
     if len(fields) == 1 and fields[0].endswith("s"):
-        return "cited references" if fields == ["references"] else fields[0].replace("_", " ")
+        return "cited references" if fields == ["references"] else fields[0].removeprefix("distinct_").replace("_", " ")
     return "terms"
 
 

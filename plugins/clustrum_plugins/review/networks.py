@@ -56,7 +56,7 @@ def _signed(field: str, top: int) -> dict[str, Any]:
 
 
 _COUPLING = {"graph": "coupling", "graph.field": "references", "graph.min_count": 2, "graph.max_frequency": 200}
-_AUTHORS = _signed("authors", 300) | {"analysis.subjects.rename": False}
+_AUTHORS = _signed("distinct_authors", 300) | {"analysis.subjects.rename": False}
 NETWORKS = {
     "keywords": Network("Keywords", "keywords", {"graph": "cooccurrence", "graph.field": "keywords"}),
     "cocitation": Network("Co-cited works", "references", _cited("references", 300), _BY_SUBJECT, "clusters"),

@@ -17,12 +17,14 @@ from clustrum.helpers import Integers, term_keys, tidy_text
 from clustrum_plugins.toolkit.terms.lists import LIST_MARKS, split_terms
 from clustrum_plugins.toolkit.terms.pairs import FEWER_PAIRS, count_pairs, keep_entries
 from clustrum_plugins.toolkit.terms.people import holds_people, same_people
+from clustrum_plugins.toolkit.terms.persons import distinct_authors
 from clustrum_plugins.toolkit.terms.references import same_works
 from clustrum_plugins.toolkit.wording import EXPORTING_REFERENCES, abridged
 
 USUAL_FIELDS = ("keywords", "codes", "index_terms")
 # Fields that are made from the references when they are asked for, each from this column of the table of works.
 CITED_FIELDS = {"cited_authors": "author", "cited_sources": "source"}
+DISTINCT_AUTHORS = "distinct_authors"  # likewise made, from the authors
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,6 +132,8 @@ def field_terms(dataset: Dataset, field: str, match_works: bool = True) -> Terms
     column = find_field(dataset, field)
 
     def read() -> Terms:
+        if column == DISTINCT_AUTHORS and column not in documents.columns:
+            return _distinct_authors(dataset)
         if column not in documents.columns:
             works = cited_works(dataset)
             return works.terms.renamed(works.table[CITED_FIELDS[column]])
@@ -143,6 +147,18 @@ def field_terms(dataset: Dataset, field: str, match_works: bool = True) -> Terms
     if not len(terms):
         raise UserError(f"No document has a value in the field '{column}'. {_coverage(documents)}")
     return terms
+
+
+def _distinct_authors(dataset: Dataset) -> Terms:
+    """A sample has the whole's people, under the same names."""
+    if dataset.drawn_from:
+        whole, rows = dataset.drawn_from
+        people = field_terms(whole, DISTINCT_AUTHORS)
+        drawn = Terms(people.names, people.incidence[rows])
+        return drawn.select(drawn.frequency > 0)
+    documents = _documents(dataset)
+    is_listed = documents.schema["authors"] == pl.List(pl.String)
+    return column_terms(distinct_authors(documents) if is_listed else documents["authors"])
 
 
 def cited_works(dataset: Dataset) -> Works:
@@ -204,7 +220,7 @@ def find_field(dataset: Dataset, field: str) -> str:
     documents = _documents(dataset)
     if field in documents.columns:
         return field
-    made = CITED_FIELDS if "references" in documents.columns else ()
+    made = [*CITED_FIELDS] * ("references" in documents) + [DISTINCT_AUTHORS] * ("authors" in documents)
     columns = {name.casefold(): name for name in (*made, *documents.columns)}
     if field.casefold() in columns:
         return columns[field.casefold()]
