@@ -18,6 +18,7 @@ seed: 0
 out: null # a new folder under outputs/
 ranks: 1
 rank_by: null # the score that ranks a sweep's runs, and that a sweeper optimises
+time_limit: null # seconds of clustering after which a sweep stops a job and goes on
 report: true
 
 hydra:

@@ -9,7 +9,7 @@ from clustrum.plugin.citation import Citation
 from clustrum.plugin.component import Component
 from clustrum.plugin.hooks import hookimpl
 from clustrum.plugin.kinds import Clusterer, Command, DatasetLoader, FileLoader, Granularity, GraphBuilder, Metric
-from clustrum.plugin.parameters import Parameter, parameter
+from clustrum.plugin.parameters import Parameter, Span, parameter
 from clustrum.plugin.registry import components, create
 from clustrum.plugin.scoring import Score, scores
 from clustrum.runs.analysis import Analysis, Comparison, Study
@@ -51,6 +51,7 @@ __all__ = [
     "PluginError",
     "Result",
     "Score",
+    "Span",
     "SparseDistances",
     "Study",
     "Sweep",

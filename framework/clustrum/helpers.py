@@ -5,6 +5,8 @@ from clustrum.base.files import expand_paths, from_home
 from clustrum.base.machine import require_memory
 from clustrum.base.words import counted, listing
 from clustrum.drawing.style import cluster_colour, font_families, new_figure, shorten, style_axes
+from clustrum.plugin.estimator import Estimator
+from clustrum.plugin.parameters import Tuning
 from clustrum.report.wording import views_used
 from clustrum.runs.flags import flags
 from clustrum.runs.job import varying
@@ -15,8 +17,10 @@ from clustrum.values.matching import labels_by_node, term_keys, tidy_text
 from clustrum.values.nodes import display_names, without_markup
 
 __all__ = [
+    "Estimator",
     "Floats",
     "Integers",
+    "Tuning",
     "cluster_colour",
     "counted",
     "display_names",

@@ -17,13 +17,16 @@ class _Clock:
         self.seconds = 0.0
         self._loads, self._since = 0, 0.0
         self._lock = threading.RLock()
+        self.watchers: list[tuple[Callable[[], None], Callable[[], None]]] = []
 
     def count(self, change: int) -> None:
         with self._lock:
             now = time.perf_counter()
             if self._loads:
                 self.seconds += now - self._since
-            self._loads, self._since = max(0, self._loads + change), now
+            was_loading, self._loads, self._since = bool(self._loads), max(0, self._loads + change), now
+            for start, end in self.watchers if was_loading != bool(self._loads) else ():
+                (end if was_loading else start)()
 
 
 _clock = _Clock()
@@ -57,6 +60,16 @@ def warm_up() -> Iterator[Callable[[], float]]:
     finally:
         if is_outermost:
             _machinery._find_and_load = find_and_load
+
+
+@contextmanager
+def around_loads(start: Callable[[], None], end: Callable[[], None]) -> Iterator[None]:
+    """Inside `warm_up`, call these when the process starts to import or compile, and when it has done."""
+    _clock.watchers.append((start, end))
+    try:
+        yield
+    finally:
+        _clock.watchers.pop()
 
 
 @cache

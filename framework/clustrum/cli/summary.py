@@ -75,12 +75,14 @@ def _shown_scores(result: Result) -> list[str]:
     return list(dict.fromkeys([*matched, *ordered, *names]))[:SHOWN_RUN_SCORES]
 
 
-def show_sweep(sweep: Sweep, *, is_search: bool) -> None:
+def show_sweep(sweep: Sweep, *, is_search: bool, table: str | None = None) -> None:
     """Print a row a job, and what the study concluded. Of a search's many trials, print only the best."""
     results, best = sweep.results, sweep.best
     if sweep.chapters:
         _say_all(sweep.chapters[0].run.record.inputs, "dim")
         _say_all(f"\n{note}" for note in sweep.record.notes)
+    elif table and table in sweep.tables:
+        _print_table(sweep.tables[table].columns, sweep.tables[table].head(SHOWN_JOBS).rows())
     elif is_search and best:
         show_run(best)
     else:
@@ -94,7 +96,7 @@ def show_sweep(sweep: Sweep, *, is_search: bool) -> None:
         _say_all(sweep.record.notes[:1], "bold")
         _say_all(sweep.record.notes[1:])
     _warn(sweep.record.warnings)
-    if failed := sum(not result.finished for result in results):
+    if failed := sum(not (result.finished or result.record.timed_out) for result in results):
         mend = f"To retry them, repeat the command with out={_short(sweep.folder)}"
         complain(f"{failed:,} of {counted(len(results), 'jobs')} failed. {mend}")
 

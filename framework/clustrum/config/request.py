@@ -28,7 +28,17 @@ from clustrum.config.composer import (
 )
 from clustrum.config.overrides import SWEEPER_PARAMS, Typed, read_override, rejoin_braces
 from clustrum.runs.job import LISTS, SETTINGS, shortcuts, split_key
-from clustrum.sweeps.plan import CHOOSER_OF, COMMAND_SETTINGS, WHOLE_COMMAND, Plan, Point, combinations, head, make_plan
+from clustrum.sweeps.plan import (
+    CHOOSER_OF,
+    COMMAND_SETTINGS,
+    WHOLE_COMMAND,
+    Plan,
+    Point,
+    combinations,
+    head,
+    make_plan,
+    study_shortcuts,
+)
 
 
 class Request:
@@ -84,8 +94,10 @@ class Request:
 
     def read(self, texts: Sequence[str]) -> dict[str, Typed]:
         """Return overrides by their keys, and refuse a misspelt one."""
+        full = study_shortcuts()
+        texts = [full.get(key, key) + sign + value for key, sign, value in (text.partition("=") for text in texts)]
         typed = {each.key: each for each in (read_override(text, self.composer.loader) for text in texts)}
-        settings = [*SETTINGS, *LISTS, *shortcuts(), *COMMAND_SETTINGS, *self.composer.groups]
+        settings = [*SETTINGS, *LISTS, *shortcuts(), *full, *COMMAND_SETTINGS, *self.composer.groups]
         for key in typed.keys() - set(settings):
             if head(key) == key or head(key) not in (*COMPONENT_GROUPS, *CHOOSER_OF, "hydra"):
                 raise unknown("setting", key, settings)

@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+from clustrum.plugin.parameters import Parameter
+
 HEADINGS = {
     "dataset": "Datasets (dataset=NAME)",
     "graph": "Graph builders (graph=NAME)",
@@ -19,7 +21,7 @@ _NEEDS = {"documents": "records", "incidence": "a graph of terms", "reference": 
 def parameter_rows(component: type[Any]) -> list[tuple[str, str, str, str]]:
     """Return each parameter's key, default, allowed values and help."""
     return [
-        (f"{component.key_prefix()}.{name}", _as_typed(declared.default), declared.expected, declared.help)
+        (f"{component.key_prefix()}.{name}", _as_typed(declared.default), declared.expected, _help(declared))
         for name, declared in component.parameters().items()
     ]
 
@@ -46,3 +48,9 @@ def _as_typed(value: Any) -> str:
     if isinstance(value, tuple):
         return f"[{','.join(map(_as_typed, value))}]"
     return value if isinstance(value, str) and value else json.dumps(value, default=repr)
+
+
+def _help(declared: Parameter) -> str:
+    if isinstance(declared.tune, tuple):
+        return f"{declared.help} Tuned over {', '.join(map(_as_typed, declared.tune))}."
+    return f"{declared.help} Tuned from {declared.tune}." if declared.tune else declared.help

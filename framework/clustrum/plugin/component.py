@@ -143,6 +143,6 @@ def _parameters(component: type) -> dict[str, Parameter]:
     hints = get_type_hints(component)
     declared = {}
     for field in (field for field in dataclasses.fields(component) if field.name[0] != "_"):  # else it is private
-        default = field.default if field.default_factory is dataclasses.MISSING else field.default_factory()
+        default = field.default_factory() if callable(field.default_factory) else field.default
         declared[field.name] = Parameter(field.name, hints[field.name], default, **field.metadata)
     return declared

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from argparse import ArgumentParser, Namespace
 from dataclasses import dataclass, field, replace
@@ -13,7 +14,7 @@ import numpy as np
 from clustrum.base.errors import UserError
 from clustrum.base.files import expand_paths
 from clustrum.plugin.component import Component
-from clustrum.plugin.parameters import parameter
+from clustrum.plugin.parameters import Span, Tuning, parameter
 from clustrum.plugin.scoring import Score
 from clustrum.values.clustering import Clustering
 from clustrum.values.dataset import Dataset
@@ -29,6 +30,7 @@ class DatasetLoader(Component, ABC):
     kind = "dataset"
     holds: ClassVar[Literal["documents", "vectors", "distances", "edges"]]
     default_graph: ClassVar[str]
+    alias: str | None = field(default=None, kw_only=True, metadata={"help": "Its name in tables.", "before": None})
     _held: Any = field(default=None, kw_only=True, repr=False, compare=False)  # data that were given in Python
 
     @abstractmethod
@@ -42,7 +44,6 @@ class FileLoader(DatasetLoader):
 
     files: tuple[str, ...] = parameter((), file=True, help="Files, folders or globs; the command's plain arguments.")
     labels: str | None = parameter(None, file=True, help="Reference labels: a column or attribute name, or a file.")
-    alias: str | None = field(default=None, kw_only=True, metadata={"help": "Its name in tables.", "before": None})
     encoding: str | None = field(
         default=None,
         kw_only=True,
@@ -136,6 +137,7 @@ class Clusterer(Component, ABC):
     uses: the view of the graph that it works on. seeded: its result depends on the random generator.
     ignores_weights: it sees only which edges there are. described_by: analyses that run by default after it.
     thread_safe: it keeps no state between calls, so that several seeds can run at once.
+    by_name_only: its defaults are no method, as with an adapter, so a study that tries every method passes over it.
     One that has a Clusterer as a parameter takes from that whatever it does not declare itself, so `match_k` passes on.
     If such a wrapper's `shortcut` names one of its parameters, NAME=VALUE puts it around the job's clusterer.
     """
@@ -148,6 +150,7 @@ class Clusterer(Component, ABC):
     ignores_weights: ClassVar[bool] = False
     shortcut: ClassVar[str | None] = None
     thread_safe: ClassVar[bool] = False
+    by_name_only: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -181,6 +184,20 @@ class Clusterer(Component, ABC):
         if inner := self._inner():
             return inner[1].is_affordable(graph, k)
         return self.uses != "distances" or len(graph) <= MOST_NODES_FOR_ALL_PAIRS
+
+    def tuning_ranges(self, graph: Graph) -> dict[str, Tuning]:
+        """Return what a search should try on this graph, by parameter: each one's `tune`, and the granularity.
+
+        A number of clusters runs from 2 to twice the root of the number of nodes.
+        """
+        ranges = {name: declared.tune for name, declared in self.parameters().items() if declared.tune}
+        if inner := self._inner():
+            ranges |= {f"{inner[0]}.{name}": each for name, each in inner[1].tuning_ranges(graph).items()}
+        if steers := self.granularity:
+            ends = [end for end in (steers.coarsest, steers.finest) if end is not None]
+            counts = [min(2, len(graph)), min(len(graph), round(2 * math.sqrt(len(graph))))]
+            ranges.setdefault(steers.parameter, Span(*sorted(ends or counts)))
+        return ranges
 
     def draws_on(self) -> Literal["file", "reference"] | None:
         """Say what it knows beyond the graph, which no holding out hides from it: a file, or the reference labels."""

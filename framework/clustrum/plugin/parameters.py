@@ -17,6 +17,27 @@ _WORDS = {bool: "true or false", int: "a whole number", float: "a number", str: 
 
 
 @dataclass(frozen=True)
+class Span:
+    """The numbers that are worth trying for a parameter, ends included: whole ones if both ends are whole.
+
+    A search spreads its trials by equal ratios if the span is positive, since such parameters are mostly scales.
+    """
+
+    low: float
+    high: float
+
+    def __post_init__(self) -> None:
+        if not self.low <= self.high:
+            raise ValueError(f"A Span runs from low to high, not from {self.low} to {self.high}")
+
+    def __str__(self) -> str:
+        return f"{self.low:g} to {self.high:g}"
+
+
+Tuning = Span | tuple[Any, ...]  # a range of numbers, or a choice of values
+
+
+@dataclass(frozen=True)
 class Parameter:
     """What a component says about one of its fields."""
 
@@ -30,6 +51,7 @@ class Parameter:
     below: float | None = None
     file: bool = False
     before: Any = ALWAYS
+    tune: Tuning | None = None
 
     @property
     def wraps(self) -> str | None:
@@ -77,6 +99,7 @@ def parameter(
     below: float | None = None,
     file: bool = False,
     before: Any = ALWAYS,
+    tune: Tuning | None = None,
 ) -> Any:
     """Declare a field of a component, with its default, help and range.
 
@@ -84,9 +107,10 @@ def parameter(
     it is a kind of component, such as Clusterer, and the default is the name of one.
     `file=True` marks a value that may name files, whose content then counts when results are reused.
     `before` is for a parameter added after a release: the value that gives what the component did without it.
+    `tune` is what a search should try: a Span of numbers, or a tuple of values.
     """
     limits = {"minimum": minimum, "maximum": maximum, "above": above, "below": below}
-    facts = {"help": help, "file": file, "before": before, **limits}
+    facts = {"help": help, "file": file, "before": before, "tune": tune, **limits}
     if isinstance(default, dict):
         return field(default_factory=default.copy, metadata=facts)
     return field(default=default, metadata=facts)

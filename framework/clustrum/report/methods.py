@@ -57,8 +57,8 @@ class _Step:
         """Return the values that are not the defaults."""
         if self.component is None:
             return dict(self.values)
-        declared, values = self.component.parameters(), self.component.values()
-        return {name: value for name, value in values.items() if value != declared[name].default}
+        values = self.component.values()
+        return {name: value for name, value in values.items() if value != self.component.declared(name).default}
 
     def text(self, run: Result | Sweep) -> str:
         if self.component is not None:

@@ -1,9 +1,9 @@
 """The kinds of component that work on finished runs: an analysis of one, a comparison of several, and a study."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Collection, Generator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -64,11 +64,21 @@ class Comparison(Component, ABC):
 class Study(Component, ABC):
     """Decides which jobs a sweep runs, batch by batch, and concludes from their results.
 
-    `compared` says whether the comparisons should rank its runs afterwards.
+    `compared` says whether the comparisons should rank its runs afterwards. `shown` names a table for the terminal,
+    in place of the list of jobs. `shortcut` names a parameter that may be typed without "study." before it.
     """
 
     kind = "study"
     compared: ClassVar[bool] = True
+    shown: ClassVar[str | None] = None
+    shortcut: ClassVar[str | None] = None
+
+    def spread(self, params: dict[str, Any], typed: Collection[str]) -> Sequence[dict[str, Any]]:
+        """Return the flat parameters of the jobs that one of the command's stands for, such as one for each file.
+
+        It is called before any job is made, so a typed parameter reaches those of them that have it.
+        """
+        return [params]
 
     @abstractmethod
     def conduct(

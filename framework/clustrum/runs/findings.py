@@ -28,6 +28,8 @@ class Findings:
     notes: conclusions in sentences, the most important first. They are printed, and lead the report. See `Note`.
     best: for a sweep, the run to use. The sweep folder gets a copy of it as `best/`.
     chapters: for a study, the parts of a page to read from top to bottom, in place of one that compares runs.
+    latex: for a sweep, the LaTeX source of some of its `tables` by their names, written beside them as NAME.tex.
+        Its figures are then also saved as PDF.
     """
 
     metrics: Mapping[str, float] = field(default_factory=dict)
@@ -39,6 +41,7 @@ class Findings:
     warnings: Sequence[str] = ()
     best: Result | None = None
     chapters: Sequence[Chapter] = ()
+    latex: Mapping[str, str] = field(default_factory=dict)
 
     def __or__(self, other: Findings) -> Findings:
         """Join two findings. Where both name a best run, the first stands."""
@@ -52,6 +55,7 @@ class Findings:
             (*self.warnings, *other.warnings),
             self.best or other.best,
             (*self.chapters, *other.chapters),
+            {**self.latex, **other.latex},
         )
 
     def enter_in(self, record: Record) -> None:
@@ -83,6 +87,8 @@ def check_names(component: Component, returned: object) -> Findings:
     for name in (*findings.metrics, *findings.curves, *findings.tables, *findings.figures):
         if not re.fullmatch(r"[\w-]{1,100}", name, re.ASCII):
             raise plugin_error(component, f"named a result {name!r}; use only letters, digits, _ and -")
+    for name in findings.latex.keys() - findings.tables.keys():
+        raise plugin_error(component, f"returned LaTeX for {name!r}, which is none of its tables")
     for name, table in findings.tables.items():
         if not hasattr(table, "write_parquet"):
             raise plugin_error(component, f"returned a {type(table).__name__} as the table {name}, not a Polars frame")

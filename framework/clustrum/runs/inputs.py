@@ -16,7 +16,7 @@ from clustrum.plugin.contract import calling, expect, plugin_error
 from clustrum.plugin.kinds import DatasetLoader, GraphBuilder
 from clustrum.values.dataset import Dataset
 from clustrum.values.graph import Graph
-from clustrum.values.matching import labels_by_node
+from clustrum.values.matching import labels_by_node, overlaps_by_node
 
 T = TypeVar("T")
 KEPT_DATASETS, KEPT_GRAPHS = 2, 4
@@ -104,5 +104,7 @@ def _reuse(kept: dict[Any, T], key: Any, make: Callable[[], T], capacity: int) -
 
 
 def _with_labels(graph: Graph, dataset: Dataset) -> Graph:
-    found = None if dataset.labels is None else labels_by_node(graph, dataset.labels)
-    return graph.with_reference(found) if found is not None and found.count() else graph
+    if dataset.labels is None:
+        return graph
+    found, overlaps = labels_by_node(graph, dataset.labels), overlaps_by_node(graph, dataset.labels)
+    return graph.with_reference(found, overlaps) if found.count() or overlaps is not None else graph

@@ -106,11 +106,14 @@ class Job:
 
     def _with_values(self, prefix: str, values: dict[str, Any]) -> Job:
         if prefix in STAGES:
-            for name in sorted(values.keys() - getattr(self, prefix).parameters().keys()):
-                if owners := [f"{prefix}={each.name}" for each in components(prefix) if name in each.parameters()]:
-                    lacking = f"{prefix}={self.params[prefix]} has no parameter '{name}'"
-                    raise UserError(f"{lacking}. It belongs to {' and '.join(owners)}.")
-            return replace(self, **{prefix: getattr(self, prefix).with_values(**values)})
+            try:
+                return replace(self, **{prefix: getattr(self, prefix).with_values(**values)})
+            except UserError:
+                for name in sorted(values.keys() - getattr(self, prefix).values().keys()):
+                    if owners := [f"{prefix}={each.name}" for each in components(prefix) if name in each.parameters()]:
+                        lacking = f"{prefix}={self.params[prefix]} has no parameter '{name}'"
+                        raise UserError(f"{lacking}. It belongs to {' and '.join(owners)}.") from None
+                raise
         for key in ("extras", *LISTS):
             listed = getattr(self, key) or ()
             if any(item.key_prefix() == prefix for item in listed):

@@ -34,11 +34,11 @@ def match_k(clusterer: Clusterer, k: int, cluster: Callable[[Clusterer], Cluster
         progress(f"Looking for {k} clusters: {name} = {value:g}")
         tried.add(value)
         clustering = cluster(clusterer.with_values(**{name: value}))
-        if best is None or abs(clustering.n_clusters - k) < abs(best[1].n_clusters - k):
+        if best is None or abs(clustering.n_found - k) < abs(best[1].n_found - k):
             best = value, clustering
-        if clustering.n_clusters == k:
+        if clustering.n_found == k:
             break
-        coarse, fine = (value + step, fine) if clustering.n_clusters < k else (coarse, value - step)
+        coarse, fine = (value + step, fine) if clustering.n_found < k else (coarse, value - step)
         if (fine - coarse) * step < 0:
             break
         end = coarse if clustering.n_clusters > k else fine

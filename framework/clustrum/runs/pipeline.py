@@ -5,11 +5,12 @@ from __future__ import annotations
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from numbers import Real
 
 import numpy as np
 
+from clustrum.base.budget import deadline, peak_memory
 from clustrum.base.errors import Undefined, UserError
 from clustrum.base.feedback import progress
 from clustrum.base.warmup import warm_up
@@ -37,8 +38,11 @@ _LACKING = {
 }
 
 
-def run_job(job: Job, *, in_sweep: bool = False) -> Result:
-    """Run a job, and write nothing. A job of a sweep leaves its dataset's tables to the sweep."""
+def run_job(job: Job, *, in_sweep: bool = False, time_limit: float | None = None) -> Result:
+    """Run a job, and write nothing. A job of a sweep leaves its dataset's tables to the sweep.
+
+    If clustering takes longer than `time_limit`, the whole process ends.
+    """
     if mismatch := job.mismatch():
         raise UserError(mismatch)
     result = Result(record := new_record(job))
@@ -50,7 +54,11 @@ def run_job(job: Job, *, in_sweep: bool = False) -> Result:
         if job.clusterer.uses == "weights":
             with calling(job.graph):
                 _ = graph.weights  # lazy, but the graph's cost
-    with _timed(record, "clusterer"):
+    with (
+        peak_memory(record.memory) if in_sweep else nullcontext(),  # it resets a figure that a caller may be reading
+        _timed(record, "clusterer"),
+        deadline(time_limit) if time_limit else nullcontext(),
+    ):
         clustering = result.clustering = cluster(job, graph)
     _describe(result)
 
@@ -123,9 +131,9 @@ def cluster(job: Job, graph: Graph) -> Clustering:
     else:
         value, clustering = match_k(job.clusterer, job.match_k, once)
         found.append(value)
-    clustering.metrics |= {job.clusterer.granularity.found_as: value, "k_reached": clustering.n_clusters}
-    if clustering.n_clusters != job.match_k:
-        clustering.warnings += (f"match_k={job.match_k} was not reached: the nearest was {clustering.n_clusters}.",)
+    clustering.metrics |= {job.clusterer.granularity.found_as: value, "k_reached": clustering.n_found}
+    if clustering.n_found != job.match_k:
+        clustering.warnings += (f"match_k={job.match_k} was not reached: the nearest was {clustering.n_found}.",)
     return clustering
 
 

@@ -34,6 +34,7 @@ class Record:
     flags: dict[str, str] = field(default_factory=dict)
     counts: dict[str, int] = field(default_factory=dict)
     seconds: dict[str, float] = field(default_factory=dict)
+    memory: dict[str, int] = field(default_factory=dict)
     inputs: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     evidence: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -50,6 +51,11 @@ class Record:
     started: float = field(default_factory=time.time)
     ended: float | None = None
     working_folder: str = field(default_factory=lambda: str(Path.cwd()))
+
+    @property
+    def timed_out(self) -> bool:
+        """Whether the job was stopped at the sweep's time limit. Its status is then "failed"."""
+        return "time_limit" in self.flags
 
     def hide_secrets(self) -> None:
         """Take environment values and credentials out of every text, before a report or a file can show them."""

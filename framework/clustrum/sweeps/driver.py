@@ -46,8 +46,9 @@ def run_sweep(plan: Plan, tracker: Tracker, execute: Executor = run_tasks) -> Sw
     _check_against_data(jobs)
     with claim(plan.out, SWEEP_FILE) as folder:
         record = _begin(study, jobs, folder)
+        record.params |= {"time_limit": plan.time_limit} if plan.time_limit else {}
         tracker.log_sweep(folder)
-        ledger = Ledger(folder, execute, tracker)
+        ledger = Ledger(folder, execute, tracker, plan.time_limit)
         try:
             findings = _conduct(study, jobs, ledger)
             sweep = Sweep(folder, record, ledger.results())
@@ -115,7 +116,9 @@ def _shared_account(jobs: Sequence[Job], sweep: Sweep, findings: Findings) -> Fi
 
 
 def _failures(sweep: Sweep) -> str | None:
-    causes = Counter(result.record.error for result in sweep.results if not result.finished)
+    causes = Counter(
+        result.record.error for result in sweep.results if not (result.finished or result.record.timed_out)
+    )
     if not causes:
         return None
     commonest = " ".join(f"{count:,} with: {cause}" for cause, count in causes.most_common(3))
@@ -196,7 +199,9 @@ def _compare(sweep: Sweep, rank_by: str | None) -> Findings:
 def _conclude(sweep: Sweep, findings: Findings, report: bool) -> None:
     findings.enter_in(sweep.record)
     with publishing(sweep.folder) as draft:
-        save_exhibits(findings.tables, findings.figures, draft)
+        save_exhibits(findings.tables, findings.figures, draft, ("svg", "png", *["pdf"] * bool(findings.latex)))
+        for name, source in findings.latex.items():
+            (draft / "tables" / f"{name}.tex").write_text(source, encoding="utf-8")
         for chapter in findings.chapters:
             copy_exhibits(chapter, sweep.record, draft)
     sweep.record.hide_secrets()

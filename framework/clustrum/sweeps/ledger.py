@@ -1,5 +1,6 @@
 """Which jobs a sweep has run, in which folders, and which it still has to run."""
 
+import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,7 +22,8 @@ from clustrum.sweeps.tasks import Executor, Task
 class Ledger:
     """Runs each distinct job once, counting the finished runs that the folder holds from before."""
 
-    def __init__(self, folder: Path, execute: Executor, tracker: Tracker) -> None:
+    def __init__(self, folder: Path, execute: Executor, tracker: Tracker, time_limit: float | None = None) -> None:
+        self._time_limit = time_limit
         self._folder, self._execute, self._tracker = folder.absolute(), execute, tracker
         self._earlier: dict[str, list[StoredResult]] = {}
         for result in map(StoredResult, run_folders(self._folder)):
@@ -66,7 +68,8 @@ class Ledger:
     def _enter(self, key: str, job: Job, name: str) -> Task | None:
         """Return the task for a new job, or None if an earlier run stands for it."""
         tried = self._earlier.get(key, [])
-        if earlier := next((run for run in tried if run.finished and has_same_code(run.record, job)), None):
+        in_time = (run for run in tried if run.record.seconds.get("clusterer", 0) <= (self._time_limit or math.inf))
+        if earlier := next((run for run in in_time if run.finished and has_same_code(run.record, job)), None):
             self._jobs[key], earlier.job = earlier, job
             self._reused += 1
             self._tracker.log_run(earlier.folder, name)
@@ -81,7 +84,7 @@ class Ledger:
             slug = re.sub(r"[^A-Za-z0-9.]+", "_", name)[:60].strip("_.")
             folder = self._folder / f"{self._next_number:04d}_{slug}"
         objects = None if job.is_named else job
-        return Task(job.params, job.title, key, str(folder), tuple(registry().files), objects)
+        return Task(job.params, job.title, key, str(folder), tuple(registry().files), objects, self._time_limit)
 
     def _close(self, task: Task, name: str, record: Record) -> None:
         folder = Path(task.folder)
@@ -89,6 +92,6 @@ class Ledger:
         if task.job:
             result.job = task.job
         if record.status == "failed":
-            log.warning(f"Job {folder.name} failed. {record.error}")
+            log.warning(f"Job {folder.name}{':' if record.timed_out else ' failed.'} {record.error}")
         if (folder / RUN_FILE).exists():
             self._tracker.log_run(folder, name, is_new=True)

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import sys
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -12,6 +13,7 @@ from clustrum.base.files import from_home
 from clustrum.base.secrets import resolve_environment
 from clustrum.plugin.component import as_component
 from clustrum.plugin.parameters import Parameter
+from clustrum.plugin.registry import components
 from clustrum.runs.analysis import Study
 from clustrum.runs.job import LISTS, SETTINGS, STAGES, Job
 from clustrum.store.mlflow.store import Tracking
@@ -23,10 +25,11 @@ COMMAND_SETTINGS = {
     "ranks": Parameter("ranks", int, 1, minimum=1, maximum=1024),
     "report": Parameter("report", bool, True),
     "rank_by": Parameter("rank_by", str | None, None),
+    "time_limit": Parameter("time_limit", float | None, None, above=0, maximum=1e8),
     "tracking.uri": Parameter("tracking.uri", str | None, None),
     "tracking.experiment": Parameter("tracking.experiment", str | None, None),
 }
-WHOLE_COMMAND = ("out", "ranks", "report", "rank_by", "tracking", "study", "hydra")
+WHOLE_COMMAND = ("out", "ranks", "report", "rank_by", "time_limit", "tracking", "study", "hydra")
 CHOOSER_OF = {singular: plural for plural, singular in LISTS.items()}
 
 Point = dict[str, Any]  # one value for each key, flat as users type them
@@ -44,6 +47,7 @@ class Plan:
     report: bool
     rank_by: str | None
     tracking: Tracking | None
+    time_limit: float | None = None
 
 
 def head(key: str) -> str:
@@ -81,17 +85,28 @@ def make_plan(points: Sequence[Point], typed: Collection[str], *, is_sweep: bool
     first = points[0]
     if any(point.get("study") != first.get("study") for point in points):
         raise UserError("These experiments are different studies. Run each with a command of its own.")
+    if study := _study(first, typed, is_sweep):
+        points = [each for point in points for each in study.spread(point, typed)]
+        if len(points) > MAX_JOBS:
+            raise UserError(f"This study has over {MAX_JOBS:,} jobs. Give it fewer datasets, methods or values.")
     jobs = make_jobs(points, typed)
     mismatches = [job.mismatch() for job in jobs]
     skipped = tuple(dict.fromkeys(filter(None, mismatches)))
     if not (runnable := tuple(job for job, reason in zip(jobs, mismatches, strict=True) if not reason)):
         raise UserError(skipped[0])
-    out, ranks, report, rank_by, uri, experiment = (
+    out, ranks, report, rank_by, time_limit, uri, experiment = (
         setting.check(resolve_environment(first.get(key, setting.default)), key)
         for key, setting in COMMAND_SETTINGS.items()
     )
     tracking = Tracking.resolve(uri, experiment) if first.get("tracking") == "mlflow" else None
-    return Plan(runnable, skipped, _study(first, typed, is_sweep), out or None, ranks, report, rank_by, tracking)
+    if time_limit and (study is None or sys.platform == "win32"):
+        raise UserError("time_limit stops the jobs of a sweep or a study, on Linux or macOS. Add -m, or leave it out.")
+    return Plan(runnable, skipped, study, out or None, ranks, report, rank_by, tracking, time_limit)
+
+
+def study_shortcuts() -> dict[str, str]:
+    """Return the key that each top-level key of a study stands for, as {"suite": "study.suite"}."""
+    return {each.shortcut: f"study.{each.shortcut}" for each in components("study") if each.shortcut}
 
 
 def _study(point: Point, typed: Collection[str], is_sweep: bool) -> Study | None:

@@ -1,15 +1,18 @@
 """A Task: one job of a sweep, as plain data that any rank can run into its folder."""
 
+import signal
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from clustrum.base.errors import UserError
 from clustrum.plugin.registry import registry
 from clustrum.runs.job import Job
 from clustrum.runs.pipeline import run_job
 from clustrum.runs.record import Record
 from clustrum.store.runfolder import save_failure, save_run
+from clustrum.sweeps.apart import Killed, call_apart
 from clustrum.sweeps.mpi import ranks
 
 
@@ -26,6 +29,7 @@ class Task:
     folder: str
     plugin_files: Sequence[str] = ()
     job: Job | None = None
+    time_limit: float | None = None
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -41,11 +45,26 @@ Executor = Callable[[Sequence[Task]], Iterator[tuple[int, Record]]]
 
 def run_task(task: Task) -> Record:
     """Run a task and return its record. Whatever goes wrong makes a failed run, so that the sweep goes on."""
+    if task.time_limit is None:
+        return _run_here(task)
+    failure = Record(key=task.key, title=task.title, params=task.params)
+    try:
+        return call_apart(_run_here, task)
+    except Killed as killed:
+        cause = f"The job failed: {killed}."
+        if killed.status == -signal.SIGALRM:
+            cause = failure.flags["time_limit"] = f"Stopped at the time limit of {task.time_limit:g} s."
+            failure.seconds["clusterer"] = task.time_limit
+        return save_failure(failure, UserError(cause), Path(task.folder))
+
+
+def _run_here(task: Task) -> Record:
     folder, failure = Path(task.folder), Record(key=task.key, title=task.title, params=task.params)
     try:
         for file in task.plugin_files:
             registry().add_file(file)
-        result = run_job(task.job or replace(Job.from_params(task.params), title=task.title), in_sweep=True)
+        job = task.job or replace(Job.from_params(task.params), title=task.title)
+        result = run_job(job, in_sweep=True, time_limit=task.time_limit)
         save_run(result, folder)
     except KeyboardInterrupt:
         raise

@@ -50,6 +50,10 @@ class Check:
             raise
 
 
+def _names_no_method(component: Component) -> bool:
+    return getattr(component, "by_name_only", False) and component == type(component)()
+
+
 def checks(*components: Component | type[Component]) -> list[Check]:
     """Return the checks for these components. A class is checked with its default parameters."""
     instances = [component() if isinstance(component, type) else component for component in components]
@@ -58,4 +62,5 @@ def checks(*components: Component | type[Component]) -> list[Check]:
         for component in instances
         for function in (*shared.CHECKS, *_CHECKS[component.kind])
         if getattr(function, "applies", lambda _: True)(component)
+        and (function in shared.CHECKS or not _names_no_method(component))
     ]

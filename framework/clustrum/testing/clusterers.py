@@ -117,7 +117,7 @@ def has_a_working_granularity(clusterer: Clusterer) -> None:
     assert declared is not None
     graph = samples.term_graph(samples.holdings())
     ends = (2, 5) if declared.coarsest is None else (declared.coarsest, declared.finest)
-    coarse, fine = (len(set(_labels(clusterer.with_values(**{declared.parameter: end}), graph))) for end in ends)
+    coarse, fine = (clusterer.with_values(**{declared.parameter: end}).cluster(graph, rng()).n_found for end in ends)
     assert coarse < fine, f"{declared.parameter} = {ends[0]} gave {coarse} clusters, and {ends[1]} gave {fine}"
 
 

@@ -44,6 +44,7 @@ class Clustering(Memo):
         warnings: Sequence[str] = (),
     ) -> None:
         self.labels = number_by_size(_without_noise(np.asarray(labels)))
+        self._noise = int(np.count_nonzero(np.asarray(labels) == -1))
         self.memberships = None if memberships is None else _renumbered(memberships, np.asarray(labels), self.labels)
         self.representatives: Integers | None = None
         if representatives is not None:
@@ -70,6 +71,11 @@ class Clustering(Memo):
     def n_clusters(self) -> int:
         """The number of clusters, singletons included."""
         return len(self.sizes)
+
+    @property
+    def n_found(self) -> int:
+        """The number of clusters without the nodes that the method called noise. `match_k` aims at this."""
+        return self.n_clusters - self._noise
 
     def members(self) -> list[np.ndarray]:
         """Return each cluster's node indices, ascending."""

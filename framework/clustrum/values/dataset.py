@@ -30,7 +30,8 @@ class Dataset(Memo):
     names: unique text for each object. By default the documents' ids, or the row numbers.
     ordered: whether the user can know the order of the objects, and so give labels without names.
     labels: reference labels, as the text columns `node` and `label`. They may cover only some objects, and for
-        documents they may name terms too.
+        documents they may name terms too. An object with several labels has a row for each.
+    label_choices: the attributes of a graph's nodes, any of which `dataset.labels` could name.
     label_source: the column that the labels came from, so that no graph uses it unawares.
     counts: figures for run.json, such as `records_read`.
     notes: what was read, in sentences. warnings: what the user should check.
@@ -55,6 +56,7 @@ class Dataset(Memo):
     tables: Mapping[str, pl.DataFrame] = field(default_factory=dict)
     captions: Mapping[str, str] = field(default_factory=dict)
     smaller_is_closer: bool = False
+    label_choices: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         import polars as pl

@@ -32,6 +32,7 @@ class Graph(Memo):
     incidence: a binary matrix with a row for each of the dataset's documents and a column for each node.
     frequency: for terms, the number of documents that hold each.
     reference: a reference label or None for each node. The dataset's own labels take its place where they apply.
+        A node with several has None here, and its `index` and each `label` in the frame `overlaps`.
     captions: a longer text for each node, such as a document's title, or None.
     notes: how it was built, in sentences. warnings: what the user should check.
     """
@@ -54,6 +55,7 @@ class Graph(Memo):
         self.node_kind = node_kind
         self.frequency = None if frequency is None else read_only(frequency, np.int64)
         self.reference = None if reference is None else _text("label", reference)
+        self.overlaps: pl.DataFrame | None = None
         self.captions = None if captions is None else _text("caption", captions)
         self.notes = tuple(notes)
         self.warnings = tuple(warnings)
@@ -130,11 +132,11 @@ class Graph(Memo):
         converted.es["weight"] = weight.tolist()
         return converted
 
-    def with_reference(self, reference: pl.Series) -> Graph:
+    def with_reference(self, reference: pl.Series, overlaps: pl.DataFrame | None = None) -> Graph:
         """Return the same graph with other reference labels."""
         labelled = copy.copy(self)
         labelled._places = dict(self._places)
-        labelled.reference = _text("label", reference)
+        labelled.reference, labelled.overlaps = _text("label", reference), overlaps
         for derived in ("classes", "_memo"):
             labelled.__dict__.pop(derived, None)
         return labelled

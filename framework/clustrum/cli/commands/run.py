@@ -35,6 +35,7 @@ Keys (Hydra's grammar; `clustrum list NAME` shows a component's own parameters):
   match_k             a number of clusters to reach
   holdout, bootstrap  the share of documents held out; the number of resamples
   rank_by             the score that ranks a sweep's runs; by default the fairest that they have
+  time_limit          seconds of clustering after which a sweep stops a job and goes on
   seed                0
   out                 the folder for the results; by default a new one under outputs/
   ranks               computing MPI ranks to start on this machine; 1 needs no MPI
@@ -84,7 +85,7 @@ def main(arguments: list[str]) -> int:
 
         with messages(), Tracker(plan.tracking) as tracker, multirun(request) as execute:
             sweep = run_sweep(plan, tracker, execute)
-        summary.show_sweep(sweep, is_search=not plan.study.compared)
+        summary.show_sweep(sweep, is_search=not plan.study.compared, table=plan.study.shown)
         summary.show_places(sweep.folder, tracker)
         return int(sweep.record.status != "finished")
 
