@@ -13,6 +13,7 @@ from clustrum.runs.pipeline import run_job
 from clustrum.testing import samples
 
 LOADERS = {loader.holds: loader for loader in clustrum.components("dataset") if issubclass(loader, clustrum.FileLoader)}
+METHODS = [method for method in clustrum.components("clusterer") if not method.by_name_only]
 ROUTES = [(form, builder.name) for builder in clustrum.components("graph") for form in builder.reads]
 # These follow the single strongest links, and short documents that share one stray term are tied or chained by them.
 CHAINING = {
@@ -39,7 +40,7 @@ def test_every_kind_of_data_has_a_builder():
     assert {form for form, _ in ROUTES} == set(LOADERS) == {"documents", "vectors", "distances", "edges"}
 
 
-@pytest.mark.parametrize("clusterer", clustrum.components("clusterer"), ids=lambda clusterer: clusterer.name)
+@pytest.mark.parametrize("clusterer", METHODS, ids=lambda clusterer: clusterer.name)
 @pytest.mark.parametrize(("form", "builder"), ROUTES)
 def test_a_pairing_works_or_is_refused_beforehand(form, builder, clusterer):
     job = clustrum.Job(LOADERS[form](), clustrum.create("graph", builder), clusterer())

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from clustrum import Citation, Clusterer, Clustering, Granularity, Graph, Result, UserError, parameter
+from clustrum import Citation, Clusterer, Clustering, Granularity, Graph, Result, Span, UserError, parameter
 from clustrum.helpers import counted, require_memory
 
 if TYPE_CHECKING:
@@ -90,7 +90,7 @@ class Leiden(IgraphClusterer):
         pages="5233",
     )
 
-    resolution: float = parameter(1.0, above=0, maximum=1e9, help=RESOLUTION_HELP)
+    resolution: float = parameter(1.0, above=0, maximum=1e9, tune=Span(0.02, 10.0), help=RESOLUTION_HELP)
     iterations: int = parameter(2, minimum=1, maximum=1000, help="Passes over the graph; 10 gain a little modularity.")
     objective: Literal["modularity", "cpm"] = parameter("modularity", before="modularity", help="What is maximised.")
     restarts: int = parameter(1, minimum=1, maximum=10_000, before=1, help="Searches, on all cores; the best is kept.")
@@ -156,7 +156,7 @@ class Louvain(IgraphClusterer):
         pages="P10008",
     )
 
-    resolution: float = parameter(1.0, above=0, maximum=1e9, help=RESOLUTION_HELP)
+    resolution: float = parameter(1.0, above=0, maximum=1e9, tune=Span(0.02, 10.0), help=RESOLUTION_HELP)
 
     def detect(self, network: igraph.Graph) -> Clustering:
         found = network.community_multilevel("weight", return_levels=True, resolution=self.resolution)
@@ -189,7 +189,9 @@ class Infomap(IgraphClusterer):
         pages="1118-1123",
     )
 
-    trials: int = parameter(10, minimum=1, maximum=1000, help="Independent searches, of which the best is kept.")
+    trials: int = parameter(
+        10, minimum=1, maximum=1000, tune=Span(1, 30), help="Independent searches, of which the best is kept."
+    )
 
     def is_affordable(self, graph: Graph, k: int | None) -> bool:
         return graph.weights.nnz / 2 <= 300_000
@@ -234,7 +236,9 @@ class Walktrap(IgraphClusterer):
     )
 
     k: int | None = parameter(None, minimum=1, help="The number of clusters; by default that of highest modularity.")
-    steps: int = parameter(4, minimum=1, maximum=100, help="The length of the walks; 3 to 8 are worth trying.")
+    steps: int = parameter(
+        4, minimum=1, maximum=100, tune=Span(2, 10), help="The length of the walks; 3 to 8 are worth trying."
+    )
 
     def is_affordable(self, graph: Graph, k: int | None) -> bool:
         return len(graph) <= 20_000 and len(graph) * graph.weights.nnz / 2 <= 2e8
@@ -263,3 +267,29 @@ class Walktrap(IgraphClusterer):
     def methods_text(self, run: Result) -> str:
         cut = f"at {counted(run.clustering.n_clusters, 'clusters')}" if self.k else "where modularity was highest"
         return self._in_igraph(run, f"walks of {counted(self.steps, 'steps')}", f", and the hierarchy was cut {cut}")
+
+
+@dataclass(frozen=True)
+class LabelPropagation(IgraphClusterer):
+    """Let each node take the label that weighs most among its neighbours, until none changes.
+
+    Has no parameter. Where groups are weak, one label floods the graph. Costs about O(edges) a pass. Runs in igraph.
+    """
+
+    name = "label_propagation"
+    prose_name = "label propagation"
+    citation = Citation(
+        ("Raghavan, U. N.", "Albert, R.", "Kumara, S."),
+        2007,
+        "Near linear time algorithm to detect community structures in large-scale networks",
+        "Physical Review E",
+        type="article",
+        volume=76,
+        pages="036106",
+    )
+
+    def detect(self, network: igraph.Graph) -> Clustering:
+        return Clustering(network.community_label_propagation("weight").membership)
+
+    def methods_text(self, run: Result) -> str:
+        return self._in_igraph(run, "")

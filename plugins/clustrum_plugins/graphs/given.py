@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from clustrum import Dataset, Graph, GraphBuilder, Result, UserError, parameter
-from clustrum.helpers import Floats, Integers, views_used
+from clustrum import Dataset, Graph, GraphBuilder, Result, SparseDistances, UserError, parameter
+from clustrum.helpers import Floats, Integers, require_memory, views_used
 from clustrum_plugins.toolkit.node_order import natural_order
 from clustrum_plugins.toolkit.wording import noted
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 E_VALUE_SPAN = 1e-10  # a quarter of the weights this far below the largest are hardly similarities
+MOST_PATHS = 100_000_000  # of two edges, which bound the pairs that share a neighbour: seconds, and a few gigabytes
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,11 @@ class Given(GraphBuilder):
         help="neg_log10 makes similarities of E-values or p-values; auto does so by a heading or self-hits.",
     )
     cap: float = parameter(200.0, above=0, help="The largest weight that neg_log10 gives, as to an E-value of 0.")
+    distance: Literal["auto", "weight", "neighbours"] = parameter(
+        "auto",
+        before="weight",
+        help="1 - weight / largest weight, or Jaccard's between neighbourhoods; auto takes that if weights are equal.",
+    )
 
     def build(self, dataset: Dataset) -> Graph:
         assert dataset.edges is not None
@@ -61,7 +67,18 @@ class Given(GraphBuilder):
             notes.append(f"Repeated or reversed pairs merged: {merged:,} (graph.repeats={self.repeats}).")
         if zeros := np.count_nonzero(upper.data == 0):
             notes.append(f"Pairs of weight zero left out: {zeros:,}.")
-        return Graph(dataset.names.gather(order), upper + upper.T, notes=notes)
+        weights = upper + upper.T
+        by_neighbours = self.distance == "neighbours"
+        if self.distance == "auto" and weights.nnz and not np.ptp(weights.data):
+            by_neighbours = _paths(weights) <= MOST_PATHS
+            if not by_neighbours:
+                notes.append(
+                    "Too many nodes share a neighbour for graph.distance=auto: edges have distance 0, others 1."
+                )
+        if by_neighbours:
+            notes.append("Where distances are needed, they compare the nodes' neighbourhoods.")
+        distances = (lambda: _neighbourhood_distances(weights)) if by_neighbours else None
+        return Graph(dataset.names.gather(order), weights, distances=distances, notes=notes)
 
     def _merge(self, lower: Integers, higher: Integers, weight: Floats, n: int) -> csr_array:
         """Return the upper triangle, with one entry for each pair."""
@@ -92,8 +109,31 @@ class Given(GraphBuilder):
         for dropped in noted(notes, r"^(Loops|Pairs of weight zero) left out: ([\d,]*\d)"):
             sentences.append(f"{dropped[1]} ({dropped[2]}) were left out.")
         if "distances" in views_used(run):
-            sentences.append("The distance between two nodes was 1 minus their weight divided by the largest weight.")
+            distance = "1 minus their weight divided by the largest weight"
+            if noted(notes, "compare the nodes' neighbourhoods"):
+                distance = "the Jaccard distance between their neighbourhoods, each including the node itself"
+            sentences.append(f"The distance between two nodes was {distance}.")
         return " ".join(sentences)
+
+
+def _paths(weights: csr_array) -> int:
+    return int(np.square(np.diff(weights.indptr) + 1.0).sum())
+
+
+def _neighbourhood_distances(weights: csr_array) -> SparseDistances:
+    """Return 1 - shared / all neighbours, with each node among its own, so that an edge alone brings two closer."""
+    from scipy import sparse
+
+    n = weights.shape[0]
+    require_memory(40 * min(_paths(weights), n * n), "Comparing neighbourhoods", "Use graph.distance=weight.")
+    near = sparse.csr_array((weights > 0) + sparse.eye_array(n, dtype=bool), dtype=np.float64)
+    sizes, shared = np.diff(near.indptr), near @ near
+    shared.setdiag(0)
+    shared.eliminate_zeros()
+    shared.sort_indices()
+    shared.data /= np.repeat(sizes, np.diff(shared.indptr)) + sizes[shared.indices] - shared.data
+    shared.indices, shared.indptr = shared.indices.astype(np.int32), shared.indptr.astype(np.int32)
+    return SparseDistances(np.full(n, 0.5), shared)
 
 
 def _are_e_values(weight: Floats, loop: np.ndarray) -> bool:

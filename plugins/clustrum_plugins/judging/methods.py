@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from clustrum import Clusterer, Graph, Job, components
-from clustrum_plugins.toolkit.job_order import default_method
+from clustrum_plugins.toolkit.job_order import default_method, stands_alone
 
 LARGE_NODES, LARGE_INCIDENCE = 5_000, 100_000
 
@@ -17,7 +17,7 @@ def methods_for(job: Job, graph: Graph) -> tuple[list[Job], list[str]]:
     for method in sorted(components("clusterer"), key=lambda method: method.name != default_method()):
         clusterer = method(**{name: value for name, value in typed.items() if name in method.parameters()})
         steered = _steered(job, clusterer)
-        if clusterer.shortcut or clusterer.draws_on() or _wants_a_file(clusterer) or steered.mismatch():
+        if not stands_alone(clusterer) or steered.mismatch():
             continue
         if clusterer.is_affordable(graph, steered.match_k):
             jobs.append(steered)
@@ -42,7 +42,3 @@ def _steered(job: Job, clusterer: Clusterer) -> Job:
     """Return the job with this method, aimed at the job's number of clusters unless it cannot be or the user set it."""
     job = replace(job, clusterer=clusterer)
     return job if is_free(job) or (clusterer.granularity and "match_k" in job.typed) else replace(job, match_k=None)
-
-
-def _wants_a_file(clusterer: Clusterer) -> bool:
-    return any(declared.file for declared in clusterer.parameters().values())

@@ -236,6 +236,7 @@ def as_dataset(tables: list[EdgeTable], choices: Choices) -> Dataset:
         ordered=ordered,
         labels=reference.labels,
         label_source=reference.column,
+        label_choices=tuple(table.attributes),
         counts={"edges_read": len(weights)},
         notes=(*table.notes, *reference.notes, *([offer] if table.attributes and choices.labels is None else [])),
         warnings=(*table.warnings, *lookalikes(table.names, "nodes"), *reference.warnings),

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any, TypeVar
 
-from clustrum import Job, Result
+from clustrum import Clusterer, Job, Result
 
 T = TypeVar("T", Job, Result)
 
@@ -13,6 +13,12 @@ T = TypeVar("T", Job, Result)
 def default_method() -> str:
     """Return the name of the clusterer that runs if none is named."""
     return Job.from_params({}).clusterer.name
+
+
+def stands_alone(clusterer: Clusterer) -> bool:
+    """Say whether it is a method as it stands: no wrapper, adapter or reader of results made elsewhere."""
+    wants_a_file = any(declared.file for declared in clusterer.parameters().values())
+    return not (clusterer.by_name_only or clusterer.shortcut or clusterer.draws_on() or wants_a_file)
 
 
 def in_fixed_order(items: Iterable[T]) -> list[T]:

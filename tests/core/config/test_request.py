@@ -26,7 +26,7 @@ def test_a_parameter_applies_where_it_is_declared_and_equal_jobs_collapse():
 
 def test_hydras_sweep_grammar():
     assert values(plan("-m clusterer.resolution=range(0.1,0.5,0.1)"), "clusterer.resolution") == [0.1, 0.2, 0.3, 0.4]
-    assert values(plan("-m clusterer=glob(l*n)"), "clusterer") == ["leiden", "louvain"]
+    assert values(plan("-m clusterer=glob([le*n,lo*n])"), "clusterer") == ["leiden", "louvain"]
     assert values(plan("-m graph.field=[keywords,authors],codes"), "graph.field") == [["keywords", "authors"], "codes"]
     assert values(plan("-m clusterer=entropy seed=2,3 clusterer.k=${seed}"), "clusterer.k") == [2, 3]
 

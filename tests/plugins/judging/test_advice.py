@@ -7,10 +7,10 @@ import pytest
 from scipy import stats
 
 import clustrum
-from clustrum_plugins.judging import across
 from clustrum_plugins.judging.comparison import Leaderboard
 from clustrum_plugins.judging.study import Compare
 from clustrum_plugins.papers.subject_codes.conclusions import _verdict
+from clustrum_plugins.toolkit import friedman
 
 compare = Leaderboard().compare
 
@@ -272,7 +272,7 @@ def test_two_methods_on_four_datasets_get_one_verdict(made_up):
 @pytest.mark.parametrize(("wins", "losses", "ties"), [(6, 0, 0), (9, 3, 2), (70, 50, 1)])
 def test_for_two_methods_friedmans_test_is_the_sign_test(wins, losses, ties):
     ranks = np.array([[1, 2]] * wins + [[2, 1]] * losses + [[1.5, 1.5]] * ties)
-    assert across.friedman(ranks)[1] == pytest.approx(stats.binomtest(wins, wins + losses).pvalue)
+    assert friedman.friedman(ranks)[1] == pytest.approx(stats.binomtest(wins, wins + losses).pvalue)
 
 
 def test_friedmans_p_is_that_of_scipys_permutation_test(rng, monkeypatch):
@@ -282,9 +282,9 @@ def test_friedmans_p_is_that_of_scipys_permutation_test(rng, monkeypatch):
         return sum(column.sum(axis=axis) ** 2 for column in columns)
 
     exact = stats.permutation_test(ranks.T, spread, permutation_type="samples", alternative="greater").pvalue
-    assert across.friedman(ranks)[1] == pytest.approx(exact)
-    monkeypatch.setattr(across, "MOST_ENUMERATED", 1)
-    assert across.friedman(ranks)[1] == pytest.approx(exact, abs=0.01)
+    assert friedman.friedman(ranks)[1] == pytest.approx(exact)
+    monkeypatch.setattr(friedman, "MOST_ENUMERATED", 1)
+    assert friedman.friedman(ranks)[1] == pytest.approx(exact, abs=0.01)
 
 
 def test_a_strangers_declarations_count_like_ours(swept, tmp_path):

@@ -47,7 +47,7 @@ def test_the_bare_command_compares_every_method_on_the_demo(call, tmp_path):
     printed = call("out=demo", "tracking=none", "study.seeds=2")
     sweep = clustrum.load_sweep(tmp_path / "demo")
     board = sweep.tables["leaderboard"]
-    methods = {each.name for each in clustrum.components("clusterer") if not each.shortcut}
+    methods = {each.name for each in clustrum.components("clusterer") if not (each.shortcut or each.by_name_only)}
     assert set(board["name"]) == methods - {"labels"}
     assert sweep.record.notes[0].startswith(f"Use {board['name'][0]}.")
     assert f"Use {board['name'][0]}." in printed

@@ -74,7 +74,6 @@ def test_labels_of_unknown_nodes_are_reported(read):
     [
         ("a\na\nb\n", "3 labels for 4 objects"),
         ("1\n1\n1\n2\n2\n", "5 labels for 4 objects"),
-        ("d,x\nNA,x\nd,y\n", "'d' two labels"),
         ("d,x,1\nNA,y,2\n", "3 columns"),
     ],
 )
@@ -84,10 +83,13 @@ def test_faulty_files_are_refused(read, text, message):
 
 
 @pytest.mark.parametrize("groups", [[["a"], ["a", "b"], None, ["b"]], ["a", "a\nb", None, "b"]])
-def test_a_column_by_any_case_and_a_list_only_where_it_has_one_value(groups):
+def test_a_column_by_any_case_and_a_row_for_each_value_of_a_list(groups):
     columns = pl.DataFrame({"Groups": groups})
     reference = reference_labels("groups", NAMES, columns)
-    assert (reference.column, reference.labels.rows()) == ("Groups", [("007", "a"), ("d", "b")])
+    assert (reference.column, reference.labels.rows()) == (
+        "Groups",
+        [("007", "a"), ("NA", "a"), ("NA", "b"), ("d", "b")],
+    )
     with pytest.raises(UserError, match="Did you mean 'Groups'"):
         reference_labels("grups", NAMES, columns)
     with pytest.raises(UserError, match="No such file"):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustrum import Clusterer, Clustering, Granularity, Graph, Result, parameter
+from clustrum import Clusterer, Clustering, Granularity, Graph, Result, Span, parameter
 from clustrum_plugins.papers.coword.citation import POLANCO_SANJUAN_2007
 
 # A chain has as many levels as nodes, so only this many labels are spelt out. The table of merges holds every level.
@@ -29,7 +29,9 @@ class Cpcl(Clusterer):
     granularity = Granularity("level", coarsest=5_000, finest=0)
     described_by = ("cluster_graph",)
 
-    level: int = parameter(2, minimum=0, help="Rounds of merging; 1 to 3 are worth trying. Past the last is the last.")
+    level: int = parameter(
+        2, minimum=0, tune=Span(1, 30), help="Rounds of merging; 1 to 3 are worth trying. Past the last is the last."
+    )
 
     def cluster(self, graph: Graph, rng: np.random.Generator) -> Clustering:
         import polars as pl

@@ -37,7 +37,7 @@ class FrisTax(Clusterer):
     rival: float | None = parameter(
         None, above=0, help="The distance to the virtual rival. By default the largest distance, or 1 if that is less."
     )
-    merge: bool = parameter(False, help="Join clusters that touch into classes.")
+    merge: bool = parameter(False, tune=(False, True), help="Join clusters that touch into classes.")
     merge_border: float = parameter(
         0.2, minimum=0, maximum=1, help="The rival similarity below which a node is on its cluster's border."
     )

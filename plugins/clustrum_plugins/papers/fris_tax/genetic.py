@@ -29,7 +29,7 @@ class Genetic(Study):
     citation = MANSUROVA_2016
     compared = False
 
-    genes: tuple[str, ...] = parameter((), help="The parameters to search. By default the clusterer's granularity.")
+    genes: tuple[str, ...] = parameter((), help="The parameters to search. By default those that the clusterer tunes.")
     fixed: tuple[str, ...] = parameter((), help="Genes to leave out, such as some of a recipe's.")
     steps: int = parameter(64, minimum=2, maximum=10_000, help="The most values into which a gene's range is cut.")
     metric: str | None = parameter(

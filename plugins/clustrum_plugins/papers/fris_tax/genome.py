@@ -9,8 +9,8 @@ from clustrum import Dataset, Job, UserError
 from clustrum.helpers import unknown
 from clustrum_plugins.papers.fris_tax.attributes import Attributes
 from clustrum_plugins.papers.fris_tax.clusterer import FrisTax
-from clustrum_plugins.papers.fris_tax.genes import key_of, read_gene
 from clustrum_plugins.papers.fris_tax.operators import Chromosome
+from clustrum_plugins.toolkit.genes import key_of, read_gene
 
 
 class Genome:
@@ -60,9 +60,10 @@ class Genome:
 
 
 def _default_genes(job: Job) -> list[str]:
-    if job.clusterer.granularity is None:
-        raise UserError(f"clusterer={job.clusterer.name} has no granularity to search. Name parameters in study.genes.")
-    return [f"clusterer.{job.clusterer.granularity.parameter}"]
+    ranges = job.clusterer.tuning_ranges(clustrum.build_graph(job.graph, clustrum.load_dataset(job.dataset)))
+    if not ranges:
+        raise UserError(f"clusterer={job.clusterer.name} declares no range to search. Name parameters in study.genes.")
+    return [f"clusterer.{name}" for name in ranges]
 
 
 def _set_keys(job: Job) -> set[str]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from clustrum import Citation, Clusterer, Clustering, Granularity, Graph, Result, SparseDistances, parameter
+from clustrum import Citation, Clusterer, Clustering, Granularity, Graph, Result, Span, SparseDistances, parameter
 from clustrum.helpers import Integers
 
 if TYPE_CHECKING:
@@ -49,7 +49,10 @@ class MstKnn(Clusterer):
     granularity = Granularity("max_k", coarsest=20, finest=1)
 
     max_k: int | None = parameter(
-        None, minimum=1, help="An upper limit on k. Lower gives more clusters; 1 to 3 are worth trying."
+        None,
+        minimum=1,
+        tune=Span(1, 20),
+        help="An upper limit on k. Lower gives more clusters; 1 to 3 are worth trying.",
     )
 
     def is_affordable(self, graph: Graph, k: int | None) -> bool:

@@ -18,6 +18,7 @@ from clustrum_plugins.toolkit.tables.delimited import Table, read_table, table_t
 from clustrum_plugins.toolkit.tables.layout import SEPARATORS
 
 _ONE_A_LINE = "Give one label a line for every object, in order, or a node and its label on each line."
+_SEVERAL = "only scores for overlapping clusters count the objects that have several."
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ def reference_labels(
         # If all are strangers, they may be terms.
         warnings: tuple[str, ...] = (stray,) if 0 < len(strangers) < len(labels) else ()
         warnings += lookalikes(labels["label"].unique(), "labels")
+        if twice := _two_labels(path, labels):
+            warnings += (f"{twice} The labels are taken to overlap: {_SEVERAL}",)
         return Reference(labels, None, (f"Read {len(labels):,} reference labels from {path.name}{how}.",), warnings)
     column = headings.named_heading(known, source, "file or column for dataset.labels:")
     values, notes = columns[column], [f"The reference labels are those of '{column}'."]
@@ -63,8 +66,9 @@ def reference_labels(
         values = values.str.strip_chars().str.split("\n")
     if isinstance(values.dtype, pl.List):
         if several := (values.list.len() > 1).sum():
-            notes.append(f"{several:,} objects have several values of '{column}', and so no reference label.")
-        values = pl.select(pl.when(values.list.len() == 1).then(values.list.first())).to_series()
+            notes.append(f"{several:,} objects have several values of '{column}': {_SEVERAL}")
+        pairs = pl.DataFrame({"node": names, "label": values}).explode("label")
+        names, values = pairs["node"], pairs["label"]
     labels = label_each(values, names)
     return Reference(labels, column, tuple(notes), lookalikes(labels["label"].unique(), "labels"))
 
@@ -110,7 +114,17 @@ def read_labels(file: str, names: pl.Series, *, ordered: bool = True) -> pl.Data
     It may have a node and its label on each line, a group of nodes on each line as `mcl` writes them, or, if the
     order of `names` is the user's own (`ordered`), one label a line.
     """
-    return _read(file, names, ordered)[0]
+    labels = _read(file, names, ordered)[0]
+    if twice := _two_labels(expand_paths([file])[0], labels):
+        raise UserError(f"{twice} Keep one.")
+    return labels
+
+
+def _two_labels(path: Path, labels: pl.DataFrame) -> str | None:
+    if not len(twice := labels.filter(pl.col("node").is_duplicated())):
+        return None
+    one, other = twice.filter(node=(name := twice["node"][0]))["label"][:2]
+    return f"{path.name} gives the node {name!r} two labels, {one!r} and {other!r}."
 
 
 def _read(file: str, names: pl.Series, ordered: bool, encoding: str | None = None) -> tuple[pl.DataFrame, bool]:
@@ -157,10 +171,11 @@ def _in_order(path: Path, values: pl.Series, names: pl.Series, ordered: bool) ->
 
 
 def _as_groups(lines: pl.Series, names: pl.Series) -> pl.DataFrame | None:
-    """In a list of groups, every cell is a node and none is repeated."""
+    """In a list of groups, every cell is a node. Unless groups differ in size, a repeated one shows a table."""
     members = pl.DataFrame({"node": lines.str.split("\t")}).with_row_index("label").explode("node")
     nodes = members["node"]
-    if nodes.is_duplicated().any() or nodes.is_in(names.implode()).sum() < 0.9 * len(nodes):
+    could_be_table = members["label"].unique_counts().n_unique() == 1 or members["label"].unique_counts().max() == 2
+    if (could_be_table and nodes.is_duplicated().any()) or nodes.is_in(names.implode()).sum() < 0.9 * len(nodes):
         return None
     return members.select("node", pl.col("label").cast(pl.String))
 
@@ -198,9 +213,4 @@ def _by_node(path: Path, cells: pl.DataFrame, names: pl.Series) -> pl.DataFrame:
     nodes = cells[node]
     unguarded = nodes.str.replace(r"^'([=+\-@])", "$1")  # as clusters.csv guards them for spreadsheets
     labels = label_each(cells[label], nodes.zip_with(nodes.is_in(names.implode()), unguarded)).drop_nulls()
-    labels = labels.unique(maintain_order=True)
-    if len(twice := labels.filter(pl.col("node").is_duplicated())):
-        name = twice["node"][0]
-        one, other = twice.filter(node=name)["label"][:2]
-        raise UserError(f"{path} gives the node {name!r} two labels, {one!r} and {other!r}. Keep one.")
-    return labels
+    return labels.unique(maintain_order=True)

@@ -11,9 +11,9 @@ from sklearn.metrics import adjusted_mutual_info_score
 import clustrum
 from clustrum import Job
 from clustrum.runs.pipeline import run_job
-from clustrum_plugins.papers.fris_tax.genes import read_gene
 from clustrum_plugins.papers.fris_tax.genetic import Genetic
 from clustrum_plugins.papers.fris_tax.label_split import hold_out
+from clustrum_plugins.toolkit.genes import read_gene
 
 QUIET = "tracking=none", "report=false"
 SMALL = "study.population=6", "study.generations=3", "study.target=null"
@@ -61,10 +61,10 @@ def test_a_genes_values(text, values):
     assert read_gene(text, job_of("a.csv", **{"clusterer.max_k": 4, "dataset": "records"}), steps=5).values == values
 
 
-def test_a_granularity_gives_its_range():
+def test_a_gene_takes_its_declared_range():
     job = Job.from_params({"clusterer": "mcl"})
     values = read_gene("clusterer.inflation", job, 64).values
-    assert (values[0], values[-1]) == (job.clusterer.granularity.coarsest, job.clusterer.granularity.finest)
+    assert (values[0], values[-1]) == (1.1, 6.0)
     assert job.clusterer.inflation in values
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from clustrum import Citation, Clusterer, Clustering, Granularity, Graph, Result, parameter
+from clustrum import Citation, Clusterer, Clustering, Granularity, Graph, Result, Span, parameter
 
 VAN_DONGEN_2008 = Citation(
     ("van Dongen, Stijn",),
@@ -36,7 +36,9 @@ class Mcl(Clusterer):
     citation = VAN_DONGEN_2008
     granularity = Granularity("inflation", coarsest=1.1, finest=20.0)
 
-    inflation: float = parameter(2.0, above=1, help="Higher gives more and smaller clusters; 1.4 to 6 is usual.")
+    inflation: float = parameter(
+        2.0, above=1, tune=Span(1.1, 6.0), help="Higher gives more and smaller clusters; 1.4 to 6 is usual."
+    )
     loops: Literal["max", "one"] | float = parameter(
         "max", above=0, help="The weight of each node's edge to itself: that of its strongest edge, 1, or a number."
     )

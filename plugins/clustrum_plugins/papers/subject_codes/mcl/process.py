@@ -58,6 +58,7 @@ def markov_clusters(graph: clustrum.Graph, overlap: str, max_rounds: int, **rule
     shared = graph.nodes.gather(found.shared_nodes).to_frame().with_columns(cluster=found.shared_clusters)
     return clustrum.Clustering(
         found.labels,
+        memberships=found.memberships() if n_shared else None,
         representatives=found.attractors,
         curves={"chaos": chaos, "pruned_mass": lost},
         metrics={"rounds": number, "overlapping_nodes": n_shared, "max_pruned_mass": max(lost.values())},

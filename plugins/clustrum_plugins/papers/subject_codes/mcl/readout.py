@@ -18,6 +18,14 @@ class Found(NamedTuple):
     shared_nodes: np.ndarray
     shared_clusters: np.ndarray
 
+    def memberships(self) -> csr_array:
+        """Return nodes by clusters, with 1 for a node's own cluster and for every other that it flows to."""
+        nodes, clusters = (
+            np.r_[np.arange(len(self.labels)), self.shared_nodes],
+            np.r_[self.labels, self.shared_clusters],
+        )
+        return csr_array((np.ones(len(nodes), bool), (nodes, clusters)))
+
 
 def read_clusters(flow: Flow, split: bool) -> Found:
     """Make a cluster of each system of attractors and the nodes that flow to it.

@@ -1,12 +1,13 @@
 """Genes: the parameters that a search may change, and the values that each may take."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, get_args, get_origin
 
 import numpy as np
 
-from clustrum import Clusterer, Component, Job, Parameter, UserError
-from clustrum.helpers import unknown
+from clustrum import Clusterer, Component, Graph, Job, Parameter, Span, UserError, build_graph, load_dataset
+from clustrum.helpers import Tuning, unknown
 
 
 @dataclass(frozen=True)
@@ -28,21 +29,37 @@ def read_gene(text: str, job: Job, steps: int) -> Gene:
     component, declared = _find(key, job)
     if given and ".." not in given:
         values = [_value(word.strip(), declared, key) for word in given.split("/")]
-    elif not given and declared.choices:
-        values = list(declared.choices)
-    else:
-        low, high = _given_range(given, declared, key) if given else _declared_range(component, declared, key)
-        own = getattr(component, declared.name)
-        inside = [own] if isinstance(own, int | float) and low <= own <= high else []
-        values = sorted({declared.check(value, key) for value in (*_grid(low, high, declared, steps), *inside)})
-    return Gene(key, tuple(dict.fromkeys(values)))
+        return Gene(key, tuple(dict.fromkeys(values)))
+    if given:
+        return _gene(key, Span(*_given_range(given, declared, key)), job, steps)
+    return _gene(
+        key, declared.tune or declared.choices or Span(*_declared_range(component, declared, key, job)), job, steps
+    )
+
+
+def declared_genes(job: Job, graph: Graph, steps: int) -> list[Gene]:
+    """Return the genes of the ranges that the job's clusterer declares for this graph."""
+    return [_gene(f"clusterer.{name}", tune, job, steps) for name, tune in job.clusterer.tuning_ranges(graph).items()]
+
+
+def _gene(key: str, tune: Tuning, job: Job, steps: int) -> Gene:
+    if not isinstance(tune, Span):
+        return Gene(key, tune)
+    declared, own = _find(key, job)[1], job.params[key]
+    # A library's parameter has no declared type, so the span and the default show whether it is whole.
+    is_whole = all(type(each) is not float for each in (tune.low, tune.high, own))
+    whole = is_whole if declared.type is Any else float not in _kinds(declared)
+    inside = [own] if isinstance(own, int | float) and tune.low <= own <= tune.high else []
+    return Gene(
+        key, tuple(sorted({declared.check(each, key) for each in (*_grid(tune.low, tune.high, whole, steps), *inside)}))
+    )
 
 
 def _find(key: str, job: Job) -> tuple[Component, Parameter]:
     known = {
-        f"{component.key_prefix()}.{name}": (component, declared)
+        f"{component.key_prefix()}.{name}": (component, component.declared(name))
         for component in job.components()
-        for name, declared in component.parameters().items()
+        for name in component.flat_values()
     }
     if key not in known:
         stage = key.partition(".")[0]
@@ -55,7 +72,11 @@ def _find(key: str, job: Job) -> tuple[Component, Parameter]:
 def _value(word: str, declared: Parameter, key: str) -> Any:
     if "+" in word and any(get_origin(kind) is tuple for kind in _kinds(declared)):  # as in title+abstract
         return declared.check(word.split("+"), key)
-    return declared.check({"true": True, "false": False, "null": None}.get(word.lower(), word), key)
+    value: Any = {"true": True, "false": False, "null": None}.get(word.lower(), word)
+    if declared.type is Any:
+        with suppress(ValueError):
+            value = int(word) if word.lstrip("-").isdecimal() else float(word)
+    return declared.check(value, key)
 
 
 def _kinds(declared: Parameter) -> set[Any]:
@@ -63,13 +84,13 @@ def _kinds(declared: Parameter) -> set[Any]:
 
 
 def _given_range(given: str, declared: Parameter, key: str) -> tuple[float, float]:
-    ends = [declared.check(end.strip(), key) for end in given.split("..", 1)]
+    ends = [_value(end.strip(), declared, key) for end in given.split("..", 1)]
     if not all(type(end) in (int, float) for end in ends):
         raise UserError(f"The gene {key} takes no range of numbers. List its values, as in {key}:A/B/C.")
     return min(ends), max(ends)
 
 
-def _declared_range(component: Component, declared: Parameter, key: str) -> tuple[float, float]:
+def _declared_range(component: Component, declared: Parameter, key: str, job: Job) -> tuple[float, float]:
     if not {int, float} & _kinds(declared):
         raise UserError(f"The gene {key} declares no values. List them, as in study.genes=[{key}:A/B/C].")
     low, high = declared.minimum, declared.maximum
@@ -77,6 +98,9 @@ def _declared_range(component: Component, declared: Parameter, key: str) -> tupl
         if steers.coarsest is not None and steers.finest is not None:
             return min(steers.coarsest, steers.finest), max(steers.coarsest, steers.finest)
         low = 2  # it is the number of clusters
+        if f"max_{declared.name}" not in component.parameters():
+            span: Any = component.tuning_ranges(build_graph(job.graph, load_dataset(job.dataset)))[declared.name]
+            return span.low, span.high
     # A limit that the user sets bounds the search: max_k is the highest value of the gene max_k, and of the gene k.
     limit = component.values().get(declared.name if declared.name.startswith("max_") else f"max_{declared.name}")
     high = limit if high is None else high
@@ -87,9 +111,8 @@ def _declared_range(component: Component, declared: Parameter, key: str) -> tupl
     return start + (margin if low is None else 0), stop - (margin if high is None else 0)
 
 
-def _grid(low: float, high: float, declared: Parameter, steps: int) -> list[float]:
+def _grid(low: float, high: float, whole: bool, steps: int) -> list[float]:
     """Spread values over a range: by equal ratios where it is positive, since such parameters are mostly scales."""
-    whole = float not in _kinds(declared)
     if whole and high - low < steps:
         return list(range(int(low), int(high) + 1))
     inner = (np.geomspace if low > 0 else np.linspace)(low, high, steps)[1:-1]

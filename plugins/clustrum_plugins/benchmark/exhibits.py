@@ -1,0 +1,216 @@
+"""What a methods paper shows of a benchmark: the table, the tests, the diagram, the curves and the costs."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from clustrum import Findings, Result
+from clustrum.helpers import counted, listing
+from clustrum_plugins.benchmark import figures, significance
+from clustrum_plugins.benchmark.design import Entry, Name
+from clustrum_plugins.benchmark.grid import Cell, Grid
+from clustrum_plugins.benchmark.latex import results_table
+from clustrum_plugins.toolkit.friedman import friedman
+
+
+def exhibits(
+    entries: Sequence[Entry],
+    results: Sequence[Result],
+    score: str,
+    against: str | None,
+    setting: str,
+    defaults: Sequence[Result] = (),
+) -> Findings:
+    """Return them all. `setting` says how the methods ran; `defaults` are their results before tuning."""
+    grid, before = Grid(entries, results, score), Grid(entries, defaults, score) if defaults else None
+    return _standing(grid, before, against) | _table(grid, before, setting) | _curves(grid) | _jobs(grid, score)
+
+
+def _frame(rows: Sequence[dict[str, Any]]) -> pl.DataFrame:
+    return pl.DataFrame(rows, infer_schema_length=None).with_columns(pl.col(pl.Null).cast(pl.Float64))
+
+
+def _mean_ranks(grid: Grid) -> dict[Name, float]:
+    if not (grid.scored and grid.everywhere):
+        return {}
+    return dict(zip(grid.everywhere, significance.ranks_of(grid.merits()).mean(axis=0).tolist(), strict=True))
+
+
+def _table(grid: Grid, before: Grid | None, setting: str) -> Findings:
+    rows = [
+        {"dataset": str(dataset), "method": str(method), "mean": cell.mean, "sd": cell.sd}
+        | ({"default_mean": (own := before.cells[dataset, method]).mean, "default_sd": own.sd} if before else {})
+        | {"runs": len(cell.runs), "best": method in grid.best(dataset), "status": cell.status}
+        | {"seconds": _median(cell.seconds), "peak_mb": cell.peak_mb}
+        | {key: value for key, value in dataset.settings + method.settings if key in figures.swept_numbers(grid)}
+        for (dataset, method), cell in grid.cells.items()
+    ]
+    counts = sorted({len(cell.runs) for cell in grid.cells.values()} - {1})
+    runs = f"{counts[0]} to {counts[-1]}" if counts[1:] else counts and counts[0]
+    caption = f"{grid.title[0].upper()}{grid.title[1:]} ({'higher' if grid.sign > 0 else 'lower'} is better)"
+    caption += (
+        f": mean ± standard deviation over {runs} runs, which differ in their seed or their draw of the data."
+        if counts
+        else " of one run each."
+    )
+    if counts and any(len(cell.runs) == 1 for cell in grid.cells.values()):
+        caption += " A method that no seed changes ran once on fixed data."
+    caption += f" {setting}"
+    key = " The best of each row is bold."
+    key += " A dash: not run, and so not ranked." * (len(grid.cells) < len(grid.datasets) * len(grid.methods))
+    grids = {"default": before, "tuned": grid} if before else {"": grid}
+    key += " A cell without a score ranks last." * any(
+        not cell.values for each in grids.values() for cell in each.cells.values()
+    )
+    ranks = {kind: _mean_ranks(each) if each.scored[1:] else {} for kind, each in grids.items()}
+    return Findings(
+        tables={"results": _frame(rows)},
+        captions={"results": caption},
+        latex={"results": results_table(grids, ranks, caption + key)},
+    )
+
+
+def _median(values: Sequence[float]) -> float | None:
+    return float(np.median(values)) if values else None
+
+
+def _mean_score(grid: Grid, method: Name) -> float | None:
+    means = [grid.cells[dataset, method].mean for dataset in grid.scored]
+    return None if None in means or not means else float(np.mean(np.array(means)))
+
+
+def _standing(grid: Grid, before: Grid | None, against: str | None) -> Findings:
+    warnings = []
+    if unscored := [str(name) for name in grid.datasets if name not in grid.scored]:
+        run = next(run for (name, _), cell in grid.cells.items() if name not in grid.scored for run in cell.runs)
+        reason = run.record.error or next(iter(run.record.missing.values()), "it was not computed")
+        warnings.append(f"No method has a {grid.title} on {listing(unscored)}: {reason}")
+    if not (ranks := _mean_ranks(grid)):
+        return Findings(warnings=warnings)
+    order = sorted(ranks, key=ranks.__getitem__)
+    rows = [
+        {"method": str(name), "mean_rank": ranks[name], "mean": _mean_score(grid, name)}
+        | ({"default_mean": _mean_score(before, name)} if before else {})
+        | {"times_best": sum(name in grid.best(dataset) for dataset in grid.scored)}
+        | {"seconds": _median([each for cell in cells for each in cell.seconds])}
+        | {"peak_mb": max((cell.peak_mb for cell in cells if cell.peak_mb is not None), default=None)}
+        for name in order
+        for cells in [[grid.cells[dataset, name] for dataset in grid.scored]]
+    ]
+    leaders = listing(str(name) for name in order if ranks[name] == ranks[order[0]])
+    notes = [f"Best {grid.title} on {grid.scored[0]}: {leaders}. Tests need several datasets."]
+    tests = Findings()
+    if grid.scored[1:]:
+        place = f"{ranks[order[0]]:.2f} among {counted(len(ranks), 'methods')}"
+        notes = [f"Best mean rank by {grid.title} over {len(grid.scored)} datasets: {leaders} ({place})."]
+        tests = _friedman(grid, ranks) | _duels(grid, order[0], against) if order[1:] else tests
+    remarks = []
+    if partly := [str(name) for name in grid.methods if name not in ranks]:
+        remarks.append(f"Not ranked, since they did not run on every dataset: {listing(partly)}.")
+    if lost := [
+        f"{method} on {name} ({cell.status})"
+        for (name, method), cell in grid.cells.items()
+        if not cell.values and name in grid.scored
+    ]:
+        remarks.append(f"Ranked last, with no score: {listing(lost)}.")
+    caption = f"Mean rank and mean {grid.title} over the datasets; median seconds of clustering; most megabytes added."
+    found = Findings(
+        tables={"mean_ranks": _frame(rows)}, captions={"mean_ranks": caption}, notes=notes, warnings=warnings
+    )
+    return found | tests | Findings(notes=remarks)
+
+
+def _friedman(grid: Grid, ranks: dict[Name, float]) -> Findings:
+    statistic, p = friedman(significance.ranks_of(grid.merits()))
+    difference, differ = significance.critical_difference(len(ranks), len(grid.scored)), p < significance.LEVEL
+    test = f"Friedman's test by permutation, p = {p:.2g}"
+    caption = (
+        f"Methods were ranked by mean {grid.title} on each of {len(grid.scored)} datasets ({test}); in the diagram of "
+        f"mean ranks, bars join those that Nemenyi's test does not tell apart at 5% "
+        f"(critical difference {difference:.2f})."
+    )
+    notes = [f"The methods differ ({test})." if differ else f"These datasets cannot tell the methods apart ({test})."]
+    if len({name.family for name in grid.scored}) == 1:
+        notes.append(f"All datasets are variants of {grid.scored[0].family}, so the tests speak of no other data.")
+    return Findings(
+        {"friedman_statistic": statistic, "friedman_p": p, "critical_difference": difference},
+        figures={"critical_difference": figures.difference_diagram(ranks, difference, differ)},
+        captions={"critical_difference": caption},
+        notes=notes,
+    )
+
+
+def _duels(grid: Grid, leader: Name, against: str | None) -> Findings:
+    names, merits = [str(name) for name in grid.everywhere], grid.merits()
+    if against and against not in names:
+        return Findings(warnings=[f"No tests against {against}, which did not run on every dataset."])
+    control = names.index(against or str(leader))
+    rows, ahead, behind = [], list[str](), list[str]()
+    for other, (p, adjusted) in significance.wilcoxon_holm(merits, control, all_pairs=not against).items():
+        gaps = merits[:, control] - merits[:, other]
+        tally = {"wins": int((gaps > 0).sum()), "ties": int((gaps == 0).sum()), "losses": int((gaps < 0).sum())}
+        rows.append({"method": names[control], "against": names[other], **tally, "p": p, "p_holm": adjusted})
+        if adjusted < significance.LEVEL:
+            leads = np.sign(gaps) @ significance.ranks_of(-np.abs(gaps[None]))[0] > 0
+            (ahead if leads else behind).append(names[other])
+    tests = len(names) - 1 if against else math.comb(len(names), 2)
+    told = [f"{word} than {listing(own, None)}" for word, own in (("better", ahead), ("worse", behind)) if own]
+    note = (
+        f"By Wilcoxon-Holm tests at 5%, {names[control]} is {', and '.join(told) or 'not told apart from any other'}."
+    )
+    if len(merits) < (needed := significance.datasets_needed(tests)):
+        note += f" With {counted(tests, 'tests')} that would take {needed} datasets or more."
+        note += "" if against or tests == 1 else " Naming your method beforehand, as study.against=NAME, makes fewer."
+    caption = (
+        f"{names[control]} was compared with each other method by Wilcoxon's two-sided signed-rank test on the "
+        f"datasets' means, with Holm's correction for {counted(tests, 'tests')}"
+    )
+    caption += "." if against else " (all pairs, since it was picked for its rank)."
+    return Findings(
+        tables={"tests": _frame(rows).sort("p", maintain_order=True)}, captions={"tests": caption}, notes=[note]
+    )
+
+
+def _score_band(cell: Cell) -> figures.Band | None:
+    return None if cell.mean is None else (cell.mean, cell.mean - (cell.sd or 0), cell.mean + (cell.sd or 0))
+
+
+def _time_band(cell: Cell) -> figures.Band | None:
+    seconds = np.maximum(cell.seconds, 1e-4)
+    return (float(np.median(seconds)), seconds.min(), seconds.max()) if cell.values else None
+
+
+def _curves(grid: Grid) -> Findings:
+    drawn, captions = {}, {}
+    keys = figures.swept_numbers(grid)
+    ends = [key.rpartition(".")[2] for key in keys]
+    for key, end in zip(keys, ends, strict=True):
+        name = end if ends.count(end) == 1 else key.replace(".", "_")
+        drawn[f"curve_{name}"] = figures.curves(grid, key, _score_band, grid.title)
+        captions[f"curve_{name}"] = f"Mean {grid.title} against {end}, with a band of one standard deviation."
+        along = (cell for (dataset, _), cell in grid.cells.items() if key in dict(dataset.settings))
+        sizes = [run.record.counts["nodes"] for cell in along for run in cell.runs if run.finished]
+        if sizes and max(sizes) > 1.5 * min(sizes):
+            drawn[f"seconds_{name}"] = figures.curves(grid, key, _time_band, "seconds", log=True)
+            captions[f"seconds_{name}"] = f"Median time of clustering against {end}, with a band from least to most."
+    return Findings(figures=drawn, captions=captions)
+
+
+def _jobs(grid: Grid, score: str) -> Findings:
+    rows = [
+        {
+            "dataset": str(dataset),
+            "method": str(method),
+            "draw": run.params.get("dataset.seed"),
+            "seed": run.params["seed"],
+        }
+        | {"status": (own := Cell([run], score)).status, score: own.mean, "clusters": run.metrics.get("n_clusters")}
+        | {"seconds": _median(own.seconds), "peak_mb": own.peak_mb, "run": run.folder and run.folder.name}
+        for (dataset, method), cell in grid.cells.items()
+        for run in cell.runs
+    ]
+    caption = "Each run behind the results, with the seconds and the megabytes that clustering took, without imports."
+    return Findings(tables={"jobs": _frame(rows)}, captions={"jobs": caption})

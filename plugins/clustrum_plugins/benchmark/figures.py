@@ -1,0 +1,93 @@
+"""The critical-difference diagram, and curves against a swept number."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator
+
+from clustrum.helpers import cluster_colour, font_families, new_figure, shorten, style_axes
+from clustrum_plugins.benchmark.design import Name, distinct
+from clustrum_plugins.benchmark.grid import Cell, Grid
+
+MOST_PANELS = 12
+MARKERS = "osD^vP<X>*ph"  # so that the lines can be told apart in grey
+
+Band = tuple[float, float, float]  # a value, and the band's lower and upper edge
+
+
+def cliques(means: list[float], difference: float) -> list[tuple[int, int]]:
+    """Return the first and last of each longest run of sorted mean ranks that lie within the critical difference."""
+    lasts = (np.searchsorted(means, np.add(means, difference), side="right") - 1).tolist()
+    return [(first, last) for first, last in enumerate(lasts) if last > max([first, *lasts[:first]])]
+
+
+def difference_diagram(ranks: Mapping[Name, float], difference: float, differ: bool) -> Figure:
+    """Draw the methods on the axis of mean ranks, with a bar over those that the test cannot tell apart."""
+    names = sorted(ranks, key=ranks.__getitem__)
+    means, k, half = [ranks[name] for name in names], len(names), (len(names) + 1) // 2
+    bars = cliques(means, difference if differ else math.inf)
+    top = 0.8 + 0.4 * len(bars)
+    figure, axes = new_figure(width=7, height=0.9 + 0.24 * (top + half))
+    axes.set_axis_off()
+    thin: dict[str, Any] = {"color": "black", "linewidth": 0.8, "clip_on": False}
+    end = max(k, 1 + difference)
+    axes.plot([1, k], [0, 0], **thin)
+    for rank in range(1, k + 1, 1 + k // 25):
+        axes.plot([rank, rank], [0, -0.25], **thin)
+        axes.text(rank, -0.35, str(rank), ha="center", va="bottom", fontsize=9)
+    axes.plot([1, 1 + difference], [-1.6, -1.6], marker="|", **thin)
+    axes.text(1, -1.9, f"Critical difference {difference:.2f}", va="bottom", fontsize=9)
+    for place, (name, mean) in enumerate(zip(names, means, strict=True)):
+        is_left = place < half
+        depth, edge = top + (place if is_left else k - 1 - place), 1 - 0.02 * k if is_left else 1.02 * k
+        axes.plot([mean, mean, edge], [0, depth, depth], **thin)
+        text = f"{shorten(str(name), 36)} ({mean:.2f})"
+        style: dict[str, Any] = {"fontsize": 10, "fontfamily": font_families(), "parse_math": False}
+        axes.text(edge, depth, f" {text} ", ha="right" if is_left else "left", va="center", **style)
+    for row, (first, last) in enumerate(bars):
+        axes.plot([means[first], means[last]], [0.45 + 0.4 * row] * 2, color="black", linewidth=3)
+    axes.set(xlim=(1 - 0.02 * k, end + 0.02 * k), ylim=(top + half - 0.5, -2.6))
+    return figure
+
+
+def swept_numbers(grid: Grid) -> list[str]:
+    """Return the keys of the numbers that tell datasets, or methods, of one family apart."""
+    settings = (setting for name in (*grid.datasets, *grid.methods) for setting in name.settings)
+    return list(dict.fromkeys(key for key, value in settings if type(value) in (int, float)))
+
+
+def curves(grid: Grid, key: str, band: Callable[[Cell], Band | None], title: str, *, log: bool = False) -> Figure:
+    """Draw a line and a band for each method against a swept number, in a panel for each dataset."""
+    points: dict[Name, dict[Name, list[tuple[float, ...]]]] = defaultdict(lambda: defaultdict(list))
+    for (dataset, method), cell in grid.cells.items():
+        if type(x := dict(dataset.settings + method.settings).get(key)) in (int, float):
+            points[dataset.without(key)][method.without(key)].append((x, *(band(cell) or [math.nan] * 3)))  # type: ignore[arg-type]
+    panels, methods = list(points)[:MOST_PANELS], distinct(method.without(key) for method in grid.methods)
+    columns = min(3, len(panels))
+    rows = math.ceil(len(panels) / columns)
+    figure = Figure(figsize=(6.5, 3.8) if columns == 1 else (2 + 3 * columns, 2.9 * rows), layout="constrained")
+    lines = {}
+    for number, panel in enumerate(panels, 1):
+        axes = style_axes(figure.add_subplot(rows, columns, number), shorten(str(panel), 36) if columns > 1 else "")
+        for method, own in points[panel].items():
+            xs, ys, low, high = zip(*sorted(own), strict=True)
+            colour, marker = cluster_colour(methods.index(method)), MARKERS[methods.index(method) % len(MARKERS)]
+            [lines[method]] = axes.plot(xs, ys, color=colour, marker=marker, markersize=4.5, linewidth=1.4)
+            axes.fill_between(xs, low, high, color=colour, alpha=0.18, linewidth=0)
+        ticks = sorted({point[0] for own in points[panel].values() for point in own})
+        if ticks[0] > 0 and ticks[-1] >= 10 * ticks[0] and np.ptp(np.diff(ticks)) > ticks[0]:
+            axes.set_xscale("log")
+            axes.xaxis.set_minor_locator(NullLocator())
+        if len(ticks) <= 10:
+            axes.set_xticks(ticks, [f"{tick:,g}" for tick in ticks])
+        axes.set(xlabel=key.rpartition(".")[2].replace("_", " "), ylabel=title, yscale="log" if log else "linear")
+        axes.grid(axis="y", linewidth=0.4, alpha=0.5)
+    labels = [shorten(str(name), 36).replace("$", r"\$") for name in lines]
+    figure.legend(
+        lines.values(), labels, loc="outside right upper", frameon=False, prop={"size": 9, "family": font_families()}
+    )
+    return figure
