@@ -51,9 +51,9 @@ def run_job(job: Job, *, in_sweep: bool = False, time_limit: float | None = None
         dataset = result.dataset = load_dataset(job.dataset)
     with _timed(record, "graph"):
         graph = result.graph = build_graph(job.graph, dataset)
-        if job.clusterer.uses == "weights":
+        if job.clusterer.uses in ("weights", "distances"):
             with calling(job.graph):
-                _ = graph.weights  # lazy, but the graph's cost
+                getattr(graph, job.clusterer.uses)  # lazy, but the graph's cost
     with (
         peak_memory(record.memory) if in_sweep else nullcontext(),  # it resets a figure that a caller may be reading
         _timed(record, "clusterer"),

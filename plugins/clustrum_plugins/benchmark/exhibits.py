@@ -50,7 +50,7 @@ def _table(grid: Grid, before: Grid | None, setting: str) -> Findings:
     ]
     counts = sorted({len(cell.runs) for cell in grid.cells.values()} - {1})
     runs = f"{counts[0]} to {counts[-1]}" if counts[1:] else counts and counts[0]
-    caption = f"{grid.title[0].upper()}{grid.title[1:]} ({'higher' if grid.sign > 0 else 'lower'} is better)"
+    caption = f"Scores by {grid.title} ({'higher' if grid.sign > 0 else 'lower'} is better)"
     caption += (
         f": mean ± standard deviation over {runs} runs, which differ in their seed or their draw of the data."
         if counts
@@ -165,7 +165,7 @@ def _duels(grid: Grid, leader: Name, against: str | None) -> Findings:
         note += f" With {counted(tests, 'tests')} that would take {needed} datasets or more."
         note += "" if against or tests == 1 else " Naming your method beforehand, as study.against=NAME, makes fewer."
     caption = (
-        f"{names[control]} was compared with each other method by Wilcoxon's two-sided signed-rank test on the "
+        f"The method {names[control]} was compared with each other method by Wilcoxon's two-sided signed-rank test on the "
         f"datasets' means, with Holm's correction for {counted(tests, 'tests')}"
     )
     caption += "." if against else " (all pairs, since it was picked for its rank)."

@@ -170,6 +170,8 @@ class Benchmark(Study):
 
     def methods_text(self, run: Sweep) -> str:
         told = [run.record.captions.get(name, "") for name in ("results", "critical_difference", "tests")]
+        datasets = listing(run.tables["results"]["dataset"].unique(maintain_order=True), None)
+        told[0] = f"The datasets were {datasets}. The table gives {told[0][:1].lower()}{told[0][1:]}"
         limit = run.record.params.get("time_limit")
         return " ".join(filter(None, [*told, limit and f"Clustering was stopped after {limit:g} seconds."]))
 
