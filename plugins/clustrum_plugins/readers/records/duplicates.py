@@ -39,8 +39,8 @@ def without_duplicates(
         documents = documents.with_columns(id=pl.col(PLACE).cast(pl.String))
     documents, id_notes = name_documents(documents)
 
-    rows = [_merged(records, best[paper], identified, pairs), *([_doubtful(pairs, best[paper])] if len(pairs) else [])]
-    ids = documents.select(PAPER, "id").sort(PAPER)["id"].gather(paper)
+    ids, kept = documents.select(PAPER, "id").sort(PAPER)["id"].gather(paper), best[paper]
+    rows = [_merged(records, kept, identified, pairs), *([_doubtful(pairs, kept, ids)] if len(pairs) else [])]
     table = _described(pl.concat(rows, how="vertical_relaxed"), records, ids, files)
     said = []
     if merged := len(records) - len(documents):
@@ -71,13 +71,14 @@ def _merged(records: pl.DataFrame, kept: Integers, identified: Integers, pairs: 
     return pl.DataFrame({"first": first, "second": second}).with_columns(decision=pl.lit("merged"), reason=reason)
 
 
-def _doubtful(pairs: pl.DataFrame, kept: Integers) -> pl.DataFrame:
-    """Return a row for each two documents that look alike."""
+def _doubtful(pairs: pl.DataFrame, kept: Integers, ids: pl.Series) -> pl.DataFrame:
+    """Return a row for each two documents that look alike, the one with the earlier id first."""
     apart = pairs.filter(~pl.col("same")).sort("reason")
-    ends = pl.DataFrame({end: kept[apart[end].to_numpy()] for end in ("first", "second")})
+    one, other = (pl.Series(kept[apart[end].to_numpy()]) for end in ("first", "second"))
+    rising = ids.gather(one) < ids.gather(other)
+    ends = pl.DataFrame({"first": one.zip_with(rising, other), "second": other.zip_with(rising, one)})
     ends = ends.with_columns(decision=pl.lit("left apart"), reason=apart["reason"])
-    pair = pl.struct(a=pl.min_horizontal("first", "second"), b=pl.max_horizontal("first", "second"))
-    return ends.filter(pl.col("first") != pl.col("second"), pair.is_first_distinct())
+    return ends.filter(pl.col("first") != pl.col("second"), pl.struct("first", "second").is_first_distinct())
 
 
 def _described(rows: pl.DataFrame, records: pl.DataFrame, ids: pl.Series, files: Sequence[str]) -> pl.DataFrame:
