@@ -1,13 +1,13 @@
 """From a file to its text: unzipped, within a size limit, decoded, and with plain line ends."""
 
 import codecs
-import gzip
 import re
-import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
+from isal import igzip, isal_zlib
 
 from clustrum import UserError
 from clustrum.helpers import from_home
@@ -48,14 +48,14 @@ def gunzipped(path: Path, file: BinaryIO, size: int | None = None) -> bytes:
     if not zipped:
         return file.read(-1 if size is None else size)
     try:
-        stream, chunks = gzip.GzipFile(fileobj=file), list[bytes]()
+        stream, chunks = igzip.IGzipFile(fileobj=file), list[bytes]()
         if size is not None:
             return stream.read(size)
         while chunk := stream.read(2**24):
             chunks.append(chunk)
             require_size(path, stream.tell())
         return b"".join(chunks)
-    except (EOFError, zlib.error, gzip.BadGzipFile):
+    except (EOFError, isal_zlib.error, igzip.BadGzipFile):
         raise UserError(f"{path} is a gzip file that is cut off or damaged. Copy or download it again.") from None
 
 
@@ -88,6 +88,9 @@ def to_utf8(content: bytes, path: Path, encoding: str | None = None) -> tuple[by
 
 
 def _decoded(content: bytes, path: Path, encoding: str | None) -> tuple[bytes, str]:
+    with suppress(UnicodeDecodeError):
+        content.decode()
+        return content, "utf-8"
     import chardet
 
     pages = [encoding] if encoding else _CODE_PAGES
