@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,14 @@ from clustrum_plugins.readers.records.batch import Batch, at_lines
 from clustrum_plugins.readers.records.dialects import dialects, plain
 from clustrum_plugins.readers.records.doubts import doubts
 from clustrum_plugins.readers.records.duplicates import without_duplicates
-from clustrum_plugins.readers.records.fields import FIRST_COLUMNS, bare_rows, find_sources, to_fields
+from clustrum_plugins.readers.records.fields import (
+    FIRST_COLUMNS,
+    Source,
+    bare_rows,
+    find_sources,
+    require_few_terms,
+    to_fields,
+)
 from clustrum_plugins.readers.records.filters import Filters
 from clustrum_plugins.readers.records.formats import read_file
 from clustrum_plugins.readers.records.labelling import with_labels
@@ -89,7 +97,23 @@ class _Reading:
     is_settled: bool = False
     took_separator: bool = False
 
-    def add(self, path: Path, batch: Batch, options: Options) -> None:
+    def add(self, files: list[tuple[Path, Batch]], options: Options) -> None:
+        """Add files that have the same columns. Their fields are worked out in one go."""
+        first = files[0][1]
+        sources = find_sources(first, options.columns) if len(first.cells) else {}
+        if first.cells.is_empty():
+            records = first.cells
+        elif is_flat_corpus(first.cells) and not options.columns:
+            plain_table = replace(first, dialect=dialects()["table"])  # whichever database's columns it has kept
+            files, sources, records = [(files[0][0], plain_table)], {}, from_flat_corpus(first.cells)
+        else:
+            joined = replace(first, cells=pl.concat([batch.cells for _, batch in files], rechunk=True))
+            records = to_fields(joined, sources, options.separator, options.tidy)
+        for path, batch in files:
+            self._add_file(path, batch, records[: len(batch.cells)], sources)
+            records = records[len(batch.cells) :]
+
+    def _add_file(self, path: Path, batch: Batch, records: pl.DataFrame, sources: Mapping[str, Source]) -> None:
         self.notes += batch.notes
         self.warnings += batch.warnings
         self.set_aside += batch.set_aside
@@ -97,12 +121,8 @@ class _Reading:
             self.warnings.append(f"{path} holds no record.")
             return
         self.columns.update(batch.cells.columns)
-        sources = find_sources(batch, options.columns)
-        if is_flat_corpus(batch.cells) and not options.columns:
-            sources, records = {}, from_flat_corpus(batch.cells)
-            batch = replace(batch, dialect=dialects()["table"])  # whichever database's columns it has kept
-        else:
-            records = to_fields(batch, str(path), sources, options.separator, options.tidy)
+        if sources:
+            require_few_terms(records, batch.lines, path)
             self.warnings += doubts(records, path.name)
         self.took_separator |= any(source.takes_separator for source in sources.values())
         for name, source in sources.items():
@@ -135,8 +155,8 @@ class _Reading:
 
 def _corpus(batches: Iterable[tuple[Path, Batch]], options: Options, reorder: bool) -> Dataset:
     read = _Reading()
-    for path, batch in batches:
-        read.add(path, batch, options)
+    for _, files in groupby(batches, lambda file: _export_of(file[1], options)):
+        read.add(list(files), options)
     if not read.frames:
         raise UserError("\n".join(read.warnings[:2]))
     _require_columns(options.columns, read.columns)
@@ -171,6 +191,17 @@ def _corpus(batches: Iterable[tuple[Path, Batch]], options: Options, reorder: bo
     )
     dataset = with_labels(dataset, options.labels, ids_as_read, options.encoding)
     return screened(dataset, options.filters, read.databases)
+
+
+def _export_of(batch: Batch, options: Options) -> object:
+    """Return a value that is equal for the files of one export from Web of Science, which gives 1,000 records a file.
+
+    The cells of any other file may have to show their own separators, and so are never read with another's.
+    """
+    is_export = (
+        batch.dialect.name == "wos" and len(batch.cells) and (not batch.is_table or batch.cells.columns[0] == "PT")
+    )
+    return (batch.form, batch.cells.schema) if is_export and not options.columns else object()
 
 
 def _account(form: str, files: list[tuple[Path, int]]) -> str:

@@ -1,9 +1,12 @@
 """From a file's own columns to the fields that every corpus has."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 
 import polars as pl
+import polars.selectors as cs
 
 from clustrum import UserError
 from clustrum_plugins.readers.records.batch import Batch, for_each
@@ -83,9 +86,7 @@ def find_sources(batch: Batch, columns: Mapping[str, list[str]]) -> dict[str, So
     return sources
 
 
-def to_fields(
-    batch: Batch, origin: str, sources: Mapping[str, Source], separator: str | None, tidy: bool
-) -> pl.DataFrame:
+def to_fields(batch: Batch, sources: Mapping[str, Source], separator: str | None, tidy: bool) -> pl.DataFrame:
     """Return a batch's records with the common fields, and after them a table's other columns.
 
     Without `tidy`, terms stay as the file has them, and no field is worked out from others.
@@ -112,11 +113,14 @@ def to_fields(
             return tidy_terms(value, mend_decimals=not is_own)
         return languages(value) if tidy and field == "language" else value
 
-    fields = for_each([field for field in sources if tidy or field not in (*PLACE_SOURCES, "countries")], column)
     if tidy:
-        fields = _with_derived(fields, batch)
-    for field in fields.keys() & LISTS:
-        _require_few_terms(fields[field], batch, origin)
+        of_places = [field for field in sources if field in (*PLACE_SOURCES, "countries", "institutions")]
+        with ThreadPoolExecutor(1) as pool:  # places take as long as all the rest
+            placing = pool.submit(lambda: _placed({field: column(field) for field in of_places}, batch))
+            fields = _with_derived(for_each([field for field in sources if field not in of_places], column), batch)
+        fields |= placing.result()
+    else:
+        fields = for_each([field for field in sources if field not in (*PLACE_SOURCES, "countries")], column)
     if not batch.is_table:
         return pl.DataFrame(fields or {"title": pl.repeat(None, len(cells), dtype=pl.String, eager=True)})
     taken = {*fields, *FIRST_COLUMNS}  # "Title" would only repeat "title"
@@ -128,16 +132,19 @@ def to_fields(
     return pl.DataFrame([*fields.values(), *others] or [pl.repeat(None, len(cells), dtype=pl.String, eager=True)])
 
 
+def _placed(fields: dict[str, pl.Series], batch: Batch) -> dict[str, pl.Series]:
+    """Add the places that follow from these fields, and drop the fields that only served for it."""
+    found = fields | places(fields, batch.format)
+    return {name: column.alias(name) for name, column in found.items() if name not in PLACE_SOURCES}
+
+
 def _with_derived(fields: dict[str, pl.Series], batch: Batch) -> dict[str, pl.Series]:
-    """Add the fields that follow from others, and drop those that only served for it."""
-    is_own = batch.is_table and not batch.dialect.source
-    derived = places(fields, batch.format)
-    if "authors" in fields and "short_authors" not in fields and not is_own:
-        derived["short_authors"] = short_names(fields["authors"])
-    if not is_own:
-        derived["database"] = databases(fields, batch.format, len(batch.cells))
-    kept = {name: column for name, column in fields.items() if name not in PLACE_SOURCES}
-    return kept | {name: column.alias(name) for name, column in derived.items()}
+    """Add the short names and the database to the fields of a database's export."""
+    if batch.is_table and not batch.dialect.source:
+        return fields
+    if "authors" in fields and "short_authors" not in fields:
+        fields["short_authors"] = short_names(fields["authors"]).alias("short_authors")
+    return fields | {"database": databases(fields, batch.format, len(batch.cells)).alias("database")}
 
 
 def bare_rows(records: pl.DataFrame) -> pl.Series:
@@ -209,10 +216,11 @@ def _read(field: str, columns: list[pl.Series], separator: str | None) -> pl.Ser
     return cells
 
 
-def _require_few_terms(lists: pl.Series, batch: Batch, origin: str) -> None:
-    lengths = lists.list.len()
-    if (row := lengths.arg_max()) is not None and (lengths[row] or 0) > MAX_TERMS:
-        raise UserError(
-            f"{origin}, line {batch.lines[row]}: one record has {lengths[row]:,} {lists.name}, and the limit is "
-            f"{MAX_TERMS:,}. Check the separator, and that each record has its own row."
-        )
+def require_few_terms(records: pl.DataFrame, lines: pl.Series, path: Path) -> None:
+    """Refuse a record whose list is longer than any real one."""
+    for lengths in records.select((cs.by_name(LISTS, require_all=False) & cs.list()).list.len()):
+        if (row := lengths.arg_max()) is not None and (lengths[row] or 0) > MAX_TERMS:
+            raise UserError(
+                f"{path}, line {lines[row]}: one record has {lengths[row]:,} {lengths.name}, and the limit is "
+                f"{MAX_TERMS:,}. Check the separator, and that each record has its own row."
+            )

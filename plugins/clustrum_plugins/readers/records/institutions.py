@@ -49,32 +49,33 @@ def unified(written: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
     takes the one name that shares most of its words. If none shares enough, as for `Swiss Fed Inst Technol` and
     `ETH Zurich`, it takes the name in its place, provided that the record has as many names as addresses.
     """
-    name, place = pl.col("name"), pl.int_range(pl.len()).over("row")
-    known = known.filter(~name.str.contains(_UMBRELLA)).with_columns(place=place, of=pl.len().over("row"))
-    written = written.with_columns(place=place, of=pl.len().over("row"))
-    pairs = written.select("row", "name").unique().join(known.select("row", known="name").unique(), on="row")
+    known = known.filter(~pl.col("name").str.contains(_UMBRELLA))
+    names = pl.concat([written["name"], known["name"]]).unique()
+    words = names.str.to_lowercase().str.replace_all(_SMALL_WORDS, "").str.extract_all(r"[a-z0-9]+")
+    # Words count as the same if they start alike, as abbreviations do. As numbers they are quick to compare.
+    stems = pl.LazyFrame({"name": names, "stems": words.list.eval(pl.element().str.head(3).hash()).list.unique()})
+    own, listed = (
+        each.lazy()
+        .with_columns(place=pl.int_range(pl.len()).over("row"), of=pl.len().over("row"))
+        .join(stems, on="name", how="left", maintain_order="left")
+        .collect(engine="in-memory")
+        for each in (written, known)
+    )
+    shared = pl.col("stems").list.set_intersection("other").list.len() / pl.col("stems").list.len()
     best = (
-        pairs.join(_likeness(pairs.select("name", "known").unique()), on=["name", "known"])
+        own.lazy()
+        .join(listed.lazy().select("row", known="name", other="stems"), on="row")
+        .select("row", "place", "known", shared=shared.fill_nan(0), size=pl.col("other").list.len())
+        .filter(pl.col("shared") > _SHARED_WORDS)
         .sort("shared", "size", "known", descending=[True, False, False])
-        .unique(["row", "name"], keep="first")
-        .select("row", "name", "known")
+        .unique(["row", "place"], keep="first")
     )
-    both = written.join(best, on=["row", "name"], how="left", maintain_order="left").join(
-        known.rename({"name": "placed"}), on=["row", "place", "of"], how="left", maintain_order="left"
-    )
+    placed = listed.lazy().select("row", "place", "of", placed="name")
     in_step = (pl.col("known") == pl.col("placed")).all().over("row")
-    return both.select("row", name=pl.coalesce("known", pl.when(in_step).then("placed"), "name"))
-
-
-def _likeness(pairs: pl.DataFrame) -> pl.DataFrame:
-    """Keep the pairs in which most words of `name` start as a word of `known` does, as abbreviations do."""
-
-    def stems(column: str) -> pl.Expr:
-        words = pl.col(column).str.to_lowercase().str.replace_all(_SMALL_WORDS, "").str.extract_all(r"[a-z0-9]+")
-        return words.list.eval(pl.element().str.head(3)).list.unique()
-
-    own, other = pl.col("own"), pl.col("other")
-    stemmed = pairs.with_columns(own=stems("name"), other=stems("known"))
-    shared = own.list.set_intersection(other).list.len() / own.list.len()
-    scored = stemmed.select("name", "known", shared=shared, size=other.list.len())
-    return scored.filter(pl.col("shared").fill_nan(0) > _SHARED_WORDS)
+    return (
+        own.lazy()
+        .join(best, on=["row", "place"], how="left", maintain_order="left")
+        .join(placed, on=["row", "place", "of"], how="left", maintain_order="left")
+        .select("row", name=pl.coalesce("known", pl.when(in_step).then("placed"), "name"))
+        .collect(engine="in-memory")
+    )

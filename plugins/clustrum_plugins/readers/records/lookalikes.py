@@ -38,7 +38,7 @@ def lookalikes(papers: pl.DataFrame) -> pl.DataFrame:
     facts = _facts(papers, titles, pl.Series(rows))
     one, other = (facts[end] for end in places.reshape(-1, 2).T)
     judged = _judge(one, other).with_columns(first=one[PAPER], second=other[PAPER]).drop_nulls("reason")
-    return _without_conflicts(judged, papers) if len(judged) else judged
+    return _without_conflicts(judged, papers) if judged["same"].any() else judged.drop("closest")
 
 
 def _titles(papers: pl.DataFrame) -> pl.DataFrame:
@@ -50,32 +50,27 @@ def _titles(papers: pl.DataFrame) -> pl.DataFrame:
     name = authors.list.first()
     family = name.str.replace(r",.*|(?: (?:\p{Lu}\.-?)+| \p{Lu}{1,3})+$", "")
     return pl.DataFrame(
-        {
-            "words": words,
-            "letters": words.str.replace_all(" ", "", literal=True),
-            "name": folded(name),
-            "family": folded(family),
-        }
+        {"words": words, "letters": words.str.replace_many([" "], [""]), "name": name, "family": folded(family)}
     ).with_columns(year=papers["year"] if "year" in papers.columns else pl.lit(None, pl.Int32), row=pl.row_index())
 
 
 def _neighbours(titles: pl.DataFrame) -> pl.DataFrame:
     """Return the rows of papers with near titles. A slip near a title's start is caught from its end or its author."""
-    letters = pl.col("letters")
-    titles = titles.filter(letters != "").with_columns(end=letters.str.tail(24))
-    found = []
-    for block in (letters.str.head(16), pl.col("end"), pl.col("family")):
-        blocks = titles.with_columns(block=block).filter(pl.col("block").is_not_null(), pl.col("block").is_duplicated())
-        ordered = blocks.sort("block", "letters", "family", "year").select("block", "row", "letters")
-        for step in range(1, NEIGHBOURS + 1):
-            later = {"second": pl.col("row").shift(-step), "other": letters.shift(-step)}
-            pairs = ordered.with_columns(**later).filter(pl.col("block") == pl.col("block").shift(-step))
-            lengths = pl.min_horizontal(letters.str.len_chars(), pl.col("other").str.len_chars())
-            both = letters.str.len_chars() + pl.col("other").str.len_chars()
-            pairs = pairs.filter(2 * lengths >= NEAR_TITLES * both)  # or else their lengths alone part them
-            near = likeness(pairs["letters"], pairs["other"], NEAR_TITLES) > 0
-            found.append(pairs.filter(near).select(first="row", second="second"))
-    return pl.concat(found).unique()
+    letters, size = pl.col("letters"), pl.col("size")
+    titles = titles.filter(letters != "").with_columns(size=letters.str.len_chars())
+    blocks = pl.concat(
+        titles.select("row", "letters", "family", "year", "size", order=order, block=block)
+        for order, block in enumerate((letters.str.head(16), letters.str.tail(24), pl.col("family")))
+    )
+    shared = blocks.filter(pl.col("block").is_not_null(), pl.col("block").is_duplicated())
+    ordered = shared.sort("order", "block", "letters", "family", "year", "row")
+    run, sizes = ordered.select(pl.struct("order", "block").rle_id(), size).to_numpy().T
+    steps = [np.flatnonzero(run[:-step] == run[step:]) + np.array([[0], [step]]) for step in range(1, NEIGHBOURS + 1)]
+    ends = np.hstack(steps)
+    ends = ends[:, 2 * sizes[ends].min(axis=0) >= NEAR_TITLES * sizes[ends].sum(axis=0)]  # or else lengths part them
+    one, other = (ordered.select("row", "letters")[end] for end in ends)
+    pairs = pl.DataFrame({"first": one["row"], "second": other["row"]})
+    return pairs.filter(likeness(one["letters"], other["letters"], NEAR_TITLES) > 0).unique(maintain_order=True)
 
 
 def _facts(papers: pl.DataFrame, titles: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
@@ -89,6 +84,7 @@ def _facts(papers: pl.DataFrame, titles: pl.DataFrame, rows: pl.Series) -> pl.Da
         *(text(name).alias(name) for name in ("id", "volume", "first_page", *IDENTIFIERS)),
         numbers=pl.col("words").str.extract_all(r"\d+|\b(?:[ivx]+|[b-d])\b").list.join(" "),
         is_short=(pl.col("letters").str.len_bytes() < SHORT_TITLE) | pl.col("words").str.contains(_GENERIC),
+        name=folded(titles["name"].gather(rows)),
         file=papers[FILE].gather(rows),
         venue=folded(text("venue")),
         abstract=folded(text("abstract").str.head(2 * _OPENING)).str.head(_OPENING),
@@ -170,6 +166,8 @@ def _without_conflicts(pairs: pl.DataFrame, papers: pl.DataFrame) -> pl.DataFram
         group = connect(len(papers), pairs.filter("same").select("first", "second"))
         with_doi = dois.select("doi", group=group[dois[PAPER].to_numpy()]).unique()["group"]
         mixed = [*with_doi.filter(with_doi.is_duplicated()), *group[first[refused & (group[first] == group[second])]]]
+        if not mixed:
+            break
         undone = pl.col("same") & pl.Series(np.isin(group[first], mixed)) & ~spared
         pairs = pairs.with_columns(
             same=pl.col("same") & ~undone,

@@ -56,7 +56,7 @@ def merge(records: pl.DataFrame, paper: Integers) -> tuple[pl.DataFrame, Integer
     if len(best) == len(records):
         return records, best
     repeated = np.bincount(paper)[paper] > 1
-    copies = records[np.flatnonzero(repeated)].rechunk()
+    copies = records.filter(repeated).rechunk()
     lists = pl.selectors.list()
     values_held = pl.sum_horizontal(lists.list.len(), (~lists).is_not_null()).cast(pl.Int64)
     merged = (
@@ -65,7 +65,7 @@ def merge(records: pl.DataFrame, paper: Integers) -> tuple[pl.DataFrame, Integer
         .sort(RANK, -values_held, pl.lit(digests(copies)))
         .group_by(PAPER)
         .agg(pl.exclude(PLACE).first(ignore_nulls=True), pl.col(PLACE).min(), pl.col(PLACE).first().alias("\0best"))
-        .collect()
+        .collect(engine="in-memory")  # the streaming engine is slow to start
     )
     best[merged[PAPER].to_numpy()] = merged["\0best"].to_numpy()
     return pl.concat([records.filter(~repeated), merged.select(records.columns)]), best
@@ -109,12 +109,14 @@ def _same_in_other_files(records: pl.DataFrame, identifiers: list[str]) -> pl.Se
 
 def connect(size: int, pairs: pl.DataFrame) -> Integers:
     """Number the groups of items that a frame's two columns link."""
-    if pairs.is_empty():
-        return np.arange(size, dtype=np.int32)
-    from scipy.sparse import coo_array, csgraph
-
-    graph = coo_array((np.ones(len(pairs), bool), tuple(pairs.to_numpy().T)), (size, size))
-    return csgraph.connected_components(graph, directed=False)[1]
+    root = np.arange(size, dtype=np.int32)
+    ends = pairs.to_numpy().T if len(pairs) else np.empty((2, 0), np.int32)
+    # Links are few, and importing SciPy's graphs would take as long as reading thousands of records.
+    while (root[ends[0]] != root[ends[1]]).any():
+        np.minimum.at(root, root[ends].max(axis=0), root[ends].min(axis=0))
+        while (root != root[root]).any():
+            root = root[root]
+    return (np.cumsum(root == np.arange(size), dtype=np.int32) - 1)[root]
 
 
 def name_documents(documents: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:

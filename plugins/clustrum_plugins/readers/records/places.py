@@ -74,17 +74,20 @@ def _addresses(cells: pl.Series, has_codes: bool, alone: bool = False) -> pl.Dat
     if found["address"].str.contains(", Georgia", literal=True).any():
         found = found.with_columns(address.str.replace(_AMERICAN_GEORGIA, "$1, USA"))
     found = found.with_columns(address.str.strip_chars(" .\n")).filter(address != "")
-    parts = address.str.strip_chars_end(" ,.-0123456789").str.split(",")
+    bare = found["address"].str.strip_chars_end(" ,.-0123456789")
+    ends = bare.str.split(",").list.last().str.strip_chars()
     # Without a comma it is a person's name, and may be Jordan.
-    is_address = (parts.list.len() > 1) | (pl.lit(alone) & (has_codes | (pl.len().over("row") == 1)))
-    ends = found.select(pl.when(is_address).then(parts.list.last().str.strip_chars())).to_series()
-    ends = ends.set(ends.str.ends_with(" USA").fill_null(False), "USA")  # which spares a look-up for each postcode
+    is_address = bare.str.contains(",", literal=True)
+    if alone:
+        is_address |= found["row"].is_unique() | has_codes
+    is_american = ends.str.ends_with(" USA")  # which spares a look-up for each postcode
+    ends = pl.select(pl.when(~is_address).then(None).when(is_american).then(pl.lit("USA")).otherwise(ends)).to_series()
     return found.with_columns(country=mapped(ends, country_of_code if has_codes else country_ending))
 
 
 def _lists(pairs: pl.DataFrame, rows: int) -> pl.Series:
     """Return each record's distinct values, in their order, from pairs of a row and a value."""
-    lists = pairs.drop_nulls().unique(maintain_order=True).group_by("row").agg(pl.all())
+    lists = pairs.drop_nulls().group_by("row").agg(pl.all().unique(maintain_order=True))
     return _spread(lists.to_series(1), lists["row"], rows)
 
 

@@ -4,7 +4,6 @@ Polars reads them. Only a file that breaks the rules of CSV goes through Python'
 """
 
 import csv
-from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +21,7 @@ def read_body(path: Path, content: bytes, separator: str, skip: int, width: int)
         spread = _spread(path, words).select(pl.all().str.strip_chars('"'))
         return _stripped(spread), _numbered(spread, skip)
     if quoted and separator == "\t" and (cells := _read_a_row_a_line(path, content, skip, width)) is not None:
-        opens = cells.select(pl.all().str.starts_with('"').any()).row(0)
-        cells = cells.with_columns(_unquoted(column) for column in compress(cells, opens))
-        return _stripped(cells), _numbered(cells, skip)
+        return _stripped(cells, unquote=True), _numbered(cells, skip)
     cells = read_strictly(content, separator, skip, [pl.String] * width, quotes=quoted)
     if cells is None or (quoted and separator != "\t" and _has_space_before_quote(cells)):
         return _read_leniently(path, content, separator, skip)
@@ -108,15 +105,15 @@ def _spread(path: Path, rows: pl.Series) -> pl.DataFrame:
     )
 
 
-def _unquoted(column: pl.Series) -> pl.Series:
-    rows = column.str.starts_with('"').arg_true()
-    quoted = column.gather(rows)
-    inside = quoted.str.extract(r'^"((?:[^"]|"")*)"$').str.replace_all('""', '"', literal=True)
-    return column.clone().scatter(rows, inside.fill_null(quoted))
-
-
-def _stripped(cells: pl.DataFrame) -> pl.DataFrame:
-    return cells.select(pl.all().str.strip_chars()).select(pl.when(pl.all() != "").then(pl.all()))
+def _stripped(cells: pl.DataFrame, unquote: bool = False) -> pl.DataFrame:
+    """Return cells without the blanks around them, and null for an empty one. As one column they cost least."""
+    texts = pl.concat(cells.get_columns(), rechunk=True)
+    if unquote and len(rows := texts.str.starts_with('"').arg_true()):
+        quoted = texts.gather(rows)
+        inside = quoted.str.extract(r'^"((?:[^"]|"")*)"$').str.replace_all('""', '"', literal=True)
+        texts.scatter(rows, inside.fill_null(quoted))
+    texts = texts.str.strip_chars().replace("", None)
+    return pl.DataFrame({name: texts.slice(i * len(cells), len(cells)) for i, name in enumerate(cells.columns)})
 
 
 def _numbered(cells: pl.DataFrame, skip: int) -> pl.Series:

@@ -26,6 +26,7 @@ PLACEHOLDERS = [
     "zbMATH Open Web Interface contents unavailable due to conflicting licenses.",
 ]
 EMPTY_CELLS = [*PLACEHOLDERS, "none", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "nan", "NaN", "-", "[]"]
+_EMPTY_CELL = f"^(?:{'|'.join(map(pl.escape_regex, EMPTY_CELLS))})$"
 _SEPARATORS = (";", "|", "\n")
 # The marks of Chinese, Japanese and Arabic text.
 _OTHER_SEMICOLONS, _OTHER_COMMAS = ["\uff1b", "\u061b", "\uff5c"], ["\uff0c", "\u3001", "\u060c"]
@@ -97,7 +98,7 @@ def _are_bare(cells: pl.Series, separator: str) -> bool:
 
 def without_placeholders(cells: pl.Series) -> pl.Series:
     """Return text with null where it only says that there is none."""
-    empty = cells.is_in(EMPTY_CELLS)
+    empty = cells.str.contains(_EMPTY_CELL)  # which stops at a long text's first letters, as no look-up would
     return cells.set(empty.fill_null(False), None) if empty.any() else cells
 
 

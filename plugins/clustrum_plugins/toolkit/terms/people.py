@@ -75,7 +75,7 @@ def _parts(names: pl.Series) -> pl.DataFrame:
         .with_columns(halves=halves.struct.rename_fields(["family", "given"]), suffix=text.str.extract(_SUFFIX))
         .unnest("halves")
         .with_columns(given=pl.when(is_shouted).then(given).otherwise(spaced))
-        .collect()
+        .collect(engine="in-memory")
     )
 
 

@@ -8,7 +8,8 @@ _UNMARKED = {"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "ß": "ss", "æ": "
 def folded(texts: pl.Series) -> pl.Series:
     """Return only the words, in lower case, with single spaces, and without the accents that some databases drop."""
     bare = texts.str.normalize("NFKD").str.to_lowercase().str.replace_all("[\u0300-\u036f]+", "")
-    return bare.str.replace_many(_UNMARKED).str.replace_all(r"[^\p{L}\p{M}\p{N}]+", " ").str.strip_chars()
+    words = bare.str.replace_many(_UNMARKED).str.replace_all(r"[^\p{L}\p{M}\p{N} ]+", " ")  # most spaces can stay
+    return words.str.replace_all("  +", " ").str.strip_chars()
 
 
 def likeness(first: pl.Series, second: pl.Series, least: float = 0) -> pl.Series:

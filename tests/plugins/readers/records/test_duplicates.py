@@ -1,6 +1,11 @@
 """One paper, one document."""
 
+import numpy as np
+import polars as pl
 import pytest
+from scipy.sparse import coo_array, csgraph
+
+from clustrum_plugins.readers.records.merging import connect
 
 HEADER = "title,authors,year,venue,type,doi\n"
 TITLE = "Silt and the spring tide in northern marshes"
@@ -62,3 +67,16 @@ def test_two_real_exports_in_either_order(read, data, tmp_path):
     assert len(dataset) == 324
     assert dataset.documents.equals(read(*reversed(texts)).documents)
     assert (dataset.tables["duplicates"]["decision"] == "merged").sum() == 499 - 324
+
+
+def test_a_doubtful_pair_is_listed_alike_in_either_order(read):
+    files = [HEADER + record(doi="10.5555/2"), HEADER + record(doi="10.5555/1")]
+    for order in (files, files[::-1]):
+        assert read(*order).tables["duplicates"].select("id", "other_id").rows() == [("10.5555/1", "10.5555/2")]
+
+
+@pytest.mark.parametrize("links", [0, 30, 150, 600])
+def test_linked_records_are_grouped_as_by_scipy(links):
+    ends = np.random.default_rng(links).integers(200, size=(2, links))
+    expected = csgraph.connected_components(coo_array((np.ones(links), tuple(ends)), (200, 200)), directed=False)[1]
+    assert connect(200, pl.DataFrame({"first": ends[0], "second": ends[1]})).tolist() == expected.tolist()
