@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from clustrum import (
     Graph,
     Result,
     Span,
+    SparseDistances,
     VectorDistances,
     parameter,
     threads,
@@ -26,6 +27,7 @@ from clustrum_plugins.toolkit.fixed_k import FixedK
 
 MOST_NODES_AS_ROWS = 3_000  # where a graph's n x n matrix stands in for coordinates
 MOST_SPECTRAL_NODES = 5_000
+MOST_CLUSTERS = 100  # of a search for k, whose cost grows with k or its square
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Kmeans(FixedK, InSklearn):
     """Move k centres until the squared distances of the points to their nearest centre are least.
 
     Finds round clusters of similar spread. Where there are no coordinates, it takes each node's row of distances or
-    of weights, in O(nodes^2) memory. Runs in scikit-learn.
+    of weights. Runs in scikit-learn.
     """
 
     name = "kmeans"
@@ -55,13 +57,17 @@ class Kmeans(FixedK, InSklearn):
     restarts: int = parameter(10, minimum=1, maximum=10_000, help="Searches from k-means++ starts; the best is kept.")
 
     def is_affordable(self, graph: Graph, k: int | None) -> bool:
-        return len(graph) <= MOST_NODES_AS_ROWS or (len(graph) <= 100_000 and _has_coordinates(graph))
+        most = 100_000 if _has_coordinates(graph) else MOST_NODES_AS_ROWS
+        return len(graph) <= most and (k or 0) <= MOST_CLUSTERS
 
     def cluster(self, graph: Graph, rng: np.random.Generator) -> Clustering:
         from sklearn.cluster import KMeans
 
+        method = KMeans(self.clusters_for(graph), n_init=self.restarts)
         with _calling_sklearn(graph):
-            return Estimator(KMeans(self.clusters_for(graph), n_init=self.restarts)).cluster(graph, rng)
+            if not isinstance(graph.distances, SparseDistances):
+                return Estimator(method).cluster(graph, rng)
+            return Clustering(method.set_params(random_state=int(rng.integers(2**31))).fit_predict(_rows(graph)))
 
     def methods_text(self, run: Result) -> str:
         return (
@@ -83,7 +89,7 @@ class Spectral(FixedK, InSklearn):
     seeded = True
 
     def is_affordable(self, graph: Graph, k: int | None) -> bool:
-        return len(graph) <= MOST_SPECTRAL_NODES
+        return len(graph) <= MOST_SPECTRAL_NODES and (k or 0) <= MOST_CLUSTERS
 
     def cluster(self, graph: Graph, rng: np.random.Generator) -> Clustering:
         from sklearn.cluster import spectral_clustering
@@ -152,6 +158,17 @@ class Hdbscan(InSklearn):
 
 def _has_coordinates(graph: Graph) -> bool:
     return graph.is_ready("distances") and isinstance(graph.distances, VectorDistances)
+
+
+def _rows(graph: Graph) -> Any:
+    """Return the rows of weights at length 1, sparse. Each node is its own neighbour, so that linked ones are alike."""
+    from scipy import sparse
+    from sklearn.preprocessing import normalize
+
+    strongest = graph.weights.max(axis=1).toarray()
+    rows = normalize(graph.weights + sparse.diags_array(np.where(strongest > 0, strongest, 1)))
+    rows.indices, rows.indptr = rows.indices.astype(np.int32), rows.indptr.astype(np.int32)
+    return rows
 
 
 def _with_nearest(labels: Integers, graph: Graph) -> Integers:

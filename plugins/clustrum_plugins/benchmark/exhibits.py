@@ -165,8 +165,8 @@ def _duels(grid: Grid, leader: Name, against: str | None) -> Findings:
         note += f" With {counted(tests, 'tests')} that would take {needed} datasets or more."
         note += "" if against or tests == 1 else " Naming your method beforehand, as study.against=NAME, makes fewer."
     caption = (
-        f"The method {names[control]} was compared with each other method by Wilcoxon's two-sided signed-rank test on the "
-        f"datasets' means, with Holm's correction for {counted(tests, 'tests')}"
+        f"The method {names[control]} was compared with each other method by Wilcoxon's two-sided signed-rank test "
+        f"on the datasets' means, with Holm's correction for {counted(tests, 'tests')}"
     )
     caption += "." if against else " (all pairs, since it was picked for its rank)."
     return Findings(
