@@ -5,6 +5,7 @@ from scipy import sparse
 
 from clustrum import Undefined, UserError
 from clustrum_plugins.judging.resampling import Original, match_terms
+from clustrum_plugins.toolkit.partitions.membership import membership
 from clustrum_plugins.toolkit.terms.pairs import document_shares
 
 LEAST_FREQUENCY = 2  # in the training documents, for a term to be predicted
@@ -45,8 +46,7 @@ def held_out_gain(incidence: sparse.csr_array, labels: np.ndarray) -> float:
     if not shares.any():
         raise Undefined("no held-out document has two terms that the training documents repeat")
     shares /= np.count_nonzero(shares)
-    n = len(labels)
-    held = incidence @ sparse.csr_array((np.ones(n, np.int64), labels, np.arange(n + 1)), (n, labels.max() + 1))
+    held = incidence @ membership(labels, np.int64)
     document = np.repeat(np.arange(held.shape[0]), np.diff(held.indptr))
     weight = shares[document] * held.data  # times a number of partners, it is the weight of those pairs
     inside = np.bincount(held.indices, weight * (held.data - 1))

@@ -17,6 +17,7 @@ from clustrum_plugins.review.shares import false_discovery_rates
 from clustrum_plugins.review.subjects import subjects_of
 from clustrum_plugins.review.wording import percent, quoted
 from clustrum_plugins.review.years import Years, span, years_of
+from clustrum_plugins.toolkit.node_order import places_of
 from clustrum_plugins.toolkit.terms.publishers import publisher_bound
 from clustrum_plugins.toolkit.terms.terms import Terms
 
@@ -93,7 +94,7 @@ def _bursts(
 
 def _papers_of(bursts: pl.DataFrame, terms: Terms, years: Years) -> sparse.csr_array:
     """Return a column for each burst, which marks its papers."""
-    uses = terms.incidence[:, bursts["term"].replace_strict(terms.names, np.arange(len(terms))).to_numpy()].tocoo()
+    uses = terms.incidence[:, places_of(bursts["term"], terms.names)].tocoo()
     first, last = (bursts[end].to_numpy()[uses.col] for end in ("first_year", "last_year"))
     within = (first <= years.of_papers[uses.row]) & (years.of_papers[uses.row] <= last)
     return sparse.csr_array((uses.data[within], (uses.row[within], uses.col[within])), uses.shape)

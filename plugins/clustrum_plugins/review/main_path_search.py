@@ -14,6 +14,7 @@ from scipy.sparse.csgraph import connected_components
 
 from clustrum import Findings, Note, Result, Undefined, UserError, name_clusters
 from clustrum.helpers import shorten, without_markup
+from clustrum_plugins.toolkit.node_order import places_of
 from clustrum_plugins.toolkit.terms.terms import local_citations
 
 SHORTEST = 3
@@ -34,7 +35,7 @@ def find_main_path(result: Result) -> Findings:
         raise Undefined(str(error)) from None
     shown = [name for name in ("id", "title", "authors", "year", "venue", "doi", "citations") if name in documents]
     papers = documents.select(shown).sort([name for name in ("year", "id") if name in shown], nulls_last=True)
-    citing, cited = (end.replace_strict(papers["id"], np.arange(len(papers))).to_numpy() for end in citations)
+    citing, cited = (places_of(end, papers["id"]) for end in citations)
     chain, shares = heaviest_chain(_without_circles(cited, citing, len(papers))) if len(cited) else ([], [])
     if len(chain) < SHORTEST:
         raise Undefined(f"no chain of citations within the corpus is {SHORTEST} papers long")

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
 from clustrum import Result, Undefined, UserError
+from clustrum_plugins.toolkit.node_order import places_of
+from clustrum_plugins.toolkit.partitions.membership import membership
 from clustrum_plugins.toolkit.text.corpus import words_of
 from clustrum_plugins.toolkit.text.naming import Namer
 
@@ -22,12 +23,12 @@ def papers_behind(result: Result) -> list[np.ndarray]:
     graph, labels, documents = result.graph, result.clustering.labels, result.dataset.documents
     assert documents is not None
     if graph.node_kind == "documents":
-        rows = graph.nodes.replace_strict(documents["id"], np.arange(len(documents))).to_numpy()
+        rows = places_of(graph.nodes, documents["id"])
         home, standing = labels, graph.weights.sum(axis=1)
         if "citations" in documents and documents["citations"].dtype.is_numeric():
             standing = documents["citations"].gather(rows).fill_null(0).cast(pl.Float64).to_numpy()
     else:
-        held = graph.incidence @ sparse.csr_array((np.ones(len(graph)), labels, np.arange(len(graph) + 1)))
+        held = graph.incidence @ membership(labels)
         rows = np.flatnonzero(np.diff(held.indptr))
         home, standing = held[rows].argmax(axis=1), held[rows].max(axis=1).toarray()
     order = np.argsort(-standing, kind="stable")

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
 from clustrum import Result, Undefined
+from clustrum_plugins.toolkit.node_order import places_of
+from clustrum_plugins.toolkit.partitions.membership import membership
 
 NAMING_TERMS = 3
 
@@ -26,10 +27,9 @@ def themes_of(result: Result) -> Themes:
     graph, labels, k = result.graph, result.clustering.labels, result.clustering.n_clusters
     of_papers, names = np.full(len(result.dataset), -1), pl.Series([f"Theme {number}" for number in range(k)])
     if graph.node_kind == "documents":
-        of_papers[graph.nodes.replace_strict(result.dataset.names, np.arange(len(of_papers))).to_numpy()] = labels
+        of_papers[places_of(graph.nodes, result.dataset.names)] = labels
     elif graph.has("incidence") and graph.frequency is not None and graph.incidence.shape[0] == len(of_papers):
-        n = len(labels)
-        held = (graph.incidence @ sparse.csr_array((np.ones(n), labels, np.arange(n + 1)), (n, k))).tocoo()
+        held = (graph.incidence @ membership(labels)).tocoo()
         order = np.lexsort((held.col, held.data))  # the last stands: on a tie, the smaller and more specific cluster
         of_papers[held.row[order]] = held.col[order]
         names = leading_terms(graph.nodes, graph.frequency, labels, NAMING_TERMS)

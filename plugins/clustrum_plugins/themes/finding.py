@@ -13,6 +13,7 @@ from clustrum_plugins.themes import tables, verdict
 from clustrum_plugins.themes.evidence import text_structure
 from clustrum_plugins.themes.levels import Levels, flattened
 from clustrum_plugins.themes.renaming import renamed
+from clustrum_plugins.toolkit.node_order import places_of
 from clustrum_plugins.toolkit.partitions.stability import CAPTIONS
 from clustrum_plugins.toolkit.text.corpus import words_of
 from clustrum_plugins.toolkit.text.naming import Description, Namer
@@ -41,7 +42,7 @@ def find_themes(
     """Divide, name, test and tabulate a run's clusters."""
     graph, labels, documents = result.graph, result.clustering.labels, result.dataset.documents
     assert documents is not None
-    rows = graph.nodes.replace_strict(documents["id"], np.arange(len(documents))).to_numpy()
+    rows = places_of(graph.nodes, documents["id"])
     words = words_of(result.dataset, graph.distances.fields if isinstance(graph.distances, TextSpace) else FIELDS)
     for_parts, for_resamples, for_structure = rng.spawn(3)
     levels, is_given = Levels(result), bool(result.job.clusterer.draws_on())

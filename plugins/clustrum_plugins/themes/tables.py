@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
 from clustrum import Graph
+from clustrum_plugins.toolkit.partitions.membership import membership
 from clustrum_plugins.toolkit.partitions.stability import graded
 
 LISTED_PAPERS = 3
@@ -25,7 +25,7 @@ CAPTIONS = {
 def ties(graph: Graph, labels: np.ndarray) -> pl.DataFrame:
     """Return for each node its `fit`, its `second_theme`, and its `pull`: the weight of its links in its theme."""
     n = len(labels)
-    toward = (graph.weights @ sparse.csr_array((np.ones(n), labels, np.arange(n + 1)))).tocoo()
+    toward = (graph.weights @ membership(labels)).tocoo()
     is_own = toward.col == labels[toward.row]
     pull, total = np.bincount(toward.row[is_own], toward.data[is_own], n), np.bincount(toward.row, toward.data, n)
     others = pl.DataFrame({"node": toward.row, "theme": toward.col, "weight": toward.data}).filter(~is_own)

@@ -25,3 +25,8 @@ def natural_order(names: pl.Series) -> np.ndarray:
         return np.arange(len(names))
     keys = pl.DataFrame({"stem": names.str.strip_chars_end("0123456789"), "size": names.str.len_bytes(), "name": names})
     return keys.select(pl.arg_sort_by(keys.columns)).to_series().to_numpy()
+
+
+def places_of(names: pl.Series, among: pl.Series) -> np.ndarray:
+    """Return the place of each name among unique others, which must hold them all."""
+    return names.replace_strict(among, np.arange(len(among))).to_numpy()

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from clustrum import Clustering, Graph
 from clustrum.helpers import Floats, Integers
+from clustrum_plugins.toolkit.partitions.membership import membership
 from clustrum_plugins.toolkit.terms.pairs import keep_entries, weigh
 from clustrum_plugins.toolkit.terms.terms import cooccurrences
 
@@ -30,8 +31,7 @@ def holdings(graph: Graph, clustering: Clustering) -> Holdings:
 def _count(graph: Graph, clustering: Clustering) -> Holdings:
     n, sizes, labels = len(graph), clustering.sizes, clustering.labels
     linking, lengths, alone = graph.memo("linking documents", lambda: _split(graph))
-    membership = sparse.csr_array((np.ones(n, np.int32), labels, np.arange(n + 1, dtype=np.int32)), (n, len(sizes)))
-    held = linking @ membership
+    held = linking @ membership(labels, np.int32)
 
     # A cluster of n terms has n bins: for documents that hold 1 of them, 2, and so on.
     first_bin = (np.cumsum(sizes) - sizes).astype(np.int32)
