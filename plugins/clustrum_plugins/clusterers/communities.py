@@ -1,4 +1,4 @@
-"""igraph's community detection methods."""
+"""The usual methods of community detection. All but Leiden, which has its own engine too, run only in igraph."""
 
 from __future__ import annotations
 
@@ -244,9 +244,9 @@ class Walktrap(IgraphClusterer):
         return len(graph) <= 20_000 and len(graph) * graph.weights.nnz / 2 <= 2e8
 
     def check_size(self, graph: Graph) -> None:
-        from scipy.sparse.csgraph import connected_components
+        from clustrum_plugins.toolkit.partitions.parts import parts
 
-        component = connected_components(graph.weights, directed=False)[1]
+        component = parts(graph)
         nodes = np.bincount(component).astype(np.float64)
         degrees = np.diff(graph.weights.indptr)
         edges = np.bincount(component, degrees) / 2

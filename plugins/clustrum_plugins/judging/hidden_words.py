@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from clustrum import Dataset, Undefined, UserError
+from clustrum import Dataset, Graph, Undefined, UserError, build_graph
 from clustrum_plugins.judging.gain import LEAST_FREQUENCY, best_mixture
 from clustrum_plugins.judging.resampling import Original, match_names
 from clustrum_plugins.toolkit.text.corpus import words_of
@@ -22,7 +22,10 @@ def score_hidden_words(original: Original, share: float) -> tuple[float, int, np
         def hide() -> np.ndarray:
             return _hidden(words, original.rows_by_id(), share, np.random.default_rng([job.seed, *b"holdout"]))
 
-        graph, clustering = original.repeat_with((share, job.seed), lambda: _without(dataset, words, hide()))
+        def build() -> Graph:
+            return build_graph(job.graph, _without(dataset, words, hide()))
+
+        graph, clustering = original.repeat((share, job.seed), build, job.seed)
     except UserError as error:
         raise Undefined(f"the method cannot run once words are hidden. {error}") from None
 

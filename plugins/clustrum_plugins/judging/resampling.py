@@ -36,24 +36,20 @@ class Original:
     def repeat_on(self, rows: np.ndarray, seed: int, *, keep_sample: bool = False) -> tuple[Graph, Clustering]:
         """Build and cluster on these documents. With `keep_sample`, other graphs of them need not read them again."""
         drawn = hashlib.sha256(rows.tobytes()).digest()
-        kept: dict[Hashable, tuple[Any, int]] = self.dataset.memo("samples", dict)
 
         def build() -> Graph:
             builder = self.builder_for(len(rows) / len(self.dataset))
             if not keep_sample:
                 return build_graph(builder, self.dataset.sample(rows))
-            return build_graph(builder, _reuse(kept, drawn, lambda: self.dataset.sample(rows), _dataset_cells))
+            return build_graph(builder, _reuse(self.dataset, drawn, lambda: self.dataset.sample(rows), _dataset_cells))
 
+        return self.repeat(drawn, build, seed)
+
+    def repeat(self, key: Hashable, build: Callable[[], Graph], seed: int) -> tuple[Graph, Clustering]:
+        """Cluster the graph of a sample or an altered copy of the documents, which `key` identifies."""
         # The whole graph stands for the content of the builder's files, which may be edited between two runs.
-        graph = _reuse(kept, (drawn, self.graph.memo("identity", object)), build, _graph_cells)
+        graph = _reuse(self.dataset, (key, self.graph.memo("identity", object)), build, _graph_cells)
         return recluster(replace(self.job, clusterer=self._clusterer_for(graph), seed=seed, match_k=None), graph)
-
-    def repeat_with(self, key: Hashable, alter: Callable[[], Dataset]) -> tuple[Graph, Clustering]:
-        """Build and cluster on an altered copy of all the documents, which `key` identifies."""
-        kept: dict[Hashable, tuple[Any, int]] = self.dataset.memo("samples", dict)
-        key = key, self.graph.memo("identity", object)
-        graph = _reuse(kept, key, lambda: build_graph(self.job.graph, alter()), _graph_cells)
-        return recluster(replace(self.job, clusterer=self._clusterer_for(graph), match_k=None), graph)
 
     def builder_for(self, share: float) -> GraphBuilder:
         """Return the builder, with its thresholds in proportion to a sample that has this share of the documents."""
@@ -117,7 +113,8 @@ def _graph_cells(graph: Graph) -> int:
     return graph.incidence.nnz + 4 * graph.weights.nnz
 
 
-def _reuse(kept: dict[Hashable, tuple[Any, int]], key: Hashable, make: Callable[[], Any], cells: Callable) -> Any:
+def _reuse(dataset: Dataset, key: Hashable, make: Callable[[], Any], cells: Callable) -> Any:
+    kept: dict[Hashable, tuple[Any, int]] = dataset.memo("samples", dict)
     if key in kept:
         kept[key] = kept.pop(key)  # the most recent stands last
     else:

@@ -1,7 +1,6 @@
 """Whether a body of papers has themes at all. A clusterer divides any graph, also one of shuffled words."""
 
 import numpy as np
-from scipy import sparse
 
 from clustrum import Graph, create
 from clustrum_plugins.toolkit.job_order import default_method
@@ -19,18 +18,12 @@ def text_structure(words: Words, rows: np.ndarray, rng: np.random.Generator) -> 
     """
     rows = rows[np.sort(rng.permutation(len(rows))[:MOST_PAPERS])]
     counts, clusterer = count_terms(words, longest=1)[rows], create("clusterer", default_method())
+    nodes, modularity = row_names(len(rows)), create("metric", "modularity")
     scores = []
     for _ in range(min(MOST_SPLITS, MOST_PAPERS // len(rows))):
         is_first = rng.random(counts.shape[1]) < 0.5
-        halves = [TextSpace(counts[:, np.flatnonzero(half)]).links() for half in (is_first, ~is_first)]
+        halves = [Graph(nodes, TextSpace(counts[:, np.flatnonzero(half)]).links()) for half in (is_first, ~is_first)]
         for seen, unseen in (halves, halves[::-1]):
-            scores.append(_modularity(unseen, clusterer.cluster(Graph(row_names(len(rows)), seen), rng).labels))
+            found = clusterer.cluster(seen, rng)
+            scores.append(modularity.score(unseen, found) if unseen.weights.nnz else 0.0)
     return float(np.mean(scores))
-
-
-def _modularity(weights: sparse.csr_array, labels: np.ndarray) -> float:
-    if not weights.nnz:
-        return 0.0
-    edges = (weights / weights.sum()).tocoo()
-    inside = edges.data[labels[edges.row] == labels[edges.col]].sum()
-    return float(inside - np.sum(np.bincount(labels[edges.row], edges.data) ** 2))
