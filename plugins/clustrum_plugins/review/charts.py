@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 WIDTH = 7.0  # inches: two columns of a journal
-BLUE, PALE, ORANGE, GREY = cluster_colour(0), cluster_colour(15), cluster_colour(1), "0.6"
+BLUE, PALE, GREY = cluster_colour(0), cluster_colour(15), "0.6"
 
 
 def output_by_year(years: Years) -> Figure:

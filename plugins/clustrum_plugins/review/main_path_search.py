@@ -13,7 +13,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from clustrum import Findings, Note, Result, Undefined, UserError, name_clusters
-from clustrum.helpers import shorten, without_markup
+from clustrum.helpers import without_markup
+from clustrum_plugins.review.wording import quoted
 from clustrum_plugins.toolkit.node_order import places_of
 from clustrum_plugins.toolkit.terms.terms import local_citations
 
@@ -89,4 +90,4 @@ def _without_circles(cited: np.ndarray, citing: np.ndarray, n: int) -> list[Arc]
 def _called(paper: pl.DataFrame) -> str:
     title = without_markup(paper["title"]).item() if "title" in paper else None
     year = paper["year"].item() if "year" in paper else None
-    return f"“{shorten(title or paper['id'].item(), 110)}”" + (f" ({year})" if year else "")
+    return quoted(title or paper["id"].item()) + (f" ({year})" if year else "")

@@ -7,8 +7,9 @@ import polars as pl
 from scipy import sparse
 
 from clustrum import Findings, Note, Result, name_clusters
-from clustrum.helpers import counted, display_names, listing, shorten
+from clustrum.helpers import counted, display_names, listing
 from clustrum_plugins.review.structure_papers import papers_behind
+from clustrum_plugins.review.wording import quoted
 from clustrum_plugins.toolkit.partitions.stability import GRADES
 from clustrum_plugins.toolkit.terms.terms import cooccurrences
 
@@ -111,7 +112,7 @@ def _portrait(result: Result, cluster: dict, noun: str) -> str:
     leading, is_named = cluster["leading_members"], " · " not in cluster["name"]
     facts = ", ".join(filter(None, [f"{cluster['size']:,} {noun}", cluster.get("grade")]))
     are_papers = result.graph.node_kind == "documents"
-    leaders = f"“{shorten(leading[0], 110)}”" if are_papers else "; ".join(leading[:TOLD_MEMBERS]).removesuffix(".")
+    leaders = quoted(leading[0]) if are_papers else "; ".join(leading[:TOLD_MEMBERS]).removesuffix(".")
     called = f"“{cluster['name']}”" if is_named else f"Cluster {cluster['cluster']}"
     about = f" Its papers are about {cluster['subject']}." if cluster.get("subject") else ""
     return f"{called} ({facts}) is led by {leaders}.{about}"

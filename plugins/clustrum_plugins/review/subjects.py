@@ -10,7 +10,6 @@ from clustrum_plugins.review.actors import has
 from clustrum_plugins.toolkit.terms.keywords import clean_keywords, holds_keywords
 from clustrum_plugins.toolkit.terms.terms import TermGraph, Terms, field_terms
 from clustrum_plugins.toolkit.text.corpus import words_of
-from clustrum_plugins.toolkit.text.languages import general_words
 from clustrum_plugins.toolkit.text.phrases import find_phrases
 
 LEAST_COVERAGE = 0.5  # of the papers
@@ -44,7 +43,7 @@ def _phrases(dataset: Dataset) -> Terms:
         raise Undefined("the papers share no phrases: export more records, with their abstracts")
     starts, uses = phrases.starts, np.diff(phrases.bounds)
     last = starts + np.repeat(phrases.lengths, uses) - 1
-    is_general = words.forms.str.to_lowercase().str.strip_prefix("-").is_in(general_words()).to_numpy()[words.form]
+    is_general = words.is_general()
 
     def share(marked: np.ndarray) -> np.ndarray:
         return np.add.reduceat(marked, phrases.bounds[:-1], dtype=np.int32) / uses

@@ -12,9 +12,9 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.0995 else f"{share:.0%}"
 
 
-def quoted(name: str, length: int = 110) -> str:
+def quoted(name: str) -> str:
     """Return a name or a title in quotation marks."""
-    return f"“{shorten(name, length)}”"
+    return f"“{shorten(name, 110)}”"
 
 
 def with_counts(rows: Iterable[tuple[str, int]], unit: str) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from string import ascii_lowercase
 
 import numpy as np
 import polars as pl
@@ -19,6 +18,7 @@ from clustrum_plugins.toolkit.text.corpus import words_of
 from clustrum_plugins.toolkit.text.naming import Description, Namer
 from clustrum_plugins.toolkit.text.space import TextSpace
 from clustrum_plugins.toolkit.text.words import FIELDS, Words
+from clustrum_plugins.toolkit.wording import letters
 
 FOREIGN_SHARE = 1 / 3  # of a theme's papers, from which it is said to be of their language
 
@@ -69,7 +69,7 @@ def find_themes(
         stability = recurring_parts.clusters.means().gather(flattened(labels, within)[firsts])
         table = tabulate(subthemes, result.clustering.sizes[labels[firsts]], stability)
         found["subthemes"] = pl.DataFrame({"theme": labels[firsts], "subtheme": list(subthemes)}).hstack(table)
-        subtheme_of = pl.Series([f"{a}{_letters(b)}" if b >= 0 else None for a, b in zip(labels, within, strict=True)])
+        subtheme_of = pl.Series([f"{a}{letters(b)}" if b >= 0 else None for a, b in zip(labels, within, strict=True)])
     placed = placed.with_columns(theme=labels, subtheme=subtheme_of)
     found["papers"] = tables.paper_table(details.with_columns(words.languages.str.to_titlecase()), placed, names)
     found["cluster_name"] = found["themes"].select(cluster="theme", name="name")
@@ -111,12 +111,6 @@ def _groups(
     subthemes: dict[str, _Group] = {}
     for number, theme in themes.items():
         parts = within[theme.papers]
-        subthemes |= described(
-            {number + _letters(part): theme.papers[parts == part] for part in range(parts.max() + 1)}
-        )
+        # Letters, since a spreadsheet would take sub-theme 3.10 for 3.1.
+        subthemes |= described({number + letters(part): theme.papers[parts == part] for part in range(parts.max() + 1)})
     return themes, subthemes
-
-
-def _letters(number: int) -> str:
-    """Count a, b, ..., z, aa. A spreadsheet would take sub-theme 3.10 for 3.1."""
-    return (_letters(number // 26 - 1) if number >= 26 else "") + ascii_lowercase[number % 26]

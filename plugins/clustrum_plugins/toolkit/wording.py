@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from string import ascii_lowercase
 
 EXPORTING_REFERENCES = (
     "To get the references, export 'Full Record and Cited References' from Web of Science, or tick "
@@ -18,3 +19,8 @@ def abridged(items: Sequence[object], shown: int) -> str:
 def noted(notes: Iterable[str], pattern: str) -> list[re.Match[str]]:
     """Find a component's own notes in a record, which outlives the data. Stored runs keep their wording for good."""
     return [match for note in notes if (match := re.search(pattern, note))]
+
+
+def letters(number: int) -> str:
+    """Count a, b, ..., z, aa, from 0."""
+    return (letters(number // 26 - 1) if number >= 26 else "") + ascii_lowercase[number % 26]

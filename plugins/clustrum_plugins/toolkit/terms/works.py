@@ -10,6 +10,7 @@ from clustrum_plugins.toolkit.terms.citing import NUMBERS, first_author, parts_o
 from clustrum_plugins.toolkit.terms.joining import gist, join_groups, same_source
 from clustrum_plugins.toolkit.terms.references import same_works
 from clustrum_plugins.toolkit.terms.spelling import folded
+from clustrum_plugins.toolkit.wording import letters
 
 _NO_SOURCE = r"^(?:thesis|working paper|communication|in press|unpub|no title|technical report|tech rep|https?|www)\b"
 
@@ -39,12 +40,8 @@ def labels(works: pl.DataFrame) -> pl.Series:
     label = tidy_text(label).str.normalize("NFC")
     while (keys := term_keys(label)).is_duplicated().any():  # again, if a reference is itself written "Roy 1993b"
         place = keys.to_frame("key").select(pl.row_index().over("key")).to_series()
-        label += pl.Series(["", *map(_letters, range(1, place.to_numpy().max() + 1))]).gather(place)
+        label += pl.Series(["", *map(letters, range(1, place.to_numpy().max() + 1))]).gather(place)
     return label.gather(order["index"].arg_sort())
-
-
-def _letters(number: int) -> str:
-    return (_letters(number // 26 - 1) if number >= 26 else "") + chr(ord("a") + number % 26)
 
 
 def _papers(documents: pl.DataFrame) -> pl.DataFrame:

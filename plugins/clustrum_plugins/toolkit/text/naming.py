@@ -8,7 +8,6 @@ from functools import cache
 
 import numpy as np
 
-from clustrum_plugins.toolkit.text.languages import general_words
 from clustrum_plugins.toolkit.text.phrases import find_phrases
 from clustrum_plugins.toolkit.text.words import Words
 
@@ -54,7 +53,7 @@ class Namer:
         starts, uses = phrases.starts, np.diff(phrases.bounds)
         last = starts + np.repeat(phrases.lengths, uses) - 1
         is_joined = words.forms.str.starts_with("-").to_numpy()[words.form]
-        is_general = words.forms.str.to_lowercase().str.strip_prefix("-").is_in(general_words()).to_numpy()[words.form]
+        is_general = words.is_general()
         closes = (words.stem[last + 1] < 0) & ~is_joined[last + 1]
         is_whole = closes & (words.stem[starts - 1] < 0) & ~is_joined[starts]
 

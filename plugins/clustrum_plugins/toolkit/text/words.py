@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +11,14 @@ import polars as pl
 from scipy import sparse
 
 from clustrum_plugins.toolkit.text.boilerplate import without_boilerplate, without_markup
-from clustrum_plugins.toolkit.text.languages import ENGLISH, LANGUAGES, stems_of, stop_words, tell_languages
+from clustrum_plugins.toolkit.text.languages import (
+    ENGLISH,
+    LANGUAGES,
+    general_words,
+    stems_of,
+    stop_words,
+    tell_languages,
+)
 
 FIELDS = ("title", "keywords", "abstract")
 BREAK, LINK = -1, -2  # in place of a stem: what ends a phrase, and what may stand inside one
@@ -49,6 +56,10 @@ class Words:
         """The commonest language, in which all words are stemmed."""
         return _commonest(self.languages)
 
+    def is_general(self) -> np.ndarray:
+        """Mark each use of a word that says little alone."""
+        return self.forms.str.to_lowercase().str.strip_prefix("-").is_in(general_words()).to_numpy()[self.form]
+
     @cached_property
     def capitals(self) -> dict[str, str]:
         """The words that sentences mostly write with capitals, such as "RSSI" and "China", by their lower case."""
@@ -68,10 +79,6 @@ class Words:
         )
         is_evident = (pl.col("uses") > 2) | pl.col("form").str.contains(r".\p{Lu}")
         return dict(usual.filter(pl.col("plain") < 0.25, is_evident).select("lower", "form").iter_rows())
-
-    def hiding(self, hidden: np.ndarray) -> Words:
-        """Return the same text with a gap for each word that `hidden` marks."""
-        return replace(self, stem=np.where(hidden, np.int32(BREAK), self.stem))
 
 
 def field_texts(documents: pl.DataFrame, fields: Sequence[str]) -> pl.DataFrame:
