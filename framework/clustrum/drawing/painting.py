@@ -16,7 +16,17 @@ from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 
 from clustrum.drawing.scene import Scene
-from clustrum.drawing.style import FAINT, INK, MISSING_GLYPH, MUTED, abbreviate, cluster_colour, font_families, shorten
+from clustrum.drawing.style import (
+    FAINT,
+    INK,
+    MISSING_GLYPH,
+    MUTED,
+    abbreviate,
+    cluster_colour,
+    font_families,
+    shorten,
+    verbatim,
+)
 from clustrum.values.arrays import Floats
 
 WIDTH, MAX_HEIGHT, MARGIN = 720, 500, 14
@@ -127,4 +137,4 @@ def _touching(box: Floats, boxes: Floats) -> np.ndarray:
 
 
 def _write(axes: Axes, x: float, y: float, text: str, **style: Any) -> None:
-    axes.text(x, y, text, **{"color": INK, "va": "center", "family": font_families(), **style}, parse_math=False)
+    axes.text(x, y, text, **verbatim(color=INK, va="center") | style)

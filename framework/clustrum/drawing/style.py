@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from clustrum.base.feedback import log
 
@@ -55,6 +55,11 @@ def font_families() -> list[str]:
 
     installed = fontManager.get_font_names()
     return ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed)]
+
+
+def verbatim(**style: Any) -> dict[str, Any]:
+    """Return matplotlib's style for users' text, which may be in any script, and in which `$` starts no formula."""
+    return {"family": font_families(), "parse_math": False, **style}
 
 
 @contextmanager

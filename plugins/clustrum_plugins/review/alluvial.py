@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import textwrap
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -11,7 +10,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 
-from clustrum.helpers import cluster_colour, font_families, shorten
+from clustrum.helpers import cluster_colour, shorten, verbatim
 
 DRAWN = 12  # clusters of a period
 COLUMN, BLOCK, BAND = 2.75, 1.65, 1.1  # inches
@@ -48,13 +47,7 @@ def draw_alluvial(periods: pl.Series, clusters: pl.DataFrame, links: pl.DataFram
         fills.append(to_rgba(colours[key], 0.38))
         letters = 24 if row["name"].isupper() else 29
         lines = textwrap.wrap(shorten(row["name"], 90), letters, max_lines=int(heights[key] / 0.13), placeholder="…")
-        style: dict[str, Any] = {
-            "ha": "center",
-            "va": "center",
-            "size": 7,
-            "family": font_families(),
-            "parse_math": False,
-        }
+        style = verbatim(ha="center", va="center", size=7)
         axes.text(left + BLOCK / 2, (top + bottom) / 2, "\n".join(lines), **style)
 
     along = np.linspace(0, 1, 24)

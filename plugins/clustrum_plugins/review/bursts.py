@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
+from matplotlib.figure import Figure
 from scipy import sparse
 from scipy.special import bdtrc
 
@@ -20,9 +21,6 @@ from clustrum_plugins.review.years import Years, span, years_of
 from clustrum_plugins.toolkit.node_order import places_of
 from clustrum_plugins.toolkit.terms.publishers import publisher_bound
 from clustrum_plugins.toolkit.terms.terms import Terms
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 LEAST_YEARS, LEAST_PAPERS, LEVEL = 3, 30, 0.05
 DRAWN, DRAWN_BOUND, NAMED = 25, 6, 3

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from clustrum.helpers import cluster_colour, font_families, new_figure, shorten
+from clustrum.helpers import cluster_colour, new_figure, shorten, verbatim
 from clustrum_plugins.review.years import Years
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 WIDTH = 7.0  # inches: two columns of a journal
 BLUE, PALE, GREY = cluster_colour(0), cluster_colour(15), "0.6"
@@ -47,7 +44,7 @@ def year_axis(axes: Axes, ticks: int = 10) -> None:
 def name_rows(axes: Axes, names: Iterable[str], length: int) -> None:
     """Put names down the left side, the first at the top."""
     shown = [shorten(name, length) for name in names]
-    axes.set_yticks(range(len(shown)), shown, size=8, color="black", family=font_families(), parse_math=False)
+    axes.set_yticks(range(len(shown)), shown, **verbatim(size=8, color="black"))
     axes.tick_params(axis="y", length=0)
     axes.set_ylim(len(shown) - 0.4, -0.6)
 

@@ -8,7 +8,7 @@ import polars as pl
 from matplotlib.figure import Figure
 
 from clustrum import Dataset, Findings, Note
-from clustrum.helpers import counted, font_families, listing, shorten
+from clustrum.helpers import counted, listing, shorten, verbatim
 from clustrum_plugins.review.charts import WIDTH
 from clustrum_plugins.toolkit.flat_corpus import flat_corpus
 
@@ -100,16 +100,7 @@ def _draw(
             rectangle(left, BOX, top, height, "white", "black")
             for place, line in enumerate(lines):
                 y, weight = middle + LINE * (place - (len(lines) - 1) / 2), "normal" if place else "bold"
-                axes.text(
-                    left + PADDING,
-                    y,
-                    line,
-                    va="center",
-                    size=8.5,
-                    weight=weight,
-                    family=font_families(),
-                    parse_math=False,
-                )
+                axes.text(left + PADDING, y, line, **verbatim(va="center", size=8.5, weight=weight))
         if len(boxes) > 1:
             arrow((MAIN + BOX, middle), (SIDE, middle))
             arrow((MAIN + BOX / 2, top + height), (MAIN + BOX / 2, top + height + GAP))

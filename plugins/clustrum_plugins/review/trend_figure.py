@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from clustrum.helpers import cluster_colour, font_families, shorten, style_axes
+from clustrum.helpers import cluster_colour, shorten, style_axes, verbatim
 from clustrum_plugins.review.charts import GREY, WIDTH, year_axis
 from clustrum_plugins.review.years import Years
 
@@ -50,9 +50,7 @@ def draw_trends(panels: Sequence[Panel], years: Years, totals: np.ndarray) -> Fi
         for (first, last), level in zip(panel.spans, panel.shares, strict=True):
             axes.plot([first - 0.45, last + 0.45], [100 * level] * 2, color="black", linewidth=0.9)
         title = "\n".join(textwrap.wrap(shorten(panel.name, 70), 36, max_lines=2, placeholder="…"))
-        axes.set_title(
-            title, loc="left", y=1, pad=4, size=7.5, weight="normal", family=font_families(), parse_math=False
-        )
+        axes.set_title(title, loc="left", y=1, pad=4, **verbatim(size=7.5, weight="normal"))
         axes.set(xlim=(x[0] - 0.5, years.all[-1] + 0.5), ylim=(0, 1.1 * max(share.max(), 1)))
         year_axis(axes, 4)
         axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
+from matplotlib.figure import Figure
 
 from clustrum import Findings, Note, Result, Undefined
 from clustrum.helpers import counted
@@ -15,9 +15,6 @@ from clustrum_plugins.review.themes import Themes, themes_of
 from clustrum_plugins.review.trend_figure import Panel, draw_trends
 from clustrum_plugins.review.wording import percent, quoted
 from clustrum_plugins.review.years import Years, even_periods, span, years_of
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 LEAST_YEARS, LEAST_PAPERS, LEAST_IN_THEME = 3, 30, 10
 NAMED, DRAWN = 8, 12

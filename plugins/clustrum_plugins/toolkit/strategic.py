@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from clustrum import Clustering, Graph, Undefined
-from clustrum.helpers import cluster_colour, font_families, new_figure, shorten
+from clustrum.helpers import cluster_colour, new_figure, shorten, verbatim
 from clustrum_plugins.toolkit.terms.terms import TermGraph
 
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ def _draw(themes: pl.DataFrame, prominence: np.ndarray) -> Figure:
     first_in_quadrant = themes[leading].select(pl.int_range(pl.len()).over("quadrant") < LABELS_A_QUADRANT).to_series()
     for theme, area in zip(leading[first_in_quadrant].tolist(), areas[first_in_quadrant], strict=True):
         label = textwrap.fill(shorten(themes["label"][theme], LONGEST_LABEL), LABEL_WIDTH, break_on_hyphens=False)
-        style: dict[str, Any] = {"family": font_families(), "size": 7 + np.sqrt(area) / 9, "parse_math": False}
+        style = verbatim(size=7 + np.sqrt(area) / 9)
         text = axes.annotate(label, (x[theme], y[theme]), (0, 0), textcoords="offset points", **style)
         text.set_in_layout(False)
         free = []
