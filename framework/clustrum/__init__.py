@@ -4,7 +4,7 @@ from clustrum.api import load, load_sweep, run, sweep
 from clustrum.base.errors import PluginError, Undefined, UserError
 from clustrum.base.feedback import announce, progress
 from clustrum.base.machine import threads
-from clustrum.drawing import draw_map
+from clustrum.drawing.static import draw_map
 from clustrum.plugin.citation import Citation
 from clustrum.plugin.component import Component
 from clustrum.plugin.hooks import hookimpl

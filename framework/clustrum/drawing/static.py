@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
 
+from clustrum.values.clustering import Clustering
+from clustrum.values.graph import Graph
 from clustrum.values.nodes import display_names
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from clustrum.values.clustering import Clustering
-    from clustrum.values.graph import Graph
 
 
 def draw_map(

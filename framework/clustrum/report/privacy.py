@@ -9,10 +9,9 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path, PurePath
 
 from clustrum.base.files import from_home
-from clustrum.plugin.registry import components
+from clustrum.plugin.registry import KINDS, components
 from clustrum.runs.record import Record
 
-_KINDS = ("dataset", "graph", "clusterer", "metric", "analysis", "study")
 _START = r"(?<![\w./\\~-])"  # not inside a word, a URL or a longer path
 _SLASH = r"[/\\]"
 
@@ -43,7 +42,7 @@ def _typed_paths(records: Iterable[Record]) -> set[str]:
     """Return the values of file parameters, and any other that is an absolute path, if they name a folder."""
     declared = {
         f"{component.key_prefix()}.{name}"
-        for kind in _KINDS
+        for kind in KINDS
         for component in components(kind)
         for name, parameter in component.parameters().items()
         if parameter.file

@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from clustrum.base.errors import UserError
+from clustrum.runs.result import Result
+from clustrum.values.graph import Graph
 from clustrum.values.nodes import display_names, prominence, ranks_within
 
 if TYPE_CHECKING:
     import polars as pl
-
-    from clustrum.runs.result import Result
-    from clustrum.values.graph import Graph
 
 WORDS_IN_A_NAME = 3
 CAPTION_LENGTH = 40

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from numbers import Real
+from typing import Any
 
 import numpy as np
 
@@ -69,7 +70,7 @@ def run_job(job: Job, *, in_sweep: bool = False, time_limit: float | None = None
     result.tables = findings.tables
     with _timed(record, "metrics"):
         for metric in _chosen(job.metrics, "metric", result):
-            _score(metric, result)
+            _attempt(_score, metric, result)
     findings.enter_in(record)
     with _timed(record, "analyses"):
         extras = [analysis.name for analysis in job.extras]
@@ -79,7 +80,7 @@ def run_job(job: Job, *, in_sweep: bool = False, time_limit: float | None = None
             taken = [*extras, *(analysis.name for analysis in listed)]
             listed += [each for each in usual if each.name not in taken and each.in_single_run(result)]
         for analysis in (*listed, *job.extras):
-            _analyse(analysis, result)
+            _attempt(_analyse, analysis, result)
     if graph.is_ready("weights"):  # a method that uses distances alone never pays for the edges
         record.counts["edges"] = graph.weights.nnz // 2
         record.digests["edges"] = digest_edges(graph)
@@ -177,38 +178,34 @@ def _lack(component: Component, result: Result) -> str | None:
     return next((_LACKING.get(need, f"the graph has no {need}") for need in lacking), None)
 
 
-@contextmanager
-def _may_be_undefined(component: Component, result: Result) -> Iterator[None]:
+def _attempt(work: Callable[[Any, Result], None], component: Component, result: Result) -> None:
+    """Do a metric's or an analysis's work, or record why it has no value."""
     try:
+        if lack := _lack(component, result):
+            raise Undefined(lack)
         with calling(component, result.graph):
-            yield
+            work(component, result)
     except Undefined as reason:
         result.record.missing[component.name] = str(reason)
 
 
 def _score(metric: Metric, result: Result) -> None:
-    with _may_be_undefined(metric, result):
-        if lack := _lack(metric, result):
-            raise Undefined(lack)
-        progress(f"Scoring ({metric.name})")
-        value = metric.score(result.graph, result.clustering)
-        if not isinstance(value, Real):
-            raise plugin_error(metric, f"returned a {type(value).__name__}, not a number")
-        note = metric.note(result.graph)
-        Findings({metric.name: float(value)}, notes=[note] if note else []).enter_in(result.record)
+    progress(f"Scoring ({metric.name})")
+    value = metric.score(result.graph, result.clustering)
+    if not isinstance(value, Real):
+        raise plugin_error(metric, f"returned a {type(value).__name__}, not a number")
+    note = metric.note(result.graph)
+    Findings({metric.name: float(value)}, notes=[note] if note else []).enter_in(result.record)
 
 
 def _analyse(analysis: Analysis, result: Result) -> None:
-    with _may_be_undefined(analysis, result):
-        if lack := _lack(analysis, result):
-            raise Undefined(lack)
-        progress(f"Analysing ({analysis.name})")
-        findings = check_names(analysis, analysis.analyse(result, random_stream(result.job.seed, analysis.name)))
-        findings.enter_in(result.record)
-        result.record.analysed.append(analysis.name)
-        result.record.found[analysis.name] = findings.listed()
-        result.tables = {**result.tables, **findings.tables}
-        result.figures = {**result.figures, **findings.figures}
+    progress(f"Analysing ({analysis.name})")
+    findings = check_names(analysis, analysis.analyse(result, random_stream(result.job.seed, analysis.name)))
+    findings.enter_in(result.record)
+    result.record.analysed.append(analysis.name)
+    result.record.found[analysis.name] = findings.listed()
+    result.tables = {**result.tables, **findings.tables}
+    result.figures = {**result.figures, **findings.figures}
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from clustrum.base.errors import UserError
-from clustrum.drawing import draw_map
+from clustrum.drawing.static import draw_map
 from clustrum.runs.job import Job
 from clustrum.runs.record import Record
 from clustrum.values.clustering import Clustering

@@ -7,13 +7,9 @@ import numpy as np
 
 from clustrum.plugin.kinds import Clusterer
 from clustrum.testing import samples
-from clustrum.testing.shared import only_if, rng, unchanged
+from clustrum.testing.shared import fitting, only_if, rng, unchanged
 from clustrum.values.clustering import Clustering
 from clustrum.values.graph import Graph
-
-
-def _fitting(clusterer: Clusterer, graphs: list[Graph]) -> list[Graph]:
-    return [graph for graph in graphs if all(graph.has(need) for need in clusterer.needs if need != "documents")]
 
 
 def _labels(clusterer: Clusterer, graph: Graph, seed: int = 0) -> list[int]:
@@ -25,19 +21,19 @@ def _labels(clusterer: Clusterer, graph: Graph, seed: int = 0) -> list[int]:
 
 def labels_every_node(clusterer: Clusterer) -> None:
     """No node is dropped, on terms, points or a distance matrix."""
-    for graph in _fitting(clusterer, samples.ordinary_graphs()):
+    for graph in fitting(clusterer, samples.ordinary_graphs()):
         _labels(clusterer, graph)
 
 
 def handles_tiny_graphs(clusterer: Clusterer) -> None:
     """One node, two nodes and a graph with no edge are clustered like any other."""
-    for graph in _fitting(clusterer, samples.tiny_graphs()):
+    for graph in fitting(clusterer, samples.tiny_graphs()):
         _labels(clusterer, graph)
 
 
 def handles_ties(clusterer: Clusterer) -> None:
     """Equal weights and identical points give a result, and the same one each time."""
-    for graph in _fitting(clusterer, samples.tied_graphs()):
+    for graph in fitting(clusterer, samples.tied_graphs()):
         assert _labels(clusterer, graph) == _labels(clusterer, graph), "ties were broken differently on a second run"
 
 
@@ -57,7 +53,7 @@ def follows_the_seed(clusterer: Clusterer) -> None:
 
 def leaves_its_input_unchanged(clusterer: Clusterer) -> None:
     """Jobs share one graph."""
-    for graph in _fitting(clusterer, samples.ordinary_graphs()):
+    for graph in fitting(clusterer, samples.ordinary_graphs()):
         with unchanged(graph):
             clusterer.cluster(graph, rng())
 
@@ -78,7 +74,7 @@ def uses_the_weights(clusterer: Clusterer) -> None:
 
 def labels_by_the_strongest_membership(clusterer: Clusterer) -> None:
     """If it gives memberships, no node belongs more to another cluster than to that of its label."""
-    for graph in _fitting(clusterer, samples.ordinary_graphs()):
+    for graph in fitting(clusterer, samples.ordinary_graphs()):
         if (held := (clustering := clusterer.cluster(graph, rng())).memberships) is not None:
             own = held[np.arange(len(graph)), clustering.labels]
             assert np.allclose(own, held.toarray().max(axis=1)), "a node's label is not its strongest membership"

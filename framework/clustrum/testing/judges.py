@@ -15,22 +15,16 @@ from clustrum.runs.job import Job
 from clustrum.runs.pipeline import run_job
 from clustrum.runs.result import Result
 from clustrum.testing import samples
-from clustrum.testing.shared import only_if, rng, unchanged
+from clustrum.testing.shared import fitting, only_if, rng, unchanged
 from clustrum.values.clustering import Clustering
-from clustrum.values.graph import Graph
 
 _DEGENERATE = (np.zeros(len(samples.GROUPS), int), np.arange(len(samples.GROUPS)))
 _BATCHES_TRIED = 2
 
 
-def _graphs(metric: Metric) -> list[Graph]:
-    graphs = samples.ordinary_graphs()
-    return [graph for graph in graphs if all(graph.has(need) for need in metric.needs if need != "documents")]
-
-
 def gives_a_number_or_a_reason(metric: Metric) -> None:
     """On any partition, even one cluster or all singletons, it is finite or raises Undefined. It is never NaN."""
-    for graph in _graphs(metric):
+    for graph in fitting(metric, samples.ordinary_graphs()):
         for labels in (samples.GROUPS, *_DEGENERATE):
             try:
                 value = metric.score(graph, Clustering(labels))
@@ -45,7 +39,7 @@ def gives_a_number_or_a_reason(metric: Metric) -> None:
 def prefers_the_planted_groups(metric: Metric) -> None:
     """In its declared direction, the true groups beat the same sizes shuffled."""
     compared = 0
-    for graph in _graphs(metric):
+    for graph in fitting(metric, samples.ordinary_graphs()):
         with suppress(Undefined):
             true, mixed = (
                 metric.score(graph, Clustering(g)) for g in (samples.GROUPS, rng().permutation(samples.GROUPS))
@@ -57,7 +51,7 @@ def prefers_the_planted_groups(metric: Metric) -> None:
 
 def leaves_the_graph_unchanged(metric: Metric) -> None:
     """Jobs share one graph."""
-    for graph in _graphs(metric):
+    for graph in fitting(metric, samples.ordinary_graphs()):
         with unchanged(graph), suppress(Undefined):
             metric.score(graph, Clustering(samples.GROUPS))
 

@@ -26,6 +26,11 @@ def only_if(applies: Callable[[Any], object]) -> Callable[[F], F]:
     return mark
 
 
+def fitting(component: Component, graphs: list[Graph]) -> list[Graph]:
+    """Return the graphs that have what a component needs."""
+    return [graph for graph in graphs if all(graph.has(need) for need in component.needs if need != "documents")]
+
+
 def content(value: Graph | Dataset) -> list[Any]:
     """Return a copy of all that a graph or dataset holds, as plain lists."""
     if isinstance(value, Graph):

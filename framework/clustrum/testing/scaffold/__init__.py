@@ -16,19 +16,13 @@ USAGE = {
     "analysis": "analyses=[$name]",
     "study": "study=$name",
 }
+_READ_AS_VALUES = ("null", "none", "true", "false", "nan", "inf")  # on the command line
 _TEMPLATES = Path(__file__).parent / "templates"
 
 
 def write_plugin(name: str, kind: str, parent: Path) -> str:
     """Write the package into `parent/name`, and return the command that tries it."""
-    if not re.fullmatch(r"[a-z][a-z0-9]*([_-][a-z0-9]+)*", name) or name in (
-        "null",
-        "none",
-        "true",
-        "false",
-        "nan",
-        "inf",
-    ):
+    if not re.fullmatch(r"[a-z][a-z0-9]*([_-][a-z0-9]+)*", name) or name in _READ_AS_VALUES:
         raise UserError(f"'{name}' cannot name a plugin. Use lower-case letters, digits and _, as in my_method.")
     if name in registry().names(kind):
         raise UserError(f"There is a {kind} called {name} already. Choose another name.")
