@@ -5,7 +5,8 @@ import polars as pl
 
 from clustrum import Findings
 from clustrum.helpers import listing
-from clustrum_plugins.judging.ranking import SIGNIFICANCE, Ranking
+from clustrum_plugins.judging.noise import SIGNIFICANCE
+from clustrum_plugins.judging.ranking import Ranking
 from clustrum_plugins.toolkit.friedman import friedman
 
 
