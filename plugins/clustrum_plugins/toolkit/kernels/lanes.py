@@ -2,7 +2,7 @@
 
 Numba leaves loops over a few numbers scalar, or keeps their sums in memory. So the k-d tree and MCL each write a few
 operations in LLVM's portable vector types, which check no bounds. After editing those or this file, delete the
-`__pycache__` folders of `common` and `mcl`: Numba does not notice that the kernels which use them are stale.
+`__pycache__` folders of `neighbours` and `mcl`: Numba does not notice that the kernels which use them are stale.
 """
 
 import math

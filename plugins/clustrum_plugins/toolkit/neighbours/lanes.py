@@ -1,6 +1,6 @@
 """A value of 32 floats for kernels, which stays in vector registers.
 
-Numba keeps the sums of such short loops in memory, which halves the speed of a search. Read `lanes` before editing.
+Numba keeps the sums of such short loops in memory, which halves the speed of a search. Read `kernels.lanes` first.
 """
 
 from collections.abc import Callable

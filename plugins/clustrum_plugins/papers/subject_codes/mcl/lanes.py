@@ -1,6 +1,6 @@
 """Processor instructions that Numba does not emit: two operations on rows of 16 numbers, and prefetching.
 
-They see a C-contiguous array as rows of LANES. Read `common.lanes` before editing.
+They see a C-contiguous array as rows of LANES. Read `toolkit.kernels.lanes` before editing.
 """
 
 from typing import Any
