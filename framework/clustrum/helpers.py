@@ -4,7 +4,7 @@ from clustrum.base.errors import unknown
 from clustrum.base.files import expand_paths, from_home
 from clustrum.base.machine import require_memory
 from clustrum.base.words import counted, listing
-from clustrum.drawing.style import cluster_colour, new_figure, shorten, style_axes, verbatim
+from clustrum.drawing.style import cluster_colour, font_families, new_figure, shorten, style_axes, verbatim
 from clustrum.plugin.estimator import Estimator
 from clustrum.plugin.parameters import Tuning
 from clustrum.report.wording import views_used
@@ -26,6 +26,7 @@ __all__ = [
     "display_names",
     "expand_paths",
     "flags",
+    "font_families",
     "from_home",
     "labels_by_node",
     "listing",
