@@ -1,7 +1,5 @@
 """Painting a Scene with matplotlib. All lengths here are in points, so that text can be measured against nodes."""
 
-from __future__ import annotations
-
 import textwrap
 import warnings
 from collections.abc import Mapping, Sequence

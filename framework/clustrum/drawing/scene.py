@@ -1,7 +1,5 @@
 """The Scene: which nodes and edges a map shows, and where. The static and the interactive map both draw one."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """How the clusters of one run became those of another."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import polars as pl

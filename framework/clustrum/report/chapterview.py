@@ -1,7 +1,5 @@
 """The page of a study that hands its findings over in chapters, and the files that go with it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any
 

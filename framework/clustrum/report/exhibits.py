@@ -1,7 +1,5 @@
 """The tables and figures of analyses and studies, as a page embeds them."""
 
-from __future__ import annotations
-
 import base64
 import re
 from collections.abc import Collection, Mapping

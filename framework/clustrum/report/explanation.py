@@ -1,7 +1,5 @@
 """What lies behind one node of a run, or behind the edge between two."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

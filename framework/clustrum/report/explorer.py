@@ -1,7 +1,5 @@
 """The data behind the interactive map: nodes, links, clusters and papers, within limits that keep a page small."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """A run's graph and clusters as files for Gephi, VOSviewer and Pajek."""
 
-from __future__ import annotations
-
 import html
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """A methods paragraph and its bibliography. Each component says what it did; the rest is common to all runs."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """The papers behind a graph's nodes."""
 
-from __future__ import annotations
-
 import numpy as np
 import polars as pl
 

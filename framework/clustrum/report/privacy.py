@@ -1,7 +1,5 @@
 """Keeping the folders of the user's machine out of a page, which is made to be passed on."""
 
-from __future__ import annotations
-
 import re
 import sys
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """What a page shows of one finished run, whether on its own or as one of a sweep's."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path

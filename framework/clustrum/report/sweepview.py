@@ -1,7 +1,5 @@
 """Which runs a sweep's page can show, and its table of all runs."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

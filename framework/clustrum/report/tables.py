@@ -1,7 +1,5 @@
 """Turning any frame into the cells of a page's table."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """A run as a VOSviewer JSON file."""
 
-from __future__ import annotations
-
 import json
 from urllib.parse import quote
 

@@ -1,7 +1,5 @@
 """Loading datasets and building graphs, once for all the jobs that share them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar

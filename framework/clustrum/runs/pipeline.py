@@ -1,7 +1,5 @@
 """One job, from data to scores. It knows nothing of Hydra, MLflow, MPI or folders."""
 
-from __future__ import annotations
-
 import time
 import zlib
 from collections.abc import Callable, Iterator

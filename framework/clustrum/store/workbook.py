@@ -1,7 +1,5 @@
 """Writing tables as the sheets of one Excel workbook."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from pathlib import Path
 

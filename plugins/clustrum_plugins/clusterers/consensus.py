@@ -1,7 +1,5 @@
 """What several runs of any clusterer agree on."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

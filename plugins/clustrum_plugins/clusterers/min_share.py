@@ -1,7 +1,5 @@
 """Any clusterer, without its smallest clusters."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

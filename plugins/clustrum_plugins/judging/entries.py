@@ -1,7 +1,5 @@
 """An Entry: the runs that differ only in their seeds, which make one row of a leaderboard."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence

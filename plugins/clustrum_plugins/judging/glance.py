@@ -1,7 +1,5 @@
 """The stability that a map of keywords states unasked."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import ClassVar

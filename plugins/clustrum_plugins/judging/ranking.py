@@ -1,7 +1,5 @@
 """Ranking a sweep's entries: by which score, and against which others."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Repeating a run on a sample of its documents, so that its settings mean there what they do on the whole."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace

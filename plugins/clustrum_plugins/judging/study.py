@@ -1,7 +1,5 @@
 """The study that compares every method on the user's data."""
 
-from __future__ import annotations
-
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any

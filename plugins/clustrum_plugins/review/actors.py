@@ -1,7 +1,5 @@
 """Who publishes, and where: sources, authors, institutions and countries, with their papers and citations."""
 
-from __future__ import annotations
-
 import numpy as np
 import polars as pl
 

@@ -1,7 +1,5 @@
 """The alluvial figure: a column of clusters for each period, and bands between them."""
 
-from __future__ import annotations
-
 import textwrap
 
 import numpy as np

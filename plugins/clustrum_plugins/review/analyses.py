@@ -1,7 +1,5 @@
 """The analyses of a bibliometric review. Each works alone, and imports its work on first use."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The years in which terms are far more frequent than usual."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

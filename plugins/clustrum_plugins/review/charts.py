@@ -1,7 +1,5 @@
 """The plain charts of a corpus's description."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The most cited papers of a corpus, and the works that it cites most."""
 
-from __future__ import annotations
-
 import numpy as np
 import polars as pl
 

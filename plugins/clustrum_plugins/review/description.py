@@ -1,7 +1,5 @@
 """The description of a corpus: its main figures, its growth, and who wrote it where."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The flow of records from the databases to the analysis, and the clean corpus."""
 
-from __future__ import annotations
-
 import textwrap
 
 import polars as pl

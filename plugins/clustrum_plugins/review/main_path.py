@@ -1,7 +1,5 @@
 """The analysis that finds the chain of citations through which most of a literature's knowledge flows."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

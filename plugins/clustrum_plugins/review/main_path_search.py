@@ -1,7 +1,5 @@
 """Search path counts, and the chain of citations with the largest sum of them."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from graphlib import TopologicalSorter

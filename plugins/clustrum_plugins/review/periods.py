@@ -1,7 +1,5 @@
 """Clusters of terms in each period, and how they continue, split and merge."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from itertools import pairwise
 

@@ -1,7 +1,5 @@
 """Who and what leads each theme, and where the themes stand among one another."""
 
-from __future__ import annotations
-
 import numpy as np
 import polars as pl
 

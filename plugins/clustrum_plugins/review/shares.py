@@ -1,7 +1,5 @@
 """Whether a share of the papers changes over the years, and how. A row of `counts` is a theme, and a column a year."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from clustrum.helpers import Floats

@@ -1,7 +1,5 @@
 """The analyses that say what the clusters of a bibliometric network hold."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

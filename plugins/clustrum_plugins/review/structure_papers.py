@@ -1,7 +1,5 @@
 """The papers behind the clusters of a network, and what they are about."""
 
-from __future__ import annotations
-
 import numpy as np
 import polars as pl
 

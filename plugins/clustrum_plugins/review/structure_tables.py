@@ -1,7 +1,5 @@
 """The tables and sentences that describe the clusters of a network of records."""
 
-from __future__ import annotations
-
 import numpy as np
 import polars as pl
 from scipy import sparse

@@ -1,7 +1,5 @@
 """The terms whose fortunes are followed in time: keywords, or failing those the phrases of the text."""
 
-from __future__ import annotations
-
 import numpy as np
 import polars as pl
 

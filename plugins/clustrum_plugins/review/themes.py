@@ -1,7 +1,5 @@
 """A run's clusters as groups of papers, under their names."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Small panels of themes' shares by year."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Themes by year, and which of them rise or decline."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

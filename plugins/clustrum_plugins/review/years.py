@@ -1,7 +1,5 @@
 """The years of a corpus, and which of them are complete."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The analysis that turns clusters of papers into themes."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import ClassVar

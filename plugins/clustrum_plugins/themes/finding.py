@@ -1,7 +1,5 @@
 """From a run's clusters of papers to all that the analysis reports."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Clustering some of the papers again: those of one theme, or those of a resample."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any

@@ -1,7 +1,5 @@
 """The tables of themes, sub-themes and papers."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The analyses of co-word studies. They follow any clusterer, and each imports its work on first use."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

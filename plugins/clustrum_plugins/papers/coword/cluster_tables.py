@@ -1,7 +1,5 @@
 """The tables and the map of the graph of clusters."""
 
-from __future__ import annotations
-
 import numpy as np
 import polars as pl
 

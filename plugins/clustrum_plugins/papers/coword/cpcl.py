@@ -1,7 +1,5 @@
 """Classification by Preferential Clustered Link."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Atoms: the pieces of a graph that removing a clique cannot split, found by the search MCS-M+."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Sets of terms, tested against the documents that hold all of them (their cover) or any of them (their hit)."""
 
-from __future__ import annotations
-
 import numpy as np
 import polars as pl
 from scipy import sparse

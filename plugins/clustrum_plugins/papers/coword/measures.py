@@ -1,7 +1,5 @@
 """The paper's five measures of a vertex and its small-world statistics, computed by igraph."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from dataclasses import dataclass
 

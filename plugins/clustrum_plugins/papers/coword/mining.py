@@ -1,7 +1,5 @@
 """Frequent sets of terms, the most frequent first, and whether clusters are such sets."""
 
-from __future__ import annotations
-
 import heapq
 import math
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """The graph of clusters: their labels, the order of their members, and the strongest links between them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """graph=attributes: documents compared by a weighted mean of their attributes' similarities."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import Any, Literal, Self

@@ -1,7 +1,5 @@
 """The attributes' similarities, combined into the distances and edges of a graph."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any

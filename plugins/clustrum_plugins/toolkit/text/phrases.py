@@ -1,7 +1,5 @@
 """The words and phrases that several papers share, counted by paper."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass

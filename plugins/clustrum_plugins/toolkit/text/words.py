@@ -1,7 +1,5 @@
 """The words of papers, in the order in which they stand."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
