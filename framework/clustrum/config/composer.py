@@ -57,6 +57,10 @@ class Composer:
         self.loader, self.config_name = self.hydra.config_loader, config_name
         self.groups = set(self.loader.list_groups("")) - {"hydra"}
 
+    def recipes(self) -> list[str]:
+        """Return the names that `experiment` can take."""
+        return self.loader.get_group_options("experiment")
+
     def compose(self, overrides: Sequence[str]) -> DictConfig:
         """Return the config with these overrides, or refuse it in a line or two."""
         with plain_errors():

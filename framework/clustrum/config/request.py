@@ -10,6 +10,7 @@ from argparse import Namespace
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from hydra.core.hydra_config import HydraConfig
@@ -27,7 +28,8 @@ from clustrum.config.composer import (
     plain_errors,
 )
 from clustrum.config.overrides import SWEEPER_PARAMS, Typed, read_override, rejoin_braces
-from clustrum.runs.job import LISTS, SETTINGS, shortcuts, split_key
+from clustrum.plugin.registry import components
+from clustrum.runs.job import LISTS, SETTINGS, STAGES, shortcuts, split_key
 from clustrum.sweeps.plan import (
     CHOOSER_OF,
     COMMAND_SETTINGS,
@@ -47,6 +49,9 @@ class Request:
     def __init__(self, options: Namespace) -> None:
         self.composer = Composer(options.config_dir, options.config_name)
         self._files = {"dataset.files": options.files} if options.files else {}
+        for name in options.files:
+            if name.isidentifier() and not Path(name).exists() and name in self.composer.recipes():
+                raise UserError(f"No such file or folder: {name}. Did you mean experiment={name}?")
         self._composed: dict[tuple[str, ...], tuple[DictConfig, Point]] = {}
         self.typed = self.read(rejoin_braces(options.overrides))
         # OmegaConf cannot merge these into a sweeper's schema, where they are null.
@@ -100,7 +105,9 @@ class Request:
         settings = [*SETTINGS, *LISTS, *shortcuts(), *full, *COMMAND_SETTINGS, *self.composer.groups]
         for key in typed.keys() - set(settings):
             if head(key) == key or head(key) not in (*COMPONENT_GROUPS, *CHOOSER_OF, "hydra"):
-                raise unknown("setting", key, settings)
+                owners = [kind for kind in STAGES if any(key in each.parameters() for each in components(kind))]
+                hint = UserError(f"Unknown setting '{key}'. Did you mean '{owners[0]}.{key}'?") if owners else None
+                raise hint or unknown("setting", key, settings)
         return typed
 
     def points(self, typed: Mapping[str, Typed]) -> list[Point]:
