@@ -98,6 +98,7 @@ def methods_of_chapters(sweep: Sweep) -> Methods:
     first = sweep.chapters[0].run
     dataset, study = _step("dataset", first.params["dataset"], first), _judges(sweep)[0]
     paragraphs, steps = [[dataset.text(first), study.text(sweep)]], [dataset, study]
+    said_for: dict[str, str] = {}
     for chapter in sweep.chapters:
         run, sentences, names = chapter.run, list[str](), list(chapter.analyses)
         if chapter.map:
@@ -105,7 +106,9 @@ def methods_of_chapters(sweep: Sweep) -> Methods:
             names = [name for name in run.record.analysed if name in names or name not in told]
             graph, clusterer = (_step(stage, run.params[stage], run) for stage in STAGES[1:])
             steps += [graph, whole := _wrapped(clusterer, run)]
-            sentences += [graph.text(run), _size(run.record), whole.text(run), *_outcome(run, clusterer)]
+            first_use = said_for.setdefault(how := whole.text(run), chapter.title)
+            how = how if first_use == chapter.title else f"It was clustered as described under {first_use}."
+            sentences += [graph.text(run), _size(run.record), how, *_outcome(run, clusterer)]
         steps += (analyses := [_step("analysis", name, run) for name in names if name in run.record.found])
         if said := [*filter(None, (*sentences, *(step.text(run) for step in analyses)))]:
             paragraphs.append([f"{chapter.title}.", *said])

@@ -148,7 +148,11 @@ def map_figure(result: Result) -> Figure:
         names = {place: text for place, text, depth in regions(result, result.graph, scene, clusters) if not depth}
         labels = list(map(names.get, range(len(scene.nodes))))
     named = clusters.filter(pl.col("size") > 1).head(LEGEND_ENTRIES).select("cluster", "size", "name")
-    legend = {cluster: f"{cluster} ({size:,}): {text}" for cluster, size, text in named.iter_rows()}
+    grades = [each.grades for each in annotations_of(named, result, "cluster") if each.grades is not None]
+    legend = {
+        cluster: f"{cluster} ({', '.join(filter(None, [f'{size:,}', *graded]))}): {text}"
+        for cluster, size, text, *graded in named.with_columns(grades[:1]).iter_rows()
+    }
     return paint(scene, labels, legend=legend)
 
 

@@ -2,6 +2,7 @@
 
 const PRINTED_ROWS = 100; // unless the reader has unfolded the table
 const PRINTED_EXHIBIT_ROWS = 40;
+const PRINTED_CHAPTER_ROWS = 10;
 const LINE = 112; // characters across a page
 
 // Paper cannot scroll sideways, so a wide table becomes several, which each repeat its first column and its names.
@@ -34,7 +35,8 @@ const printedCell = (cell) =>
 
 function printedCopy(root) {
   const [header, ...all] = root.querySelector("table").rows;
-  const most = !all.some((row) => row.hidden) ? all.length : root.closest("figure") ? PRINTED_EXHIBIT_ROWS : PRINTED_ROWS;
+  const usual = root.closest(".chapter") ? PRINTED_CHAPTER_ROWS : root.closest("figure") ? PRINTED_EXHIBIT_ROWS : PRINTED_ROWS;
+  const most = all.some((row) => row.hidden) ? usual : all.length;
   const rows = [header, ...all.slice(0, most)];
   const groups = all[0].cells.length === header.cells.length ? columnGroups(rows) : [new Set([0])];
   const numbered = groups.length > 1 && !header.querySelector(".name");
@@ -64,7 +66,7 @@ function listenToPrinting(maps) {
   addEventListener("afterprint", undo);
   addEventListener("beforeprint", () => {
     undo();
-    opened = [...document.querySelectorAll("section > details:not([open])")];
+    opened = [...document.querySelectorAll(":is(section, .chapter figure) > details:not([open])")];
     for (const details of opened) details.open = true;
     copies = [...document.querySelectorAll(".table:has(.sortable)")].map((root) => root.insertAdjacentElement("afterbegin", printedCopy(root)));
     onPaper(true);
