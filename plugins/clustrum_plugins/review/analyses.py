@@ -18,6 +18,17 @@ class Screening(Analysis):
     """
 
     name = "screening"
+    prose_name = "the PRISMA diagram"
+    citation = Citation(
+        ("Page, Matthew J.", "McKenzie, Joanne E.", "Bossuyt, Patrick M.", "others"),
+        2021,
+        "The PRISMA 2020 statement: an updated guideline for reporting systematic reviews",
+        "BMJ",
+        "10.1136/bmj.n71",
+        type="article",
+        volume=372,
+        pages="n71",
+    )
     needs = ("documents",)
 
     def analyse(self, result: Result, rng: np.random.Generator) -> Findings:
@@ -26,7 +37,7 @@ class Screening(Analysis):
         return account_for(result.dataset)
 
     def methods_text(self, run: Result) -> str:
-        return "The flow of records was drawn after the PRISMA diagram."  # the dataset describes its filters
+        return f"The flow of records was drawn after {self.in_prose()}."  # the dataset describes its filters
 
 
 @dataclass(frozen=True, kw_only=True)

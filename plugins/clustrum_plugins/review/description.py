@@ -173,7 +173,7 @@ def _main_figures(dataset: Dataset, years: Years | None) -> pl.DataFrame:
     assert documents is not None
     figures: dict[str, Any] = {"Papers": len(dataset)}
     if years:
-        figures |= {"First year": years.all[0], "Last year": years.all[-1]}
+        figures[f"Years, {span(years.all[0], years.all[-1])}"] = len(years.all)
         for period, growth in filter(None, (_growth(years), _growth(years, years.last_complete - RECENT))):
             figures[f"Annual growth, {period} (%)"] = 100 * growth
     actors = {kind: terms for kind in FIELDS if (terms := actors_of(dataset, kind))}

@@ -34,6 +34,12 @@ class Network:
     analyses: tuple[str, ...] = _BY_MEMBERS
     leading: str | None = None
 
+    @property
+    def filed(self) -> tuple[str, ...]:
+        """Its members are shown, as a ranking, unless the description has ranked them or they are papers."""
+        is_ranking = self.settings.get("graph.field") in ("keywords", "cited_authors", "cited_sources")
+        return () if is_ranking else ("members",)
+
     def graph_of(self, job: Job, dataset: Dataset) -> Graph:
         """Return its graph, or say what to export."""
         from clustrum_plugins.toolkit.terms.terms import filled_cells

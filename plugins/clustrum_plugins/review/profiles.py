@@ -11,7 +11,7 @@ from clustrum_plugins.review.wording import quoted
 from clustrum_plugins.toolkit.strategic import draw_diagram, place_clusters
 from clustrum_plugins.toolkit.terms.terms import Terms, cited_works
 
-LEAST_MEMBERS, NAMED = 3, 2
+LEAST_MEMBERS, NAMED = 3, 5
 _QUADRANTS = {
     "motor": "both cohesive and well linked to others (motor themes)",
     "niche": "cohesive but apart (niche themes)",
@@ -70,16 +70,19 @@ def _tabulated(themes: Themes, found: dict[str, pl.DataFrame]) -> Findings:
 
 def _strategy(result: Result, themes: Themes) -> Findings:
     table = place_clusters(result.graph, result.clustering, themes.names, LEAST_MEMBERS)
-    figure = draw_diagram(table, table["size"].to_numpy())
+    figure = draw_diagram(table.with_columns(label=themes.marked_names[table["cluster"]]), table["size"].to_numpy())
     table = table.rename({"cluster": "theme", "label": "name"})
+    firm = table.filter(~themes.is_unstable[table["theme"]])
     clauses = [
         f"{listing([quoted(name) for name in names], NAMED)} {'are' if len(names) > 1 else 'is'} {meaning}"
         for quadrant, meaning in _QUADRANTS.items()
-        if len(names := table.filter(quadrant=quadrant)["name"])
+        if len(names := firm.filter(quadrant=quadrant)["name"])
     ]
-    named = table.filter(pl.col("quadrant").is_in(["motor", "niche"]))["theme"]
+    named = firm.filter(pl.col("quadrant").is_in(["motor", "niche"]))["theme"]
     papers = result.dataset.names.filter(np.isin(themes.of_papers, named))
     notes = [Note(f"In the strategic diagram, {'; '.join(clauses)}.", "theme_strategy", papers)]
     return Findings(
-        tables={"theme_strategy": table}, figures={"theme_strategy": figure}, notes=notes * (len(table) > 3)
+        tables={"theme_strategy": table},
+        figures={"theme_strategy": figure},
+        notes=notes * (len(table) > 3 and bool(clauses)),
     )

@@ -17,8 +17,8 @@ LEADING = 6
 CAPTIONS = {
     "clusters": "The largest clusters, with their leading members; of papers, the most cited. Stability is the mean "
     "overlap with the most similar cluster when the papers are resampled. Do not interpret one that is unstable.",
-    "members": "Every node, with its cluster and the summed weight of its links.",
-    "pairs": "The pairs that share most papers. The weight is that of their link on the map.",
+    "members": "Every node, the leading ones first, with its cluster and the summed weight of its links.",
+    "pairs": "The pairs that share most papers.",
 }
 
 
@@ -68,7 +68,7 @@ def _members(result: Result, clusters: pl.DataFrame) -> pl.DataFrame:
         table = table.with_columns((display_names(graph) if called == "title" else graph.captions).alias(called))
     table = table.join(clusters.select("cluster", cluster_name="name"), "cluster", "left")
     standing = "papers" if "papers" in table else "link_strength"
-    return table.sort("cluster", standing, "node", descending=[False, True, False])
+    return table.sort(standing, "node", descending=[True, False])
 
 
 def _pairs(result: Result) -> tuple[pl.DataFrame, list[Note]]:
@@ -79,8 +79,8 @@ def _pairs(result: Result) -> tuple[pl.DataFrame, list[Note]]:
     top = order[(is_linked[shared.row] & is_linked[shared.col])[order]][:MOST_PAIRS]
     first, second = shared.row[top], shared.col[top]
     columns = {"first": graph.nodes.gather(first), "second": graph.nodes.gather(second), "papers": shared.data[top]}
-    table = pl.DataFrame(columns | {"weight": graph.weights[first, second] if len(top) else []})
-    told = [f"{one} with {other} ({n:,})" for one, other, n, _ in table.head(TOLD_PAIRS).iter_rows() if n > 1]
+    table = pl.DataFrame(columns)
+    told = [f"{one} with {other} ({n:,})" for one, other, n in table.head(TOLD_PAIRS).iter_rows() if n > 1]
     if not told:
         return table, []
     both = graph.incidence[:, first[: len(told)]] * graph.incidence[:, second[: len(told)]]
@@ -99,6 +99,7 @@ def _overview(result: Result, table: pl.DataFrame, noun: str) -> str:
         return f"{text}."
     grades = result.tables["cluster_stability"]["grade"]
     counts = [f"{n:,} {grade}" for grade in GRADES if (n := int((grades == grade).sum()))]
+    counts += [f"{n:,} untested"] if (n := grades.null_count() - alone) else []
     if not (grades != GRADES[-1]).any():
         return f"{text}; none survives resampling the papers, so the map shows who is near whom, but no groups."
     firm = table.filter(pl.col("grade") != GRADES[-1], ~pl.col("name").str.contains(" · "))["name"].head(TOLD_MEMBERS)

@@ -31,9 +31,9 @@ CORPUS_CHAPTERS = {
     "Screening": {"screening": 1},
     "Description": {"description": 3},
     "Themes": {"themes": 2, "profiles": 0},
-    "Time": {"trends": 4, "bursts": 1, "periods": 0},
+    "Time": {"trends": 5, "bursts": 2, "periods": 0},
 }
-LONG_TABLES = ("corpus", "papers", "members", "theme_years")
+LONG_TABLES = ("corpus", "excluded", "papers", "theme_years", "theme_leaders")
 
 
 @dataclass(frozen=True)
@@ -79,12 +79,14 @@ class Review(Study):
         for name, run in ((name, run) for name, run in zip(planned, runs, strict=True) if run.finished):
             network = NETWORKS[name]
             told = [name for name in network.analyses if name != "bootstrap"]  # `structure` speaks for it
-            chapters.append(chapter := Chapter(network.title, run, told, f"{name}_", f"{name}_map", LONG_TABLES))
+            chapters.append(chapter := Chapter(network.title, run, told, f"{name}_", f"{name}_map", network.filed))
             telling = [note for note in chapter.notes if note.exhibit == f"{name}_{network.leading}"]
             leading += [_under(network.title, note) for note in telling[:1]]
         for chapter in chapters:
             _ = chapter.run.graph
-        warnings = [*corpus.record.flags.values(), *dataset.warnings, *Chapter("", corpus, ["themes"]).warnings]
+        warnings = [f"{run.record.title} failed: {run.record.error}" for run in (corpus, *runs) if not run.finished]
+        warnings += ["Screening, description and time are missing with it."] * (not corpus.finished)
+        warnings += [*corpus.record.flags.values(), *dataset.warnings, *Chapter("", corpus, ["themes"]).warnings]
         warnings += [f"No map of {listing(titles, None)}. {reason}" for reason, titles in left_out.items()]
         return Findings(notes=leading, warnings=warnings, chapters=chapters)
 

@@ -8,6 +8,7 @@ import polars as pl
 from clustrum import Result, Undefined
 from clustrum_plugins.toolkit.node_order import places_of
 from clustrum_plugins.toolkit.partitions.membership import membership
+from clustrum_plugins.toolkit.partitions.stability import GRADES
 
 NAMING_TERMS = 3
 
@@ -18,6 +19,12 @@ class Themes:
 
     of_papers: np.ndarray
     names: pl.Series
+    is_unstable: np.ndarray
+
+    @property
+    def marked_names(self) -> pl.Series:
+        """The names for a figure, which is read without the tables."""
+        return pl.Series(np.where(self.is_unstable, "(unstable) ", "")) + self.names
 
 
 def themes_of(result: Result) -> Themes:
@@ -35,7 +42,9 @@ def themes_of(result: Result) -> Themes:
         raise Undefined("the graph's nodes are neither papers nor their terms (see graph=text)")
     if (given := result.tables.get("cluster_name")) is not None:
         names = names.scatter(given["cluster"], given["name"])
-    return Themes(of_papers, names.alias("name"))
+    grades = result.tables["cluster_stability"]["grade"] if "cluster_stability" in result.tables else None
+    is_unstable = np.zeros(k, bool) if grades is None else grades.eq_missing(GRADES[-1]).to_numpy()
+    return Themes(of_papers, names.alias("name"), is_unstable)
 
 
 def leading_terms(terms: pl.Series, frequency: np.ndarray, labels: np.ndarray, count: int) -> pl.Series:

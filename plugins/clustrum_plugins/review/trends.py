@@ -110,6 +110,7 @@ def _tests(themes: Themes, years: Years, counts: np.ndarray, changes: dict[int, 
         {
             "theme": numbers,
             "name": themes.names,
+            "unstable": themes.is_unstable,
             "papers": counts.sum(axis=1),
             "trend": pl.Series([changes[each].shape if each in changes else None for each in numbers], dtype=pl.String),
             "change": pl.Series([changes[i].in_words() if i in changes else None for i in numbers], dtype=pl.String),
@@ -130,22 +131,21 @@ def _figure(themes: Themes, years: Years, counts: np.ndarray, changes: dict[int,
     others = (int(theme) for theme in np.argsort(-counts.sum(axis=1), kind="stable") if theme not in changes)
     drawn = {theme: changes.get(theme, _Change([], [])) for theme in [*changes, *others][:DRAWN]}
     panels = [
-        Panel(theme, themes.names[theme], counts[theme], each.spans, each.shares) for theme, each in drawn.items()
+        Panel(theme, themes.marked_names[theme], counts[theme], each.spans, each.shares)
+        for theme, each in drawn.items()
     ]
     return draw_trends(panels, years, counts.sum(axis=0))
 
 
 def _notes(result: Result, themes: Themes, years: Years, changes: dict[int, _Change], tested: int) -> list[Note]:
-    grades = result.tables.get("themes", pl.DataFrame())
-    unstable = set(grades.filter(pl.col("grade") == "unstable")["theme"]) if "grade" in grades.columns else set()
+    told = [theme for theme in changes if not themes.is_unstable[theme]]
     notes = [
         Note(
-            f"The theme {quoted(themes.names[theme])} {change.in_words()}."
-            + (" Its bounds are unstable under resampling." if theme in unstable else ""),
+            f"The theme {quoted(themes.names[theme])} {changes[theme].in_words()}.",
             "theme_trends",
             result.dataset.names.filter(themes.of_papers == theme),
         )
-        for theme, change in list(changes.items())[:NAMED]
+        for theme in told[:NAMED]
     ]
     period = span(years.all[0], min(years.all[-1], years.last_complete))
     if not tested:
@@ -161,4 +161,6 @@ def _notes(result: Result, themes: Themes, years: Years, changes: dict[int, _Cha
             f"Of {counted(tested, 'themes')} tested, {len(changes)} changed in share beyond chance in {period}: "
             f"{'; '.join(tally)}."
         )
+        if untold := len(changes) - len(told):
+            summary += f" Of these, {untold} {'is' if untold == 1 else 'are'} too unstable to interpret."
     return [*notes, Note(summary, "trends")]

@@ -61,6 +61,8 @@ def find_themes(
 
     found = {"themes": tabulate(themes, len(graph), recurring.clusters.means())}
     found["themes"].insert_column(0, pl.Series("theme", range(len(themes)), pl.Int32))
+    low, high = (pl.Series(end).fill_nan(None) for end in recurring.clusters.interval())
+    found["themes"] = found["themes"].with_columns(stability_low=low, stability_high=high)
     subtheme_of = pl.repeat(None, len(graph), dtype=pl.String, eager=True)
     if subthemes:
         firsts = np.array([group.papers[0] for group in subthemes.values()])

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from clustrum import UserError
-from clustrum.helpers import unknown
 from clustrum_plugins.toolkit.tables.delimited import read_table
 from clustrum_plugins.toolkit.tables.headings import find_heading
 from clustrum_plugins.toolkit.tables.text import named_file
@@ -22,13 +21,27 @@ def renamed(names: Mapping[str, str], file: str) -> dict[str, str]:
     old, new = find_heading(table.cells.columns, _NUMBERS), find_heading(table.cells.columns, ["name"])
     if old is None or new is None:
         raise UserError(f"{path} renames no themes. Its first line must name two columns, 'theme' and 'name'.")
-    known = {name.casefold(): number for number, name in reversed(list(names.items()))} | {each: each for each in names}
     changed: dict[str, str] = {}
     for row, (theme, name) in enumerate(table.cells.select(old, new).iter_rows()):
         if name is None:
             continue
-        if (number := known.get((theme or "").casefold())) is None:
-            raise UserError(f"{table.where(row)}: {unknown('theme', theme or '', [*names, *names.values()])}")
+        if (number := _find(theme or "", names)) is None:
+            themes = "; ".join(f"{number} “{name}”" for number, name in names.items() if number.isdigit())
+            raise UserError(f"{table.where(row)}: Unknown theme '{theme or ''}'. The themes are now: {themes}.")
         if changed.setdefault(number, " ".join(name.split())) != " ".join(name.split()):
             raise UserError(f"{table.where(row)}: theme {number} has been renamed already. Keep one name.")
     return {**names, **changed}
+
+
+def _find(theme: str, names: Mapping[str, str]) -> str | None:
+    """A small change of the corpus may reorder a name's phrases or replace one, so two in common are enough."""
+    if theme.casefold() in names:
+        return theme.casefold()
+    asked, own = _phrases(theme), {number: _phrases(name) for number, name in names.items()}
+    found = [number for number in own if own[number] == asked] or [n for n in own if len(own[n] & asked) > 1]
+    found = [number for number in found if number.isdigit()] or found  # a theme before its parts
+    return found[0] if len(found) == 1 else None
+
+
+def _phrases(name: str) -> set[str]:
+    return {phrase.strip() for phrase in name.casefold().split(",")}

@@ -43,7 +43,7 @@ def summary(themes: pl.DataFrame, papers: pl.DataFrame, subthemes: int, resample
     largest = themes.filter(pl.col("grade").ne_missing(GRADES[-1])).head(LARGEST)
     if len(largest) > 1:
         named = [f"“{name}” ({share:.0%})" for name, share in largest.select("name", "share").iter_rows()]
-        which = "" if largest["theme"].equals(themes["theme"].head(len(largest))) else " that survive resampling"
+        which = "" if largest["theme"].equals(themes["theme"].head(len(largest))) else " that are not unstable"
         text += f" The largest{which} are {listing(named, None)}."
     notes = [note(text, largest)]
     if themes["grade"].count():

@@ -38,8 +38,7 @@ def test_the_figures_that_bibliometrix_publishes(data):
     published = {
         "Papers": 898,
         "Sources": 281,
-        "First year": 1985,
-        "Last year": 2020,
+        "Years, 1985\u20132020": 36,
         "Annual growth, 1985\u20132020 (%)": 14.05,
         "Citations a paper": 37.12,
         "Authors' names, by initials": 2079,

@@ -92,3 +92,25 @@ def test_the_flow_of_two_databases_adds_up(data, tmp_path):
     flow = found.tables["flow"]
     read, removed = (flow.filter(kind=kind)["records"].sum() for kind in ("read", "removed"))
     assert read - removed == flow["records"][-1] == len(found.tables["papers"]) == 324
+
+
+def test_natural_slips_are_answered_with_the_setting_that_was_meant(call):
+    assert "dataset.years" in call("years=2015-2020", fails=True)
+    assert "experiment=review" in call("review", fails=True)
+
+
+def test_a_part_that_fails_is_named_at_the_top(tmp_path):
+    (names := tmp_path / "names.csv").write_text("theme,name\nno such theme,Mine\n")
+    settings = {"analysis.themes.names": str(names), "study.networks": ["countries"], "dataset.documents": 200}
+    found = review(None, tmp_path / "out", **settings)
+    assert found.record.warnings[0].startswith("Themes failed: ")
+    assert "no such theme" in found.record.warnings[0]
+
+
+def test_no_sentence_interprets_an_unstable_theme(demo):
+    themes = demo.tables["themes"]
+    assert (themes["stability_low"] <= themes["stability"]).all()
+    assert (themes["stability"] <= themes["stability_high"]).all()
+    notes = [note for chapter in demo.chapters[2:4] for note in chapter.notes if "unstable" not in note]
+    for name in themes.filter(grade="unstable")["name"]:
+        assert not [note for note in notes if f"“{name}”" in note and "theme" in note]

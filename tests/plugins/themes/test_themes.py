@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 import clustrum
+from clustrum_plugins.themes.renaming import renamed
 from tests import texts
 
 QUICK = {"consensus": 5, "analysis.themes.resamples": 3}
@@ -116,3 +117,9 @@ def test_the_bluetooth_literature_has_its_known_themes():
     leading = [name.split(", ")[0] for name in found.tables["themes"]["name"]]
     assert {"indoor positioning", "contact tracing", "beacons", "energy harvesting"} < set(leading)
     assert 8 <= len(leading) <= 20
+
+
+def test_a_theme_is_renamed_although_its_phrases_have_moved(tmp_path):
+    (file := tmp_path / "names.csv").write_text('theme,name\n"Reefs, coral, algae",Corals\n')
+    names = {"0": "soil, erosion", "1": "coral, bleaching, reefs", "1a": "coral, reefs, fish"}
+    assert renamed(names, str(file)) == names | {"1": "Corals"}

@@ -65,6 +65,7 @@ def graded(stability: pl.Series, sizes: np.ndarray) -> pl.Series:
     """Put each cluster's stability into a word. A node that is alone is no cluster to interpret, and gets none."""
     import polars as pl
 
+    stability = stability.round(3)  # as it is shown
     place = (stability < STABLE).cast(pl.UInt8) + (stability < DISSOLVED).cast(pl.UInt8)
     return pl.Series(GRADES, dtype=pl.Enum(GRADES)).gather(place.set(pl.Series(sizes == 1), None))
 
@@ -73,11 +74,19 @@ class _Means:
     """Running means of values that each resample gives for only some places."""
 
     def __init__(self, length: int) -> None:
-        self.sums, self.counts = np.zeros(length), np.zeros(length, np.int64)
+        self.sums, self.squares, self.counts = np.zeros(length), np.zeros(length), np.zeros(length, np.int64)
 
     def add(self, places: np.ndarray, values: Floats) -> None:
         self.sums[places] += values
+        self.squares[places] += values**2
         self.counts[places] += 1
+
+    def interval(self) -> tuple[Floats, Floats]:
+        """Return each mean less and plus two standard errors, or NaN where one value gives none."""
+        n = np.where(self.counts > 1, self.counts, np.nan)
+        mean = self.sums / n
+        margin = 2 * np.sqrt(np.maximum(self.squares / n - mean**2, 0) / (n - 1))
+        return (mean - margin).clip(0, 1), (mean + margin).clip(0, 1)
 
     def means(self) -> pl.Series:
         import polars as pl
