@@ -17,6 +17,7 @@ METHODS = [method for method in clustrum.components("clusterer") if not method.b
 ROUTES = [(form, builder.name) for builder in clustrum.components("graph") for form in builder.reads]
 # These follow the single strongest links, and short documents that share one stray term are tied or chained by them.
 CHAINING = {
+    ("citation", "cpcl"),
     ("text", "cpcl"),
     ("text", "mst_knn"),
     ("coupling", "cpcl"),

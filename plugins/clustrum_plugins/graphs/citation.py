@@ -12,7 +12,8 @@ class DirectCitation(GraphBuilder):
     """Link each document to those of the corpus that it cites (direct citation).
 
     References are matched to documents by DOI, by a database's number, or by author, year and place of publication.
-    Every citation weighs the same. `analyses=[main_path]` follows their direction.
+    Every citation weighs the same, and distances are Jaccard's between neighbourhoods. `analyses=[main_path]` follows
+    the citations' direction.
     """
 
     name = "citation"

@@ -1,11 +1,14 @@
 """Building the graph of direct citations."""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 from scipy import sparse
 
 from clustrum import Dataset, Graph, UserError
 from clustrum.helpers import counted
+from clustrum_plugins.graphs.neighbourhoods import neighbourhood_distances
 from clustrum_plugins.toolkit.node_order import natural_order
 from clustrum_plugins.toolkit.partitions.parts import largest_part
 from clustrum_plugins.toolkit.terms.terms import local_citations
@@ -31,4 +34,7 @@ def citation_graph(dataset: Dataset, only_largest: bool) -> Graph:
         rows, weights = rows[inside], weights[inside][:, inside]
         notes.append(f"The largest connected component has {len(rows):,} of them, and only it is kept.")
     titles = dataset.documents["title"].gather(rows) if dataset.documents.schema.get("title") == pl.String else None
-    return Graph(dataset.names.gather(rows), weights, node_kind="documents", captions=titles, notes=notes)
+    distances = partial(neighbourhood_distances, weights, "Use a clusterer that needs only the edges, such as leiden.")
+    return Graph(
+        dataset.names.gather(rows), weights, distances=distances, node_kind="documents", captions=titles, notes=notes
+    )

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from clustrum import Dataset, Graph, GraphBuilder, Result, SparseDistances, UserError, parameter
-from clustrum.helpers import Floats, Integers, require_memory, views_used
+from clustrum import Dataset, Graph, GraphBuilder, Result, UserError, parameter
+from clustrum.helpers import Floats, Integers, views_used
 from clustrum_plugins.toolkit.node_order import natural_order
 from clustrum_plugins.toolkit.wording import noted
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 E_VALUE_SPAN = 1e-10  # a quarter of the weights this far below the largest are hardly similarities
-MOST_PATHS = 100_000_000  # of two edges, which bound the pairs that share a neighbour: seconds, and a few gigabytes
+MOST_PATHS = 100_000_000  # seconds, and a few gigabytes
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,9 @@ class Given(GraphBuilder):
     )
 
     def build(self, dataset: Dataset) -> Graph:
+
+        from clustrum_plugins.graphs.neighbourhoods import count_paths, neighbourhood_distances
+
         assert dataset.edges is not None
         order = natural_order(dataset.names)
         place = np.empty(len(order), np.int32)
@@ -70,14 +73,14 @@ class Given(GraphBuilder):
         weights = upper + upper.T
         by_neighbours = self.distance == "neighbours"
         if self.distance == "auto" and weights.nnz and not np.ptp(weights.data):
-            by_neighbours = _paths(weights) <= MOST_PATHS
+            by_neighbours = count_paths(weights) <= MOST_PATHS
             if not by_neighbours:
                 notes.append(
                     "Too many nodes share a neighbour for graph.distance=auto: edges have distance 0, others 1."
                 )
         if by_neighbours:
             notes.append("Where distances are needed, they compare the nodes' neighbourhoods.")
-        distances = (lambda: _neighbourhood_distances(weights)) if by_neighbours else None
+        distances = (lambda: neighbourhood_distances(weights, "Use graph.distance=weight.")) if by_neighbours else None
         return Graph(dataset.names.gather(order), weights, distances=distances, notes=notes)
 
     def _merge(self, lower: Integers, higher: Integers, weight: Floats, n: int) -> csr_array:
@@ -114,26 +117,6 @@ class Given(GraphBuilder):
                 distance = "the Jaccard distance between their neighbourhoods, each including the node itself"
             sentences.append(f"The distance between two nodes was {distance}.")
         return " ".join(sentences)
-
-
-def _paths(weights: csr_array) -> int:
-    return int(np.square(np.diff(weights.indptr) + 1.0).sum())
-
-
-def _neighbourhood_distances(weights: csr_array) -> SparseDistances:
-    """Return 1 - shared / all neighbours, with each node among its own, so that an edge alone brings two closer."""
-    from scipy import sparse
-
-    n = weights.shape[0]
-    require_memory(40 * min(_paths(weights), n * n), "Comparing neighbourhoods", "Use graph.distance=weight.")
-    near = sparse.csr_array((weights > 0) + sparse.eye_array(n, dtype=bool), dtype=np.float64)
-    sizes, shared = np.diff(near.indptr), near @ near
-    shared.setdiag(0)
-    shared.eliminate_zeros()
-    shared.sort_indices()
-    shared.data /= np.repeat(sizes, np.diff(shared.indptr)) + sizes[shared.indices] - shared.data
-    shared.indices, shared.indptr = shared.indices.astype(np.int32), shared.indptr.astype(np.int32)
-    return SparseDistances(np.full(n, 0.5), shared)
 
 
 def _are_e_values(weight: Floats, loop: np.ndarray) -> bool:
