@@ -58,7 +58,7 @@ def test_a_run_a_sweep_and_their_store_open_resume_and_replay(release, call, tmp
         assert "Clusters: the same" in printed
 
     assert "0 of 5 runs were added" in call("sync", "run", "sweep")
-    assert "4 of 4 jobs are done already" in call(*SWEEP)
+    assert "4 of 4 jobs are done already" in call(*SWEEP, "graph.distance=weight")  # the release's default
     client, [parent], runs = store(tmp_path)
     assert [each.info.status for each in (parent, *runs)] == ["FINISHED"] * 6
     assert all("clusters.csv" in {file.path for file in client.list_artifacts(each.info.run_id)} for each in runs)

@@ -57,7 +57,8 @@ class Request:
         # OmegaConf cannot merge these into a sweeper's schema, where they are null.
         params = [self.typed.pop(key).values[0] for key in list(self.typed) if key.startswith(SWEEPER_PARAMS)]
         is_bare = not (options.files or options.multirun or params) and options.config_name == "config"
-        if is_bare and all(head(key) in ("seed", *WHOLE_COMMAND) and key != "study" for key in self.typed):
+        is_bare = is_bare and not self.typed.keys() & {"study", *study_shortcuts().values()}
+        if is_bare and all(head(key) in ("seed", *WHOLE_COMMAND) for key in self.typed):
             searches = any(key.startswith(("hydra.mode", "hydra/sweeper")) for key in self.typed)
             self.typed |= self.read([] if searches else ["experiment=compare"])
         hydra = self.config.hydra

@@ -65,7 +65,8 @@ class Study(Component, ABC):
     """Decides which jobs a sweep runs, batch by batch, and concludes from their results.
 
     `compared` says whether the comparisons should rank its runs afterwards. `shown` names a table for the terminal,
-    in place of the list of jobs. `shortcut` names a parameter that may be typed without "study." before it.
+    in place of the list of jobs. `shortcut` names a parameter that may be typed without "study." before it,
+    and that chooses the study if none is named.
     """
 
     kind = "study"

@@ -111,11 +111,12 @@ def study_shortcuts() -> dict[str, str]:
 
 def _study(point: Point, typed: Collection[str], is_sweep: bool) -> Study | None:
     values = {key.removeprefix("study."): value for key, value in point.items() if key.startswith("study.")}
-    if not point.get("study"):
+    implied = (each.name for each in components("study") if vars(each).get("shortcut") in values)
+    if not (chosen := point.get("study") or next(implied, None)):
         if values:
             raise UserError(f"study.{next(iter(values))} is set, but no study is chosen. Add study=NAME.")
         return Grid() if is_sweep else None
-    study = as_component("study", point["study"])
+    study = as_component("study", chosen)
     if "study" in typed:  # the recipe's values were meant for another study
         values = {name: each for name, each in values.items() if name in study.parameters() or f"study.{name}" in typed}
     return study.with_values(**values)

@@ -112,8 +112,9 @@ class Sklearn(Adapter):
         return libraries.sklearn_methods()
 
     def cluster(self, graph: Graph, rng: np.random.Generator) -> Clustering:
+        estimator = Estimator(self._found()(**dict(self._options)))
         try:
-            return Estimator(self._found()(**dict(self._options))).cluster(graph, rng)
+            return estimator.cluster(graph, rng)
         except ValueError as error:  # how it refuses a parameter's value, or data that do not fit one
             raise UserError(f"scikit-learn's {self.method} refused: {error}") from error
 

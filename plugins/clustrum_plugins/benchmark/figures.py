@@ -72,7 +72,8 @@ def curves(grid: Grid, key: str, band: Callable[[Cell], Band | None], title: str
     figure = Figure(figsize=(6.5, 3.8) if columns == 1 else (2 + 3 * columns, 2.9 * rows), layout="constrained")
     lines = {}
     for number, panel in enumerate(panels, 1):
-        axes = style_axes(figure.add_subplot(rows, columns, number), shorten(str(panel), 36) if columns > 1 else "")
+        axes = figure.add_subplot(rows, columns, number, sharey=next(iter(figure.axes), None))
+        style_axes(axes, shorten(str(panel), 36) if columns > 1 else "")
         for method, own in points[panel].items():
             xs, ys, low, high = zip(*sorted(own), strict=True)
             colour, marker = cluster_colour(methods.index(method)), MARKERS[methods.index(method) % len(MARKERS)]

@@ -55,6 +55,7 @@ def results_table(grids: Mapping[str, Grid], ranks: Mapping[str, Mapping[Name, f
         for top in range(0, len(last.datasets), height)
         for is_end in [top + height >= len(last.datasets)]
     ]
+    caption += " Rows run on in the parts that follow." * (blocks > 1)
     heads = [rf"\caption{{{escaped(caption)}}}\label{{tab:results}}"]
     heads += [r"Table~\thetable, continued.\par"] * (len(parts) - 1)
     floats = (

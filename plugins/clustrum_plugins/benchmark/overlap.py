@@ -33,7 +33,6 @@ class Onmi(OverlapMetric):
         2011,
         "Normalized mutual information to evaluate overlapping community finding algorithms",
         "arXiv:1110.2515",
-        type="article",
     )
 
     def score(self, graph: Graph, clustering: Clustering) -> float:

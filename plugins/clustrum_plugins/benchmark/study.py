@@ -156,16 +156,18 @@ class Benchmark(Study):
 
     def _replicated(self, entries: Sequence[Entry], *, split: bool) -> list[Entry]:
         """Give several seeds to each job that they could change, unless the user has listed the seeds."""
-        if len({entry.job.seed for entry in entries}) > 1:
-            return list(entries)
+        are_listed = len({entry.job.seed for entry in entries}) > 1
         draws = defaultdict(set)
         for entry in entries:
             draws[entry.dataset].add(entry.job.params.get("dataset.seed"))
         replicated = []
         for entry in entries:
             job, wanted = entry.job, self.seeds or (SEEDS if len(draws[entry.dataset]) == 1 else 1)
-            seeds = range(job.seed, job.seed + (wanted if split or job.wrapped(job.clusterer).seeded else 1))
-            replicated += [replace(entry, job=replace(job, seed=seed)) for seed in seeds]
+            is_repeated = not are_listed and (split or job.wrapped(job.clusterer).seeded)
+            draw = f" draw={job.params['dataset.seed']}" if len(draws[entry.dataset]) > 1 else ""
+            for seed in range(job.seed, job.seed + (wanted if is_repeated else 1)):
+                title = f"{entry.method} on {entry.dataset}{draw} seed={seed}"
+                replicated.append(replace(entry, job=replace(job, seed=seed, title=title)))
         return replicated
 
     def methods_text(self, run: Sweep) -> str:

@@ -1,7 +1,7 @@
 """study=tune: the benchmark, after the same search for every method."""
 
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -47,7 +47,8 @@ class Tune(Benchmark):
         searches = tuning.searches_for(entries, graph_of, rule, self.ranges, self.trials, rng)
         yield from tuning.search(searches, rule, self.batch)
         chosen = tuning.choose(searches, rule)
-        results = yield [rule.reported(job) for job in (*(entry.job for entry in entries), *chosen)]
+        titled = (replace(job, title=f"tuned {job.title}") for job in chosen)
+        results = yield [rule.reported(job) for job in (*(entry.job for entry in entries), *titled)]
         setting = self._told(f"{rule.in_words(self.trials)} (Optuna {version})")
         defaults, tuned = results[: len(entries)], results[len(entries) :]
         found = exhibits(entries, tuned, rule.reported_score, self.against, setting, defaults)

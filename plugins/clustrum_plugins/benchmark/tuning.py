@@ -109,7 +109,8 @@ class Search:
             trial, setting = self._new_trial() if self.settings else (None, self._default)
             self._open.append(trial)
             self.settings.append(setting)
-        return [self.entry.job.with_params(setting) for setting in self.settings[start:]]
+        job, numbered = self.entry.job, enumerate(self.settings[start:], start)
+        return [replace(job, title=f"{job.title} trial={number}").with_params(setting) for number, setting in numbered]
 
     def _new_trial(self) -> tuple[Any, Setting]:
         for attempt in itertools.count():

@@ -180,7 +180,9 @@ def test_each_citation_stands_at_its_own_score():
 
 @pytest.mark.parametrize("clusterer", clustrum.components("clusterer"), ids=lambda clusterer: clusterer.name)
 def test_every_clusterer_is_cited_and_described_in_prose(clusterer):
-    text = paragraph(clusterer=clusterer.name, params={"dataset.documents": 80})
+    method = {"sklearn": "Birch", "cdlib": "walktrap"}.get(clusterer.name)
+    params = {"dataset.documents": 80} | ({"clusterer.method": method} if method else {})
+    text = paragraph(clusterer=clusterer.name, params=params)
     assert clusterer.citation is None or clusterer.citation.in_text in text
     assert not re.search(r"\w[=_]\w|None", text)
 

@@ -75,7 +75,7 @@ def test_a_faulty_suite_is_refused(text, message, call, tmp_path):
     (tmp_path / "suite.yaml").write_text(text)
     with pytest.raises(clustrum.UserError, match=message):
         study(tmp_path / "out", suite=tmp_path / "suite.yaml")
-    assert "suite.yaml" in call("experiment=benchmark", "suite=suite.yaml", fails=True)
+    assert "suite.yaml" in call("suite=suite.yaml", fails=True)
 
 
 def test_a_job_past_the_time_limit_is_stopped_and_ranked_last(tmp_path):
