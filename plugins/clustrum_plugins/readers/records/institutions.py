@@ -28,7 +28,7 @@ def first_parts(address: pl.Expr) -> pl.Expr:
     return address.str.splitn(",", 2).struct[0].str.strip_chars()
 
 
-def named_in(address: pl.Expr) -> pl.Expr:
+def named_in(address: pl.Series) -> pl.Expr:
     """Return the institution of an address in any order: a university before its hospital, institute or department."""
     part = pl.element()
     whole = address.str.replace(r"^[^,:]+, [^,:]+: ", "")  # Ovid puts the author first

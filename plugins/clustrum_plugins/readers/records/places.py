@@ -42,7 +42,9 @@ def places(fields: Mapping[str, pl.Series], form: str) -> dict[str, pl.Series]:
             own = organisations if names is None else unified(organisations, _exploded(names, "name"))
             found["institutions"] = _lists(own, rows)
         else:
-            found["institutions"] = _lists(addresses.select("row", name=named_in(pl.col("address"))), rows)
+            distinct = addresses.select("address").unique()  # PubMed repeats an address for each of its authors
+            named = distinct.with_columns(name=named_in(distinct["address"]))
+            found["institutions"] = _lists(addresses.join(named, "address", maintain_order="left")["row", "name"], rows)
     if names is not None:
         as_named, parsed = _lists(_exploded(names, "name"), rows), found.get("institutions")
         best, other = (parsed, as_named) if is_wos and parsed is not None else (as_named, parsed)
@@ -69,8 +71,8 @@ def _addresses(cells: pl.Series, has_codes: bool, alone: bool = False) -> pl.Dat
     address = pl.col("address")
     found = _exploded(cells.str.replace_all(r"\[[^\]]*\]", "").str.split(";"), "address")
     found = found.with_columns(has_email=address.str.contains("@", literal=True))
-    if found["has_email"].any():
-        found = found.with_columns(address.str.replace_all(_EMAIL, ""))
+    if len(rows := found["has_email"].arg_true()):
+        found = found.with_columns(found["address"].scatter(rows, found["address"][rows].str.replace_all(_EMAIL, "")))
     if found["address"].str.contains(", Georgia", literal=True).any():
         found = found.with_columns(address.str.replace(_AMERICAN_GEORGIA, "$1, USA"))
     found = found.with_columns(address.str.strip_chars(" .\n")).filter(address != "")
