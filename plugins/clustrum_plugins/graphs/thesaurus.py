@@ -44,7 +44,8 @@ def read_rules(path: Path) -> pl.DataFrame:
     for spilled in cells[:, len(table.header or ()) :]:
         if spilled.count():
             line = rules["line"].filter(spilled.is_not_null())[0]
-            raise UserError(f"{path}, line {line}: too many cells. Put quotes around a term with {table.separator!r}.")
+            mark = table.layout.separator
+            raise UserError(f"{path}, line {line}: too many cells. Put quotes around a term with {mark!r}.")
     if len(unlabelled := rules.filter(pl.col("label").is_null(), pl.col("replacement").is_not_null())):
         raise UserError(f"{path}, line {unlabelled['line'][0]}: this rule has a replacement but no label.")
     rules = rules.drop_nulls("label").unique(["key", "target"], keep="first", maintain_order=True)

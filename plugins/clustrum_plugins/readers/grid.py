@@ -12,7 +12,7 @@ import polars as pl
 
 from clustrum import UserError
 from clustrum.helpers import require_memory
-from clustrum_plugins.readers import first_lines, shapes
+from clustrum_plugins.readers import shapes
 from clustrum_plugins.readers.objects import is_frame
 from clustrum_plugins.toolkit.tables.binary import read_parquet
 from clustrum_plugins.toolkit.tables.body import read_strictly
@@ -94,8 +94,8 @@ def read_grid(part: Part, encoding: str | None, *, typed: bool = False) -> Grid:
 def from_text(path: Path, content: bytes, notes: tuple[str, ...], *, typed: bool = False) -> Grid:
     """Read a table from what `Part.text` returned."""
     if b"{" in content[:4096]:
-        content = first_lines.without_dictionaries(content.decode()).encode()
-    rows, layout = first_lines.first_rows(start_of(content, lines=5))
+        content = shapes.without_dictionaries(content.decode()).encode()
+    rows, layout = shapes.first_rows(start_of(content, lines=5))
     require_width(path, layout.width)
     if len(content) > 2**26 or layout.width > 5000:
         _require_room(path, content, rows)
@@ -110,7 +110,7 @@ def from_text(path: Path, content: bytes, notes: tuple[str, ...], *, typed: bool
     if margin and not shapes.triangle_step([[cell for cell in row if cell] for row in rows]):
         cells = cells[:, margin:]  # a sheet that does not start in its first column
         cells.columns = table.cells.columns[:-margin]
-    return Grid(cells, str(path), False, table.lines, table.separator, (*notes, *table.notes))
+    return Grid(cells, str(path), False, table.lines, table.layout.separator, (*notes, *table.notes))
 
 
 def _typed(path: Path, content: bytes, rows: shapes.Rows, layout: Layout) -> Grid | None:
@@ -135,13 +135,10 @@ def _typed(path: Path, content: bytes, rows: shapes.Rows, layout: Layout) -> Gri
     types = [pl.Float64 if number else pl.String for number in numeric]
     if (cells := read_strictly(content, layout.separator, skip, types, quotes=b'"' in content)) is None:
         return None
-    columns = [
-        column if number else column.str.strip_chars().replace("", None)
-        for column, number in zip(cells.get_columns(), numeric, strict=True)
-    ]
-    if any(column.has_nulls() for column in columns):  # a comment or a gap
+    if texts := [cells.to_series(index) for index, number in enumerate(numeric) if not number]:
+        cells = cells.with_columns(text.str.strip_chars().replace("", None) for text in texts)
+    if any(cells.null_count().row(0)):  # a comment or a gap
         return None
-    cells = cells.with_columns(column for column, number in zip(columns, numeric, strict=True) if not number)
     if headed:
         cells.columns = _column_names(first)
     return Grid(cells, str(path), headed, pl.int_range(skip + 1, skip + 1 + len(cells), eager=True), layout.separator)

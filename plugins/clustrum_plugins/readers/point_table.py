@@ -93,7 +93,7 @@ def from_grid(grid: Grid, choices: Choices) -> PointTable:
         return f"{grid.where(row)}, column {coordinates[column]!r}"
 
     vectors = numbers(
-        pl.DataFrame([numeric[each] if each in numeric else cells[each] for each in coordinates]),
+        cells if coordinates == cells.columns else cells[coordinates],
         place,
         choices.decimal,
         grid.separator,

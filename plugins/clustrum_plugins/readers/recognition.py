@@ -14,7 +14,6 @@ import numpy as np
 
 from clustrum import UserError
 from clustrum_plugins.readers import shapes
-from clustrum_plugins.readers.first_lines import first_rows, without_dictionaries
 from clustrum_plugins.readers.graph_formats import graph_format
 from clustrum_plugins.readers.objects import is_frame, library_of
 from clustrum_plugins.readers.table_kinds import matrix_kinds, names_a_field, table_kinds
@@ -62,7 +61,7 @@ def _packed_kinds(path: Path) -> set[str]:
     first = first_table(parts := parts_of(path), path)
     if not first.is_sheet:
         return part_kinds(max([first, *parts], key=lambda part: len(part.content)))
-    kinds, others = part_kinds(first), (first_rows(start_of(sheet.text()[0]))[0] for sheet in parts)
+    kinds, others = part_kinds(first), (shapes.first_rows(start_of(sheet.text()[0]))[0] for sheet in parts)
     return set() if "points" in kinds and any(rows and names_a_field(rows) for rows in others) else kinds
 
 
@@ -85,8 +84,8 @@ def _text_kinds(path: Path, read: Callable[[int], bytes]) -> set[str]:
             return set()
         if not whole and start.count("\n") < 4 and size < _STARTS[-1]:
             continue
-        start = without_dictionaries(start if whole else start[: start.rfind("\n") + 1] or start)
-        rows, layout = first_rows(start)
+        start = shapes.without_dictionaries(start if whole else start[: start.rfind("\n") + 1] or start)
+        rows, layout = shapes.first_rows(start)
         below = f"{start}\n".split("\n", layout.rows[-1].last_line)[-1] if rows else ""
         more = (row.cells for row in parse_rows(below, layout.separator) if row.filled)
         kinds = table_kinds(rows, more, whole, spaced=layout.separator == " ")

@@ -1,29 +1,45 @@
-"""What the first rows of a table show: whether it has a header, and where a matrix has its names."""
+"""The first rows of a table of numbers or edges, and what they show: a header, or the names around a matrix."""
 
 import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from clustrum_plugins.toolkit.tables.headings import ID, LABEL, is_number, is_word, plain
+from clustrum_plugins.toolkit.tables.headings import COMMENT, ID, LABEL, is_number, is_word, plain
+from clustrum_plugins.toolkit.tables.layout import SAMPLE_ROWS, SEPARATORS, Layout, find_layout
 
 Rows = Sequence[Sequence[str]]  # cells as text, without the empty ones at a row's end
 
 SAMPLE_COLUMNS = 100
-ENDS = (
-    ("source", "target"),
-    ("from", "to"),
-    ("src", "dst"),
-    ("source", "destination"),
-    ("sourceid", "targetid"),
-    ("sourcenode", "targetnode"),
-    ("fromnode", "tonode"),
-    ("fromnodeid", "tonodeid"),
-    ("node1", "node2"),
-    ("nodea", "nodeb"),
-    ("id1", "id2"),
-    ("citing", "cited"),
-    ("query", "subject"),
-)
+_ENDS = [("source", "target"), ("from", "to"), ("src", "dst"), ("source", "destination")]
+_ENDS += [(one + noun, other + noun) for noun in ("id", "node", "nodeid") for one, other in _ENDS[:2]]
+_ENDS += [("node1", "node2"), ("nodea", "nodeb"), ("id1", "id2"), ("citing", "cited"), ("query", "subject")]
+
+
+def first_rows(start: str) -> tuple[Rows, Layout]:
+    """Return a table's first rows and its layout. The short rows at the top of a triangle are data, and no titles."""
+    start = re.sub(rf"(?m)^{COMMENT}.*", "", start) if "#" in start or "%" in start else start
+    layout = find_layout(start, _separators(start))
+    every = [trimmed(row.cells) for row in layout.titles + layout.rows]
+    gaps = any(len(row.cells) == layout.width and not any(map(is_word, row.cells)) for row in layout.titles)
+    if gaps or triangle_step(every[1:]) or triangle_step(every):
+        return every, Layout(layout.separator, [], layout.titles + layout.rows)
+    return every[len(layout.titles) :], layout
+
+
+def _separators(start: str) -> str:
+    """Return the separators to try. In "a b 0,5" the comma is a decimal mark, though it splits every line evenly."""
+    lines = [line.split() for line in start.splitlines()[:SAMPLE_ROWS] if line.strip()]
+    commas = [word for words in lines for word in words if "," in word]
+    decimal = commas and all(word.count(",") == 1 and word[-1] != "," and is_number(word) for word in commas)
+    spaced = all(len(words) > 1 for words in lines[1:]) and len({len(words) for words in lines[-5:]}) == 1
+    return SEPARATORS.replace(",", "") + " " if decimal and spaced else SEPARATORS + " "
+
+
+def without_dictionaries(text: str) -> str:
+    """Rewrite NetworkX's `a b {'weight': 2}` as `a b 2`."""
+    if not re.match(r"(?:#.*\n)*.*[ \t,]\{(?:'.*)?\}(?:\n|$)", text[: 2**16]):
+        return text
+    return re.sub(r"(?m)([ \t,])\{(?:[^{\n]*'weight': (?:np\.\w+\()?([^,})]*))?.*", r"\1\2", text)
 
 
 def trimmed(cells: Sequence[str | None]) -> list[str]:
@@ -57,7 +73,7 @@ def rough_value(cell: str) -> float | None:
 def end_headings(header: Sequence[str]) -> tuple[str, str] | None:
     """Return the headings of an edge's two ends, if they are usual ones."""
     spelt = {plain(heading): heading for heading in header[:SAMPLE_COLUMNS]}
-    return next(((spelt[one], spelt[other]) for one, other in ENDS if one in spelt and other in spelt), None)
+    return next(((spelt[one], spelt[other]) for one, other in _ENDS if one in spelt and other in spelt), None)
 
 
 def twin_stem(header: Sequence[str]) -> str | None:
@@ -143,5 +159,4 @@ def margins(rows: Rows) -> tuple[bool, bool]:
 
 
 def _same_start(one: Sequence[str], other: Sequence[str]) -> bool:
-    shared = min(len(one), len(other))
-    return shared > 0 and list(one[:shared]) == list(other[:shared])
+    return {cell == twin for cell, twin in zip(one, other, strict=False)} == {True}

@@ -44,14 +44,18 @@ def table_kinds(
         ends = [row[:2] for row in top[header:] if len(row) > 1]
         values = [shapes.rough_value(cell) for pair in ends for cell in pair]
         ends += (row[:2] for row in more if len(row) > 1)
+        # In a graph, names come up again, and at either end; or they count the nodes without a gap.
+        ones, others = {one for one, _ in ends}, {other for _, other in ends}
+        scattered = len(nodes := ones | others) > 1.5 * len(ends)  # as a graph, mostly separate edges
+        recur = nodes <= set(map(str, range(len(nodes) + 1))) or (bool(ones & others) and not scattered)
         if all(value is not None and value >= 0 and value.is_integer() for value in values):
-            if _recur(ends):
+            if recur:
                 return {"edges", "points"} if header else {"edges"}
-            return {"points"} if headed or (whole and _scattered(ends)) else {"edges", "points"}
+            return {"points"} if headed or (whole and scattered) else {"edges", "points"}
         named = None in values and 2 * sum(bool(value and value % 1) for value in values) < len(values)
         words = set(values) == {None} and (spaced or (width == 3 and not header) or shapes.twin_stem(top[0]))
         filled = all(shapes.column(top, index) and not _holds_lists(top, index) for index in (0, 1))
-        if named and filled and (words or _recur(ends)):
+        if named and filled and (words or recur):
             return {"edges"}
     return _point_kinds(top, header, width)
 
@@ -72,18 +76,6 @@ def _holds_lists(rows: Rows, index: int) -> bool:
     """One name may hold a semicolon; in a column of lists, many cells do."""
     cells = shapes.column(rows, index)
     return 5 * sum(";" in cell or cell == "-" or len(cell) > 200 for cell in cells) > len(cells)
-
-
-def _recur(ends: Rows) -> bool:
-    """In a graph, names come up again, and at either end; or they count the nodes without a gap."""
-    ones, others = {one for one, _ in ends}, {other for _, other in ends}
-    counted = (ones | others) <= set(map(str, range(len(ones | others) + 1)))
-    return counted or (bool(ones & others) and not _scattered(ends))
-
-
-def _scattered(ends: Rows) -> bool:
-    """Say whether so few values repeat that, as a graph, this would be mostly separate edges."""
-    return len({end for pair in ends for end in pair}) > 1.5 * len(ends)
 
 
 def _point_kinds(rows: Rows, header: bool, width: int) -> set[str]:
@@ -126,14 +118,10 @@ def matrix_kinds(rows: Rows, whole: bool) -> set[str]:
     named &= symmetric or not shapes.numbers_rows(rows[1:])  # pandas numbers both margins of any table
     if not (named or hollow or (symmetric and width > 2)):
         return set()
-    return _by_values(values, hollow, named, named or symmetric or whole)
-
-
-def _by_values(values: list[float], hollow: bool, named: bool, surely_square: bool) -> set[str]:
-    """Distances are zero on the diagonal and hardly anywhere else; an adjacency matrix is zero where no edge is."""
+    # Distances are zero on the diagonal and hardly anywhere else; an adjacency matrix is zero where no edge is.
     zeros = values.count(0) / len(values)
     if zeros > 0.5 or (zeros and set(values) == {0, 1}):
-        return {"edges"} if surely_square else set()
+        return {"edges"} if named or symmetric or whole else set()
     if hollow:
         return {"distances", "edges"} if zeros > 0.2 or set(values) == {1} else {"distances"}
     return {"edges"} if named else {"edges", "points"}

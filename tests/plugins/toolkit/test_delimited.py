@@ -84,3 +84,8 @@ def test_encodings(saved, encoding):
 def test_a_long_file_is_decoded_whole(saved, encoding):
     text = "plain\n" * 250_000 + "Zoë\n" * 250_000
     assert table_text(saved(text.replace("\n", "\r\n").encode(encoding))).decode() == text
+
+
+def test_a_last_letter_that_is_cut_in_half_is_told_from_one_of_a_code_page(saved):
+    assert table_text(saved(("Zoë café\n" * 50).encode()[:-2])).decode() == ("Zoë café\n" * 50)[:-2]
+    assert table_text(saved("id,term\n1,café".encode("cp1252"))).decode() == "id,term\n1,café"

@@ -16,7 +16,7 @@ from clustrum_plugins.readers.records.places import PLACE_SOURCES, places
 from clustrum_plugins.readers.records.quirks import mended_cells
 from clustrum_plugins.readers.records.spread import has_stray_commas, joined_terms, numbered_columns
 from clustrum_plugins.readers.records.uniform import databases, document_types, languages
-from clustrum_plugins.toolkit.terms.lists import EMPTY_CELLS, PLAIN_SEMICOLON, split_terms, without_placeholders
+from clustrum_plugins.toolkit.terms.lists import EMPTY_CELL, PLAIN_SEMICOLON, split_terms, without_placeholders
 from clustrum_plugins.toolkit.terms.people import short_names
 
 MAX_TERMS = 50_000  # in one field of one record; the longest list of authors has about 15,000
@@ -193,7 +193,7 @@ def _read(field: str, columns: list[pl.Series], separator: str | None) -> pl.Ser
         cells = cells.list.first()
     if isinstance(cells.dtype, pl.List):
         joint = " " if field in ("title", "abstract") else "; "
-        cells = cells.list.filter(~pl.element().is_in(EMPTY_CELLS)).list.join(joint).replace("", None)
+        cells = cells.list.filter(~pl.element().str.contains(EMPTY_CELL)).list.join(joint).replace("", None)
     if field == "id":  # opaque, so NA is an id like any other
         return cells
     if field == "year":  # a spreadsheet may have written 2019 as 2,019

@@ -10,11 +10,12 @@ from typing import Any
 import polars as pl
 
 from clustrum import UserError
-from clustrum_plugins.toolkit.tables.layout import MAX_COLUMNS, WORD, parse_rows
+from clustrum_plugins.toolkit.tables.layout import MAX_COLUMNS, WORD, parse_rows, require_width
 
 
 def read_body(path: Path, content: bytes, separator: str, skip: int, width: int) -> tuple[pl.DataFrame, pl.Series]:
     """Return the cells below the first `skip` lines, and the line of each row."""
+    require_width(path, width)
     quoted = b'"' in content
     if separator == " " and (quoted or b"\t" in content or b"  " in content or b"\n " in content or content[0] == 32):
         words = pl.read_lines(content).to_series()[skip:].str.extract_all(WORD)
@@ -23,7 +24,7 @@ def read_body(path: Path, content: bytes, separator: str, skip: int, width: int)
     if quoted and separator == "\t" and (cells := _read_a_row_a_line(path, content, skip, width)) is not None:
         return _stripped(cells, unquote=True), _numbered(cells, skip)
     cells = read_strictly(content, separator, skip, [pl.String] * width, quotes=quoted)
-    if cells is None or (quoted and separator != "\t" and _has_space_before_quote(cells)):
+    if cells is None or (quoted and separator != "\t" and pl.concat(cells.get_columns()).str.starts_with(' "').any()):
         return _read_leniently(path, content, separator, skip)
     lines = _numbered(cells, skip)
     if quoted and content.count(b"\n") + (not content.endswith(b"\n")) > skip + len(cells):
@@ -65,10 +66,6 @@ def _read_a_row_a_line(path: Path, content: bytes, skip: int, width: int) -> pl.
         if not is_mostly_even or read_strictly(content, "\t", skip, [pl.String] * width, quotes=True) is not None:
             return None
     return _spread(path, lines.str.split("\t")) if cells is None else cells
-
-
-def _has_space_before_quote(cells: pl.DataFrame) -> bool:
-    return any(column.str.starts_with(' "').any() for column in cells)
 
 
 def _read_leniently(path: Path, content: bytes, separator: str, skip: int) -> tuple[pl.DataFrame, pl.Series]:

@@ -146,7 +146,7 @@ def _read(file: str, names: pl.Series, ordered: bool, encoding: str | None = Non
     table = read_table(path, header=False, separators=SEPARATORS + " ", comments=headings.COMMENT, content=content)
     if table.cells.width == 1:
         return _in_order(path, table.cells.to_series(), names, ordered), True
-    if table.separator == " " and 2 * table.cells.to_series().n_unique() <= len(table.cells) + 1:
+    if table.layout.separator == " " and 2 * table.cells.to_series().n_unique() <= len(table.cells) + 1:
         return _in_order(path, lines, names, ordered), True  # labels with spaces, such as "Iris setosa"
     return _by_node(path, _under_header(table, names), names), False
 
@@ -183,7 +183,7 @@ def _as_groups(lines: pl.Series, names: pl.Series) -> pl.DataFrame | None:
 def _under_header(table: Table, names: pl.Series) -> pl.DataFrame:
     """Return the rows, under the file's own headings if it has them."""
     cells = table.cells
-    if table.separator == " " and cells.width > 2 and cells[:, -1].has_nulls():  # a label of several words
+    if table.layout.separator == " " and cells.width > 2 and cells[:, -1].has_nulls():  # a label of several words
         cells = cells.select(pl.first(), label=pl.concat_str(cells.columns[1:], separator=" ", ignore_nulls=True))
     first = [cell or "" for cell in cells.row(0)]
     known = [column[1:].is_in(names.implode()).sum() for column in cells]

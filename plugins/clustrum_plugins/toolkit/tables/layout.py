@@ -51,24 +51,21 @@ def find_layout(
     """Find the separator and the first row of a table, from the start of its text."""
     if hint := re.match(r'"?sep=(.)"?[\t;,]*\n', start):  # Excel's own way to name the separator
         separators, start = hint[1], start[hint.end() - 1 :]
-    samples = {each: _sample(start, each) for each in separators if each in start} or {
-        _NO_SEPARATOR: _sample(start, _NO_SEPARATOR)
-    }
-    if known:
-        headers = [
-            (sum(map(known, row.cells)), row.filled, -index, separator)
-            for separator, rows in samples.items()
-            for index, row in enumerate(rows[:_MAX_TITLE_ROWS])
-            if not index or row.line > rows[index - 1].last_line + 1 or row.filled > rows[index - 1].filled
-        ]
-        hits, _, index, separator = max(headers, key=lambda header: header[:3], default=(0, 0, 0, ""))
-        if hits > 1 or (hits and not index):
-            separator = separator if len(samples[separator][-index].cells) > 1 else _NO_SEPARATOR
-            rows = samples.get(separator) or _sample(start, separator)
-            return Layout(separator, rows[:-index], rows[-index:]) if index else Layout(separator, [], rows)
-    separator = _best_separator(samples)
+    present = [each for each in separators if each in start] or [_NO_SEPARATOR]
+    samples = {each: _sample(start, each) for each in present}
+    headers = [
+        (sum(map(known, row.cells)), row.filled, -index, separator)
+        for separator, rows in samples.items()
+        for index, row in enumerate(rows[:_MAX_TITLE_ROWS])
+        if known and (not index or row.line > rows[index - 1].last_line + 1 or row.filled > rows[index - 1].filled)
+    ]
+    hits, _, index, separator = max(headers, key=lambda header: header[:3], default=(0, 0, 0, ""))
+    if not (is_known := hits > 1 or (hits and not index)):
+        separator = _best_separator(samples)
+    elif len(samples[separator][-index].cells) == 1:
+        separator = _NO_SEPARATOR
     rows = samples.get(separator) or _sample(start, separator)
-    above = _count_titles(rows) if titles else 0
+    above = -index if is_known else _count_titles(rows) if titles and rows else 0
     return Layout(separator, rows[:above], rows[above:])
 
 
@@ -83,9 +80,7 @@ def require_width(path: Path, width: int) -> None:
 
 def start_of(content: bytes, lines: int = _MAX_TITLE_ROWS) -> str:
     """Return enough whole lines to show the layout: at least `lines`, however long they are, and 64 kB."""
-    end = 0
-    for _ in range(lines):
-        end = content.find(b"\n", end) + 1 or len(content)
+    end = sum(map(len, islice(io.BytesIO(content), lines)))
     return content[: content.find(b"\n", max(end - 1, _SAMPLE_BYTES)) + 1 or None].decode()
 
 
@@ -121,8 +116,6 @@ def _best_separator(samples: dict[str, list[Row]]) -> str:
 
 def _count_titles(rows: list[Row]) -> int:
     """Count the leading rows that are at most half as full as the table, or shorter and above an empty row."""
-    if not rows:
-        return 0
     usual = sorted(row.filled for row in rows)[len(rows) * 2 // 3]
     count = 0
     for index, row in enumerate(rows[: min(_MAX_TITLE_ROWS, len(rows) - 1)]):

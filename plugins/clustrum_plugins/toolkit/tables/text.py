@@ -70,7 +70,7 @@ def to_utf8(content: bytes, path: Path, encoding: str | None = None) -> tuple[by
 
     `encoding` is the code page of a file that is neither UTF-8 nor UTF-16.
     """
-    content, found = (content, "utf-8") if content.isascii() else _decoded(content, path, encoding)
+    content, notes = (content, ()) if content.isascii() else _decoded(content, path, encoding)
     content = _plain_line_ends(content.removeprefix(codecs.BOM_UTF8))
     if b"\0" in content:
         if content.count(b"\0", 0, 1024) > 2:
@@ -80,28 +80,24 @@ def to_utf8(content: bytes, path: Path, encoding: str | None = None) -> tuple[by
         content = re.sub(rb"(?m)^```\w*", b"", content)
     if content.startswith((b"x^", b"x\x01", b"x\xda")):  # Polars would take a header such as x^2 for zlib's mark
         content = b" " + content
-    if found == "utf-8":
-        return content, ()
-    advice = "" if encoding or found == "utf-16" else " If its letters look wrong, set dataset.encoding."
-    name = re.sub(r"^CP(?=125)", "Windows-", found.upper().replace("_", "-"))
-    return content, (f"{path.name}: read as {name} text.{advice}",)
+    return content, notes
 
 
-def _decoded(content: bytes, path: Path, encoding: str | None) -> tuple[bytes, str]:
+def _decoded(content: bytes, path: Path, encoding: str | None) -> tuple[bytes, tuple[str, ...]]:
     with suppress(UnicodeDecodeError):
         content.decode()
-        return content, "utf-8"
+        return content, ()
     import chardet
 
     pages = [encoding] if encoding else _CODE_PAGES
     found = chardet.detect(content, max_bytes=len(content), include_encodings=_UNICODE + pages, no_match_encoding=None)
-    name = codecs.lookup(
-        found["encoding"] if found["encoding"] and found["confidence"] > _LEAST_CONFIDENCE else pages[0]
-    ).name
-    if name.startswith("utf-8"):
-        return content, "utf-8"
+    name = codecs.lookup((found["confidence"] > _LEAST_CONFIDENCE and found["encoding"]) or pages[0]).name
+    if name.startswith("utf-8"):  # but cut off in its last letter
+        return content.decode(errors="ignore").encode(), ()
+    advice = "" if encoding or name == "utf-16" else " If its letters look wrong, set dataset.encoding."
+    shown = re.sub(r"^CP(?=125)", "Windows-", name.upper().replace("_", "-"))
     try:
-        return content.decode(name).encode(), name
+        return content.decode(name).encode(), (f"{path.name}: read as {shown} text.{advice}",)
     except UnicodeDecodeError:
         mend = "Name its code page with dataset.encoding, or save it as UTF-8."
         raise OtherContentError(f"{path} is not a text file in UTF-8 or {name}. {mend}") from None

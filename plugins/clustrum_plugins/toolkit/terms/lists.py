@@ -10,23 +10,13 @@ from clustrum_plugins.toolkit.terms.codes import extract_codes, holds_only_codes
 from clustrum_plugins.toolkit.terms.people import holds_people
 
 # What exports write for a missing value. Among other values only the first kind is dropped: NA may be a keyword.
-PLACEHOLDERS = [
-    "",
-    "None",
-    "undefined",
-    "...",
-    "\u2026",
-    "[Anonymous]",
-    "Anonymous",
-    "[No author name available]",
-    "[No author id available]",
-    "[No abstract available]",
-    "[No title available]",
-    "[No source information available]",
-    "zbMATH Open Web Interface contents unavailable due to conflicting licenses.",
-]
-EMPTY_CELLS = [*PLACEHOLDERS, "none", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "nan", "NaN", "-", "[]"]
-_EMPTY_CELL = f"^(?:{'|'.join(map(pl.escape_regex, EMPTY_CELLS))})$"
+_PLACEHOLDER = (
+    r"^(?:|None|undefined|\.\.\.|\u2026|Anonymous|\[Anonymous\]"
+    r"|\[No (?:author name|author id|abstract|title|source information) available\]"
+    r"|zbMATH Open Web Interface contents unavailable due to conflicting licenses\.)$"
+)
+EMPTY_CELL = rf"{_PLACEHOLDER}|^(?:none|NA|#?N/A|n/a|null|NULL|nan|NaN|-|\[\])$"
+_NO_PERSON = rf"{_PLACEHOLDER}|^(?:others|et al\.?|Et al\.|Anon|Unknown)$"
 _SEPARATORS = (";", "|", "\n")
 # The marks of Chinese, Japanese and Arabic text.
 _OTHER_SEMICOLONS, _OTHER_COMMAS = ["\uff1b", "\u061b", "\uff5c"], ["\uff0c", "\u3001", "\u060c"]
@@ -40,6 +30,7 @@ _CITED_AUTHOR = (
 _YEAR_FIRST = r"\(\d{4}\) \p{Lu}[^;]*, pp?\. \d+[^;()]*(?:;|$)"  # as older Scopus files have it
 # As the separator of references: the plain rule of `dataset.tidy=false`, by which stored runs were read.
 PLAIN_SEMICOLON = "\0;"
+_ENTITY = r"&#?[0-9A-Za-z]{2,8};"
 _JUDGED_CELLS = 50_000
 _NOT_A_NAME = re.compile(r"(?:[^\W\d_]{1,2}\.[ -]?)+|[A-Z]{1,3}|[JS]r\.?|II+|IV")  # initials and suffixes
 
@@ -60,7 +51,9 @@ def split_terms(cells: pl.Series, field: str, separator: str | None) -> pl.Serie
         cells = _with_usual_marks(cells, field, separator)
     sample = cells.drop_nulls().gather_every(1 + cells.count() // _JUDGED_CELLS)
     if not separator and sample.str.contains(r"""^\[\s*['"].*['"]\s*\]$""").all():  # as pandas writes a list
-        return _tidied(_quoted_items(cells), field)
+        items = cells.str.extract_all(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
+        unquoted = pl.element().str.slice(1).str.head(-1).str.replace_all(r"""\\(['"])""", "$1")
+        return _tidied(items.list.eval(unquoted), field)
     if field == "references":
         return _tidied(_split_references(_unescaped(cells), separator or _evident(sample, commas=False)), field)
     if holds_people(field):
@@ -68,18 +61,17 @@ def split_terms(cells: pl.Series, field: str, separator: str | None) -> pl.Serie
     if field == "codes" and not separator and _are_spaced_msc(sample):
         return pl.select(extract_codes(pl.lit(cells))).to_series()
     mark = separator or _evident(sample, commas=True)
-    if not sample.str.contains(" ", literal=True).any() and _are_bare(cells, mark):
+    empty_term = "^{0}|{0}{0}|{0}$".format(pl.escape_regex(mark))
+    if not cells.str.contains(rf"[^!-~]|[&\[]|None|{empty_term}").any():
         return cells.str.split(mark)  # millions of codes need nothing more
     return _tidied(_unescaped(cells).str.split(mark), field)
 
 
 def _with_usual_marks(cells: pl.Series, field: str, separator: str | None) -> pl.Series:
     """Write the separators of other scripts as `;` and `,`. Their commas stay if something else parts the terms."""
-    if cells.str.len_bytes().sum() == cells.str.len_chars().sum():
+    if not cells.str.contains_any([*_OTHER_SEMICOLONS, *_OTHER_COMMAS]).any():
         return cells
     cells = cells.str.replace_many(_OTHER_SEMICOLONS, [";"])
-    if not cells.str.contains_any(_OTHER_COMMAS).any():
-        return cells
     commas = cells.str.replace_many(_OTHER_COMMAS, [","])
     if (separator or _evident(commas, commas=True)) != ",":
         return cells
@@ -87,19 +79,9 @@ def _with_usual_marks(cells: pl.Series, field: str, separator: str | None) -> pl
     return cells.str.replace_many(_OTHER_COMMAS, [";"]) if holds_people(field) and not separator else commas
 
 
-def _are_bare(cells: pl.Series, separator: str) -> bool:
-    """Whether no term has a space, an entity or a placeholder, and none is empty. One long text is quick to search."""
-    for start in range(0, len(cells), 500_000):
-        text = separator + cells[start : start + 500_000].str.join(separator).item() + separator
-        if not text.isascii() or any(sign in text for sign in (" ", "\t", "\n", "&", "[", "None", separator * 2)):
-            return False
-    return True
-
-
 def without_placeholders(cells: pl.Series) -> pl.Series:
     """Return text with null where it only says that there is none."""
-    empty = cells.str.contains(_EMPTY_CELL)  # which stops at a long text's first letters, as no look-up would
-    return cells.set(empty.fill_null(False), None) if empty.any() else cells
+    return pl.select(pl.when(~pl.lit(cells).str.contains(EMPTY_CELL)).then(cells)).to_series()
 
 
 def _evident(sample: pl.Series, commas: bool) -> str:
@@ -114,11 +96,6 @@ def _are_spaced_msc(sample: pl.Series) -> bool:
     return len(spaced) > 0 and 2 * pl.select(holds_only_codes(pl.lit(spaced)).sum()).item() > len(spaced)
 
 
-def _quoted_items(cells: pl.Series) -> pl.Series:
-    items = cells.str.extract_all(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
-    return items.list.eval(pl.element().str.slice(1).str.head(-1).str.replace_all(r"""\\(['"])""", "$1"))
-
-
 def _split_references(cells: pl.Series, separator: str) -> pl.Series:
     if cells.drop_nulls()[:100].str.contains(r"^\[.*\|pub\.[0-9]").any():  # Dimensions: [authors]|...|pub.123|...;[
         return cells.str.extract_all(r"pub\.[0-9]+")
@@ -129,9 +106,9 @@ def _split_references(cells: pl.Series, separator: str) -> pl.Series:
         cells = cells.str.replace_all(r"(\p{Lu}\.); ", "$1, ").zip_with(year_last, cells)
     if cells.str.contains("\n", literal=True).any():
         cells = cells.str.replace_all(";\n", "; ", literal=True)
-    if separator == PLAIN_SEMICOLON:
-        return cells.str.strip_suffix(";").str.split("; " if cells.str.contains("; ", literal=True).any() else ";")
     cells = cells.str.strip_suffix(";")
+    if separator == PLAIN_SEMICOLON:
+        return cells.str.split("; " if cells.str.contains("; ", literal=True).any() else ";")
     sample = cells.drop_nulls().gather_every(1 + cells.count() // 200)
     # Databases part references with "; ", and bibliometrix with ";". The other kind then belongs to a reference.
     if _mostly_unspaced(sample) and _mostly_unspaced(sample.str.replace_all(_INNER_SEMICOLON, "")):
@@ -149,8 +126,8 @@ def _split_references(cells: pl.Series, separator: str) -> pl.Series:
 
 
 def _mostly_unspaced(cells: pl.Series) -> bool:
-    text = cells.str.join("\n").item()
-    return bool(2 * text.count("; ") < text.count(";"))
+    spaced, every = (cells.str.count_matches(mark, literal=True).sum() for mark in ("; ", ";"))
+    return 2 * spaced < every
 
 
 def _with_their_authors(pieces: pl.Series) -> pl.Series:
@@ -193,33 +170,18 @@ def _names(cell: str) -> list[str]:
 
 def _unescaped(cells: pl.Series) -> pl.Series:
     """Write out `&amp;` and its like, whose semicolon would part a term."""
-    rows = cells.str.contains(r"&#?[0-9A-Za-z]{2,8};").arg_true()
-    if rows.is_empty():
-        return cells
-
-    def character(match: re.Match[str]) -> str:
-        return html.unescape(match[0]) if match[0][1] == "#" else html5.get(match[0][1:], match[0])
-
-    texts = [re.sub(r"&#?\w{2,8};", character, cell) for cell in cells.gather(rows)]
-    return cells.clone().scatter(rows, texts)
+    found = cells.filter(cells.str.contains(_ENTITY)).str.extract_all(_ENTITY).explode().drop_nulls().unique()
+    entities = {each: html.unescape(each) for each in found if each[1] == "#" or each[1:] in html5}
+    return cells.str.replace_many(entities) if entities else cells
 
 
 def _tidied(lists: pl.Series, field: str) -> pl.Series:
-    item, dropped = pl.element().str.strip_chars(), PLACEHOLDERS
+    item = pl.element().str.strip_chars()
     if holds_people(field):
-        dropped = [
-            *dropped,
-            "others",
-            "et al.",
-            "et al",
-            "Et al.",
-            "Anon",
-            "Unknown",
-        ]
         if lists.list.first().str.ends_with(")").any():  # Scopus adds each author's number
             item = item.str.replace(r" \([0-9]+\)$", "")
         if lists.list.last().str.contains(r"(?:\u2026|\.\.\.)$").any():  # Google Scholar cuts long lists short
             item = item.str.replace(r" *(?:\u2026|\.\.\.)$", "")
-    lists = lists.list.eval(item)
-    lists = lists.list.filter(~pl.element().is_in(dropped))
+    dropped = _NO_PERSON if holds_people(field) else _PLACEHOLDER
+    lists = lists.list.eval(item).list.filter(~pl.element().str.contains(dropped))
     return lists if lists.list.len().min() else pl.select(pl.when(lists.list.len() > 0).then(lists)).to_series()

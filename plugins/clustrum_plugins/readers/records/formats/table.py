@@ -35,11 +35,11 @@ def read(path: Path, content: bytes, wanted: Collection[str]) -> Batch:
     if not names_a_field or (dialect.name == "table" and _is_numeric(table)):
         _refuse_other_data(table, content)
     cells, lines, warnings = table.cells, table.lines, []
-    if table.cut:
+    if table.is_cut():
         warnings.append(cut_off(path, lines[-1]))
         cells, lines = cells[:-1], lines[:-1]
     # An export's rows all have the header's width, so one that has not is damaged, and its columns may have shifted.
-    uneven = table.uneven_rows(content)[: len(cells)] if dialect.source else None
+    uneven = _uneven_rows(table, len(header))[: len(cells)] if dialect.source else None
     if uneven is not None and 0 < uneven.sum() <= len(cells) / 2:
         where = at_lines(path, lines.filter(uneven).to_list())
         warnings.append(
@@ -53,8 +53,13 @@ def read(path: Path, content: bytes, wanted: Collection[str]) -> Batch:
     if min(cells.shape) > 1 and (repeated := cells.to_series(1) == header[1]).any():  # files joined end to end
         repeated = (repeated & cells.to_series(0).str.ends_with(header[0])).fill_null(False)
         cells, lines = cells.filter(~repeated), lines.filter(~repeated)
-    form = "tab-delimited text" if table.separator == "\t" else "table"
+    form = "tab-delimited text" if table.layout.separator == "\t" else "table"
     return Batch(form, dialect, cells, lines, True, table.notes, tuple(warnings), set_aside)
+
+
+def _uneven_rows(table: Table, width: int) -> pl.Series:
+    unfilled = table.cells.to_series(width - 1).is_null().arg_true().to_list()
+    return table.long_rows().scatter(table.short_rows(unfilled, width), True)
 
 
 def _knower(wanted: Collection[str]) -> Callable[[str], bool]:
@@ -70,7 +75,7 @@ def _is_numeric(table: Table) -> bool:
 
 
 def _has_rows_in_one_cell(table: Table) -> bool:
-    if table.separator != "," or table.cells.width < 2:
+    if table.layout.separator != "," or table.cells.width < 2:
         return False
     start = table.cells[:1000, :50]
     alone = start.filter(pl.all_horizontal(pl.nth(range(1, start.width)).is_null())).to_series()
