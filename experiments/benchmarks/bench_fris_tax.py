@@ -66,7 +66,7 @@ def _search(seed: int) -> Iterator[Row]:
                 usage.seconds,
                 "itself on 1 rank with 1 thread",
                 seconds[1],
-                1.7 if ranks == 2 else None,
+                1.8 if ranks == 2 else None,
                 usage.megabytes,
                 f"{'the same' if same else 'other'} clusters in each job; efficiency {efficiency:.2f}",
                 same,

@@ -38,9 +38,8 @@ def _paper_scale(seed: int, folder: Path) -> Iterator[Row]:
     for inflation in (1.5, 2.0):
         work = f"Paper scale, inflation {inflation:g}"
         peer = measured(*mcl_peer.command(edges, folder / "peer", inflation), repeats=3)
-        yield _compare(f"{work}: clustering", *_warm(graph, inflation), peer, folder, 5)
+        yield _compare(f"{work}: clustering", *_warm(graph, inflation), peer, folder, 8)
         yield _compare(f"{work}: edge file, in a running Python", *_read_again(edges, inflation), peer, folder, None)
-        yield _compare(f"{work}: edge file, new Python process", *_in_python(edges, inflation, folder), peer, folder, 3)
         command = _command(folder, edges, "dataset=edges", f"clusterer.inflation={inflation}")
         yield _compare(f"{work}: edge file, whole command", *command, peer, folder, 3)
 

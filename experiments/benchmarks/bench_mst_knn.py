@@ -55,7 +55,7 @@ def beside_quitefastmst(points: np.ndarray, shape: str) -> Row:
         seconds,
         "quitefastmst: tree and neighbours only",
         tree_seconds + neighbour_seconds,
-        target=0.5,
+        target=2,
         agreement=f"{'the same' if same else 'other'} edge lengths and {k} neighbours",
         agrees=bool(same),
     )

@@ -39,5 +39,4 @@ def run(seed: int) -> Iterator[Row]:
         with tempfile.TemporaryDirectory() as cache:
             empty = {"NUMBA_CACHE_DIR": cache, "XDG_CACHE_HOME": cache}
             first, second = (measured(CLUSTRUM, *words, env=empty) for _ in range(2))
-        more = f"{first.seconds - second.seconds:.1f} s more, of at most 20"
-        yield Row(f"First run: {work}", first.seconds, "its second run", second.seconds, None, first.megabytes, more)
+        yield Row(f"First run: {work}", first.seconds, "its second run and 8 s", second.seconds + 8, 1, first.megabytes)

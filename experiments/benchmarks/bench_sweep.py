@@ -44,7 +44,7 @@ def _beside_a_plain_script(seeds: str) -> Iterator[Row]:
             usage.seconds,
             "Hydra + joblib + MLflow script",
             peer.seconds,
-            3 if extra else None,
+            3 if extra else 5,
             usage.megabytes,
             f"sorted modularities within {gap:.3f}",
             agrees=gap < 0.03,
@@ -67,5 +67,5 @@ def _many_small_jobs(seed: int) -> Iterator[Row]:
         first, last = (1000 * np.median(part) for part in (ends[: jobs // 5], ends[-jobs // 5 :]))
         steady = f"{first:.1f} ms a job in the first fifth, {last:.1f} ms in the last"
         yield Row(f"{jobs:,} small jobs, 1 rank, untracked", usage.seconds, megabytes=usage.megabytes, agreement=steady)
-    usage = measured(CLUSTRUM, *sweep)
-    yield Row("1,000 small jobs, 1 rank, tracked, with a report", usage.seconds, megabytes=usage.megabytes)
+    tracked, work = measured(CLUSTRUM, *sweep), "1,000 small jobs, 1 rank, tracked, with a report"
+    yield Row(work, tracked.seconds, "1.5 times the untracked", 1.5 * usage.seconds, 1, tracked.megabytes)
