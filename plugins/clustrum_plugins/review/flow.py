@@ -29,14 +29,15 @@ def account_for(dataset: Dataset) -> Findings:
         "flow": "The flow of records from the databases to the analysis, after the PRISMA diagram.",
         "corpus": "The documents analysed, after merging and screening. Clustrum reads this table back.",
     }
-    if "excluded" in dataset.tables:
-        tables["excluded"], captions["excluded"] = dataset.tables["excluded"], dataset.captions.get("excluded", "")
+    for name in ("excluded", "overlap"):
+        if name in dataset.tables:
+            tables[name], captions[name] = dataset.tables[name], dataset.captions.get(name, "")
     left_out = tables["excluded"]["id"] if "excluded" in tables else ()
     return Findings(
         tables=tables,
         figures={"flow": _draw(read, removed, excluded, len(dataset))},
         captions=captions,
-        notes=[Note(_sentence(read, _total(removed), len(left_out), len(dataset)), "flow")],
+        notes=[Note(_sentence(read, _total(removed), len(left_out), len(dataset)) + _overlap(tables), "flow")],
     )
 
 
@@ -53,6 +54,17 @@ def _sentence(read: list[tuple[str, int]], removed: int, excluded: int, kept: in
     if not steps:
         return f"All {start} were analysed: none was a duplicate, and none was excluded."
     return f"Of {start}, {kept:,} remained for analysis after {' and '.join(steps)}."
+
+
+def _overlap(tables: dict[str, pl.DataFrame]) -> str:
+    if "overlap" not in tables:
+        return ""
+    rows = tables["overlap"].rows()
+    alone = [f"{count:,} only in {name}" for name, count in rows if "; " not in name]
+    shared = sum(count for name, count in rows if "; " in name)
+    several = "both" if len({each for name, _ in rows for each in name.split("; ")}) == 2 else "several"
+    parts = listing([*alone, f"{shared:,} in {several}"], None)
+    return f" Before screening there were {counted(_total(rows), 'distinct documents')}: {parts}."
 
 
 def _box(heading: str, count: int, parts: list[tuple[str, int]]) -> list[str]:

@@ -14,6 +14,7 @@ import polars as pl
 from clustrum import Dataset, UserError, progress
 from clustrum.helpers import counted, unknown
 from clustrum_plugins.readers.records.batch import Batch, at_lines
+from clustrum_plugins.readers.records.databases import OVERLAP
 from clustrum_plugins.readers.records.dialects import dialects, plain
 from clustrum_plugins.readers.records.doubts import doubts
 from clustrum_plugins.readers.records.duplicates import without_duplicates
@@ -27,6 +28,7 @@ from clustrum_plugins.readers.records.fields import (
 )
 from clustrum_plugins.readers.records.filters import Filters
 from clustrum_plugins.readers.records.formats import read_file
+from clustrum_plugins.readers.records.front_matter import warned_of_front_matter, with_front_matter
 from clustrum_plugins.readers.records.labelling import with_labels
 from clustrum_plugins.readers.records.long_form import gather_unnamed
 from clustrum_plugins.readers.records.merging import (
@@ -44,6 +46,10 @@ from clustrum_plugins.toolkit.terms.codes import primary_class
 from clustrum_plugins.toolkit.wording import abridged
 
 _NAMED_FILES = 6
+_CAPTIONS = {
+    "duplicates": "Each record that was merged into another, and the doubtful pairs left apart.",
+    "overlap": OVERLAP,
+}
 _CLASSED_DOCUMENTS = 500_000  # beyond which `primary_class` costs too much to add unasked
 
 
@@ -168,14 +174,17 @@ def _corpus(batches: Iterable[tuple[Path, Batch]], options: Options, reorder: bo
 
     records = _stacked(read.frames)
     notes: list[str] = []
-    tables = {}
+    tables: dict[str, pl.DataFrame] = {}
     if read.is_settled:
         documents, ids_as_read = records, records["id"]
     else:
-        documents, pairs, notes = without_duplicates(records, read.names, options.by_title, number_rows=not reorder)
-        tables = {"duplicates": pairs} if len(pairs) else {}
+        documents, tables, notes = without_duplicates(
+            records, read.names, options.by_title, options.tidy, number_rows=not reorder
+        )
         ids_as_read = documents.select(pl.col("id").sort_by(PLACE)).to_series()
         documents = (in_order(documents) if reorder else documents.sort(PLACE)).drop(PLACE)
+    if options.tidy:
+        documents = with_front_matter(documents)
     dataset = Dataset(
         documents=_arranged(documents.drop(FILE, RANK), options.labels),
         counts={
@@ -187,10 +196,10 @@ def _corpus(batches: Iterable[tuple[Path, Batch]], options: Options, reorder: bo
         notes=(*(_account(form, files) for form, files in read.files.items()), *read.notes, *notes),
         warnings=tuple(read.warnings),
         tables=tables,
-        captions=dict.fromkeys(tables, "Each record that was merged into another, and the doubtful pairs left apart."),
+        captions={name: _CAPTIONS[name] for name in tables},
     )
     dataset = with_labels(dataset, options.labels, ids_as_read, options.encoding)
-    return screened(dataset, options.filters, read.databases)
+    return warned_of_front_matter(screened(dataset, options.filters, read.databases))
 
 
 def _export_of(batch: Batch, options: Options) -> object:

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from clustrum.helpers import Integers, counted
+from clustrum_plugins.readers.records.databases import overlap
 from clustrum_plugins.readers.records.fields import IDENTIFIERS
 from clustrum_plugins.readers.records.lookalikes import lookalikes
 from clustrum_plugins.readers.records.merging import (
@@ -22,19 +23,19 @@ _SHOWN = ("title", "year", "venue", "doi")
 
 
 def without_duplicates(
-    records: pl.DataFrame, files: Sequence[str], by_title: bool, number_rows: bool
-) -> tuple[pl.DataFrame, pl.DataFrame, list[str]]:
-    """Return a named document for each paper, the table `duplicates`, and notes."""
+    records: pl.DataFrame, files: Sequence[str], by_title: bool, tidy: bool, number_rows: bool
+) -> tuple[pl.DataFrame, dict[str, pl.DataFrame], list[str]]:
+    """Return a named document for each paper, the tables `duplicates` and `overlap` unless empty, and notes."""
     records = records.with_row_index(PLACE)
     identified, notes = same_identifiers(records)
-    documents, best = merge(records, identified)
+    documents, best = merge(records, identified, tidy)
     paper, by_identifier = identified, len(best)
     pairs = lookalikes(documents) if by_title else pl.DataFrame()
     if len(pairs):
         paper = connect(len(best), pairs.filter("same").select("first", "second"))[identified]
         pairs = pairs.with_columns(pl.Series(end, best[pairs[end].to_numpy()]) for end in ("first", "second"))
         if pairs["same"].any():
-            documents, best = merge(records, paper)
+            documents, best = merge(records, paper, tidy)
     if number_rows and "id" not in documents.columns:
         documents = documents.with_columns(id=pl.col(PLACE).cast(pl.String))
     documents, id_notes = name_documents(documents)
@@ -49,7 +50,8 @@ def without_duplicates(
         said.append(f"Of these, {titled:,} shared no identifier, but title, first author and year (within one).")
     if doubtful := len(table) - merged:
         said.append(f"Left apart {counted(doubtful, 'doubtful pairs')}: see the table duplicates.")
-    return documents.drop(PAPER), table, said + notes + id_notes
+    tables = {"duplicates": table, "overlap": overlap(records, paper)}
+    return documents.drop(PAPER), {name: each for name, each in tables.items() if len(each)}, said + notes + id_notes
 
 
 def _merged(records: pl.DataFrame, kept: Integers, identified: Integers, pairs: pl.DataFrame) -> pl.DataFrame:

@@ -82,6 +82,11 @@ class Records(Screened, FileLoader):
         from clustrum_plugins.readers.records.prose import describe_reading, describe_screening
 
         reading = describe_reading(run, self.named_columns, by_title=self.merge == "titles")
+        if self.tidy and run.record.counts.get("duplicates"):
+            reading += (
+                " A merged document took its citation count and other fields from the first record that had them, "
+                "with Web of Science before Scopus, PubMed and other sources, and its authors' names from the fullest."
+            )
         if self.tidy:
             reading += " Any stars, subheadings and final stops were taken off keywords and index terms."
         return f"{reading} {describe_screening(run, self.filters)}"

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from clustrum.helpers import Integers, counted
+from clustrum_plugins.readers.records.databases import database_rank, fullest_names
 from clustrum_plugins.readers.records.fields import IDENTIFIERS
 
 # Bookkeeping columns: the record's file, its dialect's rank, its place among all records read, and its paper.
@@ -45,10 +46,11 @@ def same_identifiers(records: pl.DataFrame) -> tuple[Integers, list[str]]:
     return connect(len(records), pairs), notes
 
 
-def merge(records: pl.DataFrame, paper: Integers) -> tuple[pl.DataFrame, Integers]:
+def merge(records: pl.DataFrame, paper: Integers, tidy: bool) -> tuple[pl.DataFrame, Integers]:
     """Return a row for each paper, in which each field comes from the best record that has it; and that record's row.
 
     A row has its paper's number as PAPER, and the best records are in the order of those numbers.
+    With `tidy` the database counts before the format, and the authors are the fullest.
     """
     best = np.empty(paper.max() + 1, np.int32)
     best[paper] = np.arange(len(paper))
@@ -59,12 +61,15 @@ def merge(records: pl.DataFrame, paper: Integers) -> tuple[pl.DataFrame, Integer
     copies = records.filter(repeated).rechunk()
     lists = pl.selectors.list()
     values_held = pl.sum_horizontal(lists.list.len(), (~lists).is_not_null()).cast(pl.Int64)
+    ranks = [database_rank(copies, pl.col(RANK)).alias("\0database"), RANK] if tidy else [RANK]
+    names = fullest_names(copies) if tidy else []
+    others = pl.exclude(PLACE, *(name.meta.output_name() for name in names))
     merged = (
         copies.lazy()
         .with_columns(pl.when(lists.list.len() > 0).then(lists))
-        .sort(RANK, -values_held, pl.lit(digests(copies)))
+        .sort(*ranks, -values_held, pl.lit(digests(copies)))
         .group_by(PAPER)
-        .agg(pl.exclude(PLACE).first(ignore_nulls=True), pl.col(PLACE).min(), pl.col(PLACE).first().alias("\0best"))
+        .agg(others.first(ignore_nulls=True), *names, pl.col(PLACE).min(), pl.col(PLACE).first().alias("\0best"))
         .collect(engine="in-memory")  # the streaming engine is slow to start
     )
     best[merged[PAPER].to_numpy()] = merged["\0best"].to_numpy()

@@ -20,6 +20,7 @@ from clustrum_plugins.toolkit.wording import abridged
 
 _SEARCHED = ("title", "abstract", "keywords")
 _SHOWN = ("id", "title", "year", "venue", "type", "language", "doi")
+_MOST_REASONS = 10  # in the flow, whose figure must fit a page
 _CAPTIONS = {
     "flow": "From the records read to the documents analysed. Each total is the rows above it, less those removed.",
     "excluded": "The documents that the screening left out, each with the first reason that applied.",
@@ -35,6 +36,7 @@ class _Verdict:
     reasons: pl.Series
     step: str
     warnings: tuple[str, ...] = ()
+    has_own_reasons: bool = False  # the user gave them, so the flow lists them
 
 
 def screened(dataset: Dataset, filters: Filters, read: Mapping[str, int]) -> Dataset:
@@ -51,6 +53,7 @@ def screened(dataset: Dataset, filters: Filters, read: Mapping[str, int]) -> Dat
     }
     flow = _before_screening(read, dataset.counts.get("duplicates", 0), len(documents))
     counts, notes, warnings = dict(dataset.counts), list(dataset.notes), list(dataset.warnings)
+    before = len(flow)
     kept, excluded = pl.repeat(True, len(documents), eager=True), []
     for name, judge in judges.items():
         if (wanted := getattr(filters, name)) in (None, ()):
@@ -61,12 +64,12 @@ def screened(dataset: Dataset, filters: Filters, read: Mapping[str, int]) -> Dat
             raise UserError(f"dataset.{name} leaves none of the {counted(int(out.sum()), 'documents')} that reach it.")
         shown = documents.select(column for column in _SHOWN if column in documents.columns)
         excluded.append(shown.insert_column(1, verdict.reasons.alias("reason")).filter(out))
-        flow.append((f"Excluded: {verdict.step}", len(excluded[-1]), "excluded"))
+        flow += [(f"Excluded: {step}", count, "excluded") for step, count in _steps(verdict, excluded[-1]["reason"])]
         counts = {"records_read": len(documents), **counts, f"excluded_by_{name}": len(excluded[-1])}
         notes.append(_note(name, wanted, int(kept.sum()), excluded[-1]))
         warnings += verdict.warnings
     if excluded:
-        flow.insert(-len(excluded), ("Documents screened", len(documents), "total"))
+        flow.insert(before, ("Documents screened", len(documents), "total"))
     flow.append(("Documents analysed", int(kept.sum()), "total"))
     tables = {"flow": pl.DataFrame(flow, ["step", "records", "kind"], orient="row")}
     if not kept.all():
@@ -80,6 +83,16 @@ def screened(dataset: Dataset, filters: Filters, read: Mapping[str, int]) -> Dat
         tables={**tables, **dataset.tables},
         captions={**{name: _CAPTIONS[name] for name in tables}, **dataset.captions},
     )
+
+
+def _steps(verdict: _Verdict, reasons: pl.Series) -> list[tuple[str, int]]:
+    if not verdict.has_own_reasons or reasons.is_empty():
+        return [(verdict.step, len(reasons))]
+    counts = reasons.to_frame().group_by(key=term_keys(reasons)).agg(pl.col("reason").max(), pl.len())
+    steps = counts.sort("len", "key", descending=[True, False]).select("reason", "len").rows()
+    if len(steps) <= _MOST_REASONS:
+        return steps
+    return [*steps[: _MOST_REASONS - 1], ("other reasons", sum(count for _, count in steps[_MOST_REASONS - 1 :]))]
 
 
 def _before_screening(read: Mapping[str, int], duplicates: int, documents: int) -> list[tuple[str, int, str]]:
@@ -192,11 +205,13 @@ def _by_id(documents: pl.DataFrame, file: str, duplicates: pl.DataFrame | None) 
     path = named_file("dataset.exclude_ids", file)
     content = table_text(path)
     listed = [line.strip().strip('"') for line in content.decode().splitlines()]
-    headings = {"id", *IDENTIFIERS}
+    headings, why = {"id", *IDENTIFIERS}, None
     if listed and headings & {cell.strip('" ').lower() for cell in re.split("[,;\t]", listed[0])}:
         cells = read_table(path, content=content).cells
         rows = cells.select(name for name in cells.columns if name.lower() in headings)
-        listed = rows.select(pl.coalesce(pl.all())).to_series().to_list()
+        ids = rows.select(pl.coalesce(pl.all())).to_series()
+        listed = ids.to_list()
+        why = next((column.filter(ids != "") for column in cells if column.name.lower() in ("reason", "reasons")), None)
     names = pl.Series(
         [unquote(each) if each.startswith("http") else each for each in filter(None, listed)], dtype=pl.String
     )
@@ -206,17 +221,20 @@ def _by_id(documents: pl.DataFrame, file: str, duplicates: pl.DataFrame | None) 
     aliases = pl.concat(known).drop_nulls()
     keys, asked = _id_keys(aliases["key"]), _id_keys(names)
     # A number that is one document's id may be another's PMID, so an id comes first.
-    is_id = documents["id"].is_in(names.implode())
-    rest = asked.filter(~names.is_in(documents["id"].implode()))
-    out = is_id | documents["id"].is_in(aliases["id"].filter(keys.is_in(rest.implode())).implode())
+    step = f"listed in {path.name}"
+    wanted = pl.DataFrame({"id": names, "key": asked}).with_columns(reason=pl.lit(why, pl.String))
+    is_id = pl.col("id").is_in(documents["id"].implode())
+    by_alias = wanted.filter(~is_id).drop("id").join(aliases.with_columns(key=keys), "key", maintain_order="left")
+    found = pl.concat([wanted.filter(is_id), by_alias], how="diagonal").group_by("id")
+    given = found.agg(pl.col("reason").first(ignore_nulls=True).fill_null(step))
+    reasons = documents.select("id").join(given, "id", "left", maintain_order="left")["reason"]
     warnings = []
     if len(absent := names.filter(~asked.is_in(keys.implode()))):
         warnings.append(
             f"dataset.exclude_ids: no record has {len(absent):,} of the {len(names):,} in {path.name}: "
             f"{abridged(absent.to_list(), 5)}. The documents have ids such as {', '.join(documents['id'][:3])}."
         )
-    step = f"listed in {path.name}"
-    return _Verdict(pl.select(pl.when(out).then(pl.lit(step))).to_series(), step, tuple(warnings))
+    return _Verdict(reasons, step, tuple(warnings), has_own_reasons=why is not None)
 
 
 def _id_keys(ids: pl.Series) -> pl.Series:

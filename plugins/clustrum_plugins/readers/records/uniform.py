@@ -12,6 +12,7 @@ from clustrum_plugins.readers.records.dialects import dialects, plain
 _TYPES = {
     "Retracted": "retracted publication, retracted",
     "Correction": "erratum, published erratum, correction addition, retraction, retraction of publication",
+    "Front matter": "conference review",
     "Editorial": "editorial material",
     "Letter": "",
     "Meeting abstract": "conference abstract, abst, abstract report",
