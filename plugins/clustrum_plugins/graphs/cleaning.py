@@ -21,25 +21,6 @@ CAPTIONS = {
 }
 
 
-def under_rules(merges: pl.DataFrame, rules: pl.DataFrame | None) -> pl.DataFrame:
-    """Return the merges that a thesaurus leaves: a spelling with a rule of its own follows that rule.
-
-    A rule for a term's commonest form reaches its variants too. A rule that replaces something by a variant makes
-    that variant the term's name.
-    """
-    if rules is None or merges.is_empty():
-        return merges
-    ruled, targets = rules["key"].implode(), rules.filter(pl.col("key") != pl.col("target"))["target"].implode()
-    table = merges.with_columns(key=term_keys(merges["label"]), head=term_keys(merges["replace by"]))
-    preferred = table.filter(pl.col("key").is_in(targets), ~pl.col("key").is_in(ruled)).unique("head", keep="first")
-    preferred = preferred.filter(~pl.col("head").is_in(ruled), ~pl.col("head").is_in(targets))
-    heads = preferred.select(label="replace by")
-    table = pl.concat([table.filter(~pl.col("key").is_in(ruled)), heads], how="diagonal_relaxed")
-    name = pl.coalesce("replace by", "label").replace(preferred["replace by"], preferred["label"])
-    table = table.select("label", name.alias("replace by"), "documents")
-    return table.filter(pl.col("label") != pl.col("replace by"))
-
-
 def named_terms(terms: Terms, typed: tuple[str, ...], merges: pl.DataFrame) -> np.ndarray:
     """Return a mask of the search terms that the user typed, in any of their spellings."""
     keys, wanted = term_keys(terms.names), term_keys(pl.Series(typed, dtype=pl.String))

@@ -56,7 +56,8 @@ def describe_vocabulary(run: Result, thesaurus: str | None, prefix: int | None =
         )
     for rules in noted(run.record.inputs, r"thesaurus's .* rules, ([\d,]+) replace a term, ([\d,]+) drop"):
         name = Path(thesaurus or "").name
-        sentences.append(f"A thesaurus ({name}) replaced {rules[1]} of the terms and removed {rules[2]}.")
+        if rules.groups() != ("0", "0"):
+            sentences.append(f"A thesaurus ({name}) replaced {rules[1]} of the terms and removed {rules[2]}.")
     if prefix:
         sentences.append(f"Codes were cut to their first {counted(prefix, 'characters')}.")
     for covered, field, distinct in _fields(run):

@@ -10,9 +10,9 @@ import polars as pl
 from scipy import sparse
 
 from clustrum import Dataset, UserError
-from clustrum.helpers import counted, listing, term_keys
-from clustrum_plugins.graphs.cleaning import named_terms, search_note, under_rules
-from clustrum_plugins.graphs.thesaurus import apply_rules, read_rules
+from clustrum.helpers import counted, listing
+from clustrum_plugins.graphs.cleaning import named_terms, search_note
+from clustrum_plugins.graphs.thesaurus import apply_rules
 from clustrum_plugins.toolkit.tables.text import named_file, read_bytes
 from clustrum_plugins.toolkit.terms.codes import roll_up
 from clustrum_plugins.toolkit.terms.keywords import holds_keywords, merged, merges_among, merges_of, search_terms
@@ -21,13 +21,15 @@ from clustrum_plugins.toolkit.terms.terms import (
     EXPORTING_REFERENCES,
     USUAL_FIELDS,
     Terms,
-    Works,
     cited_works,
     default_field,
     field_terms,
     filled_cells,
     find_field,
+    ruled,
+    written_terms,
 )
+from clustrum_plugins.toolkit.terms.thesaurus import by_labels, read_rules, rules_of, under_rules
 
 PROSE_FIELDS = ("title", "abstract")
 MERGES = {"label": pl.String, "replace by": pl.String, "documents": pl.Int64}
@@ -98,7 +100,12 @@ def _prose(dataset: Dataset, fields: tuple[str, ...], choice: Choice) -> tuple[s
 def _make(dataset: Dataset, fields: tuple[str, ...], choice: Choice, rules_file: Path | None) -> Vocabulary:
     notes, warnings = _on_the_fields(dataset, fields, choice)
     prose = _prose(dataset, fields, choice)
-    parts = {name: field_terms(dataset, name, choice.match_works) for name in fields if name not in prose}
+    # Keywords and phrases meet the dataset's thesaurus after cleaning, so that a rule reaches their variants.
+    parts = {
+        name: (written_terms if holds_keywords(name) else field_terms)(dataset, name, choice.match_works)
+        for name in fields
+        if name not in prose
+    }
     in_words = [name for name in parts if holds_keywords(name)]
     if prose:
         from clustrum_plugins.graphs.subjects import phrase_terms  # it loads the stop words
@@ -111,15 +118,18 @@ def _make(dataset: Dataset, fields: tuple[str, ...], choice: Choice, rules_file:
             f"Matched {works.spellings['node'].count():,} spellings of references to "
             f"{counted(len(works.table), 'works')}, of which {works.table['paper'].count():,} are among the documents."
         )
-    rules = _by_labels(read_rules(rules_file), works) if rules_file else None
+    rules = read_rules(rules_file) if rules_file else None
+    if works and rules is not None:
+        rules = by_labels(rules, works.spellings)
     cleaned, merges = in_words if choice.clean else [], pl.DataFrame(schema=MERGES)
     for name in cleaned:
         found = merges_of(dataset, name) if name in fields else merges_among(dataset, parts[name])
-        found = under_rules(found, rules)
+        found = under_rules(under_rules(found, rules_of(dataset)), rules)
         parts[name], merges = (
             merged(parts[name], found),
             pl.concat([merges, found]).unique("label", keep="first", maintain_order=True),
         )
+    parts |= {name: ruled(dataset, name, parts[name]) for name in in_words}
     if len(merges):
         notes.append(f"Merged {counted(len(merges), 'variants')} in spelling, number or acronym (graph.clean).")
     if rules is not None:
@@ -172,19 +182,6 @@ def _on_the_fields(dataset: Dataset, fields: tuple[str, ...], choice: Choice) ->
             "so agreement with them proves nothing."
         )
     return notes, warnings
-
-
-def _by_labels(rules: pl.DataFrame, works: Works | None) -> pl.DataFrame:
-    """Let a rule name a work by any spelling of its reference, as well as by its label."""
-    if works is None:
-        return rules
-    known = works.spellings.drop_nulls()
-    spelling, node = term_keys(known["spelling"]), known["node"]
-    return rules.with_columns(
-        key=pl.col("key").replace(spelling, term_keys(node)),
-        target=pl.col("target").replace(spelling, term_keys(node)),
-        replacement=pl.col("target").replace_strict(spelling, node, default=pl.col("replacement")),
-    )
 
 
 def _index_terms_hint(dataset: Dataset, covered: int) -> list[str]:

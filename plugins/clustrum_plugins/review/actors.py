@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
-from clustrum import Dataset
+from clustrum import Dataset, UserError
 from clustrum_plugins.review.years import known_years
-from clustrum_plugins.toolkit.terms.terms import Terms, column_terms, field_terms, filled_cells
+from clustrum_plugins.toolkit.terms.terms import Terms, field_terms, filled_cells
 
 FIELDS = {"sources": "venue", "authors": "authors", "institutions": "institutions", "countries": "countries"}
 
@@ -31,16 +31,12 @@ def citations_of(dataset: Dataset) -> pl.Series:
 
 def actors_of(dataset: Dataset, kind: str) -> Terms | None:
     """Return the sources, authors, institutions or countries of the documents, if they have any."""
-    documents, field = dataset.documents, FIELDS[kind]
-    if documents is None or not has(dataset, field):
+    if not has(dataset, FIELDS[kind]):
         return None
-
-    def read() -> Terms:
-        if kind == "sources":  # one name, whatever commas and semicolons it has
-            return column_terms(documents.select(pl.concat_list(field)).to_series())
-        return field_terms(dataset, "distinct_authors" if kind == "authors" else field)
-
-    terms = dataset.memo(("actors", kind), read)
+    try:
+        terms = field_terms(dataset, kind if kind == "countries" else f"distinct_{kind}")
+    except UserError:  # the cells hold only blanks
+        return None
     return terms if len(terms) else None
 
 

@@ -74,7 +74,9 @@ class Description(InTime):
         sentences = {
             "years": f"Growth is the compound annual rate from the first year to the last{_unfinished(run, 'years')}.",
             "authors": "Authors were told apart by family name, initials and first given name, so namesakes count as "
-            "one. Papers were counted in full, and fractionally in equal parts.",
+            "one; fewer initials joined more where they fitted only one person. "
+            "Papers were counted in full, and fractionally in equal parts.",
+            "institutions": "Spellings of an institution were joined across accents, small words and abbreviations.",
             "countries": "A paper counts for each country and institution in its addresses, and is a multi-country "
             "paper if they name several countries.",
             "most_cited": "Citation counts are those of the export, and h-indices cover only the papers of the corpus. "

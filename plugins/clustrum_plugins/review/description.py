@@ -12,7 +12,7 @@ from clustrum_plugins.review.actors import FIELDS, actors_of, citations_of, has,
 from clustrum_plugins.review.cited import most_cited
 from clustrum_plugins.review.wording import percent, with_counts
 from clustrum_plugins.review.years import Years, known_years, span, years_of
-from clustrum_plugins.toolkit.terms.terms import Terms, cited_works, column_terms
+from clustrum_plugins.toolkit.terms.terms import Terms, cited_works, column_terms, ruled, ruled_names
 
 DRAWN, NAMED = 15, 3
 RECENT = 5  # years
@@ -30,7 +30,8 @@ _TO_EXPORT = {
 _COUNTING = "Papers and citations count in full for each; the fractional count shares each paper equally among its {}."
 _CAPTIONS = {
     "sources": "Journals, proceedings and books, by their papers in the corpus. The h-index is of those papers.",
-    "authors": f"Authors, by their papers in the corpus. {_COUNTING.format('authors')} Namesakes count as one.",
+    "authors": f"Authors, by their papers in the corpus. {_COUNTING.format('authors')} "
+    "Namesakes count as one, and a person whose name is written in very different ways as two.",
     "institutions": f"Institutions, by their papers in the corpus. {_COUNTING.format('institutions')}",
     "countries": f"Countries, by the papers with an address there. {_COUNTING.format('countries')} "
     "The columns of the corresponding author count each paper once.",
@@ -123,7 +124,10 @@ def _actors(dataset: Dataset, kind: str) -> Findings:
         share = f"{terms.covered:,} of the {len(dataset):,} papers"
         warnings.append(f"Only {share} count in the table of {kind}: {_TO_EXPORT[kind]}.")
     if kind == "authors" and 2 * terms.names.str.contains(_IN_FULL).sum() < len(terms):
-        warnings.append("Most authors have only initials, so a leading name may be several people: export full names.")
+        warnings.append(
+            "Most authors have only initials, so a leading name may be several people, and one person may be split "
+            "between two names: export full names, or join names with dataset.thesaurus."
+        )
     return Findings(
         tables={kind: table},
         figures=figures,
@@ -163,7 +167,8 @@ def _about(kind: str, terms: Terms, table: pl.DataFrame, first: pl.DataFrame) ->
 def _with_corresponding(dataset: Dataset, countries: Terms, table: pl.DataFrame) -> pl.DataFrame:
     if dataset.documents is None or not has(dataset, "corresponding_country"):
         return table
-    papers = dataset.documents.select(name="corresponding_country", several=np.diff(countries.incidence.indptr) > 1)
+    names = ruled_names(dataset, "countries", dataset.documents["corresponding_country"].cast(pl.String))
+    papers = pl.select(name=names, several=np.diff(countries.incidence.indptr) > 1)
     led = papers.group_by("name").agg(corresponding=pl.len(), corresponding_multi_country=pl.col("several").sum())
     return table.join(led, "name", "left", maintain_order="left").with_columns(pl.col("^corresponding.*$").fill_null(0))
 
@@ -190,7 +195,11 @@ def _main_figures(dataset: Dataset, years: Years | None) -> pl.DataFrame:
         figures |= {"Citations": cited.sum(), "Citations a paper": cited.mean(), "Median citations": np.median(cited)}
         figures["h-index"] = np.sum(cited > np.arange(len(cited)))
     distinct = {"short_authors": "Authors' names, by initials", "keywords": "Keywords", "index_terms": "Index terms"}
-    figures |= {name: len(column_terms(documents[field])) for field, name in distinct.items() if has(dataset, field)}
+    figures |= {
+        name: len(ruled(dataset, field, column_terms(documents[field])))
+        for field, name in distinct.items()
+        if has(dataset, field)
+    }
     if has(dataset, "references"):
         works = cited_works(dataset).table
         figures |= {"References": works["citations"].sum(), "Distinct cited works": len(works)}

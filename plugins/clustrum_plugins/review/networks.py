@@ -73,6 +73,6 @@ NETWORKS = {
         "Direct citation", "references", {"graph": "citation"}, (*_BY_SUBJECT, "main_path"), "main_path"
     ),
     "authors": Network("Co-authors", "authors", _AUTHORS, _BY_SUBJECT),
-    "institutions": Network("Institutions", "institutions", _signed("institutions", 200)),
+    "institutions": Network("Institutions", "institutions", _signed("distinct_institutions", 200)),
     "countries": Network("Countries", "countries", _signed("countries", 100), leading="pairs"),
 }

@@ -52,9 +52,6 @@ class Review(Study):
     top: int | None = parameter(
         None, minimum=LEAST_NODES, help="The most nodes in a map of cited works, people or places; else 100 to 500."
     )
-    thesaurus: str | None = parameter(
-        None, file=True, help="Synonyms and stop terms for all networks of terms: keywords, works, people and places."
-    )
 
     def conduct(
         self, jobs: Sequence[Job], rng: np.random.Generator
@@ -118,8 +115,8 @@ class Review(Study):
                 **({} if "consensus" in main.typed else {"consensus": NETWORK_SEEDS}),
             }
         )
-        chosen = {"graph.thesaurus": self.thesaurus, "graph.top": self.top if "graph.top" in network.settings else None}
-        job = job.with_params({key: value for key, value in chosen.items() if value and key in job.params})
+        if self.top and "graph.top" in network.settings:
+            job = job.with_params({"graph.top": self.top})
         if reason := job.mismatch():
             raise UserError(reason)
         return job

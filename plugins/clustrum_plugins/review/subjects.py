@@ -6,7 +6,7 @@ import polars as pl
 from clustrum import Dataset, Result, Undefined
 from clustrum_plugins.review.actors import has
 from clustrum_plugins.toolkit.terms.keywords import clean_keywords, holds_keywords
-from clustrum_plugins.toolkit.terms.terms import TermGraph, Terms, field_terms
+from clustrum_plugins.toolkit.terms.terms import TermGraph, Terms, field_terms, ruled
 from clustrum_plugins.toolkit.text.corpus import words_of
 from clustrum_plugins.toolkit.text.phrases import find_phrases
 
@@ -30,7 +30,9 @@ def subjects_of(result: Result, field: str | None) -> tuple[Terms, str]:
         return field_terms(dataset, field), field.replace("_", " ")
     if not has_text:
         raise Undefined("the records have no keywords, titles or abstracts: export them")
-    return dataset.memo("subject phrases", lambda: _phrases(dataset)), "phrases of titles and abstracts"
+    return dataset.memo(
+        "subject phrases", lambda: ruled(dataset, "phrases", _phrases(dataset))
+    ), "phrases of titles and abstracts"
 
 
 def _phrases(dataset: Dataset) -> Terms:

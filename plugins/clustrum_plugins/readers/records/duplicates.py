@@ -19,7 +19,7 @@ from clustrum_plugins.readers.records.merging import (
     same_identifiers,
 )
 
-_SHOWN = ("title", "year", "venue", "doi")
+_SHOWN = ("title", "year", "venue", "doi", "institutions")
 
 
 def without_duplicates(
@@ -95,5 +95,6 @@ def _described(rows: pl.DataFrame, records: pl.DataFrame, ids: pl.Series, files:
     for name in shown.columns:
         for heading, end in ((name, first), (f"other_{name}", second)):
             values = shown[name].gather(end)
+            values = values.list.join("; ") if values.dtype == pl.List(pl.String) else values
             table = table.with_columns((pl.Series(files).gather(values) if name == "file" else values).alias(heading))
     return table.sort("decision", "reason", "id", "other_id", "other_file")

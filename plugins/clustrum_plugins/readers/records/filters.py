@@ -7,7 +7,10 @@ from clustrum_plugins.toolkit.periods import Years
 
 @dataclass(frozen=True)
 class Filters:
-    """The filters, in the order in which they are applied. An empty one keeps everything."""
+    """The filters, in the order in which they are applied. An empty one keeps everything.
+
+    thesaurus: the file of rules for the terms of the documents that remain.
+    """
 
     years: Years = None
     types: tuple[str, ...] = ()
@@ -15,3 +18,4 @@ class Filters:
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     exclude_ids: str | None = None
+    thesaurus: str | None = None

@@ -58,7 +58,13 @@ def describe_screening(run: Result, filters: Filters) -> str:
     for name, words in steps.items():
         if (count := run.record.counts.get(f"excluded_by_{name}")) is not None:
             sentences.append(f"{words} {count:,}.")
-    return " ".join([*sentences, f"The corpus held {counted(run.record.counts['documents'], 'documents')}."])
+    counts = run.record.counts
+    sentences.append(f"The corpus held {counted(counts['documents'], 'documents')}.")
+    done = {"replaced": counts.get("thesaurus_replacing"), "removed": counts.get("thesaurus_dropping")}
+    if changes := [f"{verb} {counted(count, 'terms')}" for verb, count in done.items() if count]:
+        name = PurePath(filters.thesaurus or "").name
+        sentences.append(f"In all fields, a thesaurus ({name}) {' and '.join(changes)}.")
+    return " ".join(sentences)
 
 
 def _either(values: tuple[str, ...], quoted: bool = False) -> str:

@@ -26,6 +26,12 @@ class Screened(DatasetLoader):
     exclude_ids: str | None = parameter(
         None, file=True, before=None, help="A file of the ids or DOIs to leave out: one a line, or a table's column."
     )
+    thesaurus: str | None = parameter(
+        None,
+        file=True,
+        before=None,
+        help="Synonyms and stop terms for every field, graph and analysis: a table of `label` and `replace by`.",
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -38,7 +44,7 @@ class Screened(DatasetLoader):
     def filters(self) -> Filters:
         """The screening, as plain values."""
         types, languages, include, exclude = map(_listed, (self.types, self.languages, self.include, self.exclude))
-        return Filters(self.years, types, languages, include, exclude, self.exclude_ids)
+        return Filters(self.years, types, languages, include, exclude, self.exclude_ids, self.thesaurus)
 
 
 def _listed(texts: Texts) -> tuple[str, ...]:

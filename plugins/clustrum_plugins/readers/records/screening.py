@@ -74,7 +74,7 @@ def screened(dataset: Dataset, filters: Filters, read: Mapping[str, int]) -> Dat
     tables = {"flow": pl.DataFrame(flow, ["step", "records", "kind"], orient="row")}
     if not kept.all():
         tables["excluded"], documents = pl.concat(excluded), documents.filter(kept)
-    return replace(
+    dataset = replace(
         dataset,
         documents=documents,
         counts=counts,
@@ -83,6 +83,11 @@ def screened(dataset: Dataset, filters: Filters, read: Mapping[str, int]) -> Dat
         tables={**tables, **dataset.tables},
         captions={**{name: _CAPTIONS[name] for name in tables}, **dataset.captions},
     )
+    if not filters.thesaurus:
+        return dataset
+    from clustrum_plugins.toolkit.terms.whole_corpus import with_thesaurus  # it loads SciPy
+
+    return with_thesaurus(dataset, filters.thesaurus)
 
 
 def _steps(verdict: _Verdict, reasons: pl.Series) -> list[tuple[str, int]]:

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from clustrum import Dataset
 from clustrum.helpers import term_keys
-from clustrum_plugins.toolkit.terms.terms import Terms, field_terms, find_field
+from clustrum_plugins.toolkit.terms.terms import Terms, find_field, ruled, written_terms
+from clustrum_plugins.toolkit.terms.thesaurus import rules_of, under_rules
 from clustrum_plugins.toolkit.terms.variants import find_merges
 
 SEARCH_SHARE, SEARCH_DOCUMENTS = 0.15, 10
@@ -23,11 +24,17 @@ def holds_keywords(field: str) -> bool:
 def clean_keywords(dataset: Dataset, field: str = "keywords") -> Terms:
     """Return a field's terms, each under its commonest form, with a row of `incidence` for each document.
 
-    Hyphens, plurals, British and American spellings, and acronyms that the corpus defines are merged.
+    Hyphens, plurals, British and American spellings, and acronyms that the corpus defines are merged, and the
+    dataset's thesaurus is applied.
     `search_terms` marks those that the corpus was searched for. A missing or empty field is a UserError.
     """
     field = find_field(dataset, field)
-    return dataset.memo(("keywords", field), lambda: merged(field_terms(dataset, field), merges_of(dataset, field)))
+
+    def clean() -> Terms:
+        merges = under_rules(merges_of(dataset, field), rules_of(dataset))
+        return ruled(dataset, field, merged(written_terms(dataset, field), merges))
+
+    return dataset.memo(("keywords", field), clean)
 
 
 def merges_of(dataset: Dataset, field: str) -> pl.DataFrame:
@@ -35,7 +42,7 @@ def merges_of(dataset: Dataset, field: str) -> pl.DataFrame:
     if dataset.drawn_from:
         return merges_of(dataset.drawn_from[0], field)
 
-    return dataset.memo(("merges", field), lambda: merges_among(dataset, field_terms(dataset, field)))
+    return dataset.memo(("merges", field), lambda: merges_among(dataset, written_terms(dataset, field)))
 
 
 def merges_among(dataset: Dataset, terms: Terms) -> pl.DataFrame:

@@ -52,6 +52,13 @@ def abbreviated(names: pl.Series) -> pl.DataFrame:
     return full.join(keys.select("key", short="name"), "key").select("full", "short").sort("full", "short")
 
 
+def family_and_initials(names: pl.Series) -> pl.DataFrame:
+    """Return each name's `family`, with any suffix, and its `initials`, which are null unless it has only those."""
+    letters = pl.col("given").str.replace_all(r"\P{L}", "")
+    initials = pl.when(~letters.str.contains(r"\P{Lu}")).then(letters)
+    return _parts(names).select(family=pl.concat_str("family", "suffix", ignore_nulls=True), initials=initials)
+
+
 def short_names(lists: pl.Series) -> pl.Series:
     """Return lists of names as `Family, I.J.`. A name of one word, or in a script without capitals, stays whole."""
     names = lists.explode().drop_nulls().unique()

@@ -15,16 +15,19 @@ from scipy import sparse
 from clustrum import Dataset, Graph, UserError
 from clustrum.helpers import Integers, term_keys, tidy_text
 from clustrum_plugins.toolkit.terms.lists import LIST_MARKS, split_terms
+from clustrum_plugins.toolkit.terms.organisations import same_institutions, same_sources
 from clustrum_plugins.toolkit.terms.pairs import FEWER_PAIRS, count_pairs, keep_entries
 from clustrum_plugins.toolkit.terms.people import holds_people, same_people
-from clustrum_plugins.toolkit.terms.persons import distinct_authors
+from clustrum_plugins.toolkit.terms.persons import authorships
 from clustrum_plugins.toolkit.terms.references import same_works
+from clustrum_plugins.toolkit.terms.thesaurus import by_labels, keyed_for, new_names, rules_of
 from clustrum_plugins.toolkit.wording import EXPORTING_REFERENCES, abridged
 
 USUAL_FIELDS = ("keywords", "codes", "index_terms")
 # Fields that are made from the references when they are asked for, each from this column of the table of works.
 CITED_FIELDS = {"cited_authors": "author", "cited_sources": "source"}
-DISTINCT_AUTHORS = "distinct_authors"  # likewise made, from the authors
+# Likewise made, each from a field whose spellings it joins.
+DISTINCT_FIELDS = {"distinct_authors": "authors", "distinct_institutions": "institutions", "distinct_sources": "venue"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,21 +127,44 @@ class Works:
 
 
 def field_terms(dataset: Dataset, field: str, match_works: bool = True) -> Terms:
-    """Return the terms of one field, or refuse one that is missing or empty.
+    """Return the terms of one field after the dataset's thesaurus, or refuse a field that is missing or empty.
 
     Without `match_works`, references are one work only if they agree exactly, and go by their commonest spelling.
     """
+    column = find_field(dataset, field)
+    terms = written_terms(dataset, column, match_works)
+    if column == "references" and match_works:
+        return cited_works(dataset).terms
+    return dataset.memo(("ruled terms", column), lambda: ruled(dataset, column, terms))
+
+
+def ruled(dataset: Dataset, field: str, terms: Terms) -> Terms:
+    """Return a field's terms after the dataset's thesaurus."""
+    return terms if rules_of(dataset) is None else terms.renamed(ruled_names(dataset, field, terms.names))
+
+
+def ruled_names(dataset: Dataset, field: str, names: pl.Series) -> pl.Series:
+    """Return what the dataset's thesaurus makes of some names in a field: null for those that it drops."""
+    if (rules := rules_of(dataset)) is None:
+        return names
+    if field in DISTINCT_FIELDS and field not in _documents(dataset):
+        return new_names(keyed_for(field, rules, *_distinct(dataset, field)[1]), names)
+    return new_names(keyed_for(field, rules, names), names)
+
+
+def written_terms(dataset: Dataset, field: str, match_works: bool = True) -> Terms:
+    """Return the terms of one field before any thesaurus."""
     documents = _documents(dataset)
     column = find_field(dataset, field)
 
     def read() -> Terms:
-        if column == DISTINCT_AUTHORS and column not in documents.columns:
-            return _distinct_authors(dataset)
+        if column in DISTINCT_FIELDS and column not in documents.columns:
+            return _distinct(dataset, column)[0]
         if column not in documents.columns:
             works = cited_works(dataset)
             return works.terms.renamed(works.table[CITED_FIELDS[column]])
         if column == "references" and match_works:
-            return cited_works(dataset).terms
+            return written_works(dataset).terms
         terms = column_terms(documents[column])
         cited = column == "references" and len(terms) > 0
         return terms.renamed(same_works(terms.names, terms.frequency.astype(np.int32))) if cited else terms
@@ -149,23 +175,60 @@ def field_terms(dataset: Dataset, field: str, match_works: bool = True) -> Terms
     return terms
 
 
-def _distinct_authors(dataset: Dataset) -> Terms:
-    """A sample has the whole's people, under the same names."""
-    if dataset.drawn_from:
-        whole, rows = dataset.drawn_from
-        people = field_terms(whole, DISTINCT_AUTHORS)
-        drawn = Terms(people.names, people.incidence[rows])
-        return drawn.select(drawn.frequency > 0)
-    documents = _documents(dataset)
-    is_listed = documents.schema["authors"] == pl.List(pl.String)
-    return column_terms(distinct_authors(documents) if is_listed else documents["authors"])
+def _distinct(dataset: Dataset, field: str) -> tuple[Terms, pl.DataFrame]:
+    """Return the terms, and each `spelling` with its `name`. A sample has the whole's, under the same names."""
+
+    def of_sample(whole: Dataset, rows: np.ndarray) -> tuple[Terms, pl.DataFrame]:
+        terms, spellings = _distinct(whole, field)
+        drawn = Terms(terms.names, terms.incidence[rows])
+        return drawn.select(drawn.frequency > 0), spellings
+
+    def find() -> tuple[Terms, pl.DataFrame]:
+        documents = _documents(dataset)
+        column = documents[DISTINCT_FIELDS[field]]
+        if column.name == "authors" and column.dtype == pl.List(pl.String):
+            signed = authorships(documents)
+            papers = documents.select(pl.row_index("paper"))
+            lists = papers.join(signed.group_by("paper").agg("name"), "paper", "left", maintain_order="left")
+            return column_terms(lists["name"]), signed.select("spelling", "name").unique(maintain_order=True)
+        duplicates = dataset.tables.get("duplicates")
+        if column.name == "venue":  # one name, whatever commas and semicolons it has
+            spelt = column_terms(documents.select(pl.concat_list("venue")).to_series())
+            names = same_sources(spelt.names, spelt.frequency.astype(np.int32), duplicates)
+        else:
+            spelt = column_terms(column)
+            uses = spelt.frequency.astype(np.int32)
+            names = same_institutions(spelt.names, uses, duplicates) if column.name == "institutions" else spelt.names
+        return spelt.renamed(names), pl.DataFrame({"spelling": spelt.names, "name": names})
+
+    return dataset.memo(("distinct", field), lambda: of_sample(*dataset.drawn_from) if dataset.drawn_from else find())
 
 
 def cited_works(dataset: Dataset) -> Works:
-    """Return the works that the documents cite. A sample has the whole's, under the same names."""
+    """Return the works that the documents cite, after the dataset's thesaurus."""
+    works = written_works(dataset)
+    if (rules := rules_of(dataset)) is None:
+        return works
+
+    def apply() -> Works:
+        names = new_names(by_labels(rules, works.spellings), works.terms.names)
+        terms = works.terms.renamed(names)
+        # Of the works that became one, that which kept its name describes it; else the most cited.
+        table = works.table.with_columns(key=term_keys(names), stays=term_keys(names) == term_keys(works.terms.names))
+        table = table.sort("stays", "citations", descending=True, maintain_order=True).group_by("key")
+        facts = table.agg(pl.exclude("node", "citations", "stays").first(ignore_nulls=True))
+        nodes = pl.DataFrame({"node": terms.names, "citations": terms.frequency, "key": term_keys(terms.names)})
+        spellings = works.spellings.with_columns(pl.col("node").replace(works.terms.names, names))
+        return Works(terms, nodes.join(facts, "key", "left", maintain_order="left").drop("key"), spellings)
+
+    return dataset.memo("ruled works", apply)
+
+
+def written_works(dataset: Dataset) -> Works:
+    """Return the cited works before any thesaurus. A sample has the whole's, under the same names."""
 
     def of_sample(whole: Dataset, rows: np.ndarray) -> Works:
-        works = cited_works(whole)
+        works = written_works(whole)
         terms = Terms(works.terms.names, works.terms.incidence[rows])
         table = works.table.with_columns(citations=terms.frequency).filter(terms.frequency > 0)
         return Works(terms.select(terms.frequency > 0), table, works.spellings)
@@ -220,7 +283,9 @@ def find_field(dataset: Dataset, field: str) -> str:
     documents = _documents(dataset)
     if field in documents.columns:
         return field
-    made = [*CITED_FIELDS] * ("references" in documents) + [DISTINCT_AUTHORS] * ("authors" in documents)
+    made = [*CITED_FIELDS] * ("references" in documents) + [
+        name for name, source in DISTINCT_FIELDS.items() if source in documents
+    ]
     columns = {name.casefold(): name for name in (*made, *documents.columns)}
     if field.casefold() in columns:
         return columns[field.casefold()]
