@@ -141,12 +141,11 @@ class _Reading:
             records = records.filter(~bare)
         self.files.setdefault(batch.format, []).append((path, rows := len(records)))
         self.names.append(path.name)
-        named = records.get_column("database", default=pl.repeat(None, rows, dtype=pl.String, eager=True))
-        named = named.fill_null(batch.dialect.source or path.name)
-        if batch.search:
+        query = f" ({batch.search})" if batch.search else ""
+        if query:
             self.notes.append(f"{path.name} was fetched with the query {batch.search}.")
-            named += f" ({batch.search})"
-        self.databases.update(dict(named.value_counts().rows()))
+        for name, count in records["database"].value_counts().rows() if "database" in records else [(None, rows)]:
+            self.databases[f"{name or batch.dialect.source or path.name}{query}"] += count
         self.is_settled = not self.frames and are_settled(records)
         if batch.is_table and not self.is_settled and len(records := gather_rows(records)) < rows:
             self.notes.append(

@@ -55,7 +55,7 @@ def gunzipped(path: Path, file: BinaryIO, size: int | None = None) -> bytes:
             chunks.append(chunk)
             require_size(path, stream.tell())
         return b"".join(chunks)
-    except (EOFError, isal_zlib.error, igzip.BadGzipFile):
+    except (EOFError, isal_zlib.error, igzip.BadGzipFile):  # type: ignore[misc]  # its stub mistypes `error`
         raise UserError(f"{path} is a gzip file that is cut off or damaged. Copy or download it again.") from None
 
 

@@ -69,7 +69,7 @@ def split_terms(cells: pl.Series, field: str, separator: str | None) -> pl.Serie
 
 def _with_usual_marks(cells: pl.Series, field: str, separator: str | None) -> pl.Series:
     """Write the separators of other scripts as `;` and `,`. Their commas stay if something else parts the terms."""
-    if not cells.str.contains_any([*_OTHER_SEMICOLONS, *_OTHER_COMMAS]).any():
+    if cells.str.len_bytes().sum() == cells.str.len_chars().sum():
         return cells
     cells = cells.str.replace_many(_OTHER_SEMICOLONS, [";"])
     commas = cells.str.replace_many(_OTHER_COMMAS, [","])
