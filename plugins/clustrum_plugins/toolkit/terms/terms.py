@@ -215,8 +215,8 @@ def cited_works(dataset: Dataset) -> Works:
         terms = works.terms.renamed(names)
         # Of the works that became one, that which kept its name describes it; else the most cited.
         table = works.table.with_columns(key=term_keys(names), stays=term_keys(names) == term_keys(works.terms.names))
-        table = table.sort("stays", "citations", descending=True, maintain_order=True).group_by("key")
-        facts = table.agg(pl.exclude("node", "citations", "stays").first(ignore_nulls=True))
+        table = table.sort("stays", "citations", descending=True, maintain_order=True)
+        facts = table.group_by("key").agg(pl.exclude("node", "citations", "stays").first(ignore_nulls=True))
         nodes = pl.DataFrame({"node": terms.names, "citations": terms.frequency, "key": term_keys(terms.names)})
         spellings = works.spellings.with_columns(pl.col("node").replace(works.terms.names, names))
         return Works(terms, nodes.join(facts, "key", "left", maintain_order="left").drop("key"), spellings)
