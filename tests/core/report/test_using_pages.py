@@ -56,7 +56,8 @@ def hub(tmp_path_factory):
             "keywords": [["rare"], *(["hub", f"spoke {number // 2}"] for number in range(60))],
         }
     )
-    return clustrum.run(papers, params={"graph.min_frequency": 2}, out=tmp_path_factory.mktemp("hub") / "run").folder
+    raw = {"graph.min_frequency": 2, "graph.clean": False}  # or the hub would be a search term
+    return clustrum.run(papers, params=raw, out=tmp_path_factory.mktemp("hub") / "run").folder
 
 
 @pytest.fixture(scope="module")
