@@ -44,7 +44,8 @@ class Model:
 def find_model(name: str) -> Model:
     """Return the model in a folder, or OWNER/NAME[@REVISION] of the Hub, which is asked only until it is downloaded."""
     if not all(map(importlib.util.find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
-        raise UserError('graph.model needs the extra `embeddings`. Run: pip install "clustrum[embeddings]"')
+        mend = """In Clustrum's folder, run: pip install ".[embeddings]"   # or: uv sync --extra embeddings"""
+        raise UserError(f"graph.model needs the extra clustrum[embeddings]. {mend}")
     if not (folder := from_home(name)).is_dir():
         return _from_hub(name)
     if (network := _network_in(folder)) is None:
