@@ -40,7 +40,7 @@ def test_papers_with_too_little_text_are_named():
         (pl.DataFrame({"title": ["a", "the", "of"]}), {}, "too little text in common"),
         (pl.DataFrame({"authors": ["Doe, J", "Roe, K"]}), {}, "none of the fields"),
         (texts.papers(), {"graph.fields": ["abstarct"]}, "abstract"),
-        (texts.papers(), {"graph.model": "./nowhere"}, "is no folder|extra `embeddings`"),
+        (texts.papers(), {"graph.model": "./nowhere"}, "is no folder|needs the extra"),
     ],
 )
 def test_what_cannot_work_is_refused(frame, params, message):
