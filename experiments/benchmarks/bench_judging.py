@@ -23,7 +23,7 @@ def run(seed: int) -> Iterator[Row]:
     yield from paper_scale(seed)
     yield from comparisons(seed)
     usage = measured(CLUSTRUM, f"seed={seed}", repeats=2)
-    yield Row("The bare command: 50 runs on the demo, with MLflow and the report", usage.seconds)
+    yield Row("The bare command: a comparison on the demo, with MLflow and the report", usage.seconds)
     usage = measured(CLUSTRUM, DATA / "wos_ble", "experiment=compare", "ranks=2", f"seed={seed}")
     yield Row("experiment=compare on 4,070 Web of Science records, 2 ranks", usage.seconds, megabytes=usage.megabytes)
     once, ten = (measured(CLUSTRUM, file, "experiment=compare") for file in once_and_tenfold(seed))
