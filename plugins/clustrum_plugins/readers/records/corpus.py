@@ -140,12 +140,12 @@ class _Reading:
             self.set_aside += int(bare.sum())
             records = records.filter(~bare)
         self.files.setdefault(batch.format, []).append((path, rows := len(records)))
-        self.names.append(path.name)
+        self.names.append(path.name.encode(errors="replace").decode())  # tables hold only valid Unicode
         query = f" ({batch.search})" if batch.search else ""
         if query:
             self.notes.append(f"{path.name} was fetched with the query {batch.search}.")
         for name, count in records["database"].value_counts().rows() if "database" in records else [(None, rows)]:
-            self.databases[f"{name or batch.dialect.source or path.name}{query}"] += count
+            self.databases[f"{name or batch.dialect.source or self.names[-1]}{query}"] += count
         self.is_settled = not self.frames and are_settled(records)
         if batch.is_table and not self.is_settled and len(records := gather_rows(records)) < rows:
             self.notes.append(
