@@ -56,7 +56,7 @@ def hub(tmp_path_factory):
             "keywords": [["rare"], *(["hub", f"spoke {number // 2}"] for number in range(60))],
         }
     )
-    raw = {"graph.min_frequency": 2, "graph.clean": False}  # or the hub would be a search term
+    raw = {"graph.min_frequency": 2, "graph.clean": False, "graph.weight": "cosine"}  # the hub is no search term
     return clustrum.run(papers, params=raw, out=tmp_path_factory.mktemp("hub") / "run").folder
 
 
