@@ -224,3 +224,11 @@ def test_a_square_table_that_pandas_numbered_is_points(saved, rng):
 def test_other_code_pages_need_no_option(tmp_path, encoding, title, terms):
     (tmp_path / "file.csv").write_text(f"title,keywords\n{title},{terms}\n", encoding)
     assert set(run(tmp_path / "file.csv").graph.nodes) == set(terms.split("; "))
+
+
+def test_a_row_of_totals_under_a_scopus_export_is_no_paper(tmp_path):
+    rows = ["Authors,Title,Year,Source title,Cited by,EID", "Sum A.,Reefs,2020,Corals,4,2-s2.0-1", "Total,,,,4,"]
+    (file := tmp_path / "scopus.csv").write_text("\n".join(rows) + "\n")
+    dataset = clustrum.load_dataset(clustrum.create("dataset", "records", files=[file]))
+    assert dataset.documents["title"].to_list() == ["Reefs"]
+    assert "line 3: set aside" in dataset.warnings[0]

@@ -150,9 +150,11 @@ def _with_derived(fields: dict[str, pl.Series], batch: Batch) -> dict[str, pl.Se
 def bare_rows(records: pl.DataFrame) -> pl.Series:
     """Say which rows have no title, terms or identifier, as a row of totals has not."""
     telling = [name for name in ("title", "abstract", *LISTS, *IDENTIFIERS) if name in records.columns]
-    return records.select(
-        pl.all_horizontal(pl.repeat(bool(telling), pl.len()), *(pl.col(name).is_null() for name in telling))
-    ).to_series()
+    is_total = pl.lit(False)
+    if "authors" in telling:  # Scopus has them in the first column, where a spreadsheet puts that word
+        is_total = pl.col("authors").list.first().str.contains(r"(?i)^(grand )?(totals?|sum):?$").fill_null(False)
+    empty = (pl.col(name).is_null() | (is_total & name.endswith("authors")) for name in telling)
+    return records.select(pl.all_horizontal(pl.repeat(bool(telling), pl.len()), *empty)).to_series()
 
 
 def _first_column_as_id(column: pl.Series, batch: Batch) -> dict[str, pl.Series]:
