@@ -7,6 +7,7 @@ import numpy as np
 from scipy import stats
 
 from clustrum.helpers import Floats
+from clustrum_plugins.toolkit.corrections import holm
 
 LEVEL = 0.05
 
@@ -21,12 +22,6 @@ def critical_difference(methods: int, datasets: int) -> float:
     return float(stats.studentized_range.ppf(1 - LEVEL, methods, np.inf)) * math.sqrt(
         methods * (methods + 1) / (12 * datasets)
     )
-
-
-def holm(p: Floats) -> Floats:
-    """Return p-values adjusted by Holm's step-down method."""
-    order = np.argsort(p)
-    return np.minimum(1, np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)))[np.argsort(order)]
 
 
 def wilcoxon_holm(merits: Floats, control: int, *, all_pairs: bool) -> dict[int, tuple[float, float]]:

@@ -27,13 +27,6 @@ def _scores(totals: np.ndarray) -> Floats:
     return np.linalg.qr(np.vander(rank, 3, increasing=True) * root)[0][:, 1:] / root
 
 
-def holm(p: Floats) -> Floats:
-    """Correct p-values for their number."""
-    order, adjusted = np.argsort(p, kind="stable"), np.empty(len(p))
-    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)
-    return adjusted
-
-
 def false_discovery_rates(p: Floats, tests: int) -> Floats:
     """Correct p-values by Benjamini and Hochberg's rule. Those of the other `tests` count as 1."""
     order, adjusted = np.argsort(-p, kind="stable"), np.empty(len(p))

@@ -8,11 +8,12 @@ from matplotlib.figure import Figure
 
 from clustrum import Findings, Note, Result, Undefined
 from clustrum.helpers import counted
-from clustrum_plugins.review.shares import best_spans, holm, p_values
+from clustrum_plugins.review.shares import best_spans, p_values
 from clustrum_plugins.review.themes import Themes, themes_of
 from clustrum_plugins.review.trend_figure import Panel, draw_trends
 from clustrum_plugins.review.wording import percent, quoted
 from clustrum_plugins.review.years import Years, even_periods, span, years_of
+from clustrum_plugins.toolkit.corrections import holm
 
 LEAST_YEARS, LEAST_PAPERS, LEAST_IN_THEME = 3, 30, 10
 NAMED, DRAWN = 8, 12

@@ -9,7 +9,8 @@ from scipy import stats
 
 import clustrum
 from clustrum_plugins.review.kleinberg import burst_states, gains
-from clustrum_plugins.review.shares import false_discovery_rates, holm, p_values
+from clustrum_plugins.review.shares import false_discovery_rates, p_values
+from clustrum_plugins.toolkit.corrections import holm
 
 YEARS = np.arange(2010, 2022)
 STEADY = np.ones(12)
