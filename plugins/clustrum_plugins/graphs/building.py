@@ -14,7 +14,7 @@ from clustrum import Dataset, Graph, SparseDistances, UserError
 from clustrum.helpers import listing
 from clustrum_plugins.graphs.cleaning import publisher_note
 from clustrum_plugins.graphs.vocabulary import PROSE_FIELDS, Vocabulary
-from clustrum_plugins.toolkit.node_order import natural_order
+from clustrum_plugins.toolkit.node_order import distinct_rows
 from clustrum_plugins.toolkit.partitions.parts import largest_part
 from clustrum_plugins.toolkit.terms.code_names import code_names
 from clustrum_plugins.toolkit.terms.codes import reference_classes
@@ -129,8 +129,7 @@ def _usual_weight(dataset: Dataset, words: Vocabulary, links: Links, nodes: Term
 def document_graph(dataset: Dataset, words: Vocabulary, links: Links, max_frequency: int | None) -> Graph:
     """Return the coupling graph: co-occurrence with the roles of terms and documents swapped."""
     assert dataset.documents is not None
-    rows = dataset.names.arg_unique().to_numpy()  # a resample repeats documents
-    rows = rows[natural_order(dataset.names.gather(rows))]
+    rows = distinct_rows(dataset.names)
     kept = words.terms.frequency <= (max_frequency or len(dataset))
     notes = list(words.notes)
     if not kept.all():

@@ -9,7 +9,7 @@ from scipy import sparse
 from clustrum import Dataset, Graph, UserError
 from clustrum.helpers import counted
 from clustrum_plugins.graphs.neighbourhoods import neighbourhood_distances
-from clustrum_plugins.toolkit.node_order import natural_order
+from clustrum_plugins.toolkit.node_order import distinct_rows
 from clustrum_plugins.toolkit.partitions.parts import largest_part
 from clustrum_plugins.toolkit.terms.terms import local_citations
 
@@ -22,8 +22,7 @@ def citation_graph(dataset: Dataset, only_largest: bool) -> Graph:
         raise UserError(
             "No document cites another of this corpus. graph=coupling links those that cite the same works."
         )
-    rows = dataset.names.arg_unique().to_numpy()  # a resample repeats documents
-    rows = rows[natural_order(dataset.names.gather(rows))]
+    rows = distinct_rows(dataset.names)
     ids, n = dataset.names.gather(rows), len(rows)
     citing, cited = (end.replace_strict(ids, np.arange(n)).to_numpy() for end in citations)
     directed = sparse.csr_array((np.ones(len(citing)), (citing, cited)), (n, n))

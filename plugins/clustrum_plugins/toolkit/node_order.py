@@ -30,3 +30,9 @@ def natural_order(names: pl.Series) -> np.ndarray:
 def places_of(names: pl.Series, among: pl.Series) -> np.ndarray:
     """Return the place of each name among unique others, which must hold them all."""
     return names.replace_strict(among, np.arange(len(among))).to_numpy()
+
+
+def distinct_rows(names: pl.Series) -> np.ndarray:
+    """Return the first row of each name, in natural order. A resample repeats documents."""
+    rows = names.arg_unique().to_numpy()
+    return rows[natural_order(names.gather(rows))]
