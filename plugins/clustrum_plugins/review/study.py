@@ -50,7 +50,7 @@ class Review(Study):
     networks: tuple[str, ...] = parameter(tuple(NETWORKS), help="Which networks to map.")
     resamples: int = parameter(10, minimum=1, maximum=1000, help="Bootstrap samples that test each network's clusters.")
     top: int | None = parameter(
-        None, minimum=LEAST_NODES, help="The most nodes in a map of cited works, people or places; else 100 to 500."
+        None, minimum=LEAST_NODES, help="The most nodes in a map of cited works, people or places; else 100 to 300."
     )
 
     def conduct(
@@ -73,14 +73,16 @@ class Review(Study):
         corpus, *runs = yield [replace(main, title="Themes"), *planned.values()]
         chapters = _corpus_chapters(corpus) if corpus.finished else []
         leading = _leading_notes(corpus)
-        for name, run in ((name, run) for name, run in zip(planned, runs, strict=True) if run.finished):
+        for name, run in zip(planned, runs, strict=True):
+            if not run.finished:
+                continue
             network = NETWORKS[name]
-            told = [name for name in network.analyses if name != "bootstrap"]  # `structure` speaks for it
+            told = [each for each in network.analyses if each != "bootstrap"]  # `structure` speaks for it
             chapters.append(chapter := Chapter(network.title, run, told, f"{name}_", f"{name}_map", network.filed))
             telling = [note for note in chapter.notes if note.exhibit == f"{name}_{network.leading}"]
             leading += [_under(network.title, note) for note in telling[:1]]
         for chapter in chapters:
-            _ = chapter.run.graph
+            _ = chapter.run.graph  # the run now holds it, for the page
         warnings = [f"{run.record.title} failed: {run.record.error}" for run in (corpus, *runs) if not run.finished]
         warnings += ["Screening, description and time are missing with it."] * (not corpus.finished)
         warnings += [*corpus.record.flags.values(), *dataset.warnings, *Chapter("", corpus, ["themes"]).warnings]
