@@ -87,7 +87,7 @@ class Cooccurrence(GraphBuilder):
     def node_noun(self) -> str:
         field = self.field[0] if isinstance(self.field, tuple) and len(self.field) == 1 else self.field
         known: tuple[str, ...] = ("keywords", "codes", "authors", "references", "cited_authors", "cited_sources")
-        known += ("distinct_authors", "institutions", "countries")
+        known += ("institutions", "countries", "distinct_authors", "distinct_institutions", "distinct_sources")
         return str(field).removeprefix("distinct_").replace("_", " ") if field in known else "terms"
 
     def title_remark(self, run: Result) -> str:

@@ -114,3 +114,7 @@ def test_no_sentence_interprets_an_unstable_theme(demo):
     notes = [note for chapter in demo.chapters[2:4] for note in chapter.notes if "unstable" not in note]
     for name in themes.filter(grade="unstable")["name"]:
         assert not [note for note in notes if f"“{name}”" in note and "theme" in note]
+
+
+def test_each_network_calls_its_nodes_what_they_are(demo):
+    assert "terms" not in {run.job.graph.node_noun() for run in demo.results}
