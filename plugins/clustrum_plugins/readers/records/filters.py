@@ -10,6 +10,7 @@ class Filters:
     """The filters, in the order in which they are applied. An empty one keeps everything.
 
     thesaurus: the file of rules for the terms of the documents that remain.
+    last_year: the last year that the export holds whole. It leaves nothing out.
     """
 
     years: Years = None
@@ -19,3 +20,4 @@ class Filters:
     exclude: tuple[str, ...] = ()
     exclude_ids: str | None = None
     thesaurus: str | None = None
+    last_year: int | None = None

@@ -32,6 +32,13 @@ class Screened(DatasetLoader):
         before=None,
         help="Synonyms and stop terms for every field, graph and analysis: a table of `label` and `replace by`.",
     )
+    last_year: int | None = parameter(
+        None,
+        minimum=1500,
+        before=None,
+        help="The last year that the export holds whole; later ones make no trend. By default the year before the "
+        "export's date, or judged from the numbers of papers.",
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -44,7 +51,7 @@ class Screened(DatasetLoader):
     def filters(self) -> Filters:
         """The screening, as plain values."""
         types, languages, include, exclude = map(_listed, (self.types, self.languages, self.include, self.exclude))
-        return Filters(self.years, types, languages, include, exclude, self.exclude_ids, self.thesaurus)
+        return Filters(self.years, types, languages, include, exclude, self.exclude_ids, self.thesaurus, self.last_year)
 
 
 def _listed(texts: Texts) -> tuple[str, ...]:

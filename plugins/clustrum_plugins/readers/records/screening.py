@@ -53,6 +53,8 @@ def screened(dataset: Dataset, filters: Filters, read: Mapping[str, int]) -> Dat
     }
     flow = _before_screening(read, dataset.counts.get("duplicates", 0), len(documents))
     counts, notes, warnings = dict(dataset.counts), list(dataset.notes), list(dataset.warnings)
+    if filters.last_year:
+        counts["last_year"] = filters.last_year
     before = len(flow)
     kept, excluded = pl.repeat(True, len(documents), eager=True), []
     for name, judge in judges.items():
