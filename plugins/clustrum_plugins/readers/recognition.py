@@ -16,6 +16,7 @@ from clustrum import UserError
 from clustrum_plugins.readers import shapes
 from clustrum_plugins.readers.graph_formats import graph_format
 from clustrum_plugins.readers.objects import is_frame, library_of
+from clustrum_plugins.readers.records.signatures import OTHER, signed_format
 from clustrum_plugins.readers.table_kinds import matrix_kinds, names_a_field, table_kinds
 from clustrum_plugins.toolkit.tables.binary import NPY, PARQUET, read_array, read_parquet
 from clustrum_plugins.toolkit.tables.layout import SAMPLE_ROWS, parse_rows, start_of
@@ -77,7 +78,10 @@ def part_kinds(part: Part) -> set[str]:
 def _text_kinds(path: Path, read: Callable[[int], bytes]) -> set[str]:
     for size in _STARTS:
         whole = len(content := read(size)) < size
-        start = Part(path, content).text("latin_1")[0].decode()  # any bytes are Latin-1, and letters matter little here
+        text = Part(path, content).text("latin_1")[0]  # any bytes are Latin-1, and letters matter little here
+        if signed_format(text) not in (None, OTHER, "json_records"):  # VOSviewer's networks are JSON too
+            return set()
+        start = text.decode()
         if graph_format(start) or re.match(r"% (?:a?sym|bip)\b", start):  # the first line of KONECT's edge lists
             return {"edges"}
         if start.lstrip().startswith(("{", "[", "<")):

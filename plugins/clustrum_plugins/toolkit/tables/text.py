@@ -71,7 +71,9 @@ def to_utf8(content: bytes, path: Path, encoding: str | None = None) -> tuple[by
     `encoding` is the code page of a file that is neither UTF-8 nor UTF-16.
     """
     content, notes = (content, ()) if content.isascii() else _decoded(content, path, encoding)
-    content = _plain_line_ends(content.removeprefix(codecs.BOM_UTF8))
+    if b"\xef" in content:  # files that were joined end to end keep their byte-order marks
+        content = content.replace(codecs.BOM_UTF8, b"")
+    content = _plain_line_ends(content)
     if b"\0" in content:
         if content.count(b"\0", 0, 1024) > 2:
             raise OtherContentError(f"{path} is not a text file. If it is an archive, unpack it; else save it as text.")

@@ -1,6 +1,5 @@
-"""Telling a file's format from its content. Each module here reads one format into a Batch."""
+"""Reading a file in the format that it shows. Each module here reads one format into a Batch."""
 
-import re
 from collections.abc import Collection
 from dataclasses import replace
 from importlib import import_module
@@ -8,27 +7,11 @@ from pathlib import Path
 
 from clustrum_plugins.readers.records.batch import Batch
 from clustrum_plugins.readers.records.dialects import header_names, plain
+from clustrum_plugins.readers.records.signatures import OTHER, signed_format
 from clustrum_plugins.toolkit.tables.binary import read_parquet
 from clustrum_plugins.toolkit.tables.parts import Part, parts_of
 from clustrum_plugins.toolkit.tables.text import OtherContentError
 from clustrum_plugins.toolkit.wording import abridged
-
-# The sign that comes first in a file names its module, since an abstract may quote another format.
-_SIGNS = {
-    "wos": rb"^(?:FN |PT [A-Z] *\n[A-Z][A-Z0-9] )",
-    "ris": rb"^ *(?:TY|ER)  ?-(?: |$)",
-    "medline": rb"^PMID- ?\d",
-    "bibtex": rb"^[ \t]*@[A-Za-z]+[ \t]*[{(]",
-    "pubmed_xml": rb"\A\s*(?:<[?!][^>]*>\s*)*<PubmedArticleSet",
-    "endnote_xml": rb"\A\s*(?:<[?!][^>]*>\s*)*(?i:<xml>\s*)?<records[\s>/]",
-    "endnote": rb"^%0 \w",
-    "refworks": rb"^RT [A-Z][\w ,/]*\n[A-Z][A-Z0-9] ",
-    "scopus_text": rb"^Scopus\s*\nEXPORT DATE:|^AUTHOR FULL NAMES: ",
-    "json_records": rb'\A\s*(?://.*\s*)?(?:\[\s*)?(?:\{\s*["\'}]|\]\s*\Z)',
-    "other": rb"(?i:\A\s*<[?!a-z]|\A%PDF|\A\{\\rtf|^\*vertices\b|^ *graph\s*\[)",
-}
-_FIRST_SIGN = re.compile(b"|".join(b"(?P<%s>%s)" % (name.encode(), sign) for name, sign in _SIGNS.items()), re.M)
-_HEADER_BYTES, _PREAMBLE_BYTES = 2**12, 2**17
 
 
 def read_file(path: Path, wanted: Collection[str], encoding: str | None = None) -> list[tuple[Path, Batch]]:
@@ -75,18 +58,9 @@ def _holding_records(read: dict[Path, Batch], wanted: Collection[str]) -> list[P
 
 
 def _module_for(path: Path, content: bytes) -> str:
-    sign = _FIRST_SIGN.match(content)
-    if not sign and not _has_header(content[:_HEADER_BYTES]):  # a preamble, or a table with names of its own
-        sign = _FIRST_SIGN.search(content, 0, _PREAMBLE_BYTES)
-    if sign and sign.lastgroup == "other":
+    if (name := signed_format(content)) == OTHER:
         raise not_records(path)
-    return str(sign.lastgroup) if sign else "table"
-
-
-def _has_header(start: bytes) -> bool:
-    """Whether the first line names several fields."""
-    names = re.split(r"[\t;,]", start.partition(b"\n")[0].decode(errors="ignore"))
-    return sum(plain(name) in header_names() for name in names) > 1
+    return name or "table"
 
 
 def not_records(path: Path, hint: str = "") -> OtherContentError:

@@ -31,7 +31,7 @@ _FIELD = re.compile(
 )
 _HEAD = re.compile(r"@([A-Za-z]++)\s*+[{(]\s*+(?:([^,=\n]*+)\s*+(?:,|$))?")
 _END = re.compile(rf"{_GAP}[}})][\s,]*+")
-_ENTRY_START = re.compile(r"\n(?=[ \t\ufeff]*+@[A-Za-z]++[ \t]*+[{(])")
+_ENTRY_START = re.compile(r"\n(?=[ \t]*+@[A-Za-z]++[ \t]*+[{(])")
 _FIELD_LINE = re.compile(r"^[ \t]*+([\w-][\w -]*+)[ \t]*+=[ \t]*+(?=[{\"\d])", re.M)
 _PARTS = re.compile(_PART, re.S)
 _AND = re.compile(rf"({_braced(MAX_NESTING)})|\sand\s", re.I)
@@ -101,7 +101,7 @@ def _blocks(text: str) -> Iterator[tuple[int, str]]:
     """Yield the text from each line that starts an entry to the next, with its line number."""
     line = 1
     for block in _ENTRY_START.split(text):
-        yield line, block.lstrip(" \t\ufeff")
+        yield line, block.lstrip(" \t")
         line += block.count("\n") + 1
 
 

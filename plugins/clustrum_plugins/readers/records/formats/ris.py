@@ -26,6 +26,7 @@ _TAGGING = Tagging(
     first="TY",
     last="ER",
     line_by_line=("KW", "AU", "A1", "UR", "CR", "AD"),  # EndNote tags only the first keyword
+    outside=("NL",),  # Ovid writes it after ER, where the file's last would open a record
     rewrite={
         "KW": lambda keyword: keyword.str.strip_prefix("*"),  # the mark of a major topic
         "UR": lambda link: pl.when(link.str.contains(r"//(?:dx\.)?doi\.org/|scopus\.com/")).then(link),

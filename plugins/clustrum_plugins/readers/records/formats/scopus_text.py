@@ -29,7 +29,7 @@ def read(path: Path, content: bytes, wanted: Collection[str]) -> Batch:
     names, label, start = "", None, 1
     for number, line in enumerate(map(str.strip, content.decode().replace("\xa0", " ").split("\n")), 1):
         labelled = _LABEL.fullmatch(line)
-        if not line or line.lstrip("\ufeff") == "Scopus" or (labelled and labelled[1] == "EXPORT DATE"):
+        if not line or line == "Scopus" or (labelled and labelled[1] == "EXPORT DATE"):
             unlabelled, label, start = [], None, number + 1
         elif labelled and labelled[1] == "AUTHOR FULL NAMES":
             names, label = labelled[2], None

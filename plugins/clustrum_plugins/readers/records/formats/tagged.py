@@ -40,8 +40,6 @@ class Tagging:
 def read_tagged(path: Path, content: bytes, tagging: Tagging, dialect: Dialect, wanted: Collection[str]) -> Batch:
     """Return a column for each tag in use: of text, or of lists if a record repeats the tag."""
     text = pl.read_lines(content).to_series().rechunk()
-    if b"\xef" in content:  # files that were joined end to end keep their byte-order marks
-        text = text.str.strip_prefix("\ufeff")
     tagged_lines = np.flatnonzero(text.str.contains(tagging.pattern).to_numpy())
     categories = pl.Categories.random()
     heads = text.gather(tagged_lines).str.head(tagging.width).cast(pl.Categorical(categories))

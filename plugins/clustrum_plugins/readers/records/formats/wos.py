@@ -1,5 +1,6 @@
 """Web of Science's plain text, with two-letter tags. Its tab-delimited and Excel files are tables."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +9,7 @@ from clustrum_plugins.readers.records.batch import Batch
 from clustrum_plugins.readers.records.dialects import dialects
 from clustrum_plugins.readers.records.formats.tagged import Tagging, read_tagged
 
+_HEADER = re.compile(rb"^FN (.*)", re.M)
 _TAGGING = Tagging(
     form="plain text",
     pattern=r"^[A-Z][A-Z0-9](?:\s|$)",
@@ -21,10 +23,11 @@ _TAGGING = Tagging(
 
 
 def read(path: Path, content: bytes, wanted: Collection[str]) -> Batch:
-    if content.startswith(b"FN OpenAlex"):  # which writes no EF
+    header = _HEADER.search(content, 0, 2**12)
+    if header and header[1].startswith(b"OpenAlex"):  # which writes no EF
         return read_tagged(path, content, _TAGGING, dialects()["openalex_text"], wanted)
     batch = read_tagged(path, content, _TAGGING, dialects()["wos"], wanted)
-    if content.startswith(b"FN ") and not batch.warnings and not content[-200:].rstrip().endswith(b"EF"):
+    if header and not batch.warnings and not content[-200:].rstrip().endswith(b"EF"):
         line = content.count(b"\n") + (not content.endswith(b"\n"))
         warning = f"{path}, line {line}: the file lacks its closing EF, so it may have been cut off."
         return replace(batch, warnings=(*batch.warnings, warning))
