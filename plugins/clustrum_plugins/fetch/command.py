@@ -33,12 +33,12 @@ class Fetch(Command):
 
     def run(self, options: Namespace) -> None:
         from clustrum_plugins.fetch.download import download
-        from clustrum_plugins.fetch.search import Search
+        from clustrum_plugins.fetch.search import Search, query_of
         from clustrum_plugins.fetch.service import Service
 
         out = from_home(options.out)
         if not out.name.endswith((".jsonl", ".jsonl.gz")):
             raise UserError(f"--out names a file of JSON lines, such as {out.name.partition('.')[0]}.jsonl.gz.")
-        text = " ".join(options.query)
+        text = query_of(options.query)
         search = Search.of(text, options.years, options.filter, options.dois, options.full_text, options.exact)
         download(search, Service(options.url), out, max(options.references, 0), ask=not options.yes)

@@ -38,11 +38,12 @@ def download(search: Search, service: Service, out: Path, references: int, *, as
     except UserError:
         held.close(keep=bool(len(held)))
         raise
-    count, matched = len(held), held.state["matched"]
+    count = len(held)
+    matched = max(held.state["matched"], count)  # a work may have left the list after it was fetched
     if missing := sorted(set(search.dois) - held.dois()):
         announce(f"Of the DOIs, {len(missing):,} matched no work: {' '.join(missing)}")
     elif count != matched and not search.dois:
-        announce(f"OpenAlex counted {matched:,} works at the start, but gave {count:,} different ones in the end.")
+        announce(f"OpenAlex counted {matched:,} works, but gave only {count:,} different ones.")
     progress(f"Writing {out}")
     held.finish({"query": str(search), "date": held.state["date"], "matched": matched, "count": count})
     print(f"Wrote {counted(count, 'works')}. Next: clustrum {shlex.quote(str(out))} experiment=review")
@@ -55,18 +56,22 @@ def _get_works(search: Search, service: Service, held: Holding, ask: bool) -> No
     if len(held):
         announce(f"Going on from {len(held):,} of {state['matched']:,} works.")
     else:
-        state.update(
-            asked=[service.host, requests], request=0, cursor="*", date=time.strftime("%Y-%m-%d"), matched=None
-        )
+        state.update(asked=[service.host, requests], date=time.strftime("%Y-%m-%d"), matched=None)
+        state.update(request=0, cursor="*", given=0, counts=[])
     while state["request"] < len(requests):
-        works, count, cursor = service.page(requests[state["request"]], FIELDS, state["cursor"])
+        given, counts = state.get("given", len(held)), state.get("counts", [])  # an earlier version kept neither
+        # Works may join behind the cursor or leave ahead of it, so the lower of the first and latest count is due.
+        page = service.page(requests[state["request"]], FIELDS, state["cursor"], given, min(counts, default=0))
         if state["matched"] is None:
-            state["matched"] = len(search.dois) or count
-            _confirm(len(search.dois) or count, search, ask)
-        if cursor == state["cursor"]:
+            _confirm(len(search.dois) or page.total, search, ask)
+        if page.cursor == state["cursor"]:
             raise Stopped(f"{service.host} gives the same page again and again. Wait a few minutes.")
-        state.update(request=state["request"] + (cursor is None), cursor=cursor or "*")
-        held.add(works)
+        state["matched"] = len(search.dois) or page.total
+        if page.cursor:
+            state.update(cursor=page.cursor, given=given + len(page.works), counts=[*counts[:1], page.total])
+        else:
+            state.update(request=state["request"] + 1, cursor="*", given=0, counts=[])
+        held.add(page.works)
         progress(f"Fetched {len(held):,} of {state['matched']:,} works")
     if not len(held):
         raise UserError(f"No work matches {search}. Nothing was written.")
@@ -88,4 +93,4 @@ def _name_references(service: Service, held: Holding, most: int) -> None:
     chunks = list(any_of("openalex", [each.rpartition("/")[2] for each in held.unnamed(most)]))
     for number, chunk in enumerate(chunks, 1):
         progress(f"Naming the most cited references: request {number} of {len(chunks)}")
-        held.add((), service.page({"filter": chunk}, REFERENCE_FIELDS)[0])
+        held.add((), service.page({"filter": chunk}, REFERENCE_FIELDS).works)

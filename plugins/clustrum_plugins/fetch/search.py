@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from clustrum import UserError
 from clustrum.helpers import counted, expand_paths
+from clustrum_plugins.fetch.dois import find_dois
 
 MOST_VALUES, MOST_BYTES = 100, 3000  # in one filter; a whole URL holds about 4 KB
-_DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"',|]+")  # a comma or a bar would end the value in a filter
+_SYNTAX = re.compile(r'["()]|\b(AND|OR|NOT)\b')
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,13 @@ class Search:
         return ", with ".join(parts + ([f"the filter {','.join(self.filters)}"] if self.filters else []))
 
 
+def query_of(arguments: Sequence[str]) -> str:
+    """Join the arguments, with the quotes that the shell took from a phrase. One argument alone is the whole query."""
+    if len(arguments) == 1:
+        return arguments[0]
+    return " ".join(f'"{each}"' if len(each.split()) > 1 and not _SYNTAX.search(each) else each for each in arguments)
+
+
 def any_of(field: str, values: Sequence[str]) -> Iterator[str]:
     """Yield filters that together match any of the values."""
     chunk: list[str] = []
@@ -72,9 +80,7 @@ def _years(years: str | None) -> list[str]:
 def _dois(file: str) -> tuple[str, ...]:
     from clustrum_plugins.toolkit.tables.text import read_bytes, to_utf8
 
-    text = unquote(b"\n".join(to_utf8(read_bytes(path), path)[0] for path in expand_paths([file])).decode())
-    # Old DOIs hold brackets and semicolons, but in others a semicolon parts the columns.
-    found = (doi if "<" in doi or "::" in doi else doi.partition(";")[0] for doi in _DOI.findall(text.lower()))
-    if not (dois := tuple(sorted({doi.rstrip(".;}]") for doi in found}))):
+    text = b"\n".join(to_utf8(read_bytes(path), path)[0] for path in expand_paths([file])).decode()
+    if not (dois := tuple(find_dois(text))):
         raise UserError(f"{file} holds no DOI, such as 10.1000/182.")
     return dois

@@ -2,7 +2,7 @@
 
 import os
 import time
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.request import getproxies, proxy_bypass
 
 import urllib3
@@ -11,24 +11,44 @@ from clustrum import UserError
 
 KEY = "OPENALEX_API_KEY"
 PAGE = 100
-SEARCH_COST = 10  # of the allowance, for one page
 RETRIES, BACKOFF, TIMEOUT = 6, 0.5, 30
+LONGEST_WAIT = 60  # seconds; a busy server asks for one, and a spent allowance for the rest of the day
+ASKS_AT_THE_END = 4
+FEW_WORKS, DRIFT = 5, 0.002  # by which a list may fall short of its count, since it changes while it is read
 
 
 class Stopped(UserError):
     """The download cannot go on now, but can later."""
 
 
+class Page(NamedTuple):
+    """Some works, how many the whole list has, and the cursor of the next page if there is one."""
+
+    works: list[dict]
+    total: int
+    cursor: str | None
+
+
+def _wait(reply: Any) -> int:
+    seconds = reply.headers.get("Retry-After", "")
+    return int(seconds) if seconds.isdigit() else 0
+
+
 def _is_spent(reply: Any) -> bool:
-    remaining = reply.headers.get("X-RateLimit-Remaining", "")
-    return reply.status == 429 and remaining.isdigit() and int(remaining) < SEARCH_COST
+    """X-RateLimit-Remaining cannot tell, since it is 0 for too many requests in a second too."""
+    return reply.status == 429 and _wait(reply) > LONGEST_WAIT
+
+
+def _needs_plan(reply: Any) -> bool:
+    return reply.status == 429 and b"plan upgrade required" in reply.data.lower()
 
 
 class _Retry(urllib3.Retry):
-    """Too many requests in a second pass by themselves, but a spent allowance lasts until midnight."""
+    """Too many requests in a second pass by themselves, but the other causes of a 429 do not."""
 
     def increment(self, *arguments: Any, **named: Any) -> Any:
-        is_final = named.get("response") is not None and _is_spent(named["response"])
+        reply = named.get("response")
+        is_final = reply is not None and (_is_spent(reply) or _needs_plan(reply))
         return urllib3.Retry.increment(self.new(total=0) if is_final else self, *arguments, **named)
 
 
@@ -47,20 +67,37 @@ class Service:
         retries = _Retry(
             RETRIES, status_forcelist=(429, *range(500, 600)), backoff_factor=BACKOFF, raise_on_status=False
         )
-        settings: dict[str, Any] = {"timeout": TIMEOUT, "retries": retries.new(retry_after_max=60)}
+        settings: dict[str, Any] = {"timeout": TIMEOUT, "retries": retries.new(retry_after_max=LONGEST_WAIT)}
         settings["headers"] = headers | ({"Authorization": f"Bearer {self._key}"} if self._key else {})
         proxy = None if proxy_bypass(self.host) else getproxies().get(str(place.scheme))
         self._pool = urllib3.ProxyManager(proxy, **settings) if proxy else urllib3.PoolManager(**settings)
 
-    def page(self, parameters: dict[str, str], select: str, cursor: str = "*") -> tuple[list[dict], int, str | None]:
-        """Return a page's works, the number of works in all, and the cursor of the next page if there is one."""
+    def page(self, parameters: dict[str, str], select: str, cursor: str = "*", given: int = 0, total: int = 0) -> Page:
+        """Return a whole page. The earlier pages of its list have `given` so many works, and counted `total`.
+
+        A server that runs out of time sends a part of a page with no cursor, which looks like the end of the list.
+        """
         fields = parameters | {"select": select, "per_page": str(PAGE), "cursor": cursor}
+        short = []
+        for attempt in range(ASKS_AT_THE_END):
+            time.sleep(BACKOFF * attempt)
+            page = self._parsed(fields)
+            if page.cursor or given + len(page.works) >= max(total, page.total):
+                return page
+            short.append(page)
+        works, counted_now = max((page.works for page in short), key=len), max(page.total for page in short)
+        due, arrived = total or counted_now, given + len(works)
+        if due - arrived > max(min(FEW_WORKS, due // 10), DRIFT * due):
+            raise Stopped(f"{self.host} keeps ending a list of {due:,} works after {arrived:,}. Wait a few minutes.")
+        return Page(works, counted_now, None)
+
+    def _parsed(self, fields: dict[str, str]) -> Page:
         for _ in range(RETRIES):  # a reply that declares no length can be cut with no error to show it
             reply = self._get(fields)
             try:
                 answer = reply.json()
                 works, count, following = answer["results"], int(answer["meta"]["count"]), answer["meta"]["next_cursor"]
-                return works, count, following if works else None
+                return Page(works, count, following if works else None)
             except (ValueError, KeyError, TypeError):
                 continue
         raise Stopped(f"{self.host} did not answer with a whole list of works.")
@@ -73,15 +110,12 @@ class Service:
             raise Stopped(f"The connection to {self.host} failed ({cause}). Check the network.") from None
         if reply.status == 200:
             return reply
-        if _is_spent(reply):
-            wait = reply.headers.get("X-RateLimit-Reset", "")
-            when = (
-                time.strftime("%Y-%m-%d %H:%M", time.localtime(time.time() + int(wait) + 60)) if wait.isdigit() else ""
-            )
+        if _is_spent(reply) and not _needs_plan(reply):
+            when = time.strftime("%Y-%m-%d %H:%M", time.localtime(time.time() + _wait(reply) + 60))
             more = "" if self._key else f" A free key from openalex.org, set as {KEY}, gives ten times as much at once."
-            raise Stopped(f"Today's allowance at OpenAlex is spent. It is renewed by {when or 'midnight UTC'}.{more}")
+            raise Stopped(f"Today's allowance at OpenAlex is spent. It is renewed by {when}.{more}")
         said = f"{reply.status}: {self._reason(reply)}"
-        if reply.status == 429 or reply.status >= 500:
+        if (reply.status == 429 and not _needs_plan(reply)) or reply.status >= 500:
             raise Stopped(f"{self.host} kept failing ({said}). Wait a few minutes.")
         if reply.status in (401, 403) and self._key:
             raise Stopped(f"{self.host} refused the key in {KEY} ({said}). Mend it, or unset it to go on with none.")

@@ -17,6 +17,12 @@ PLACES = [("Northfield University", "US"), ("Wexmoor Institute", "GB"), ("Lanshu
 FAMILIES = ["Anvik", "Brill", "Corvane", "Dusk", "Elmire", "Fenn", "Grale", "Hollin", "Ishet", "Jorren", "Kettle"]
 CITED = 900_000  # works from this number on are only cited
 FILTERS = {"publication_year", "doi", "openalex", "type", "language"}
+REFUSALS = {
+    500: (500, "No", None),
+    "busy": (429, "Rate limit exceeded", 1),
+    "spent": (429, "Rate limit exceeded", 7200),
+    "plan": (429, "Plan upgrade required", None),
+}
 
 
 @cache
@@ -66,6 +72,7 @@ class OpenAlex(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.size, self.faults, self.seen, self.key = 250, {}, [], None
+        self.unlisted = 0  # works that are counted and never given
         self.held, self.released = threading.Event(), threading.Event()
 
     def matches(self, asked):
@@ -92,9 +99,11 @@ class Handler(BaseHTTPRequestHandler):
             return server.released.wait(60)
         if key and key != server.key:
             return self.reply(401, {"error": "Unauthorized", "message": f"Invalid key {key}"})
-        if fault in (500, "busy", "spent") or len(self.path) > 4094:
-            status = {500: 500, None: 414}.get(fault, 429)
-            return self.reply(status, {"error": "No"}, remaining=0 if fault == "spent" else 900)
+        if fault in REFUSALS or len(self.path) > 4094:
+            status, error, wait = REFUSALS.get(fault, (414, "No", None))
+            return self.reply(status, {"error": error}, wait=wait)
+        if isinstance(fault, tuple):  # ("size", N)
+            server.size = fault[1]
         try:
             numbers = server.matches(asked)
         except ValueError as error:
@@ -102,15 +111,19 @@ class Handler(BaseHTTPRequestHandler):
         start = 0 if asked["cursor"] == "*" else int(asked["cursor"])
         end = min(start + int(asked["per_page"]), len(numbers))
         page = numbers[start - (fault == "overlap") : end]
+        if is_short := str(fault).startswith("short"):
+            page = page[: len(page) // 2]
         results = [{name: work(number)[name] for name in asked["select"].split(",")} for number in page]
-        meta = {"count": len(numbers), "next_cursor": str(end) if page and fault != "early end" else None}
+        count = start + len(page) if fault == "short, and counted so" else len(numbers) + server.unlisted
+        meta = {"count": count, "next_cursor": str(end) if page and not is_short else None}
         return self.reply(200, {"meta": meta, "results": results}, fault=fault)
 
-    def reply(self, status, answer, remaining=900, fault=None):
+    def reply(self, status, answer, wait=None, fault=None):
         body = json.dumps(answer).encode()
         self.send_response(status)
-        self.send_header("X-RateLimit-Remaining", remaining)
-        self.send_header("X-RateLimit-Reset", 7200)
+        self.send_header("X-RateLimit-Remaining", 0 if status == 429 else 900)
+        if wait:
+            self.send_header("Retry-After", wait)
         if fault != "cut, with no length":
             self.send_header("Content-Length", len(body))
         self.end_headers()

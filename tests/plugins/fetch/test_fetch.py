@@ -1,15 +1,18 @@
 import gzip
+import html
 import json
 import re
 import signal
 import threading
 import time
+from urllib.parse import quote
 
 import psutil
 import pytest
 
 import clustrum
 from clustrum_plugins.fetch import service
+from clustrum_plugins.fetch.dois import find_dois
 from tests.plugins.fetch.server import CITED, OpenAlex, work
 from tests.support import CLUSTRUM, free_port, started, wait_for
 
@@ -91,9 +94,82 @@ def test_a_spent_allowance_says_when_to_go_on(fetch, server, tmp_path):
     assert len(works(tmp_path)) == 250
 
 
-def test_an_early_end_is_said(fetch, server):
-    server.faults = {2: "early end"}
-    assert "counted 250 works at the start, but gave 200" in fetch("bluetooth")
+def test_a_busy_server_is_waited_for_and_a_lacking_plan_is_not(fetch, server, tmp_path):
+    server.faults = {1: "plan", 3: "busy"}
+    assert "refused the query (429: Plan upgrade required)" in fetch("bluetooth", fails=True)
+    assert len(server.seen) == 1
+    assert "Wrote 250 works" in fetch("bluetooth")
+
+
+@pytest.mark.parametrize(
+    "faults", [{1: "short"}, {2: "short"}, {2: "short, and counted so"}, {3: "short", 4: "short"}, {5: "short"}]
+)
+def test_a_short_page_is_asked_for_again(fetch, server, tmp_path, faults):
+    server.faults = faults
+    fetch("bluetooth")
+    assert len(found := works(tmp_path)) == 250
+    assert all(len(each["cited_works"]) == len(each["referenced_works"]) for each in found)
+
+
+@pytest.mark.parametrize("fault", ["short", "short, and counted so"])
+def test_a_list_that_stays_short_is_not_written_and_can_be_finished(fetch, server, tmp_path, fault):
+    server.faults = dict.fromkeys(range(2, 50), fault)
+    printed = fetch("bluetooth", fails=True)
+    assert "list of 250 works after 150. Wait a few minutes. The 100 works so far are kept" in printed
+    assert not (tmp_path / OUT).exists()
+    server.faults = {}
+    assert "Going on from 100 of 250" in fetch("bluetooth")
+    assert len(works(tmp_path)) == 250
+
+
+@pytest.mark.parametrize(("size", "unlisted"), [(247, 0), (253, 0), (250, 3)])
+def test_a_count_that_moves_a_little_is_recorded_as_it_ended(fetch, server, tmp_path, size, unlisted):
+    server.faults, server.unlisted = {3: ("size", size)}, unlisted
+    printed = fetch("bluetooth")
+    fetched = works(tmp_path)[0]["fetched"]
+    assert (fetched["matched"], fetched["count"], len(works(tmp_path))) == (size + unlisted, size, size)
+    assert ("counted 253 works, but gave only 250" in printed) == bool(unlisted)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "query"),
+    [
+        (["a", "b c"], 'a "b c"'),
+        (["a b", "OR", "c d"], '"a b" OR "c d"'),
+        (["a b"], "a b"),
+        (["(a OR b)", '"c d" e'], '(a OR b) "c d" e'),
+    ],
+)
+def test_a_phrase_among_other_arguments_keeps_its_quotes(fetch, server, arguments, query):
+    fetch(*arguments)
+    assert server.seen[0][0]["search.title_and_abstract"] == query
+
+
+@pytest.mark.parametrize(
+    "doi",
+    [
+        "10.5555/inv.1",
+        "10.1016/s0140-6736(20)30183-5",
+        "10.5555/(sici)1097-4636(199823)43:3<281::aid-inv8>3.0.co;2-z",
+        "10.5555/1097-0142(195009)3:5<901::aid-inv17>3.0.co;2-#",
+        "10.5555/0012-9658(2006)87[1465:attfhf]2.0.co;2",
+        "10.5555/s1532inv3801&2_1",
+        "10.5555/inv.12(3)",
+    ],
+)
+def test_a_doi_is_found_whole_and_alone_in_any_prose(doi):
+    places = [
+        "Smith (2020). Title (doi:DOI).",
+        "[x](https://doi.org/DOI), [DOI](https://doi.org/DOI)",
+        "<https://doi.org/DOI>",
+        "https://library.example/doi/DOI?casa_token=abc https://library.example/DOI/full#top ?id=DOI&type=pdf",
+        '<a href="https://doi.org/DOI">DOI</a> DOI<br>',
+        "Title;DOI;2020;DOI;DOI",
+        "doi = {DOI}, \u201cDOI\u201d **DOI** `DOI` \u89c1DOI\u3002 DOI(see below)",
+    ]
+    for place in places:
+        assert find_dois(place.replace("DOI", doi.upper())) == [doi], place
+    assert find_dois(f"https://doi.org/{quote(doi)} {html.escape(doi)}") == [doi]
 
 
 def test_a_key_is_sent_and_never_shown(fetch, server, tmp_path, monkeypatch):
