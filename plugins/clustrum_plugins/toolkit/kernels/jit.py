@@ -4,7 +4,8 @@ import os
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,6 +13,7 @@ import numba
 from numba.core import event
 
 import clustrum
+from clustrum_plugins.toolkit.kernels.cache import KernelCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
@@ -25,11 +27,10 @@ def kernel(**options: Any) -> Callable[[F], F]:
     """
 
     def compile_lazily(function: F) -> F:
-        njit: Any = partial(numba.njit, **{"cache": True, "nogil": True, "error_model": "numpy", **options})
-        try:
-            return njit(function)
-        except RuntimeError:  # neither the package nor the home folder can hold the cache
-            return njit(function, cache=False)
+        compiled: Any = numba.njit(function, **{"nogil": True, "error_model": "numpy", **options})
+        with suppress(RuntimeError):  # neither the package nor the home folder can hold the cache
+            compiled._cache = KernelCache(function)
+        return compiled
 
     return compile_lazily
 
