@@ -4,7 +4,7 @@ import itertools
 import os
 import re
 import string
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -20,6 +20,8 @@ from clustrum.sweeps.plan import MAX_JOBS
 _TEXT_KEYS = ("out", "tracking.uri", "tracking.experiment", "hydra.run.dir", "hydra.sweep.dir")
 SWEEPER_PARAMS = "hydra.sweeper.params"
 _ASCII = string.printable.replace("%", "")
+_QUOTED_ITEM = r"""(?<=[\[{,:])\s*(?:"[^"]*"|'[^']*')\s*(?=[\]},:])"""
+_PUNCTUATION = re.compile(rf"(?P<kept>{_QUOTED_ITEM}|\$\{{[^}}]*\}})|['\"()=#&;!<>^~`]")
 
 
 @dataclass(frozen=True)
@@ -55,13 +57,26 @@ def read_override(text: str, loader: ConfigLoader) -> Typed:
     if key in _TEXT_KEYS and value in ("", "null"):
         return Typed(key, [None], f"{spelt}=''")
     if key not in _TEXT_KEYS or value.startswith(("'", '"')):  # else "1.50" and "a,b" are names
-        with suppress(HydraException):
-            [override] = parser.parse_overrides([f"{spelt}={quote(value, _ASCII, errors='surrogateescape')}"])
-            values = _plain(_values(override))
-            stands = override.is_hydra_override() or (value.isascii() and "\\${" not in repr(values))
-            sweep = override.is_sweep_override(), override.is_interval_sweep()
-            return Typed(key, values, text if stands else None, *sweep)
+        for attempt, spelling in enumerate(_spellings(key, value)):
+            with suppress(HydraException):
+                [override] = parser.parse_overrides([f"{spelt}={spelling}"])
+                values = _plain(_values(override))
+                is_as_typed = not attempt and value.isascii() and "\\${" not in repr(values)
+                sweep = override.is_sweep_override(), override.is_interval_sweep()
+                return Typed(key, values, text if override.is_hydra_override() or is_as_typed else None, *sweep)
     return Typed(key, [value := _literal(value)], f"{spelt}={QuotedString(value, Quote.single).with_quotes()}")
+
+
+def _spellings(key: str, value: str) -> Iterator[str]:
+    """Yield a value for the grammar, percent-encoded: as typed, and then with the punctuation of its items hidden."""
+    yield (encoded := quote(value, _ASCII, errors="surrogateescape"))
+    if key.startswith(("hydra.", "hydra/")) or os.path.lexists(value):
+        return
+    if value.startswith(("[", "{")):
+        items = _PUNCTUATION.sub(lambda found: found["kept"] or f"%{ord(found[0]):02X}", encoded)
+        yield re.sub(r",\s*(?=[\]}]$)", "", items)
+    elif "'" in value:
+        yield encoded.replace("'", "%27")
 
 
 def _values(override: Override) -> list[Any]:

@@ -180,3 +180,24 @@ def test_named_datasets_are_swept_under_their_names(two_graphs, tmp_path, call):
     call("-m", "dataset=first,second", "--config-dir", "configs", "out=both", "tracking=none", "report=false")
     summary = clustrum.load_sweep("both").summary()
     assert summary.select("name", "dataset.labels", "ari").rows() == [("first", "l0", 1), ("second", "l1", 1)]
+
+
+@pytest.mark.parametrize(
+    ("typed", "items"),
+    [
+        ("[Alzheimer's,compost]", ["Alzheimer's", "compost"]),
+        ("[Crohn's disease, farmers', Ménière's]", ["Crohn's disease", "farmers'", "Ménière's"]),
+        ("""["a, b",Crohn's,'c, d']""", ["a, b", "Crohn's", "c, d"]),
+        ("[R&D,C#,vitamin (D),p<0.05,100%]", ["R&D", "C#", "vitamin (D)", "p<0.05", "100%"]),
+        ("[peat,compost,]", ["peat", "compost"]),
+        ("Alzheimer's disease", "Alzheimer's disease"),
+    ],
+)
+def test_punctuation_leaves_a_list_a_list(typed, items):
+    assert values(plan("dataset=records", f"dataset.exclude={typed}"), "dataset.exclude") == [items]
+
+
+def test_an_apostrophe_in_a_mapping_and_in_a_sweep():
+    planned = plan("-m dataset=records", "dataset.columns={keywords:Author's words}", "graph.field=Author's,Editor's")
+    assert values(planned, "dataset.columns") == [{"keywords": "Author's words"}] * 2
+    assert values(planned, "graph.field") == ["Author's", "Editor's"]
