@@ -46,7 +46,13 @@ class Text(GraphBuilder):
             return {}
         from clustrum_plugins.graphs.text_model import find_model
 
-        return {"model": find_model(self.model).revision}
+        model = find_model(self.model)
+        return {
+            "model": model.revision,
+            "model_file": model.network,
+            "model_pooling": " and ".join(model.settings.poolings),
+            "model_tokens": str(model.settings.most_tokens),
+        }
 
     def check(self, dataset: Dataset) -> None:
         from clustrum_plugins.graphs.text_building import check_fields

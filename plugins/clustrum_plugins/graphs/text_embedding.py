@@ -20,7 +20,8 @@ BAR = 20
 def embed(texts: Sequence[str], model: Model) -> np.ndarray:
     """Return a row of length 1 for each text. Only those that this model has never seen are computed."""
     keys = [hashlib.sha256(text.encode()).digest() for text in texts]
-    file = user_cache_path("clustrum") / "embeddings" / f"{model.revision}-{model.network.stem}.sqlite"
+    used = hashlib.sha256(repr((model.network, model.settings)).encode()).hexdigest()[:12]
+    file = user_cache_path("clustrum") / "embeddings" / f"{model.revision}-{used}.sqlite"
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(file, timeout=120)) as store:
@@ -62,19 +63,31 @@ def encoder(model: Model) -> Callable[[str], np.ndarray]:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 3
     try:
-        session = onnxruntime.InferenceSession(model.network, options, ["CPUExecutionProvider"])
+        session = onnxruntime.InferenceSession(model.folder / model.network, options, ["CPUExecutionProvider"])
         tokenizer = Tokenizer.from_file(model.folder / TOKENIZER)
-        tokenizer.padding, tokenizer.truncation = None, Truncation(model.most_tokens)
+        tokenizer.padding, tokenizer.truncation = None, Truncation(model.settings.most_tokens)
         compiled = tokenizer.compile()
     except Exception as error:  # both libraries raise plain exceptions
         raise UserError(f"The model in {model.folder} cannot be read: {error}") from None
-    inputs, takes_first = [each.name for each in session.get_inputs()], model.takes_first_token
+    inputs, settings = [each.name for each in session.get_inputs()], model.settings
+    if others := [name for name in inputs if name not in _inputs([0])]:
+        raise UserError(f"The model in {model.folder} is no encoder of text alone: it takes the input {others[0]}.")
 
     def encode(text: str) -> np.ndarray:
-        ids = np.array([compiled.encode(text).ids], np.int64)
-        given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        tokens = np.atleast_2d(session.run(None, {name: given[name] for name in inputs})[0][0])
-        vector = tokens[0] if takes_first else tokens.mean(axis=0)
+        text = settings.prompt + text
+        given = _inputs(compiled.encode(text.lower() if settings.lower_case else text).ids)
+        output = session.run(None, {name: given[name] for name in inputs})[0][0]
+        vector = settings.pool(output) if output.ndim == 2 else output[: settings.dimensions]  # some pool by themselves
         return vector / np.linalg.norm(vector)
 
     return encode
+
+
+def _inputs(tokens: Sequence[int]) -> dict[str, np.ndarray]:
+    ids = np.array([tokens], np.int64)
+    return {
+        "input_ids": ids,
+        "attention_mask": np.ones_like(ids),
+        "token_type_ids": np.zeros_like(ids),
+        "position_ids": np.arange(len(tokens), dtype=np.int64)[None],
+    }

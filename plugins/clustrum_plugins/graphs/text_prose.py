@@ -1,29 +1,34 @@
 """The graph of text in a methods section."""
 
+from collections.abc import Mapping
 from pathlib import PurePath
 
 from clustrum import Result
 from clustrum.helpers import listing, views_used
-from clustrum_plugins.toolkit.text.space import CLOSE, FIELD_WEIGHTS, PAIR_WEIGHT, POWERS
+from clustrum_plugins.graphs.text_model import EIGHT_BIT_NETWORKS
+from clustrum_plugins.toolkit.text.space import CLOSE, COMMONEST_SHARE, FIELD_WEIGHTS, PAIR_WEIGHT, POWERS
 from clustrum_plugins.toolkit.wording import noted
+
+ALWAYS_EXACT = 1000  # papers; among so few, the search for neighbours can afford every term of an abstract
 
 
 def describe_text_graph(run: Result, model: str | None, model_share: float) -> str:
     """Say how the papers were represented, which were left out, and how they were linked."""
     linked = r"^Each paper is linked to the ([\d,]+) most alike in (.*), by terms of at least (\d+)"
     k, fields, least = noted(run.record.inputs, linked)[0].groups()
-    doubled = [name for name in FIELD_WEIGHTS if name in fields]
+    doubled = [name for name in FIELD_WEIGHTS if name in fields.replace(",", " ").split()]
     sentences = [
         f"Each paper was represented by the words and word pairs of its {fields}"
         + (f" ({listing(doubled)} counted twice)" if doubled else "")
         + ", after removal of copyright lines, section headings and stop words, and Snowball stemming. Terms in "
-        f"fewer than {least} papers were dropped, and those in more than half were faded out. A term's weight was the "
-        "logarithm of its frequency times the square root of its inverse document frequency, and for a pair "
-        f"{PAIR_WEIGHT} times that."
+        f"fewer than {least} papers or in over {COMMONEST_SHARE:.0%} were dropped, and those in more than half were "
+        "faded out. A term's weight was 1 plus the natural logarithm of its frequency in the paper, times the square "
+        "root of its smoothed inverse document frequency (1 less the logarithm of its share of the papers), and for a "
+        f"pair {PAIR_WEIGHT} times that."
     ]
     if model:
         name = PurePath(model).name if PurePath(model).is_absolute() else model.partition("@")[0]
-        named = f"the sentence-embedding model {name} (revision {run.record.versions['model'][:12]})"
+        named = f"the sentence-embedding model {name} ({_model_details(run.record.versions)})"
         if model_share == 1:
             sentences = [f"Each paper was represented by the centred embedding of its {fields} in {named}."]
         else:
@@ -34,11 +39,23 @@ def describe_text_graph(run: Result, model: str | None, model_share: float) -> s
     for short in noted(run.record.warnings, r"^Left out for too little text: ([\d,]+ papers?) "):
         sentences.append(f"We left out {short[1]} with too little text.")
     if "weights" in views_used(run):
+        close = min(CLOSE, (int(k.replace(",", "")) + 1) // 2)
+        alike = f", the nearest {close} counting alike" if close > 1 else ""
         sentences.append(
             f"Each paper was linked to its {k} nearest by cosine similarity, and shared a weight of 1 among them by "
-            f"their cosines to the power {POWERS[bool(model)]}, the nearest {CLOSE} counting alike. An edge had the "
+            f"their cosines to the power {POWERS[bool(model)]}{alike}. An edge had the "
             "sum of its two shares, divided by the geometric mean of the total weights at its ends."
         )
+        if run.record.counts["nodes"] > ALWAYS_EXACT:
+            sentences.append("Where a paper's terms were very common, its nearest were shortlisted by its rarer ones.")
     if "distances" in views_used(run):
         sentences.append("The distance between two papers was one less their cosine.")
     return " ".join(sentences)
+
+
+def _model_details(versions: Mapping[str, str]) -> str:
+    details = [f"revision {versions['model'][:12]}"]
+    if file := versions.get("model_file"):  # earlier runs recorded only the revision
+        details.append(f"{file}, with weights quantised to 8 bits" if file in EIGHT_BIT_NETWORKS else file)
+        details.append(f"{versions['model_pooling']} pooling of at most {versions['model_tokens']} tokens")
+    return "; ".join(details)
