@@ -41,12 +41,13 @@ def match_k(clusterer: Clusterer, k: int, cluster: Callable[[Clusterer], Cluster
         coarse, fine = (value + step, fine) if clustering.n_found < k else (coarse, value - step)
         if (fine - coarse) * step < 0:
             break
-        end = coarse if clustering.n_clusters > k else fine
+        end = coarse if clustering.n_found > k else fine
         if len(tried) == TRIALS_BEFORE_THE_END and end in ends and end not in tried:
             # Otherwise ten more trials would creep up to that end, which is where many methods are slowest.
             utmost = cluster(clusterer.with_values(**{name: end}))
-            if (utmost.n_clusters - k) * (clustering.n_clusters - k) > 0:
-                return min(best, (end, utmost), key=lambda trial: abs(trial[1].n_clusters - k))
+            best = min(best, (end, utmost), key=lambda trial: abs(trial[1].n_found - k))
+            if (utmost.n_found - k) * (clustering.n_found - k) >= 0:
+                break
         value = _middle(coarse, fine, whole)
     assert best is not None
     return best

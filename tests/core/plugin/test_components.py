@@ -68,6 +68,21 @@ def test_match_k_finds_the_count(k):
     assert match_k(Bands(), k, lambda each: each.cluster(None, None))[1].n_clusters == k
 
 
+@pytest.mark.parametrize("width", [1.0, 10.0, 90.0])
+@pytest.mark.parametrize("noise", [0, 60])
+def test_match_k_keeps_its_best_trial_whatever_the_noise(width, noise):
+    for k in range(1, 45):
+        tried = []
+
+        def cluster(bands, tried=tried):
+            tried.append(clustrum.Clustering(np.r_[np.arange(40) // bands.width, np.full(noise, -1)]))
+            return tried[-1]
+
+        found = match_k(Bands(width=width), k, cluster)[1].n_found
+        assert abs(found - k) == min(abs(each.n_found - k) for each in tried)
+        assert found == k or k > 20
+
+
 def test_match_k_records_the_count_reached_and_warns_of_a_miss():
     hit = clustrum.run(match_k=12, analyses=[])
     assert clustrum.run(match_k=12, analyses=[]).metrics == hit.metrics, "the search is remembered, not changed"
