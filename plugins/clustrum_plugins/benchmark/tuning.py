@@ -51,7 +51,10 @@ class Rule:
         """Return the job that computes only what the choice may see."""
         if self.splits:
             return self._split(job, reveal=False)
-        return job if self.shares_trials else replace(job, metrics=(create("metric", self.select),))
+        if self.shares_trials:
+            return job
+        listed = {metric.name: metric for metric in job.metrics or ()}  # with the user's settings
+        return replace(job, metrics=(listed.get(self.select) or create("metric", self.select),))
 
     def reported(self, job: Job) -> Job:
         """Return the job that computes the table's score. Its seed, and so its split, is that of the trials."""

@@ -84,4 +84,5 @@ def _without(dataset: Dataset, words: Words, hidden: np.ndarray) -> Dataset:
         text = tokens.group_by("paper").agg(pl.col(name).str.join("")).sort("paper")[name]
         text = text.str.strip_suffix(" .").str.strip_chars().replace("", None)
         columns.append(text.str.split(" ; ") if dataset.documents.schema[name] == pl.List else text)
-    return replace(dataset, documents=dataset.documents.with_columns(columns), digest="", tables={}, captions={})
+    # Its tables stay, since the thesaurus is one of them.
+    return replace(dataset, documents=dataset.documents.with_columns(columns), digest="")

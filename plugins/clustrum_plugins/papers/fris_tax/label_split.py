@@ -1,14 +1,20 @@
 """Scores on a training part of the reference labels, and on the rest."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from hashlib import blake2b
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 import clustrum
-from clustrum import Analysis, Findings, Result, Score, Undefined, UserError, parameter
+from clustrum import Analysis, Findings, Graph, Result, Score, Undefined, UserError, parameter
+
+if TYPE_CHECKING:
+    import polars as pl
 
 TRAINING, HELD_OUT = "training", "held_out"
 
@@ -43,27 +49,45 @@ class LabelSplit(Analysis):
         graph, scores = result.graph, {}
         if graph.reference is None:
             raise Undefined("no node has a reference label")
-        held_out = hold_out(graph.nodes, self.share, rng) & (graph.classes >= 0)
-        if not 0 < held_out.sum() < graph.reference.count():
-            raise Undefined(f"{graph.reference.count()} labels are too few to hold out {self.share:.0%} of them")
+        labels = _all_labels(graph)
+        held_out, labelled = hold_out(graph.nodes, self.share, rng), labels["index"].unique().to_numpy()
+        if not 0 < held_out[labelled].sum() < len(labelled):
+            raise Undefined(f"{len(labelled)} labels are too few to hold out {self.share:.0%} of them")
         hidden_from = {TRAINING: held_out, HELD_OUT: ~held_out} if self.reveal else {TRAINING: held_out}
+        listed = {metric.name: metric for metric in result.job.metrics or ()}  # with the user's settings
         for part, hidden in hidden_from.items():
-            seen = graph.with_reference(graph.reference.clone().scatter(np.flatnonzero(hidden), None))
-            for metric in (clustrum.create("metric", name) for name in self.metrics):
+            seen = _without_labels(graph, hidden)
+            for metric in (listed.get(name) or clustrum.create("metric", name) for name in self.metrics):
                 if "reference" not in metric.needs:
                     raise UserError(f"analysis.label_split.metrics takes those that use labels, not {metric.name}.")
                 scores[f"{part}_{metric.name}"] = metric.score(seen, result.clustering)
         if not self.reveal:
             return Findings(scores)
-        split = graph.nodes.to_frame().with_columns(label=graph.reference, held_out=held_out).drop_nulls("label")
+        rows = labels["index"].to_numpy()
+        split = graph.nodes.gather(rows).to_frame().with_columns(label=labels["label"], held_out=held_out[rows])
         return Findings(scores, tables={self.name: split}, captions={self.name: "Which labels were held out."})
 
     def methods_text(self, run: Result) -> str:
         scored = "each part was scored on its own" if self.reveal else "only the rest were scored"
         return (
-            f"About {100 * self.share:g}% of the reference labels were held out at random (seed {run.params['seed']}); "
-            f"all nodes were clustered, and {scored}."
+            f"The reference labels of about {100 * self.share:g}% of the labelled nodes were held out at random (seed "
+            f"{run.params['seed']}); all nodes were clustered, and {scored}."
         )
+
+
+def _all_labels(graph: Graph) -> pl.DataFrame:
+    """Return the `index` of each labelled node with its `label`, in a row for each that it has."""
+    assert graph.reference is not None
+    labels = graph.reference.to_frame().with_row_index().drop_nulls()
+    if graph.overlaps is not None:
+        labels = labels.vstack(graph.overlaps.select("index", "label").cast(labels.schema))
+    return labels.sort("index", "label")
+
+
+def _without_labels(graph: Graph, hidden: NDArray[np.bool_]) -> Graph:
+    assert graph.reference is not None
+    overlaps = None if graph.overlaps is None else graph.overlaps.filter(~hidden[graph.overlaps["index"].to_numpy()])
+    return graph.with_reference(graph.reference.clone().scatter(np.flatnonzero(hidden), None), overlaps)
 
 
 def hold_out(names: Iterable[str], share: float, rng: np.random.Generator) -> NDArray[np.bool_]:
