@@ -72,7 +72,7 @@ class Kmeans(FixedK, InSklearn):
     def methods_text(self, run: Result) -> str:
         return (
             f"The nodes were clustered with {self._in_sklearn(run, 'best of ' + counted(self.restarts, 'starts'))}, "
-            "on their coordinates or, lacking those, on their rows of the graph's matrix."
+            "by the Euclidean distance of their coordinates or, lacking those, of their rows of the graph's matrix."
         )
 
 
@@ -151,7 +151,8 @@ class Hdbscan(InSklearn):
         return Clustering(_with_nearest(labels, graph) if self.noise == "nearest" else labels)
 
     def methods_text(self, run: Result) -> str:
-        settings = f"clusters of at least {self.min_cluster_size:,} nodes, density from {self.min_samples:,} neighbours"
+        settings = f"clusters of at least {self.min_cluster_size:,} nodes"
+        settings += f", density from the nearest {self.min_samples:,} nodes, counting the node itself"
         noise = "became a cluster of its own" if self.noise == "alone" else "joined the nearest clustered node"
         return f"The nodes were clustered with {self._in_sklearn(run, settings)}; each node of noise {noise}."
 

@@ -19,7 +19,8 @@ class Lfr(DatasetLoader):
     """An LFR benchmark graph: degrees and the sizes of its planted communities follow power laws.
 
     The defaults are the usual setting with 1,000 nodes and small communities; for big ones, set min_size=20 and
-    max_size=100. Made by NetworKit, of the extra `benchmark`, in about O(edges).
+    max_size=100. Made by NetworKit, of the extra `benchmark`, in about O(edges). Its graphs are somewhat more mixed
+    than asked, and the run states the real share.
     """
 
     name = "lfr"
@@ -37,7 +38,9 @@ class Lfr(DatasetLoader):
     )
 
     n: int = parameter(1000, minimum=10, maximum=1e8, help="The number of nodes.")
-    mixing: float = parameter(0.3, minimum=0, maximum=1, help="The share of a node's edges that leave its community.")
+    mixing: float = parameter(
+        0.3, minimum=0, maximum=1, help="The nominal share of a node's edges that leave its community."
+    )
     degree: int = parameter(20, minimum=2, help="The mean degree.")
     max_degree: int = parameter(50, minimum=2, help="The largest degree.")
     min_size: int = parameter(10, minimum=2, help="The fewest nodes of a community.")
@@ -61,12 +64,14 @@ class Lfr(DatasetLoader):
         ends: Any = np.sort(np.fromiter(made.getGraph().iterEdges(), np.dtype((np.int64, 2))))
         group = np.array(made.getPartition().getVector())
         edges = sparse.coo_array((np.ones(len(ends)), tuple(ends.T)), shape=(self.n, self.n))
+        between, sizes = int(np.sum(group[ends[:, 0]] != group[ends[:, 1]])), np.unique(group, return_counts=True)[1]
         note = (
             f"Made an LFR graph of {counted(self.n, 'nodes')}, {counted(len(ends), 'edges')} and "
-            f"{counted(len(set(group)), 'communities')}; {np.mean(group[ends[:, 0]] != group[ends[:, 1]]):.1%} "
-            "of its edges join two communities."
+            f"{counted(len(sizes), 'communities')}; {between / len(ends):.1%} of its edges join two communities."
         )
-        return Dataset(edges=edges, labels=label_each(group), notes=(note,))
+        counts = {"lfr_edges": len(ends), "lfr_edges_between": between}
+        counts |= {"lfr_smallest": int(sizes.min()), "lfr_largest": int(sizes.max())}
+        return Dataset(edges=edges, labels=label_each(group), counts=counts, notes=(note,))
 
     def _generator(self) -> Any:
         from matplotlib import rc_context
@@ -92,12 +97,26 @@ class Lfr(DatasetLoader):
         raise UserError("No LFR graph has these degrees and sizes. Raise dataset.max_size or lower dataset.max_degree.")
 
     def methods_text(self, run: Result) -> str:
-        return (
-            f"We generated {self.in_prose()} with NetworKit {run.record.versions.get('networkit', '')}: mixing "
-            f"{self.mixing:g}, degrees of mean {self.degree} up to {self.max_degree} (exponent "
-            f"{self.degree_exponent:g}), communities of {self.min_size} to {self.max_size} nodes (exponent "
-            f"{self.size_exponent:g}), random seed {self.seed}."
+        text = (
+            f"We generated {self.in_prose()} with NetworKit {run.record.versions.get('networkit', '')}, asking for "
+            f"mixing {self.mixing:g}, degrees of mean {self.degree} up to {self.max_degree} (exponent "
+            f"{self.degree_exponent:g}) and communities of {self.min_size} to {self.max_size} nodes (exponent "
+            f"{self.size_exponent:g}), with random seed {self.seed}."
         )
+        if (mixing := real_mixing(run)) is not None:
+            counts = run.record.counts
+            text += (
+                f" Its real mixing, the share of edges between communities, was {mixing:.3f}, its mean degree "
+                f"{2 * counts['lfr_edges'] / self.n:.1f}, and its communities had {counts['lfr_smallest']:,} to "
+                f"{counts['lfr_largest']:,} nodes."
+            )
+        return text
+
+
+def real_mixing(run: Result) -> float | None:
+    """Return the share of an LFR graph's edges that join two communities, or None if the run has not counted them."""
+    counts = run.record.counts
+    return counts["lfr_edges_between"] / counts["lfr_edges"] if "lfr_edges" in counts else None
 
 
 @dataclass(frozen=True)

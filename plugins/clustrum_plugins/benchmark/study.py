@@ -26,6 +26,7 @@ from clustrum import (
 )
 from clustrum.helpers import listing, unknown
 from clustrum_plugins.benchmark.design import Entry, entries_of
+from clustrum_plugins.benchmark.generated import real_mixing
 from clustrum_plugins.toolkit.job_order import stands_alone
 
 SEEDS = 3
@@ -111,9 +112,11 @@ class Benchmark(Study):
         entries = self._replicated(entries, split=scores()[score].split is not None)
         results = yield [entry.job for entry in entries]
         setting = "Methods ran with their defaults, apart from any settings named"
-        return Findings(warnings=warnings) | exhibits(entries, results, score, self.against, self._told(setting))
+        return Findings(warnings=warnings) | exhibits(entries, results, score, self.against, self._told(setting, jobs))
 
-    def _told(self, setting: str) -> str:
+    def _told(self, setting: str, jobs: Sequence[Job]) -> str:
+        if not self.true_k and (aims := sorted({job.match_k for job in jobs if job.match_k})):
+            return f"{setting}; those that can be aimed were aimed at {listing(map(str, aims), None)} clusters."
         aim = "those that can be aimed were told" if self.true_k else "none was given"
         return f"{setting}; {aim} the number of classes."
 
@@ -174,8 +177,25 @@ class Benchmark(Study):
         told = [run.record.captions.get(name, "") for name in ("results", "critical_difference", "tests")]
         datasets = listing(run.tables["results"]["dataset"].unique(maintain_order=True), None)
         told[0] = f"The datasets were {datasets}. The table gives {told[0][:1].lower()}{told[0][1:]}"
-        limit = run.record.params.get("time_limit")
-        return " ".join(filter(None, [*told, limit and f"Clustering was stopped after {limit:g} seconds."]))
+        told.append(_real_mixings(run.results))
+        if limit := run.record.params.get("time_limit"):
+            told.append(f"Any clustering that took over {limit:g} seconds was stopped.")
+        return " ".join(filter(None, told))
+
+
+def _real_mixings(results: Sequence[Result]) -> str:
+    """Say how mixed the LFR graphs were, since the datasets are named by what was asked for."""
+    real = defaultdict(list)
+    for result in results:
+        if (mixing := real_mixing(result)) is not None:
+            real[result.params["dataset.mixing"]].append(mixing)
+    parts = []
+    for nominal, found in sorted(real.items()):
+        span = " to ".join(dict.fromkeys([f"{min(found):.2f}", f"{max(found):.2f}"]))
+        parts.append(f"{span} for a nominal {nominal:g}")
+    return (
+        f"In the LFR graphs, the real share of edges between communities was {listing(parts, None)}." if parts else ""
+    )
 
 
 def graph_of(job: Job) -> Graph:

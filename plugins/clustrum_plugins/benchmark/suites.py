@@ -22,11 +22,27 @@ _PLAIN_WORDS = {"data", "edges", "edgelist", "graph", "ungraph", "network", "poi
 _FORM = "Write a line a dataset, as in `football: {files: football.gml, labels: value}` or `hard: {dataset: lfr}`."
 
 
+class _EachKeyOnce(yaml.SafeLoader):
+    """PyYAML would keep the last value of a repeated key, and drop the others in silence."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        mapping = super().compose_mapping_node(anchor)
+        lines: dict[str, int] = {}
+        for key, _ in mapping.value:
+            name, line = str(key.value), key.start_mark.line + 1
+            if name in lines:
+                raise UserError(f"line {line}: '{name}' is repeated from line {lines[name]}. Rename or remove one.")
+            lines[name] = line
+        return mapping
+
+
 def read_suite(file: str | Path) -> list[Params]:
     """Return the datasets that a YAML file names. A list of values makes a dataset, or a replicate, of each."""
     path = expand_paths([file])[0]
     try:
-        listed = yaml.safe_load(read_bytes(path))
+        listed = yaml.load(read_bytes(path), _EachKeyOnce)
+    except UserError as error:
+        raise UserError(f"{path}, {error}") from None
     except yaml.YAMLError as error:
         raise UserError(f"{path} is not YAML: {' '.join(str(error).split())} {_FORM}") from None
     if isinstance(listed, list) and all(isinstance(each, str) for each in listed):
@@ -48,6 +64,8 @@ def _entries(name: str, entry: Any, folder: Path) -> list[Params]:
     if not isinstance(entry, Mapping):
         raise UserError(_FORM)
     params = {key if re.match(r"(dataset|graph)\b", str(key)) else f"dataset.{key}": entry[key] for key in entry}
+    if len(params) < len(entry):
+        raise UserError("A parameter is repeated, with and without `dataset.` before it. Remove one.")
     if files := params.get("dataset.files"):
         params["dataset.files"] = [str(folder / from_home(str(file))) for file in _listed(files)]
     elif not params.get("dataset"):

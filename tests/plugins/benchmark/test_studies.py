@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 
 import clustrum
+from clustrum.report.methods import methods
 from clustrum_plugins.benchmark import suites
 
 SMALL = {"dataset.n": 60, "dataset.groups": 3, "dataset.degree": 8}
@@ -69,13 +70,37 @@ def test_a_suite_mixes_forms_pools_draws_and_gives_latex_that_compiles(tmp_path,
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("a: {dataset: lfr, mixng: 1}", "dataset 'a'.*mixing"), ("a: nowhere.csv", "No such file"), ("[", "not YAML")],
+    [
+        ("a: {dataset: lfr, mixng: 1}", "dataset 'a'.*mixing"),
+        ("a: nowhere.csv", "No such file"),
+        ("[", "not YAML"),
+        ("a: iris\nb: wine\n'a': wine", "line 3: 'a' is repeated from line 1"),
+        ("a: {dataset: lfr, n: 250, n: 500}", "'n' is repeated"),
+        ("a: {dataset: lfr, n: 250, dataset.n: 500}", "parameter is repeated"),
+    ],
 )
 def test_a_faulty_suite_is_refused(text, message, call, tmp_path):
     (tmp_path / "suite.yaml").write_text(text)
     with pytest.raises(clustrum.UserError, match=message):
         study(tmp_path / "out", suite=tmp_path / "suite.yaml")
     assert "suite.yaml" in call("suite=suite.yaml", fails=True)
+
+
+def test_a_suite_may_override_what_it_merges(tmp_path):
+    (tmp_path / "suite.yaml").write_text("a: &a {dataset: planted, n: 60}\nb: {<<: *a, n: 90}")
+    assert [each["dataset.n"] for each in suites.read_suite(tmp_path / "suite.yaml")] == [60, 90]
+
+
+def test_the_methods_give_the_real_mixing_of_lfr_and_the_aim(tmp_path):
+    params = {"dataset.n": 250, "dataset.mixing": 0.1, "match_k": 7}
+    sweep = study(tmp_path, dataset="lfr", params=params, clusterer=["walktrap"])
+    data = clustrum.create("dataset", "lfr", n=250, mixing=0.1).load()
+    labels = data.labels["label"].to_numpy()
+    real = np.mean(labels[data.edges.row] != labels[data.edges.col])
+    text = methods(sweep.results[0], sweep).paragraph
+    assert f"between communities, was {real:.3f}" in text
+    assert f"was {real:.2f} for a nominal 0.1." in text
+    assert "were aimed at 7 clusters" in text
 
 
 def test_a_job_past_the_time_limit_is_stopped_and_ranked_last(tmp_path):
