@@ -3,6 +3,8 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
+OTHERS = "others"
+
 
 @dataclass(frozen=True)
 class Citation:
@@ -11,7 +13,7 @@ class Citation:
     `type` is BibTeX's, and says whether `venue` is a journal, a book of proceedings, a university or a publisher.
     """
 
-    authors: tuple[str, ...]  # each as "Family, Given"
+    authors: tuple[str, ...]  # each as "Family, Given"; a last "others" stands for the rest, as in BibTeX
     year: int
     title: str
     venue: str = ""
@@ -33,11 +35,14 @@ class Citation:
     def in_text(self) -> str:
         """The form for running text, as in "Traag et al., 2019"."""
         names = self.families
-        return f"{f'{names[0]} et al.' if len(names) > 2 else ' and '.join(names) or self.title}, {self.year}"
+        if len(names) > 2 or names[1:] == [OTHERS]:
+            return f"{names[0]} et al., {self.year}"
+        return f"{' and '.join(names) or self.title}, {self.year}"
 
     def __str__(self) -> str:
         venue = ", ".join(filter(None, ["PhD thesis" if self.type == "phdthesis" else "", self.venue, self.series]))
         volume = f"{venue} {self.volume}".strip() + (f"({self.number})" if self.number else "")
         where = ", ".join(filter(None, [volume, self.pages, self.version and f"Version {self.version}"]))
-        parts = [f"{'; '.join(self.authors)} ({self.year})", self.title, where, self.doi and f"doi:{self.doi}"]
+        authors = "; ".join("et al." if author == OTHERS else author for author in self.authors)
+        parts = [f"{authors} ({self.year})", self.title, where, self.doi and f"doi:{self.doi}"]
         return ". ".join(part for part in parts if part)

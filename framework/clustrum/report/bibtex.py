@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
-from clustrum.plugin.citation import Citation
+from clustrum.plugin.citation import OTHERS, Citation
 
 _VENUE_FIELDS = {
     "article": "journal",
@@ -41,7 +41,8 @@ def bibtex(citations: Iterable[Citation]) -> str:
 
 def _author(name: str, citation: Citation) -> str:
     """Brace the name of a team, which BibTeX would cut to initials."""
-    return f"{{{_tex(name)}}}" if citation.type == "software" and "," not in name else _tex(name)
+    is_team = citation.type == "software" and "," not in name and name != OTHERS
+    return f"{{{_tex(name)}}}" if is_team else _tex(name)
 
 
 def _tex(text: str) -> str:

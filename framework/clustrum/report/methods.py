@@ -183,9 +183,9 @@ def _outcome(run: Result, clusterer: _Step) -> Iterator[str]:
     if aim := run.params.get("match_k"):
         granularity = getattr(clusterer.component, "granularity", None)
         if granularity and granularity.coarsest is not None:
-            yield f"Its {granularity.parameter.replace('_', ' ')} was tuned to aim at {counted(aim, 'clusters')}."
+            yield f"The {granularity.parameter.replace('_', ' ')} was tuned to aim at {counted(aim, 'clusters')}."
         else:
-            yield f"It was asked for {counted(aim, 'clusters')}."
+            yield f"The method was asked for {counted(aim, 'clusters')}."
     sizes = run.clustering.sizes
     seed = f"With random seed {run.params['seed']}, this" if getattr(clusterer.component, "seeded", True) else "This"
     alone = int((sizes == 1).sum())
@@ -204,8 +204,12 @@ def _scoring(run: Result, metrics: Sequence[_Step]) -> Iterator[str]:
     if against_labels:
         labels = run.params.get("dataset.labels")
         origin = f" from '{value_in_prose(labels)}'" if labels else ""
-        nodes = counted(run.record.counts.get("labelled_nodes", 0), "labelled nodes")
-        yield f"Agreement with the reference labels{origin} was measured on the {nodes} by {_named(against_labels)}."
+        measured = f"Agreement with the reference labels{origin} was measured"
+        labelled = run.record.counts.get("labelled_nodes", 0)
+        if labelled == run.record.counts["nodes"]:
+            yield f"{measured} on the {counted(labelled, 'labelled nodes')} by {_named(against_labels)}."
+        else:  # the others may have several labels, which some scores count
+            yield f"{measured} by {_named(against_labels)}; {counted(labelled, 'nodes')} had exactly one label."
 
 
 def _named(steps: Sequence[_Step], cite: bool = True) -> str:

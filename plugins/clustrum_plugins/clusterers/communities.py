@@ -72,7 +72,8 @@ class Leiden(IgraphClusterer):
     The usual first choice: quick, and every cluster is connected. Like all modularity methods it finds clusters of
     similar weight, even in a random graph. With objective=cpm, the constant Potts model, the resolution is the least
     mean weight between the nodes of a cluster, in the weights' own unit. Costs about O(edges) an iteration.
-    Unlike the paper's, the refinement takes each node's best part and not a random good one.
+    It is a variant: the refinement takes each node's best part and not a random good one, and has no test of
+    well-connectedness. engine=igraph runs the paper's.
     """
 
     name = "leiden"
@@ -129,8 +130,17 @@ class Leiden(IgraphClusterer):
         aim = ", maximising " + ("modularity" if self.objective == "modularity" else "the constant Potts model")
         if self.engine == "igraph":
             return self._in_igraph(run, settings, aim)
-        small = f" Clusters of fewer than {self.min_size:,} nodes were joined to their most strongly tied neighbour."
-        return f"The graph was clustered with {self.in_prose(settings)}{aim}.{small if self.min_size > 1 else ''}"
+        text = (
+            f"The graph was clustered with a variant of {self.in_prose(settings)}{aim}. Its refinement is greedy, "
+            "not random, and has no test of well-connectedness; every cluster is connected."
+        )
+        if self.min_size > 1:
+            basis = "total weight" if self.objective == "modularity" else "size"
+            text += (
+                f" Any cluster of fewer than {self.min_size:,} nodes was joined to the one to which it was most "
+                f"strongly tied for that one's {basis}, unless it had no tie."
+            )
+        return text
 
 
 @dataclass(frozen=True)

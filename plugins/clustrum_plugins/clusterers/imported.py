@@ -39,7 +39,7 @@ class Labels(Clusterer):
 
     def methods_text(self, run: Result) -> str:
         origin = f"the file {Path(self.file).name}" if self.file else "the reference labels"
-        return f"The clusters were not computed but taken from {origin}; a node without a label stood alone."
+        return f"The clusters were not computed but taken from {origin}; a node with no label, or several, stood alone."
 
 
 def _read(file: str, graph: Graph) -> tuple[np.ndarray, list[str]]:

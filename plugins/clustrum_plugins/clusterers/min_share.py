@@ -49,5 +49,5 @@ class MinShare(Clusterer):
             return self.inner.methods_text(run)
         return (
             f"{self.inner.methods_text(run)} Any cluster of fewer than {self.least(len(run.clustering)):,} nodes was "
-            "joined to the one to which it was most strongly tied, unless it had no tie."
+            "joined to the one to which it was most strongly tied for that one's total weight, unless it had no tie."
         )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from clustrum import Dataset, Graph, GraphBuilder, Result, parameter
+from clustrum.helpers import views_used
 
 
 @dataclass(frozen=True)
@@ -31,4 +32,7 @@ class DirectCitation(GraphBuilder):
 
     def methods_text(self, run: Result) -> str:
         kept = " Only the largest connected component was kept." if self.largest_component else ""
-        return f"References were matched to the documents, and two documents were linked if one cites the other.{kept}"
+        text = f"References were matched to the documents, and two documents were linked if one cites the other.{kept}"
+        if "distances" in views_used(run):
+            text += " The distance between two was the Jaccard distance of their neighbourhoods, each including itself."
+        return text

@@ -90,11 +90,13 @@ class Holdout(Analysis):
                 f"To test the method on unseen data, a random {100 * self.share:g}% of each paper's distinct words "
                 f"were hidden (seed {run.params['seed']}), and the graph and the clusters were made again. Knowing a "
                 f"paper's cluster raised the log-likelihood of its hidden words by {run.metrics[HELD_OUT_GAIN]:.3f} "
-                "nats a word (the held-out gain; 0 is no better than chance)."
+                "nats a word (the held-out gain; 0 is no better than chance), at the mixture of the cluster's and the "
+                "corpus's word frequencies that fitted those words best."
             )
         return (
             f"To test the method on unseen data, a random {100 * self.share:g}% of the documents were held out (seed "
             f"{run.params['seed']}), and the graph and the clusters were made again from the rest. Knowing a term's "
             "cluster raised the log-likelihood of the terms beside it in the held-out documents by "
-            f"{run.metrics[HELD_OUT_GAIN]:.3f} nats a pair (the held-out gain; 0 is no better than chance)."
+            f"{run.metrics[HELD_OUT_GAIN]:.3f} nats a pair (the held-out gain; 0 is no better than chance), at the "
+            "mixture of the cluster's and the corpus's term frequencies that fitted those documents best."
         )

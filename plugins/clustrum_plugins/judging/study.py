@@ -103,7 +103,7 @@ class Compare(Study):
     def methods_text(self, run: Sweep) -> str:
         if aims := sorted({aim for result in run.results if (aim := result.params.get("match_k"))}):
             return f"Methods with a parameter for it aimed at {listing(f'{aim:,}' for aim in aims)} clusters."
-        return run.record.captions.get(TRIALS, "Each method chose its own number of clusters.")
+        return run.record.captions.get(TRIALS, "Methods ran with their defaults, apart from any settings named.")
 
 
 def _graph_of(job: Job) -> Graph:

@@ -171,6 +171,38 @@ def test_points_and_edges_say_how_they_were_changed(tmp_path):
     )
 
 
+def test_others_are_et_al_except_in_bibtex():
+    work = clustrum.Citation(("Doe, Jo", "others"), 2020, "Halving", type="software")
+    assert (work.in_text, str(work)) == ("Doe et al., 2020", "Doe, Jo; et al. (2020). Halving")
+    assert "author = {Doe, Jo and others}" in bibtex([work])
+
+
+@pytest.mark.parametrize(
+    ("params", "said", "unsaid"),
+    [
+        ({}, "a variant of the Leiden algorithm", "python-igraph"),
+        ({"clusterer.engine": "igraph"}, "python-igraph", "variant of"),
+        ({"clusterer.min_size": 3}, "for that one's total weight, unless it had no tie", "neighbour."),
+        ({"graph": "text"}, "1 plus the natural logarithm of its frequency", "shortlisted"),
+        ({"graph": "text", "graph.k": 3}, "the nearest 2 counting alike", "the nearest 3"),
+        ({"graph": "citation", "clusterer": "average_linkage"}, "Jaccard distance of their neighbourhoods", "Leiden"),
+        ({"analyses": ["small_world"]}, "approximations for a random graph", "compared with a random graph"),
+        ({"clusterer": "entropy", "clusterer.max_sweeps": 1}, "stopped unfinished after 1 sweep", "Leiden"),
+    ],
+)
+def test_a_departure_from_the_plain_method_is_stated(params, said, unsaid):
+    text = paragraph(params={"dataset.documents": 200} | params)
+    assert said in text
+    assert unsaid not in text
+
+
+def test_a_node_with_several_labels_is_not_said_to_be_left_out(tmp_path):
+    (edges := tmp_path / "edges.csv").write_text("source,target\na,b\nb,c\nc,d\nd,e\n")
+    (labels := tmp_path / "labels.csv").write_text("node,label\na,x\nb,x\nc,x\nc,y\nd,y\ne,y\n")
+    text = paragraph(edges, params={"dataset.labels": str(labels), "metrics": ["omega"]})
+    assert "was measured by the Omega index; 4 nodes had exactly one label." in text
+
+
 def test_each_citation_stands_at_its_own_score():
     found = methods(clustrum.run(dataset="iris", params={"metrics": ["purity", "conductance", "modularity", "ari"]}))
     assert "mean conductance and modularity (Newman and Girvan, 2004)." in found.paragraph

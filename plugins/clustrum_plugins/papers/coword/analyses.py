@@ -128,8 +128,9 @@ class SmallWorld(Analysis):
 
     def methods_text(self, run: Result) -> str:
         return (
-            "The largest component, without weights, was compared with a random graph by its clustering coefficient "
-            f"and its mean path length{_sampled(run, 'The mean path length')}."
+            "The largest component, without weights, was described by its clustering coefficient and its mean path "
+            f"length{_sampled(run, 'The mean path length')}. They were set against the usual approximations for a "
+            "random graph with its n nodes and mean degree k: k/(n-1) and ln n/ln k."
         )
 
 

@@ -37,6 +37,11 @@ class Settings(NamedTuple):
     crossover: str
     mutation: float
 
+    @property
+    def elite_size(self) -> int:
+        """How many of the best pass on unchanged."""
+        return self.elite or (max(1, self.population // 4) if self.selection == "elitist" else 0)
+
 
 def evolve(study: Settings, job: Job, rng: np.random.Generator) -> Generator[Sequence[Job], Sequence[Result], Findings]:
     """Yield each generation's new individuals, then the winner with all its scores, and return the findings."""
@@ -73,9 +78,7 @@ def breed(
     rng: np.random.Generator,
 ) -> list[Chromosome]:
     """Return the next generation. An individual with no score, shown as NaN, breeds only if none has one."""
-    n_elite = study.elite or 0
-    if study.selection == "elitist":
-        n_elite = study.elite or max(1, len(population) // 4)
+    n_elite = study.elite_size
     merit = fitness.sign * scores
     ranked = np.argsort(-merit, kind="stable")  # NaN sorts last
     fit = ~np.isnan(merit)

@@ -76,14 +76,17 @@ class Genetic(Study):
         return evolve(Settings(**self.values()), jobs[0], rng)
 
     def methods_text(self, run: Sweep) -> str:
+        from clustrum_plugins.papers.fris_tax.evolution import Settings
+
         fitness, _, *genes = run.tables["fittest"].columns
+        elite = Settings(**self.values()).elite_size
         settings = [
             f"population {self.population}",
             counted(int(run.record.metrics["generations"]), "generations"),
             f"{self.selection} selection",
             f"{self.crossover.replace('_', '-')} crossover",
             f"mutation probability {self.mutation:g}",
-            *([f"elite of {self.elite}"] if self.elite else []),
+            *([f"elite of {elite}"] if elite else []),
             *([] if self.survival is None else [f"survival threshold {self.survival:g}"]),
             f"random seed {run.record.params['seed']}",
         ]

@@ -58,6 +58,8 @@ class Entropy(FixedK):
         )
         move = "its best cluster" if self.proposal == "best" else "a cluster drawn at random"
         starts = f"the best of {self.n_init:,} random starts" if self.n_init > 1 else "one random start"
+        if not run.metrics.get("converged", True):
+            starts += f", stopped unfinished after {counted(self.max_sweeps, 'sweeps')}"
         return (
             f"The terms were grouped by the documents that hold them, not by the edges, with {self.in_prose(starts)}, "
             f"which moves a term to {move} whenever that lowers {objective}."

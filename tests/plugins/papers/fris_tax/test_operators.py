@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from clustrum_plugins.papers.fris_tax import operators
-from clustrum_plugins.papers.fris_tax.evolution import breed
+from clustrum_plugins.papers.fris_tax.evolution import Settings, breed
 from clustrum_plugins.papers.fris_tax.fitness import Fitness
 from clustrum_plugins.papers.fris_tax.genetic import Genetic
 
@@ -69,7 +69,10 @@ def offspring(scores, metric="purity", **values):
     """Return how often each of four kinds of individual occurs among 1,200 children."""
     study = Genetic(**{"mutation": 0, "population": 1200, **values})
     population = [(kind,) for kind in range(4)] * 300
-    children = breed(study, Fitness.of(metric, 0), population, np.tile(scores, 300), (10**9,), np.random.default_rng(1))
+    settings = Settings(**study.values())
+    children = breed(
+        settings, Fitness.of(metric, 0), population, np.tile(scores, 300), (10**9,), np.random.default_rng(1)
+    )
     counts = Counter(children)
     return [counts[(kind,)] / 1200 for kind in range(4)]
 
