@@ -19,6 +19,7 @@ class Batch:
     lines: the line on which each record starts, or its number where the format has no lines.
     is_table: the columns are the user's to choose from, so those that stand for no field are kept too.
     search: the query and the date that found them, where the file says.
+    exported: the day of the export, where it stands above the records.
     """
 
     form: str
@@ -30,6 +31,7 @@ class Batch:
     warnings: tuple[str, ...] = ()
     set_aside: int = 0
     search: str = ""
+    exported: str | None = None
 
     @property
     def format(self) -> str:

@@ -39,6 +39,7 @@ from clustrum_plugins.readers.records.merging import (
     gather_rows,
     in_order,
 )
+from clustrum_plugins.readers.records.retractions import warned_of_retractions, with_retracted
 from clustrum_plugins.readers.records.screening import screened
 from clustrum_plugins.readers.records.spread import numbered_columns
 from clustrum_plugins.toolkit.flat_corpus import from_flat_corpus, is_flat_corpus
@@ -115,6 +116,7 @@ class _Reading:
         else:
             joined = replace(first, cells=pl.concat([batch.cells for _, batch in files], rechunk=True))
             records = to_fields(joined, sources, options.separator, options.tidy)
+        records = with_retracted(records)
         for path, batch in files:
             self._add_file(path, batch, records[: len(batch.cells)], sources)
             records = records[len(batch.cells) :]
@@ -198,7 +200,7 @@ def _corpus(batches: Iterable[tuple[Path, Batch]], options: Options, reorder: bo
         captions={name: _CAPTIONS[name] for name in tables},
     )
     dataset = with_labels(dataset, options.labels, ids_as_read, options.encoding)
-    return warned_of_front_matter(screened(dataset, options.filters, read.databases))
+    return warned_of_retractions(warned_of_front_matter(screened(dataset, options.filters, read.databases)))
 
 
 def _export_of(batch: Batch, options: Options) -> object:
@@ -246,6 +248,8 @@ def _arranged(documents: pl.DataFrame, labels: str | None) -> pl.DataFrame:
         for column in documents
         if column.count() and (column.dtype != pl.List or column.list.len().max())
     }
+    if "retracted" in filled:
+        filled["retracted"] = filled["retracted"].fill_null(False)
     if "codes" in filled and (len(documents) <= _CLASSED_DOCUMENTS or plain(labels or "") == "primaryclass"):
         filled.setdefault("primary_class", documents.select(primary_class=primary_class(pl.col("codes"))).to_series())
     names = [*(name for name in FIRST_COLUMNS if name in filled), *sorted(filled.keys() - set(FIRST_COLUMNS))]

@@ -11,6 +11,7 @@ import polars.selectors as cs
 from clustrum import UserError
 from clustrum_plugins.readers.records.batch import Batch, for_each
 from clustrum_plugins.readers.records.dialects import dialects, plain
+from clustrum_plugins.readers.records.export_dates import days, days_in_notes
 from clustrum_plugins.readers.records.marks import tidy_terms, with_one_separator
 from clustrum_plugins.readers.records.places import PLACE_SOURCES, places
 from clustrum_plugins.readers.records.quirks import mended_cells
@@ -26,7 +27,7 @@ LISTS = (
     *("short_authors", "author_ids", "institutions", "countries", "categories", "research_areas"),
 )
 _TYPED_LISTS = ("keywords", "index_terms")  # in RIS and BibTeX, people part these as they like
-_SINGLE = ("type", "language", "publisher", "volume", "first_page", "database")
+_SINGLE = ("type", "language", "publisher", "volume", "first_page", "database", "exported", "retracted")
 # Each identifier with the pattern that finds it in a cell. A cell without it, such as "n/a", identifies nothing.
 IDENTIFIERS = {
     "doi": r"10\.[0-9]{4,9}/[^\s&?]*[^\s&?.,;]",
@@ -66,11 +67,14 @@ def find_sources(batch: Batch, columns: Mapping[str, list[str]]) -> dict[str, So
     def present(field: str, names: list[str]) -> list[list[str]]:
         return [found for name in names if (found := named(name, is_own and field in LISTS))]
 
-    usual = {field: [field] for field in FIRST_COLUMNS[1:]} if batch.is_table else {}
+    usual: dict[str, list[str]] = {}
     if batch.is_table:  # Web of Science's ID is no id
-        usual |= {field: names for field, names in dialects()["table"].fields.items() if field != "id"}
+        usual = {field: names for field, names in dialects()["table"].fields.items() if field != "id"}
         if not is_own or present("authors", usual["authors"]):
             usual |= dialects()["details"].fields
+        for field in (*FIRST_COLUMNS[1:], *LISTS, *_SINGLE):  # a field's own name is always one of its headings
+            if field not in usual.setdefault(field, []):
+                usual[field] = [*usual[field], field]
     sources = {}
     for field in usual | dialect.fields:
         choices = present(field, dialect.fields.get(field, [])) or present(field, usual.get(field, []))
@@ -121,6 +125,7 @@ def to_fields(batch: Batch, sources: Mapping[str, Source], separator: str | None
         fields |= placing.result()
     else:
         fields = for_each([field for field in sources if field not in (*PLACE_SOURCES, "countries")], column)
+    fields = _with_export_day(fields, batch)
     if not batch.is_table:
         return pl.DataFrame(fields or {"title": pl.repeat(None, len(cells), dtype=pl.String, eager=True)})
     taken = {*fields, *FIRST_COLUMNS}  # "Title" would only repeat "title"
@@ -145,6 +150,17 @@ def _with_derived(fields: dict[str, pl.Series], batch: Batch) -> dict[str, pl.Se
     if "authors" in fields and "short_authors" not in fields:
         fields["short_authors"] = short_names(fields["authors"]).alias("short_authors")
     return fields | {"database": databases(fields, batch.format, len(batch.cells)).alias("database")}
+
+
+def _with_export_day(fields: dict[str, pl.Series], batch: Batch) -> dict[str, pl.Series]:
+    """Take the day of the export from the record's own field, else its notes, else the top of its file."""
+    found = [fields["exported"]] if "exported" in fields else []
+    if "export_note" in fields:
+        found.append(days_in_notes(fields["export_note"]))
+    if batch.exported:
+        found.append(pl.repeat(batch.exported, len(batch.cells), eager=True))
+    others = {name: column for name, column in fields.items() if name != "export_note"}
+    return others | {"exported": pl.select(exported=pl.coalesce(found)).to_series()} if found else others
 
 
 def bare_rows(records: pl.DataFrame) -> pl.Series:
@@ -203,6 +219,8 @@ def _read(field: str, columns: list[pl.Series], separator: str | None) -> pl.Ser
         return digits.str.extract(r"(?:^|\D)(1[4-9]\d\d|20\d\d)(?:\d{4})?(?:\D|$)").cast(pl.Int32)
     if field == "citations":
         return cells.str.extract(r"(?i)(?:^|cited by:? )([0-9]{1,9})(?:\.0)?(?:$|; )").cast(pl.Int32)
+    if field == "exported":
+        return days(cells)
     if field == "doi":
         lowered = cells.str.to_lowercase().str.replace("%2f", "/", literal=True)
         return lowered.str.extract(IDENTIFIERS["doi"], 0)

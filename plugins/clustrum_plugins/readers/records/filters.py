@@ -7,7 +7,7 @@ from clustrum_plugins.toolkit.periods import Years
 
 @dataclass(frozen=True)
 class Filters:
-    """The filters, in the order in which they are applied. An empty one keeps everything.
+    """The filters. An empty one keeps everything.
 
     thesaurus: the file of rules for the terms of the documents that remain.
     last_year: the last year that the export holds whole. It leaves nothing out.
@@ -21,3 +21,4 @@ class Filters:
     exclude_ids: str | None = None
     thesaurus: str | None = None
     last_year: int | None = None
+    exclude_retracted: bool = False

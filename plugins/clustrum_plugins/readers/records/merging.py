@@ -12,7 +12,8 @@ from clustrum_plugins.readers.records.fields import IDENTIFIERS
 
 # Bookkeeping columns: the record's file, its dialect's rank, its place among all records read, and its paper.
 FILE, RANK, PLACE, PAPER = "\0file", "\0rank", "\0place", "\0paper"
-_CONTENT = pl.exclude(FILE, RANK, PLACE, PAPER)
+_SOURCE = "\0source"  # the rank of its database
+_CONTENT = pl.exclude(FILE, RANK, PLACE, PAPER, "exported")
 
 
 def gather_rows(records: pl.DataFrame) -> pl.DataFrame:
@@ -26,6 +27,8 @@ def gather_rows(records: pl.DataFrame) -> pl.DataFrame:
     def gathered(name: str) -> pl.Expr:
         if isinstance(records.schema[name], pl.List):
             return pl.col(name).explode().drop_nulls().unique(maintain_order=True)
+        if name == "exported":
+            return pl.col(name).max()
         if records.schema[name] == pl.String and name not in IDENTIFIERS:
             return pl.when(pl.col(name).count() > 0).then(pl.col(name).drop_nulls().unique().sort().str.join("; "))
         return pl.col(name).min()
@@ -61,19 +64,33 @@ def merge(records: pl.DataFrame, paper: Integers, tidy: bool) -> tuple[pl.DataFr
     copies = records.filter(repeated).rechunk()
     lists = pl.selectors.list()
     values_held = pl.sum_horizontal(lists.list.len(), (~lists).is_not_null()).cast(pl.Int64)
-    ranks = [database_rank(copies, pl.col(RANK)).alias("\0database"), RANK] if tidy else [RANK]
-    names = fullest_names(copies) if tidy else []
-    others = pl.exclude(PLACE, *(name.meta.output_name() for name in names))
+    source = database_rank(copies, pl.col(RANK)) if tidy else pl.col(RANK)
+    chosen = [*(fullest_names(copies) if tidy else []), *_newest(copies)]
+    others = pl.exclude(PLACE, _SOURCE, *(each.meta.output_name() for each in chosen))
+    age = [pl.col("exported").rank("dense", descending=True)] if "exported" in copies.columns else []
     merged = (
         copies.lazy()
-        .with_columns(pl.when(lists.list.len() > 0).then(lists))
-        .sort(*ranks, -values_held, pl.lit(digests(copies)))
+        .with_columns(pl.when(lists.list.len() > 0).then(lists), source.alias(_SOURCE))
+        .sort(_SOURCE, RANK, *age, -values_held, pl.lit(digests(copies)), nulls_last=True)
         .group_by(PAPER)
-        .agg(others.first(ignore_nulls=True), *names, pl.col(PLACE).min(), pl.col(PLACE).first().alias("\0best"))
+        .agg(others.first(ignore_nulls=True), *chosen, pl.col(PLACE).min(), pl.col(PLACE).first().alias("\0best"))
         .collect(engine="in-memory")  # the streaming engine is slow to start
     )
     best[merged[PAPER].to_numpy()] = merged["\0best"].to_numpy()
     return pl.concat([records.filter(~repeated), merged.select(records.columns)]), best
+
+
+def _newest(records: pl.DataFrame) -> list[pl.Expr]:
+    """Return, for a paper's records, the latest day of export and the best database's latest count of citations."""
+    is_dated = "exported" in records.columns
+    latest = [pl.col("exported").max()] if is_dated else []
+    if "citations" not in records.columns:
+        return latest
+    counts = pl.col("citations").is_not_null()
+    counts &= pl.col(_SOURCE) == pl.col(_SOURCE).filter(counts).min()
+    if is_dated:
+        counts &= (pl.col("exported") == pl.col("exported").filter(counts).max()).fill_null(True)
+    return [*latest, pl.col("citations").filter(counts).max()]  # counts grow, so with no date the highest is the latest
 
 
 def _keys(records: pl.DataFrame) -> tuple[list[pl.Series], list[str]]:

@@ -54,12 +54,15 @@ def describe_screening(run: Result, filters: Filters) -> str:
         "include": f"We kept the documents {where} mention {_either(filters.include, quoted=True)}, which excluded",
         "exclude": f"We removed the documents {where} mention {_either(filters.exclude, quoted=True)}, which were",
         "exclude_ids": f"We removed the documents on a list ({PurePath(filters.exclude_ids or '').name}), which were",
+        "exclude_retracted": "We removed the papers that their records mark as retracted or withdrawn, which were",
     }
     for name, words in steps.items():
         if (count := run.record.counts.get(f"excluded_by_{name}")) is not None:
             sentences.append(f"{words} {count:,}.")
     counts = run.record.counts
     sentences.append(f"The corpus held {counted(counts['documents'], 'documents')}.")
+    if retracted := counts.get("retracted"):
+        sentences.append(f"We kept {counted(retracted, 'retracted papers')} among them.")
     done = {"replaced": counts.get("thesaurus_replacing"), "removed": counts.get("thesaurus_dropping")}
     if changes := [f"{verb} {counted(count, 'terms')}" for verb, count in done.items() if count]:
         name = PurePath(filters.thesaurus or "").name

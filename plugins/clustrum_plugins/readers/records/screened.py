@@ -26,6 +26,7 @@ class Screened(DatasetLoader):
     exclude_ids: str | None = parameter(
         None, file=True, before=None, help="A file of the ids or DOIs to leave out: one a line, or a table's column."
     )
+    exclude_retracted: bool = parameter(False, before=False, help="Leave out the retracted and withdrawn papers.")
     thesaurus: str | None = parameter(
         None,
         file=True,
@@ -51,7 +52,17 @@ class Screened(DatasetLoader):
     def filters(self) -> Filters:
         """The screening, as plain values."""
         types, languages, include, exclude = map(_listed, (self.types, self.languages, self.include, self.exclude))
-        return Filters(self.years, types, languages, include, exclude, self.exclude_ids, self.thesaurus, self.last_year)
+        return Filters(
+            self.years,
+            types,
+            languages,
+            include,
+            exclude,
+            self.exclude_ids,
+            self.thesaurus,
+            self.last_year,
+            self.exclude_retracted,
+        )
 
 
 def _listed(texts: Texts) -> tuple[str, ...]:

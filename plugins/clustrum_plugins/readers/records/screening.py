@@ -50,6 +50,7 @@ def screened(dataset: Dataset, filters: Filters, read: Mapping[str, int]) -> Dat
         "include": lambda phrases: _by_text(documents, phrases, include=True),
         "exclude": lambda phrases: _by_text(documents, phrases, include=False),
         "exclude_ids": lambda file: _by_id(documents, file, dataset.tables.get("duplicates")),
+        "exclude_retracted": lambda _: _by_retraction(documents),
     }
     flow = _before_screening(read, dataset.counts.get("duplicates", 0), len(documents))
     counts, notes, warnings = dict(dataset.counts), list(dataset.notes), list(dataset.warnings)
@@ -58,7 +59,7 @@ def screened(dataset: Dataset, filters: Filters, read: Mapping[str, int]) -> Dat
     before = len(flow)
     kept, excluded = pl.repeat(True, len(documents), eager=True), []
     for name, judge in judges.items():
-        if (wanted := getattr(filters, name)) in (None, ()):
+        if not (wanted := getattr(filters, name)):
             continue
         verdict = judge(wanted)
         out = kept & verdict.reasons.is_not_null()
@@ -137,6 +138,11 @@ def _by_year(documents: pl.DataFrame, years: Years) -> _Verdict:
     if not (inside := year.is_between(*limits)).any():
         raise UserError(f"No record is from {as_typed(years)}: their years run from {year.min()!r} to {year.max()!r}.")
     return _Verdict(_reasons(inside, year), f"not from {as_typed(years)}")
+
+
+def _by_retraction(documents: pl.DataFrame) -> _Verdict:
+    retracted = documents.get_column("retracted", default=pl.repeat(False, len(documents), eager=True))
+    return _Verdict(pl.select(pl.when(retracted).then(pl.lit("retracted"))).to_series(), "retracted")
 
 
 def _by_value(documents: pl.DataFrame, field: str, wanted: tuple[str, ...]) -> _Verdict:

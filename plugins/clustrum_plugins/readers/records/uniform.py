@@ -10,8 +10,9 @@ from clustrum_plugins.readers.records.dialects import dialects, plain
 
 # A document of several types takes the one that stands first here.
 _TYPES = {
-    "Retracted": "retracted publication, retracted",
-    "Correction": "erratum, published erratum, correction addition, retraction, retraction of publication",
+    "Retracted": "retracted publication, withdrawn publication",
+    "Correction": "erratum, published erratum, correction addition, retraction, retraction of publication, "
+    "retraction notice, item withdrawal",
     "Front matter": "conference review",
     "Editorial": "editorial material",
     "Letter": "",

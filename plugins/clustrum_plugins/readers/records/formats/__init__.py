@@ -7,6 +7,7 @@ from pathlib import Path
 
 from clustrum_plugins.readers.records.batch import Batch
 from clustrum_plugins.readers.records.dialects import header_names, plain
+from clustrum_plugins.readers.records.export_dates import day_in_header
 from clustrum_plugins.readers.records.signatures import OTHER, signed_format
 from clustrum_plugins.toolkit.tables.binary import read_parquet
 from clustrum_plugins.toolkit.tables.parts import Part, parts_of
@@ -41,7 +42,7 @@ def _read_part(part: Part, wanted: Collection[str], encoding: str | None) -> Bat
         return import_module(f"{__name__}.frames").from_polars(frame, wanted, "Parquet")
     content, notes = part.text(encoding)
     batch = import_module(f"{__name__}.{_module_for(part.path, content)}").read(part.path, content, wanted)
-    return replace(batch, notes=(*notes, *batch.notes))
+    return replace(batch, notes=(*notes, *batch.notes), exported=day_in_header(content))
 
 
 def _holding_records(read: dict[Path, Batch], wanted: Collection[str]) -> list[Path]:

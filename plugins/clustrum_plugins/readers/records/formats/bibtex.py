@@ -69,7 +69,7 @@ class _Entries:
 
 def read(path: Path, content: bytes, wanted: Collection[str]) -> Batch:
     dialect = dialects()["bibtex"]
-    entries = _Entries({plain(name) for name in (*dialect.names, *wanted, "author_keywords", "source")})
+    entries = _Entries({plain(name) for name in (*dialect.names, *wanted, "author_keywords", "source", "da")})
     mended, cut = [], None
     blocks = list(_blocks(content.decode()))
     for index, (line, block) in enumerate(blocks):
@@ -208,6 +208,7 @@ def _sort_out(path: Path, cells: pl.DataFrame) -> tuple[pl.DataFrame, tuple[str,
         mrclass=pl.coalesce(
             *(column(name) for name in code_fields if name != "codes"), pl.when(are_codes).then(keywords)
         ),
+        exportday=pl.when(column("uniqueid").is_not_null()).then(column("da")),  # elsewhere the day of publication
         doiurl=column("url").str.extract(r"doi\.org/(\S+)"),
     )
     others = sorted_out.select(non_codes(pl.col("mrclass")).explode().drop_nulls()).to_series()

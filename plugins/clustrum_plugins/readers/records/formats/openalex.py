@@ -37,7 +37,7 @@ def unpacked(work: dict, searches: dict[str, None]) -> dict:
         case {"fetched": {"query": query, "date": date}, "cited_works": [*cited], "referenced_works": [*ids], **rest}:
             searches[f"{query}, on {date}"] = None
             texts = {str(each.get("id")): _reference(each) for each in cited if isinstance(each, dict)}
-            return rest | {"referenced_works": [texts.get(str(each), each) for each in ids]}
+            return rest | {"exported": date, "referenced_works": [texts.get(str(each), each) for each in ids]}
     return work
 
 

@@ -35,11 +35,25 @@ _TAGGING = Tagging(
 
 
 def read(path: Path, content: bytes, wanted: Collection[str]) -> Batch:
-    batch = with_commas_parted(read_tagged(path, content, _TAGGING, dialects()["ris"], [*wanted, "N1"]), "KW")
+    batch = with_commas_parted(read_tagged(path, content, _TAGGING, dialects()["ris"], wanted), "KW")
+    batch = replace(batch, cells=_with_export_day(batch.cells))
     if "N1" not in batch.cells.columns:
         return batch
     notes = batch.cells["N1"]
     return replace(batch, cells=batch.cells.with_columns(_noted(notes, *each) for each in _NOTES.items()))
+
+
+def _with_export_day(cells: pl.DataFrame) -> pl.DataFrame:
+    """`DA` is the day of publication, unless it is one and the same ISO date in all of Web of Science's records."""
+    if not {("AN", pl.String), ("DA", pl.String)} <= {*cells.schema.items()}:
+        return cells
+    is_wos = cells["AN"].str.starts_with("WOS:")
+    dates = cells["DA"].filter(is_wos)
+    if len(dates) < 2 or dates.n_unique() > 1 or not dates.str.contains(r"^\d{4}-\d\d-\d\d$").any():
+        return cells
+    return cells.with_columns(
+        pl.when(is_wos).then("DA").alias("Export day"), DA=pl.when(is_wos).then(None).otherwise("DA")
+    )
 
 
 def _noted(notes: pl.Series, name: str, label: str) -> pl.Series:

@@ -1,0 +1,53 @@
+"""Papers that were retracted or withdrawn. The notice of a retraction is not one, nor is a paper about retractions."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from clustrum import Dataset
+from clustrum.helpers import counted
+from clustrum_plugins.readers.records.uniform import document_types
+
+_MARK = r"(?:retracted|withdrawn)(?: (?:article|paper|chapter|publication|manuscript))?"
+_TITLES = (
+    rf"(?i)^\W*{_MARK}(?: on \w+ \d+, \d+)?\s*(?:[:\])]|[-\u2013\u2014] )",  # RETRACTED ARTICLE: ...
+    r"^(?:RETRACTED|WITHDRAWN) .*\p{Ll}",
+    rf"(?i)[(\[]{_MARK}(?:\. see\b| in:|[)\]]\W*$)",  # ... (Retracted article. See vol. 14, pg. 9, 2022)
+)
+_NOTICE = r"(?i)^\W*retraction(?:\s*:| not(?:e|ice)\b)|\((?:retraction|withdrawal) of vol"
+
+
+def with_retracted(records: pl.DataFrame) -> pl.DataFrame:
+    """Make `retracted` true by a record's type, its title or the source's own flag. It is null for the others."""
+
+    def text(name: str) -> pl.Series:
+        return (
+            records[name] if records.schema.get(name) == pl.String else pl.Series(dtype=pl.String).clear(len(records))
+        )
+
+    if {"type", "title", "retracted"}.isdisjoint(records.columns):
+        return records
+    types, titles = document_types([text("type")]), text("title")
+    flagged = text("retracted").str.contains(r"(?i)^(?:true|yes|y|x|1|retracted)$")
+    # Some publishers give the notice the paper's new title, and OpenAlex flags both.
+    is_notice = ((types == "Correction") | titles.str.contains(_NOTICE)).fill_null(False)
+    retracted = (types == "Retracted") | (
+        (flagged | titles.str.contains("|".join(f"(?:{t})" for t in _TITLES))) & ~is_notice
+    )
+    if not retracted.any():
+        return records.drop("retracted", strict=False)
+    return records.with_columns(retracted=pl.when(retracted).then(True))
+
+
+def warned_of_retractions(dataset: Dataset) -> Dataset:
+    """Return the dataset with a warning if the screening has left any in, and else without the field."""
+    documents = dataset.documents
+    if documents is None or "retracted" not in documents.columns:
+        return dataset
+    if not (count := int(documents["retracted"].sum())):
+        return replace(dataset, documents=documents.drop("retracted"))
+    warning = (
+        f"The corpus holds {counted(count, 'retracted papers')}, such as {documents.filter('retracted')['id'][0]}. "
+        "Leave them out with dataset.exclude_retracted=true."
+    )
+    return replace(dataset, counts={**dataset.counts, "retracted": count}, warnings=(*dataset.warnings, warning))
