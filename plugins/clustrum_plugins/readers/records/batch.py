@@ -1,8 +1,8 @@
 """What a format's reader returns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -18,7 +18,7 @@ class Batch:
     cells: columns of text, or of lists of text.
     lines: the line on which each record starts, or its number where the format has no lines.
     is_table: the columns are the user's to choose from, so those that stand for no field are kept too.
-    search: the query and the date that found them, where the file says.
+    searches: the query and date that found them, where the file says, with the matches that were not downloaded.
     exported: the day of the export, where it stands above the records.
     """
 
@@ -30,7 +30,7 @@ class Batch:
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     set_aside: int = 0
-    search: str = ""
+    searches: Mapping[str, int] = field(default_factory=dict)
     exported: str | None = None
 
     @property

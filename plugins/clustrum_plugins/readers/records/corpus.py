@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
@@ -16,7 +16,7 @@ from clustrum.helpers import counted, unknown
 from clustrum_plugins.readers.records.batch import Batch, at_lines
 from clustrum_plugins.readers.records.databases import OVERLAP
 from clustrum_plugins.readers.records.dialects import dialects, plain
-from clustrum_plugins.readers.records.doubts import doubts
+from clustrum_plugins.readers.records.doubts import doubts, unread_numbers
 from clustrum_plugins.readers.records.duplicates import without_duplicates
 from clustrum_plugins.readers.records.fields import (
     FIRST_COLUMNS,
@@ -39,8 +39,10 @@ from clustrum_plugins.readers.records.merging import (
     gather_rows,
     in_order,
 )
+from clustrum_plugins.readers.records.quirks import without_index_terms
 from clustrum_plugins.readers.records.retractions import warned_of_retractions, with_retracted
 from clustrum_plugins.readers.records.screening import screened
+from clustrum_plugins.readers.records.side_files import check_side_files, exports_among
 from clustrum_plugins.readers.records.spread import numbered_columns
 from clustrum_plugins.toolkit.flat_corpus import from_flat_corpus, is_flat_corpus
 from clustrum_plugins.toolkit.terms.codes import primary_class
@@ -67,15 +69,18 @@ class Options:
     tidy: bool = True
 
 
-def read_files(paths: Iterable[Path], options: Options) -> Dataset:
-    """Return the corpus of these files."""
+def read_files(paths: list[Path], options: Options, typed: Collection[str]) -> Dataset:
+    """Return the corpus of these files. `typed` are the arguments that stood for them."""
+    named = (options.filters.exclude_ids, options.filters.thesaurus, options.labels)
+    exports, warnings = exports_among(paths, typed, named)
 
     def batches() -> Iterator[tuple[Path, Batch]]:
-        for path in paths:
+        for path in exports:
             progress(f"Reading {path.name}")
             yield from read_file(path, _wanted(options), options.encoding)
 
-    return _corpus(batches(), options, reorder=True)
+    dataset = _corpus(batches(), options, reorder=True)
+    return replace(dataset, warnings=(*warnings, *dataset.warnings))
 
 
 def read_object(data: Any, options: Options) -> Dataset:
@@ -100,7 +105,9 @@ class _Reading:
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     columns: set[str] = field(default_factory=set)
+    not_downloaded: dict[str, int] = field(default_factory=dict)  # by search, which several files may share
     set_aside: int = 0
+    mixed_keywords: int = 0
     is_settled: bool = False
     took_separator: bool = False
 
@@ -132,6 +139,12 @@ class _Reading:
         if sources:
             require_few_terms(records, batch.lines, path)
             self.warnings += doubts(records, path.name)
+        for name in ("year", "citations"):
+            if batch.is_table and name in sources:
+                self.warnings += unread_numbers(batch.cells[sources[name].choices[0][0]], records[name], path.name)
+        if sources and "Scopus" in batch.format:
+            records, mixed = without_index_terms(records)
+            self.mixed_keywords += mixed
         self.took_separator |= any(source.takes_separator for source in sources.values())
         for name, source in sources.items():
             if len(joined := source.choices[0]) > 1:
@@ -143,11 +156,7 @@ class _Reading:
             records = records.filter(~bare)
         self.files.setdefault(batch.format, []).append((path, rows := len(records)))
         self.names.append(path.name.encode(errors="replace").decode())  # tables hold only valid Unicode
-        query = f" ({batch.search})" if batch.search else ""
-        if query:
-            self.notes.append(f"{path.name} was fetched with the query {batch.search}.")
-        for name, count in records["database"].value_counts().rows() if "database" in records else [(None, rows)]:
-            self.databases[f"{name or batch.dialect.source or self.names[-1]}{query}"] += count
+        self._add_origin(path, batch, records)
         self.is_settled = not self.frames and are_settled(records)
         if batch.is_table and not self.is_settled and len(records := gather_rows(records)) < rows:
             self.notes.append(
@@ -159,8 +168,27 @@ class _Reading:
         origin = {FILE: pl.lit(len(self.frames), pl.Int32), RANK: pl.lit(batch.dialect.rank, pl.Int8)}
         self.frames.append(records.with_columns(**origin))
 
+    def _add_origin(self, path: Path, batch: Batch, records: pl.DataFrame) -> None:
+        """Count a file's records by database. A fetched search counts with all that it matched."""
+        search = "; ".join(batch.searches)
+        query = f" ({search})" if search else ""
+        if search:
+            self.notes.append(f"{path.name} was fetched with the query {search}.")
+        named = records["database"].value_counts().rows() if "database" in records else [(None, len(records))]
+        for name, count in named:
+            self.databases[f"{name or batch.dialect.source or self.names[-1]}{query}"] += count
+        for each, missing in batch.searches.items():
+            if missing and each not in self.not_downloaded:
+                self.not_downloaded[each] = missing
+                self.databases[f"{batch.dialect.source}{query}"] += missing
+                self.warnings.append(
+                    f"{path.name} lacks {counted(missing, 'works')} that its search matched, and those it has may "
+                    "not be typical. Fetch it again."
+                )
+
 
 def _corpus(batches: Iterable[tuple[Path, Batch]], options: Options, reorder: bool) -> Dataset:
+    check_side_files(options.filters, options.labels, options.encoding)
     read = _Reading()
     for _, files in groupby(batches, lambda file: _export_of(file[1], options)):
         read.add(list(files), options)
@@ -186,6 +214,9 @@ def _corpus(batches: Iterable[tuple[Path, Batch]], options: Options, reorder: bo
         documents = (in_order(documents) if reorder else documents.sort(PLACE)).drop(PLACE)
     if options.tidy:
         documents = with_front_matter(documents)
+    if read.mixed_keywords:
+        notes.append(f"Took Scopus's index terms out of the keywords of {counted(read.mixed_keywords, 'records')}.")
+    rare = {"not_downloaded": sum(read.not_downloaded.values()), "mixed_keywords": read.mixed_keywords}
     dataset = Dataset(
         documents=_arranged(documents.drop(FILE, RANK), options.labels),
         counts={
@@ -193,6 +224,7 @@ def _corpus(batches: Iterable[tuple[Path, Batch]], options: Options, reorder: bo
             "records_read": sum(count for files in read.files.values() for _, count in files),
             "duplicates": len(records) - len(documents),
             "set_aside": read.set_aside,
+            **{name: count for name, count in rare.items() if count},
         },
         notes=(*(_account(form, files) for form, files in read.files.items()), *read.notes, *notes),
         warnings=tuple(read.warnings),
@@ -200,7 +232,9 @@ def _corpus(batches: Iterable[tuple[Path, Batch]], options: Options, reorder: bo
         captions={name: _CAPTIONS[name] for name in tables},
     )
     dataset = with_labels(dataset, options.labels, ids_as_read, options.encoding)
-    return warned_of_retractions(warned_of_front_matter(screened(dataset, options.filters, read.databases)))
+    return warned_of_retractions(
+        warned_of_front_matter(screened(dataset, options.filters, read.databases, options.encoding))
+    )
 
 
 def _export_of(batch: Batch, options: Options) -> object:

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from clustrum.helpers import counted
 from clustrum_plugins.toolkit.terms.people import holds_people
 
 _JUDGED_RECORDS, _ENOUGH_RECORDS = 300, 12
@@ -14,6 +15,17 @@ _WHOLE_LISTS = {
     "references": r"(?:\b(?:19|20)\d\d\b[^;|\n]*[;|\n].*){3}",
 }
 _NO_NAME = r"(?i)^\P{L}*$|^[\p{Latin}\P{L}&&\S]+$|unknown|anonym|\bet al\b|available|\bauthors?\b|\bn/a\b"
+
+
+def unread_numbers(cells: pl.Series, numbers: pl.Series, file: str) -> list[str]:
+    """Return a warning if some filled cells of a column gave no number."""
+    if cells.dtype != pl.String or not len(unread := cells.filter(numbers.is_null()).drop_nulls()):
+        return []
+    examples = ", ".join(f"'{cell[:30]}'" for cell in unread.unique(maintain_order=True)[:3])
+    return [
+        f"{file}: the column '{cells.name}' has {counted(len(unread), 'cells')} that could not be read as "
+        f"{numbers.name}, such as {examples}. They count as missing."
+    ]
 
 
 def doubts(records: pl.DataFrame, file: str) -> list[str]:

@@ -18,6 +18,7 @@ from clustrum_plugins.readers.records.merging import (
     name_documents,
     same_identifiers,
 )
+from clustrum_plugins.readers.records.placeholder_ids import without_placeholder_ids
 
 _SHOWN = ("title", "year", "venue", "doi", "institutions")
 
@@ -26,7 +27,7 @@ def without_duplicates(
     records: pl.DataFrame, files: Sequence[str], by_title: bool, tidy: bool, number_rows: bool
 ) -> tuple[pl.DataFrame, dict[str, pl.DataFrame], list[str]]:
     """Return a named document for each paper, the tables `duplicates` and `overlap` unless empty, and notes."""
-    records = records.with_row_index(PLACE)
+    records, ignored = without_placeholder_ids(records.with_row_index(PLACE))
     identified, notes = same_identifiers(records)
     documents, best = merge(records, identified, tidy)
     paper, by_identifier = identified, len(best)
@@ -43,7 +44,7 @@ def without_duplicates(
     ids, kept = documents.select(PAPER, "id").sort(PAPER)["id"].gather(paper), best[paper]
     rows = [_merged(records, kept, identified, pairs), *([_doubtful(pairs, kept, ids)] if len(pairs) else [])]
     table = _described(pl.concat(rows, how="vertical_relaxed"), records, ids, files)
-    said = []
+    said = [*ignored]
     if merged := len(records) - len(documents):
         said.append(f"Merged {counted(merged, 'duplicates')}, which leaves {counted(len(documents), 'documents')}.")
     if titled := by_identifier - len(documents):

@@ -218,7 +218,7 @@ def _read(field: str, columns: list[pl.Series], separator: str | None) -> pl.Ser
         digits = cells.str.normalize("NFKC").str.replace(r"^([12])[,. ']([0-9]{3})$", "$1$2")
         return digits.str.extract(r"(?:^|\D)(1[4-9]\d\d|20\d\d)(?:\d{4})?(?:\D|$)").cast(pl.Int32)
     if field == "citations":
-        return cells.str.extract(r"(?i)(?:^|cited by:? )([0-9]{1,9})(?:\.0)?(?:$|; )").cast(pl.Int32)
+        return _citations(cells)
     if field == "exported":
         return days(cells)
     if field == "doi":
@@ -234,6 +234,15 @@ def _read(field: str, columns: list[pl.Series], separator: str | None) -> pl.Ser
     if field in ("title", "venue") and cells.str.contains("\n", literal=True).any():
         return cells.str.replace_all(r"\s*\n\s*", " ")
     return cells
+
+
+def _citations(cells: pl.Series) -> pl.Series:
+    """A count is whole, so `1,234` and `1.234` are thousands, unless every cell has three zeros for decimals."""
+    cells = cells.str.normalize("NFKC")
+    grouped = cells.str.contains(r"^[1-9][0-9]{0,2}(?:[,. '\u2019][0-9]{3})+$").fill_null(False)
+    if grouped.any() and not cells.str.contains(r"^[0-9]+[.,]000$").all():
+        cells = cells.str.replace_all(r"\D", "").zip_with(grouped, cells)
+    return cells.str.extract(r"(?i)(?:^|cited by:? )([0-9]{1,9})(?:[.,]0+)?(?:$|; )").cast(pl.Int32)
 
 
 def require_few_terms(records: pl.DataFrame, lines: pl.Series, path: Path) -> None:

@@ -58,7 +58,7 @@ class Records(Screened, FileLoader):
     def load(self) -> Dataset:
         from clustrum_plugins.readers.records.corpus import read_files
 
-        return read_files(self.paths(), self._options())
+        return read_files(self.paths(), self._options(), self.files)
 
     def convert(self, data: Any) -> Dataset:
         from clustrum_plugins.readers.records.corpus import read_object

@@ -25,6 +25,10 @@ def describe_reading(run: Result, columns: Mapping[str, list[str]], by_title: bo
     else:
         sentences = [f"We read {' '.join([total, *by_origin])}."]
     sentences += [f"The query was {found[1]}." for found in noted(notes, r" was fetched with the query (.+)\.$")]
+    if missing := counts.get("not_downloaded"):
+        sentences.append(f"The search matched {counted(missing, 'further works')}, which the download lacks.")
+    if mixed := counts.get("mixed_keywords"):
+        sentences.append(f"We took Scopus's index terms out of the author keywords of {counted(mixed, 'records')}.")
     if set_aside := counts.get("set_aside"):
         sentences.append(f"We set aside {counted(set_aside, 'further rows')} as incomplete or empty.")
     if noted(notes, " were gathered into "):

@@ -24,6 +24,28 @@ def mended_cells(dialect: str, cells: pl.DataFrame) -> pl.DataFrame:
     return cells.with_columns(mends) if mends else cells
 
 
+def without_index_terms(records: pl.DataFrame) -> tuple[pl.DataFrame, int]:
+    """Undo the habit of some of Scopus's exports, which add a record's index terms to its author keywords.
+
+    Also return how many records changed. Authors and indexers often choose one term, so only a file's habit counts.
+    """
+    if not {("keywords", pl.List(pl.String)), ("index_terms", pl.List(pl.String))} <= {*records.schema.items()}:
+        return records, 0
+    keywords, terms = (records[name].list.eval(pl.element().str.to_lowercase()) for name in ("keywords", "index_terms"))
+    holds_all = terms.list.set_difference(keywords).list.len() == 0
+    if holds_all.sum() <= max(1, terms.count() / 2):
+        return records, 0
+    own = []
+    for listed, indexed in zip(keywords.fill_null([]).to_list(), terms.fill_null([]).to_list(), strict=True):
+        left = set(indexed)
+        while listed and listed[-1] in left:
+            left.remove(listed.pop())
+        own.append(len(listed))
+    lengths = pl.Series(own)
+    kept = pl.when(lengths > 0).then(pl.col("keywords").list.head(pl.lit(lengths)))
+    return records.with_columns(keywords=kept), int((lengths < keywords.list.len()).sum())
+
+
 def _initials_last(names: pl.Series, _: pl.DataFrame) -> pl.Series:
     """Scopus wrote `J., Anvik, Jora` for `Anvik, J.` in 2025."""
     return names.str.replace_all(r"(^|; )((?:\p{Lu}\p{Ll}?\.[ -]*)+), ([^,;]+)(?:,[^;]*)?", "$1$3, $2")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from pathlib import PurePath
 from typing import Any
 from urllib.parse import unquote
 
@@ -12,10 +13,9 @@ from clustrum import Dataset, UserError
 from clustrum.helpers import counted, term_keys
 from clustrum_plugins.readers.records.fields import IDENTIFIERS
 from clustrum_plugins.readers.records.filters import Filters
+from clustrum_plugins.readers.records.id_list import read_id_list
 from clustrum_plugins.readers.records.uniform import document_types, languages
 from clustrum_plugins.toolkit.periods import Years, as_typed, period
-from clustrum_plugins.toolkit.tables.delimited import read_table, table_text
-from clustrum_plugins.toolkit.tables.text import named_file
 from clustrum_plugins.toolkit.wording import abridged
 
 _SEARCHED = ("title", "abstract", "keywords")
@@ -39,7 +39,7 @@ class _Verdict:
     has_own_reasons: bool = False  # the user gave them, so the flow lists them
 
 
-def screened(dataset: Dataset, filters: Filters, read: Mapping[str, int]) -> Dataset:
+def screened(dataset: Dataset, filters: Filters, read: Mapping[str, int], encoding: str | None = None) -> Dataset:
     """Return the documents that pass, with the tables `flow` and `excluded`. `read` counts each database's records."""
     assert dataset.documents is not None
     documents: pl.DataFrame = dataset.documents
@@ -49,10 +49,10 @@ def screened(dataset: Dataset, filters: Filters, read: Mapping[str, int]) -> Dat
         "languages": lambda languages: _by_value(documents, "language", languages),
         "include": lambda phrases: _by_text(documents, phrases, include=True),
         "exclude": lambda phrases: _by_text(documents, phrases, include=False),
-        "exclude_ids": lambda file: _by_id(documents, file, dataset.tables.get("duplicates")),
+        "exclude_ids": lambda file: _by_id(documents, file, encoding, dataset.tables.get("duplicates")),
         "exclude_retracted": lambda _: _by_retraction(documents),
     }
-    flow = _before_screening(read, dataset.counts.get("duplicates", 0), len(documents))
+    flow = _before_screening(read, dataset.counts, len(documents))
     counts, notes, warnings = dict(dataset.counts), list(dataset.notes), list(dataset.warnings)
     if filters.last_year:
         counts["last_year"] = filters.last_year
@@ -103,11 +103,13 @@ def _steps(verdict: _Verdict, reasons: pl.Series) -> list[tuple[str, int]]:
     return [*steps[: _MOST_REASONS - 1], ("other reasons", sum(count for _, count in steps[_MOST_REASONS - 1 :]))]
 
 
-def _before_screening(read: Mapping[str, int], duplicates: int, documents: int) -> list[tuple[str, int, str]]:
-    total = sum(read.values())
+def _before_screening(read: Mapping[str, int], counts: Mapping[str, int], documents: int) -> list[tuple[str, int, str]]:
+    total, duplicates = sum(read.values()), counts.get("duplicates", 0)
     flow = [(f"Read from {database}", count, "read") for database, count in sorted(read.items())]
     flow += [("Records read", total, "total")] * (len(read) > 1)
-    if joined := total - duplicates - documents:
+    if missing := counts.get("not_downloaded", 0):
+        flow.append(("Not downloaded", missing, "removed"))
+    if joined := total - missing - duplicates - documents:
         flow.append(("Further rows of one record", joined, "removed"))
     return [*flow, ("Duplicates removed", duplicates, "removed")]
 
@@ -214,40 +216,43 @@ def _commonest(documents: pl.DataFrame) -> str:
     return f" The commonest keywords are: {', '.join(words)}."
 
 
-def _by_id(documents: pl.DataFrame, file: str, duplicates: pl.DataFrame | None) -> _Verdict:
-    path = named_file("dataset.exclude_ids", file)
-    content = table_text(path)
-    listed = [line.strip().strip('"') for line in content.decode().splitlines()]
-    headings, why = {"id", *IDENTIFIERS}, None
-    if listed and headings & {cell.strip('" ').lower() for cell in re.split("[,;\t]", listed[0])}:
-        cells = read_table(path, content=content).cells
-        rows = cells.select(name for name in cells.columns if name.lower() in headings)
-        ids = rows.select(pl.coalesce(pl.all())).to_series()
-        listed = ids.to_list()
-        why = next((column.filter(ids != "") for column in cells if column.name.lower() in ("reason", "reasons")), None)
-    names = pl.Series(
-        [unquote(each) if each.startswith("http") else each for each in filter(None, listed)], dtype=pl.String
-    )
-    known = [documents.select("id", key=pl.col(name).cast(pl.String)) for name in headings & {*documents.columns}]
+def _by_id(documents: pl.DataFrame, file: str, encoding: str | None, duplicates: pl.DataFrame | None) -> _Verdict:
+    listed, name = read_id_list(file, encoding), PurePath(file).name
+    step = f"listed in {name}"
+    found = _listed_documents(listed.with_row_index("row"), documents, duplicates)
+    given = found.group_by("id").agg(pl.col("reason").first(ignore_nulls=True).fill_null(step))
+    reasons = documents.select("id").join(given, "id", "left", maintain_order="left")["reason"]
+    warnings = []
+    names = listed["id"].fill_null(listed["title"])
+    if len(absent := names.filter(~pl.int_range(len(names), eager=True).is_in(found["row"].implode()))):
+        warnings.append(
+            f"dataset.exclude_ids: no record has {len(absent):,} of the {len(names):,} in {name}: "
+            f"{abridged(absent.to_list(), 5)}. The documents have ids such as {', '.join(documents['id'][:3])}."
+        )
+    return _Verdict(reasons, step, tuple(warnings), has_own_reasons=listed["reason"].count() > 0)
+
+
+def _listed_documents(listed: pl.DataFrame, documents: pl.DataFrame, duplicates: pl.DataFrame | None) -> pl.DataFrame:
+    """Return the `row` and `reason` of a list with the `id` of each document that it names."""
+    known = [documents.select("id", key=name) for name in ("id", *IDENTIFIERS) if name in documents.columns]
     if duplicates is not None:  # a document also answers to the ids of the records that were merged into it
         known.append(duplicates.filter(decision="merged").select("id", key="other_id"))
     aliases = pl.concat(known).drop_nulls()
-    keys, asked = _id_keys(aliases["key"]), _id_keys(names)
+    aliases = aliases.with_columns(key=_id_keys(aliases["key"]))
+    links = [unquote(each) if each and each.startswith("http") else each for each in listed["id"]]
+    listed = listed.with_columns(key=_id_keys(pl.Series(links, dtype=pl.String)))
     # A number that is one document's id may be another's PMID, so an id comes first.
-    step = f"listed in {path.name}"
-    wanted = pl.DataFrame({"id": names, "key": asked}).with_columns(reason=pl.lit(why, pl.String))
     is_id = pl.col("id").is_in(documents["id"].implode())
-    by_alias = wanted.filter(~is_id).drop("id").join(aliases.with_columns(key=keys), "key", maintain_order="left")
-    found = pl.concat([wanted.filter(is_id), by_alias], how="diagonal").group_by("id")
-    given = found.agg(pl.col("reason").first(ignore_nulls=True).fill_null(step))
-    reasons = documents.select("id").join(given, "id", "left", maintain_order="left")["reason"]
-    warnings = []
-    if len(absent := names.filter(~asked.is_in(keys.implode()))):
-        warnings.append(
-            f"dataset.exclude_ids: no record has {len(absent):,} of the {len(names):,} in {path.name}: "
-            f"{abridged(absent.to_list(), 5)}. The documents have ids such as {', '.join(documents['id'][:3])}."
-        )
-    return _Verdict(reasons, step, tuple(warnings), has_own_reasons=why is not None)
+    found = [listed.filter(is_id), listed.filter(~is_id).drop("id").join(aliases, "key", maintain_order="left")]
+    if len(unnamed := listed.filter(pl.col("id").is_null())) and "title" in documents.columns:
+        titles = documents.select("id", key=_title_keys(documents["title"]))
+        titles = titles.filter(pl.col("key").is_unique())  # "Editorial" names no one paper
+        found.append(unnamed.drop("id").with_columns(key=_title_keys(unnamed["title"])).join(titles, "key"))
+    return pl.concat(each.select("row", "id", "reason") for each in found).sort("row")
+
+
+def _title_keys(titles: pl.Series) -> pl.Series:
+    return _plain(titles).str.replace_all(r"\W", "")
 
 
 def _id_keys(ids: pl.Series) -> pl.Series:

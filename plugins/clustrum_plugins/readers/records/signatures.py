@@ -16,6 +16,7 @@ _SIGNS = {
     "endnote": r"%0 \w",
     "refworks": r"RT [A-Z][a-z][\w ,/]*\n+[A-Z][A-Z0-9] ",
     "scopus_text": r"AUTHOR FULL NAMES: |DOCUMENT TYPE: |EID: 2-s2",
+    "cnki": r"(?:Title|SrcDatabase)-[\u4e00-\u9fff]+:",
     "pubmed_xml": r"\A\s*(?:<[?!][^>]*>\s*)*<PubmedArticleSet",
     "endnote_xml": r"\A\s*(?:<[?!][^>]*>\s*)*(?i:<xml>\s*)?<records[\s>/]",
     "json_records": r'\A\s*(?://.*\s*)?(?:\[\s*)?(?:\{\s*["\'}]|\]\s*\Z)',

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,7 @@ from clustrum_plugins.toolkit.tables.delimited import Table, read_table, table_t
 from clustrum_plugins.toolkit.tables.layout import SEPARATORS
 
 _ONE_A_LINE = "Give one label a line for every object, in order, or a node and its label on each line."
+_FILE_NAME = re.compile(r"(?i)^(?:\.{0,2}|~)/|\.(?:csv|tsv|txt|xlsx?|ods|parquet|npy|gz)$")
 _SEVERAL = "only scores for overlapping clusters count the objects that have several."
 
 
@@ -71,6 +73,29 @@ def reference_labels(
         names, values = pairs["node"], pairs["label"]
     labels = label_each(values, names)
     return Reference(labels, column, tuple(notes), lookalikes(labels["label"].unique(), "labels"))
+
+
+def check_labels(source: str, encoding: str | None = None) -> None:
+    """Refuse what is wrong with a file of labels whatever the data are. A column's name must wait for them."""
+    path = from_home(source)
+    if not path.is_file():
+        if _FILE_NAME.search(source):
+            raise UserError(f"dataset.labels: no such file: {source}")
+    elif not is_parquet(path) and not is_array(path):
+        table = read_table(path, header=False, comments=headings.COMMENT, content=table_text(path, encoding))
+        first = [cell for cell in table.cells.row(0) if cell]
+        # With tabs and no heading of ids, each line may be a group of nodes.
+        is_table = table.layout.separator != "\t" or headings.find_heading(first, headings.ID)
+        if (
+            is_table
+            and sum(column.count() > 1 for column in table.cells) > 2
+            and not headings.find_heading(first, headings.LABEL)
+        ):
+            raise _unlabelled(path, table.cells.width)
+
+
+def _unlabelled(path: Path, width: int) -> UserError:
+    return UserError(f"{path} has {width} columns. Name one `label`, or keep only the node and its label.")
 
 
 def label_each(values: np.ndarray | pl.Series, names: pl.Series | None = None) -> pl.DataFrame:
@@ -209,7 +234,7 @@ def _by_node(path: Path, cells: pl.DataFrame, names: pl.Series) -> pl.DataFrame:
     others = [name for name in cells.columns if name != node]
     label = others[0] if len(others) == 1 else headings.find_heading(others, ("cluster", *headings.LABEL))
     if label is None:
-        raise UserError(f"{path} has {cells.width} columns. Name one `label`, or keep only the node and its label.")
+        raise _unlabelled(path, cells.width)
     nodes = cells[node]
     unguarded = nodes.str.replace(r"^'([=+\-@])", "$1")  # as clusters.csv guards them for spreadsheets
     labels = label_each(cells[label], nodes.zip_with(nodes.is_in(names.implode()), unguarded)).drop_nulls()

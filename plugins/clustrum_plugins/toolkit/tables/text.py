@@ -115,4 +115,6 @@ def _plain_line_ends(content: bytes) -> bytes:
     content = content.replace(b"\r\n", b"\n").replace(b"\r\n", b"\n")  # converting twice leaves CR CR LF
     if content.count(b"\r") >= content.count(b"\n"):
         return content.replace(b"\r", b"\n")
-    return re.sub(rb"\n\r+", b"\n", content).replace(b"\r", b" ")  # a stray CR ends no line
+    # A stray CR ends a line only before a tag of RIS or MEDLINE, as some do in Web of Science's RIS.
+    content = re.sub(rb"\r(?=[A-Z][A-Z0-9][A-Z ]{2}- )", b"\n", re.sub(rb"\n\r+", b"\n", content))
+    return content.replace(b"\r", b" ")

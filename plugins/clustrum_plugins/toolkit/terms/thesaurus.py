@@ -27,14 +27,14 @@ def read_rules(path: Path) -> pl.DataFrame:
     content = table_text(path)
     table = read_table(path, known=_is_heading, titles=False, ragged=True, content=content)
     added_lines = 0
-    if not any(map(_is_replacement, table.header or ())):
+    if not any(map(is_replacement, table.header or ())):
         if b"\t" not in content and not (table.cells.width == 1 and _LABEL.fullmatch(table.cells.columns[0])):
             raise UserError(f"{path} is no thesaurus. Its first line must name two columns, 'label' and 'replace by'.")
         # Tabs never occur in a term, so with them the header can be spared.
         added_lines = 1
         table = read_table(path, known=_is_heading, ragged=True, content=_HEADER + content)
     cells = table.cells
-    replacement = next(name for name in cells.columns if _is_replacement(name))
+    replacement = next(name for name in cells.columns if is_replacement(name))
     others = [name for name in cells.columns if name != replacement]
     if not others:
         raise UserError(f"{path} has no column 'label' beside '{replacement}'.")
@@ -132,12 +132,13 @@ def chain_warning(rules: pl.DataFrame) -> list[str]:
     ]
 
 
-def _is_replacement(name: str) -> bool:
+def is_replacement(name: str) -> bool:
+    """Say whether a heading is that of a thesaurus's second column."""
     return bool(_REPLACEMENT.fullmatch(name))
 
 
 def _is_heading(name: str) -> bool:
-    return bool(_LABEL.fullmatch(name)) or _is_replacement(name)
+    return bool(_LABEL.fullmatch(name)) or is_replacement(name)
 
 
 def listed(labels: pl.Series) -> str:

@@ -23,9 +23,9 @@ _SPACE = re.compile(r"(?:\s|//.*)*")
 
 def read(path: Path, content: bytes, wanted: Collection[str]) -> Batch:
     cut: list[int] = []
-    searches: dict[str, None] = {}
+    searches: dict[str, int] = {}
     objects = ((line, unpacked(record, searches)) for line, record in _objects(path, content.decode(), cut))
-    batch = replace(from_objects(objects, wanted, "JSON", path), search="; ".join(searches))
+    batch = replace(from_objects(objects, wanted, "JSON", path), searches=searches)
     return replace(batch, warnings=(cut_off(path, cut[0]),), set_aside=1) if cut else batch
 
 

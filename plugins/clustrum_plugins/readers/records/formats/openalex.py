@@ -31,14 +31,26 @@ def flat(values: list) -> list:
     return [item for value in values for item in (value if isinstance(value, list) else [value])]
 
 
-def unpacked(work: dict, searches: dict[str, None]) -> dict:
+def unpacked(work: dict, searches: dict[str, int]) -> dict:
     """Return a fetched work with its references written out, and add how it was fetched to `searches`."""
     match work:
-        case {"fetched": {"query": query, "date": date}, "cited_works": [*cited], "referenced_works": [*ids], **rest}:
-            searches[f"{query}, on {date}"] = None
+        case {
+            "fetched": {"query": query, "date": date, **numbers},
+            "cited_works": [*cited],
+            "referenced_works": [*ids],
+            **rest,
+        }:
+            searches[f"{query}, on {date}"] = _shortfall(numbers)
             texts = {str(each.get("id")): _reference(each) for each in cited if isinstance(each, dict)}
             return rest | {"exported": date, "referenced_works": [texts.get(str(each), each) for each in ids]}
     return work
+
+
+def _shortfall(fetched: dict) -> int:
+    match fetched:
+        case {"matched": int(matched), "count": int(count)}:
+            return max(0, matched - count)
+    return 0
 
 
 def _reference(work: dict) -> str:

@@ -1,0 +1,60 @@
+"""A list of ids, a thesaurus or labels beside the exports: checked first, and never read as records."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+from clustrum import UserError
+from clustrum.helpers import from_home
+from clustrum_plugins.readers.records.filters import Filters
+from clustrum_plugins.readers.records.id_list import is_id_list, is_list_heading, read_id_list
+from clustrum_plugins.toolkit.tables.delimited import table_text
+from clustrum_plugins.toolkit.tables.labels import check_labels
+from clustrum_plugins.toolkit.tables.layout import find_layout
+from clustrum_plugins.toolkit.tables.parts import XLS, ZIP
+from clustrum_plugins.toolkit.tables.text import named_file, read_bytes, to_utf8
+from clustrum_plugins.toolkit.terms.thesaurus import is_replacement, read_rules
+from clustrum_plugins.toolkit.wording import abridged
+
+_START_BYTES, _SMALL_WORKBOOK = 2**12, 2**17
+
+
+def check_side_files(filters: Filters, labels: str | None, encoding: str | None) -> None:
+    """Refuse a wrong path or heading now, since reading the exports may take minutes."""
+    if filters.exclude_ids:
+        read_id_list(filters.exclude_ids, encoding)
+    if filters.thesaurus:
+        read_rules(named_file("dataset.thesaurus", filters.thesaurus))
+    if labels:
+        check_labels(labels, encoding)
+
+
+def exports_among(
+    paths: list[Path], typed: Collection[str], named: Collection[str | None]
+) -> tuple[list[Path], list[str]]:
+    """Return the files to read as records, and a warning about those that only look like side files.
+
+    `typed` are the user's arguments, which are believed; `named` are the files that parameters name.
+    """
+    known, believed = ({from_home(name).resolve() for name in names if name} for names in (named, typed))
+    paths = [path for path in paths if path.resolve() not in known] or paths
+    others = [path for path in paths if len(paths) > 1 and path.resolve() not in believed and _is_side_file(path)]
+    if not 0 < len(others) < len(paths):
+        return paths, []
+    warning = (
+        f"Not read, as they look like a thesaurus or a list of ids: {abridged([path.name for path in others], 8)}. "
+        "Give such a file as dataset.thesaurus or dataset.exclude_ids; if it holds records, name it after the folder."
+    )
+    return [path for path in paths if path not in others], [warning]
+
+
+def _is_side_file(path: Path) -> bool:
+    with suppress(UserError):  # the reader will name the fault
+        start = read_bytes(path, _START_BYTES)
+        if start.startswith((ZIP, XLS)) and path.stat().st_size < _SMALL_WORKBOOK:
+            start = table_text(path)[:_START_BYTES]
+        text = to_utf8(start, path, "latin_1")[0].decode()
+        whole_lines = text if len(start) < _START_BYTES else text.rpartition("\n")[0]
+        if rows := [row.cells for row in find_layout(whole_lines, known=is_list_heading).rows]:
+            return any(map(is_replacement, rows[0])) or is_id_list(rows)
+    return False
