@@ -11,7 +11,7 @@ import numpy as np
 import clustrum
 from clustrum import Analysis, Citation, Findings, Graph, Result, Score, Undefined, UserError, parameter, progress
 from clustrum.helpers import counted
-from clustrum_plugins.toolkit.partitions.stability import CAPTIONS, DISSOLVED, GRADES, STABLE, Recurrence, graded
+from clustrum_plugins.toolkit.partitions.stability import CAPTIONS, GRADES, STABLE, TRUSTED, Recurrence, graded
 from clustrum_plugins.toolkit.wording import abridged, noted
 
 if TYPE_CHECKING:
@@ -90,7 +90,7 @@ class Bootstrap(Analysis):
             f"{counted(self.resamples, 'resamples')} of the documents (seed {run.params['seed']}){unusable}, and each "
             f"cluster was given its mean Jaccard overlap with the most similar cluster. Of {which}, we found "
             f"{stable:,} stable ({STABLE} or more), {doubtful:,} doubtful and {unstable:,} unstable "
-            f"(below {DISSOLVED}); the mean, weighted by size, was {run.metrics['mean_stability']:.2f}."
+            f"(below {TRUSTED}); the mean, weighted by size, was {run.metrics['mean_stability']:.2f}."
         )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from clustrum import Analysis, Findings, Result, Score, Undefined, parameter
 from clustrum.helpers import counted
-from clustrum_plugins.toolkit.partitions.stability import DISSOLVED, GRADES, STABLE
+from clustrum_plugins.toolkit.partitions.stability import GRADES, STABLE, TRUSTED
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,6 @@ class Themes(Analysis):
                 f"The clustering was repeated on {counted(self.resamples, 'bootstrap samples')} of the papers, and a "
                 "theme's stability is its mean Jaccard overlap with the most similar cluster: "
                 f"{stable:,} were stable ({STABLE} or more), {doubtful:,} doubtful and {unstable:,} unstable "
-                f"(below {DISSOLVED})."
+                f"(below {TRUSTED})."
             )
         return " ".join(sentences)

@@ -7,13 +7,13 @@ import polars as pl
 
 from clustrum import Graph
 from clustrum_plugins.toolkit.partitions.membership import membership
-from clustrum_plugins.toolkit.partitions.stability import graded
+from clustrum_plugins.toolkit.partitions.stability import STABLE, TRUSTED, graded
 
 LISTED_PAPERS = 3
 DETAILS = {"authors": "authors", "year": "year", "source": "venue", "doi": "doi", "citations": "citations"}
 CAPTIONS = {
     "themes": "A row a theme. Stability is its mean overlap with the most similar cluster of resampled papers, "
-    "with two standard errors: where these span 0.5 or 0.75, more resamples could change the grade. After "
+    f"with two standard errors: where these span {TRUSTED} or {STABLE}, more resamples could change the grade. After "
     "each distinctive term stands the share of the theme's papers that have it.",
     "subthemes": "The parts of the larger themes. Share and stability are within the theme.",
     "papers": "Every paper. Fit is the share of its links' weight that stays in its theme, and the second theme gets "

@@ -4,7 +4,7 @@ import polars as pl
 
 from clustrum import Note
 from clustrum.helpers import counted, listing
-from clustrum_plugins.toolkit.partitions.stability import DISSOLVED, GRADES
+from clustrum_plugins.toolkit.partitions.stability import GRADES, TRUSTED
 from clustrum_plugins.toolkit.wording import abridged
 
 TOO_FEW, FEW = 30, 100
@@ -23,8 +23,8 @@ def doubts(papers: int, themes: int, structure: float, stability: float | None) 
         ]
     if themes == 1:
         return ["No themes: the clusterer put all papers together. Try another, or match_k=10."]
-    if stability is not None and stability < DISSOLVED:
-        return [f"No reliable themes: their mean stability is {stability:.2f}. Interpret only those above {DISSOLVED}."]
+    if stability is not None and stability < TRUSTED:
+        return [f"No reliable themes: their mean stability is {stability:.2f}. Interpret only those from {TRUSTED}."]
     if structure < WEAK_STRUCTURE:
         return [f"Weak themes: the text is rather uniform or short ({evidence}). Read each theme's papers to check it."]
     if papers < FEW:

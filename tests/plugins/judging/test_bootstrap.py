@@ -30,7 +30,7 @@ def test_unstable_clusters_are_graded_and_called_by_their_names(planted):
     result = clustrum.run(planted((30,) * 4, stray=0.8), bootstrap=5)
     table = result.tables["cluster_stability"].join(clustrum.name_clusters(result), "cluster").sort("cluster")
     for value, grade in table.select("stability", "grade").rows():
-        assert grade == ("stable" if value >= 0.75 else "doubtful" if value >= 0.5 else "unstable")
+        assert grade == ("stable" if value >= 0.75 else "doubtful" if value >= 0.6 else "unstable")
     assert f"interpret: “{table.filter(grade='unstable')['name'][0]}”" in result.record.notes[0]
 
 

@@ -11,11 +11,11 @@ from clustrum.helpers import Floats
 if TYPE_CHECKING:
     import polars as pl
 
-STABLE, DISSOLVED = 0.75, 0.5
+STABLE, TRUSTED = 0.75, 0.6  # Hennig's bounds, from the manual of his clusterboot
 GRADES = ("stable", "doubtful", "unstable")
 CAPTIONS = {
     "cluster_stability": "How far each cluster comes back when the documents are resampled: its mean Jaccard overlap "
-    f"with the most similar cluster. From {STABLE} it is stable, and from {DISSOLVED} doubtful. Below that it is "
+    f"with the most similar cluster. From {STABLE} it is stable, and from {TRUSTED} doubtful. Below that it is "
     "unstable: do not interpret it.",
     "node_stability": "How far each node keeps its company when the documents are resampled: the mean Jaccard overlap "
     "of its cluster with the one that it falls into. The least stable come first.",
@@ -66,7 +66,7 @@ def graded(stability: pl.Series, sizes: np.ndarray) -> pl.Series:
     import polars as pl
 
     stability = stability.round(3)  # as it is shown
-    place = (stability < STABLE).cast(pl.UInt8) + (stability < DISSOLVED).cast(pl.UInt8)
+    place = (stability < STABLE).cast(pl.UInt8) + (stability < TRUSTED).cast(pl.UInt8)
     return pl.Series(GRADES, dtype=pl.Enum(GRADES)).gather(place.set(pl.Series(sizes == 1), None))
 
 
