@@ -24,4 +24,4 @@ def listing(names: Iterable[str], most: int | None = 3) -> str:
     shown = list(names)
     if most is not None and len(shown) > most + 1:
         shown[most:] = [f"{len(shown) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

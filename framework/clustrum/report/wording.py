@@ -10,6 +10,7 @@ from clustrum.base.words import counted
 from clustrum.plugin.registry import components, create
 from clustrum.runs.job import LISTS, files_of
 from clustrum.runs.result import Result
+from clustrum.store.migration import as_today
 from clustrum.store.sweepfolder import cell
 
 
@@ -22,7 +23,8 @@ def node_noun(params: Mapping[str, Any]) -> str:
 def recorded_values(kind: str, name: str, params: Mapping[str, Any]) -> dict[str, Any]:
     """Return one component's share of a run's flat parameters."""
     prefix = f"{kind}.{name}" if kind in LISTS.values() else kind
-    return {key.removeprefix(f"{prefix}."): value for key, value in params.items() if key.startswith(f"{prefix}.")}
+    today = as_today(params)
+    return {key.removeprefix(f"{prefix}."): value for key, value in today.items() if key.startswith(f"{prefix}.")}
 
 
 def as_recorded(kind: str, name: str, params: Mapping[str, Any]) -> Any:

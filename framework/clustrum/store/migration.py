@@ -1,5 +1,6 @@
 """Reading what earlier versions stored. Every step that brings an old folder up to date is here."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ _FIXED_NAMES = (
     *("summary.csv", "report.html", "report-without-data.html"),
     *("exports/graph.graphml", "exports/vosviewer.json", "exports/pajek.net", "exports/pajek.clu"),
 )
+_LAST_YEARS = [f"analysis.{name}.last_year" for name in ("description", "trends", "bursts", "periods")]
 _SAME_MOMENT = 0.1  # seconds; summary.csv was written just after the record, and all else before it
 
 
@@ -38,6 +40,14 @@ def _fill(params: dict[str, Any], prefix: str, kind: str, name: Any) -> None:
                 params.setdefault(key, declared.before)
             if declared.wraps:
                 _fill(params, key, declared.wraps, params.get(key))
+
+
+def as_today(params: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a stored run's parameters as a job takes them today."""
+    today = {key: value for key, value in params.items() if key not in _LAST_YEARS}
+    if last_years := [params[key] for key in _LAST_YEARS if params.get(key)]:
+        today["dataset.last_year"] = min(last_years)
+    return today
 
 
 def files_without_manifest(folder: Path) -> dict[str, bool]:

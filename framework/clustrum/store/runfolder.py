@@ -21,7 +21,7 @@ from clustrum.runs.job import STAGES, Job
 from clustrum.runs.provenance import digest_edges, digest_inputs
 from clustrum.runs.record import Record
 from clustrum.runs.result import Result
-from clustrum.store.migration import with_earlier_values
+from clustrum.store.migration import as_today, with_earlier_values
 from clustrum.store.ownership import publishing
 from clustrum.store.spreadsheet import write_csv
 from clustrum.values.clustering import Clustering
@@ -144,7 +144,7 @@ class StoredResult(Result):
 
     @cached_property
     def job(self) -> Job:  # type: ignore[override]
-        return Job.from_params(self.params)
+        return Job.from_params(as_today(self.params))
 
     @property
     def clusters(self) -> pl.DataFrame:  # type: ignore[override]
@@ -207,7 +207,7 @@ class StoredResult(Result):
     @property
     def _inputs(self) -> Job:
         """The job's first two stages, which can be rebuilt even if its clusterer is not installed."""
-        if "job" in vars(self):  # it may hold objects that no parameter can name
+        if "job" in vars(self) and not self.job.is_named:  # it holds objects that no parameter can name
             return self.job
         return Job.from_params({key: value for key, value in self.params.items() if key.split(".")[0] in STAGES[:2]})
 

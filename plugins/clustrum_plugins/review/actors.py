@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from clustrum import Dataset, UserError
-from clustrum_plugins.review.years import known_years
 from clustrum_plugins.toolkit.terms.terms import Terms, field_terms, filled_cells
+from clustrum_plugins.toolkit.years import known_years
 
 FIELDS = {"sources": "venue", "authors": "authors", "institutions": "institutions", "countries": "countries"}
 

@@ -1,13 +1,18 @@
 """The analyses of a bibliometric review. Each works alone, and imports its work on first use."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from clustrum import Analysis, Citation, Findings, Result, parameter
+from clustrum.helpers import listing
 from clustrum_plugins.review.period_list import parse_periods
 from clustrum_plugins.toolkit.citations import CALLON_1991
 from clustrum_plugins.toolkit.wording import noted
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 @dataclass(frozen=True)
@@ -40,14 +45,18 @@ class Screening(Analysis):
         return f"The flow of records was drawn after {self.in_prose()}."  # the dataset describes its filters
 
 
-@dataclass(frozen=True, kw_only=True)
-class InTime(Analysis):
-    """An analysis that sets unfinished years apart."""
+_COMPARABLE = (
+    "Where the share of papers with an abstract (or, failing abstracts, with keywords) changed over the years, only "
+    "such papers counted in analyses of text; and a year was left out if under half the usual share of its papers "
+    "could be counted."
+)
 
-    needs = ("documents",)
 
-    last_year: int | None = parameter(
-        None, minimum=1500, help="The last complete year. By default a last year with far fewer papers is unfinished."
+def _earlier_trend_test(tests: "pl.DataFrame", level: float) -> str:
+    """Describe the test behind a stored run's table of trends, if it has no compared papers."""
+    return (
+        "Each theme's share of the papers in the complete years was tested by a Cochran-Armitage test with linear and "
+        f"quadratic scores, with Holm's correction for {tests['p'].count():,} themes, at a level of {level:g}."
     )
 
 
@@ -57,18 +66,19 @@ def _unfinished(run: Result, table: str) -> str:
 
 
 @dataclass(frozen=True)
-class Description(InTime):
+class Description(Analysis):
     """Describe the corpus: its growth, sources, authors, institutions, countries and most cited papers and works.
 
     It does not depend on the graph or the clusters. A part that the records cannot support is left out with a warning.
     """
 
     name = "description"
+    needs = ("documents",)
 
     def analyse(self, result: Result, rng: np.random.Generator) -> Findings:
         from clustrum_plugins.review.description import describe
 
-        return describe(result.dataset, self.last_year)
+        return describe(result.dataset)
 
     def methods_text(self, run: Result) -> str:
         sentences = {
@@ -88,28 +98,37 @@ class Description(InTime):
 
 
 @dataclass(frozen=True)
-class Trends(InTime):
+class Trends(Analysis):
     """Count each theme's papers by year, and test whether its share rises, declines, or does one and then the other.
 
     The themes are the run's clusters. If those are of terms, a paper belongs to the one that has most of its terms.
     """
 
     name = "trends"
+    needs = ("documents",)
 
-    level: float = parameter(0.05, above=0, below=1, help="The chance of any false trend, among all the themes.")
+    level: float = parameter(0.05, minimum=0.001, below=1, help="The chance of any false trend, among all the themes.")
 
     def analyse(self, result: Result, rng: np.random.Generator) -> Findings:
         from clustrum_plugins.review.trends import find_trends
 
-        return find_trends(result, self.level, self.last_year)
+        return find_trends(result, self.level, rng)
 
     def methods_text(self, run: Result) -> str:
+        from clustrum_plugins.review.shares import SHUFFLES
+        from clustrum_plugins.review.years import span
+
+        by_year, tests = run.tables["theme_years"], run.tables["trends"]
+        if "compared_papers" not in tests.columns:
+            return _earlier_trend_test(tests, self.level)
+        years = by_year.filter("complete", by_year["compared_papers"] > 0)["year"].to_numpy()
         return (
-            f"Each theme's share of the papers by year was tested{_unfinished(run, 'theme_years')}, by a "
-            "Cochran-Armitage test with linear and quadratic scores of the years' mid-ranks, "
-            "with Holm's correction for the "
-            f"{run.tables['trends']['p'].count():,} themes large enough to test, at a level of {self.level:g}. "
-            "A change is reported as the shares in the two or three spans of years that fit it best."
+            f"Trends were tested on the {tests['compared_papers'].sum():,} comparable papers of "
+            f"{span(years.min(), years.max())}. {_COMPARABLE} For each of the {tests['p_adjusted'].count():,} themes "
+            "large enough to test, the two or three spans of years that fit its share best were found by the "
+            f"likelihood ratio, and that fit was compared with the best of any theme in {SHUFFLES:,} shuffles of the "
+            f"years, at a level of {self.level:g}. A change was reported only if each step of it also held among all "
+            "papers of its years, and among papers with the same fields (Mantel-Haenszel tests, one-sided at 5%)."
         )
 
 
@@ -133,9 +152,10 @@ class Profiles(Analysis):
         return profile_themes(result, self.leaders)
 
     def methods_text(self, run: Result) -> str:
+        kinds = run.tables["theme_profiles"].columns[3:] if "theme_profiles" in run.tables else []
+        leaders = listing([kind.replace("_", " ") for kind in kinds], None)
         sentences = {
-            "theme_leaders": "A theme's leading authors, sources, countries and cited works are those in most of its "
-            "papers.",
+            "theme_leaders": f"A theme's leading {leaders} are those with the most papers in it, and at least two.",
             "theme_strategy": f"The themes were placed in {self.in_prose()} by the weight of their links to others "
             "(centrality) and within themselves for each member (density), divided at the medians.",
         }
@@ -143,8 +163,10 @@ class Profiles(Analysis):
 
 
 @dataclass(frozen=True, kw_only=True)
-class OfTerms(InTime):
+class OfTerms(Analysis):
     """An analysis of terms in time."""
+
+    needs = ("documents",)
 
     field: str | None = parameter(
         None,
@@ -185,12 +207,13 @@ class Bursts(OfTerms):
     def analyse(self, result: Result, rng: np.random.Generator) -> Findings:
         from clustrum_plugins.review.bursts import find_bursts
 
-        return find_bursts(result, self.field, self.last_year, self.min_papers, (self.ratio, self.gamma))
+        return find_bursts(result, self.field, self.min_papers, (self.ratio, self.gamma), rng)
 
     def methods_text(self, run: Result) -> str:
         return (
-            f"Bursts were sought among the {_terms_used(run, 'bursts')} that {self.min_papers} or more papers have, "
-            f"over the complete years, with {self.in_prose(f's = {self.ratio:g}, gamma = {self.gamma:g}')}. A burst "
+            f"Bursts were sought in the {_terms_used(run, 'bursts')} that {self.min_papers} or more papers have, "
+            "among the comparable papers of the complete years, with "
+            f"{self.in_prose(f's = {self.ratio:g}, gamma = {self.gamma:g}')}. A burst "
             "counts as beyond chance by a binomial test, with Bonferroni's correction for the spans of years and a "
             "false discovery rate of 5% among the terms. Bursts that nearly all come from one publisher were marked."
         )
@@ -218,15 +241,16 @@ class Periods(OfTerms):
     def analyse(self, result: Result, rng: np.random.Generator) -> Findings:
         from clustrum_plugins.review.periods import follow_clusters
 
-        return follow_clusters(result, self.field, self.last_year, parse_periods(self.periods), self.min_inclusion, rng)
+        return follow_clusters(result, self.field, parse_periods(self.periods), self.min_inclusion, rng)
 
     def methods_text(self, run: Result) -> str:
         periods = run.tables["periods"]
         how = "periods of about equal numbers of papers" if isinstance(self.periods, int) else "periods"
         return (
-            f"The corpus was cut into {len(periods)} {how} ({', '.join(periods['period'])}). In each, the "
+            f"The comparable papers were cut into {len(periods)} {how} ({', '.join(periods['period'])}). In each, the "
             f"{periods['terms'][0]:,} commonest {_terms_used(run, 'periods')}, other than search terms and those "
-            "bound to one publisher, were linked by the cosine of their co-occurrences and clustered as above. "
+            "bound to one publisher, were linked by the cosine of their co-occurrences and clustered as above; "
+            "clusters of under three terms were dropped. "
             f"Clusters of consecutive periods were linked if they share two terms and an inclusion index of at least "
             f"{self.min_inclusion:g}. For comparison, this was repeated with the papers' years shuffled."
         )

@@ -1,5 +1,6 @@
 """The years in which terms are far more frequent than usual."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,9 @@ from clustrum.helpers import counted, listing, new_figure
 from clustrum_plugins.review.charts import BLUE, GREY, PALE, WIDTH, name_rows, year_axis
 from clustrum_plugins.review.kleinberg import burst_states, gains, runs_of
 from clustrum_plugins.review.shares import false_discovery_rates
-from clustrum_plugins.review.subjects import subjects_of
+from clustrum_plugins.review.subjects import subjects_in_time
 from clustrum_plugins.review.wording import percent, quoted
-from clustrum_plugins.review.years import Years, span, years_of
+from clustrum_plugins.review.years import span, years_of
 from clustrum_plugins.toolkit.node_order import places_of
 from clustrum_plugins.toolkit.terms.publishers import publisher_bound
 from clustrum_plugins.toolkit.terms.terms import Terms
@@ -25,26 +26,28 @@ DRAWN, DRAWN_BOUND, NAMED = 25, 6, 3
 
 
 def find_bursts(
-    result: Result, field: str | None, last_year: int | None, min_papers: int, automaton: tuple[float, float]
+    result: Result, field: str | None, min_papers: int, automaton: tuple[float, float], rng: np.random.Generator
 ) -> Findings:
     """Return the bursts, the strongest first. `automaton` is Kleinberg's s and gamma."""
-    dataset, years = result.dataset, years_of(result.dataset, last_year)
-    years.require(LEAST_YEARS, LEAST_PAPERS)
-    terms, what = subjects_of(result, field)
-    # Rates are among the papers that have terms, since older records often have none.
-    rows = np.flatnonzero(years.usable & (np.diff(terms.incidence.indptr) > 0))
+    dataset, years = result.dataset, years_of(result.dataset)
+    terms, what, compared = subjects_in_time(result, field, years, rng)
+    compared.require(years, LEAST_YEARS, LEAST_PAPERS)
+    rows = np.flatnonzero(compared.complete(years))
+    uses = np.diff(terms.incidence.indptr)[rows]
     terms = terms.select(terms.incidence[rows].sum(axis=0) >= min_papers)
     each, place, totals = np.unique(years.of_papers[rows], return_inverse=True, return_counts=True)
-    if not len(terms) or len(each) < LEAST_YEARS:
+    if not len(terms):
         raise Undefined(f"too few of the {what} recur over the years: export more records, with keywords and abstracts")
     of_year = sparse.csr_array((np.ones(len(rows), np.int32), (place, rows)), (len(each), len(dataset)))
-    table = _bursts(terms.names, (of_year @ terms.incidence).toarray().T, totals, each, *automaton)
-    held = _papers_of(table, terms, years)
+    exposures = (totals, np.bincount(place, uses), years.papers[each - years.all[0]])
+    table = _bursts(terms.names, (of_year @ terms.incidence).toarray().T, exposures, each, *automaton)
+    held = _papers_of(table, terms, np.where(compared.papers, years.of_papers, 0))
     table = table.with_columns(publisher_bound=_publishers(dataset, terms, table["term"], held))
+    left_out = f"{compared.left_out(years)} ".lstrip()
     captions = {
         "bursts": "Spans of years in which a term is far more frequent than usual, by Kleinberg's strength. Shares are "
-        "of the papers that have terms. A burst that is not beyond chance could be an accident among so many terms. "
-        f"The last column names the publisher that nearly all of the papers come from. The terms are {what}."
+        f"of the {compared.noun}. A burst that is not beyond chance could be an accident among so many terms. The "
+        f"last column names the publisher that nearly all of the papers come from. {left_out}The terms are {what}."
     }
     figures = {}
     if len(table):
@@ -56,13 +59,18 @@ def find_bursts(
             "The strongest bursts, with the papers in each. A pale one could be chance. A hatched one is "
             f"nearly all from one publisher, which may have added the term. The terms are {what}."
         )
-    notes = _notes(dataset, table.with_row_index("burst"), held, len(terms))
+    notes = _notes(dataset, table.with_row_index("burst"), held, len(terms), compared.noun)
     return Findings(tables={"bursts": table}, figures=figures, captions=captions, notes=notes)
 
 
 def _bursts(
-    names: pl.Series, counts: np.ndarray, totals: np.ndarray, years: np.ndarray, ratio: float, gamma: float
+    names: pl.Series, counts: np.ndarray, exposures: Sequence[np.ndarray], years: np.ndarray, ratio: float, gamma: float
 ) -> pl.DataFrame:
+    """`exposures` are each year's compared papers, their terms, and all its papers.
+
+    A burst must be beyond chance by each, or longer lists of terms or missing ones could explain it.
+    """
+    totals = exposures[0]
     gain = gains(counts, totals, ratio)
     term, start, stop = runs_of(burst_states(gain, gamma))
 
@@ -72,7 +80,8 @@ def _bursts(
 
     papers, among, overall = summed(counts), summed(totals), counts.sum(axis=1)[term]
     spans = len(years) * (len(years) + 1) / 2
-    p = false_discovery_rates(bdtrc(papers - 1, overall, among / totals.sum()) * spans, len(names))
+    expected = np.max([summed(each) / each.sum() for each in exposures], axis=0)
+    p = false_discovery_rates(bdtrc(papers - 1, overall, expected) * spans, len(names))
     columns = {
         "term": names.gather(term),
         "first_year": years[start],
@@ -88,11 +97,11 @@ def _bursts(
     return pl.DataFrame(columns).sort("strength", "term", "first_year", descending=[True, False, False])
 
 
-def _papers_of(bursts: pl.DataFrame, terms: Terms, years: Years) -> sparse.csr_array:
+def _papers_of(bursts: pl.DataFrame, terms: Terms, years: np.ndarray) -> sparse.csr_array:
     """Return a column for each burst, which marks its papers."""
     uses = terms.incidence[:, places_of(bursts["term"], terms.names)].tocoo()
     first, last = (bursts[end].to_numpy()[uses.col] for end in ("first_year", "last_year"))
-    within = (first <= years.of_papers[uses.row]) & (years.of_papers[uses.row] <= last)
+    within = (first <= years[uses.row]) & (years[uses.row] <= last)
     return sparse.csr_array((uses.data[within], (uses.row[within], uses.col[within])), uses.shape)
 
 
@@ -108,14 +117,14 @@ def _publishers(dataset: Dataset, terms: Terms, names: pl.Series, held: sparse.c
     return of_term.fill_null(of_burst)
 
 
-def _notes(dataset: Dataset, table: pl.DataFrame, held: sparse.csr_array, n_terms: int) -> list[Note]:
+def _notes(dataset: Dataset, table: pl.DataFrame, held: sparse.csr_array, n_terms: int, noun: str) -> list[Note]:
     def note(text: str, bursts: pl.DataFrame) -> Note:
         return Note(text, "term_bursts", dataset.names.filter(held[:, bursts["burst"].to_numpy()].sum(axis=1) > 0))
 
     def described(bursts: pl.DataFrame) -> str:
         rows = bursts.select("term", "first_year", "last_year", "share", "share_otherwise").rows()
         parts = [
-            f"{quoted(term)} in {span(first, last)} ({percent(share)}{'' if place else ' of the papers'}, against "
+            f"{quoted(term)} in {span(first, last)} ({percent(share)}{'' if place else ' of the ' + noun}, against "
             f"{percent(otherwise)}{'' if place else ' in other years'})"
             for place, (term, first, last, share, otherwise) in enumerate(rows)
         ]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -30,6 +31,22 @@ def output_by_year(years: Years) -> Figure:
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     axes.set_ylabel("Papers", size=9)
     axes.margins(x=0.01, y=0.12)
+    return figure
+
+
+def coverage_by_year(years: Years, counts: Mapping[str, np.ndarray]) -> Figure:
+    """Draw a row for each field, whose cells are darker the more of a year's papers have it."""
+    figure, axes = new_figure(width=WIDTH, height=0.7 + 0.21 * len(counts))
+    shares = 100 * np.array(list(counts.values())) / np.where(years.papers > 0, years.papers, np.nan)
+    colours = LinearSegmentedColormap.from_list("coverage", ["0.88", BLUE])  # a year with no papers stays white
+    ends = (years.all[0] - 0.5, years.all[-1] + 0.5, len(counts) - 0.5, -0.5)
+    cells = axes.imshow(shares, colours, aspect="auto", interpolation="none", vmin=0, vmax=100, extent=ends)
+    axes.hlines(np.arange(len(counts) - 1) + 0.5, *ends[:2], color="white", linewidth=2)
+    name_rows(axes, [field.replace("_", " ") for field in counts], 20)
+    year_axis(axes)
+    bar = figure.colorbar(cells, format="{x:g}%", ticks=[0, 50, 100], aspect=12, pad=0.02)
+    bar.set_label("Papers with it", size=8)
+    bar.ax.tick_params(labelsize=7)
     return figure
 
 

@@ -7,8 +7,8 @@ from clustrum import Dataset, Findings, Note
 from clustrum.helpers import counted, without_markup
 from clustrum_plugins.review.actors import citations_of, has, papers_with
 from clustrum_plugins.review.wording import percent, quoted, with_counts
-from clustrum_plugins.review.years import known_years
 from clustrum_plugins.toolkit.terms.terms import EXPORTING_REFERENCES, cited_works, local_citations
+from clustrum_plugins.toolkit.years import known_years
 
 LISTED_PAPERS, LISTED_WORKS = 100, 1000
 LEAST_IN_YEAR, LEAST_CITATIONS = 10, 10  # for a paper to be named as far above its year's mean

@@ -6,13 +6,15 @@ import numpy as np
 import polars as pl
 
 from clustrum import Dataset, Findings, Note, Undefined
-from clustrum.helpers import counted
+from clustrum.helpers import counted, listing
 from clustrum_plugins.review import charts
 from clustrum_plugins.review.actors import FIELDS, actors_of, citations_of, has, papers_with, ranking
 from clustrum_plugins.review.cited import most_cited
+from clustrum_plugins.review.coverage import coverage
 from clustrum_plugins.review.wording import percent, with_counts
-from clustrum_plugins.review.years import Years, known_years, span, years_of
+from clustrum_plugins.review.years import Years, span, years_of
 from clustrum_plugins.toolkit.terms.terms import Terms, cited_works, column_terms, ruled, ruled_names
+from clustrum_plugins.toolkit.years import known_years, written_years
 
 DRAWN, NAMED = 15, 3
 RECENT = 5  # years
@@ -38,17 +40,19 @@ _CAPTIONS = {
 }
 
 
-def describe(dataset: Dataset, last_year: int | None) -> Findings:
+def describe(dataset: Dataset) -> Findings:
     """Return all of the description that the records support."""
     years = None
     try:
-        years = years_of(dataset, last_year)
+        years = years_of(dataset)
         findings = _output(dataset, years)
     except Undefined as reason:
         findings = Findings(warnings=[f"No output by year, as {reason}."])
     for kind in ("countries", "sources", "authors", "institutions"):
         findings |= _actors(dataset, kind)
     findings |= most_cited(dataset)
+    if years:
+        findings |= coverage(dataset, years)
     if not findings.tables:
         raise Undefined("the records have no years, sources, authors, addresses or citations: export full records")
     main = {"main_figures": _main_figures(dataset, years)}
@@ -80,12 +84,16 @@ def _output(dataset: Dataset, years: Years) -> Findings:
     sentences = [f"The corpus has {counted(len(dataset), 'papers')}, published {when}."]
     sentences += [_course(years), years.caveat("left out of growth and trends")]
     undated = len(dataset) - int(years.papers.sum())
+    strays = pl.DataFrame([dataset.names, written_years(dataset.documents)]).filter(years.of_papers == 0).drop_nulls()
+    named = listing([f"{year} ({paper})" for paper, year in strays.sort("year", "node").rows()])
+    warning = f"These years lie far from all others and are taken for slips, so their papers count as undated: {named}."
     caption = "Papers by year of publication." + (f" Left out for having no year: {undated:,}." if undated else "")
     return Findings(
         tables={"years": table},
         figures={"years": charts.output_by_year(years)} if len(years.all) > 1 else {},
         captions={"years": caption},
         notes=[Note(" ".join(filter(None, sentences)), "years")],
+        warnings=[warning] if len(strays) else [],
     )
 
 

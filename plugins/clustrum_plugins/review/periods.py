@@ -9,7 +9,7 @@ import polars as pl
 from clustrum import Findings, Job, Note, Result, Undefined, recluster
 from clustrum.helpers import counted, listing
 from clustrum_plugins.review.alluvial import draw_alluvial
-from clustrum_plugins.review.subjects import subjects_of
+from clustrum_plugins.review.subjects import subjects_in_time
 from clustrum_plugins.review.themes import leading_terms
 from clustrum_plugins.review.wording import quoted
 from clustrum_plugins.review.years import Years, even_periods, span, years_of
@@ -36,19 +36,18 @@ _CAPTIONS = {
 class _Period:
     """The documents of some years that have terms."""
 
-    first: int
-    last: int
     rows: np.ndarray
+    years: Years
 
     @property
     def name(self) -> str:
-        return span(self.first, self.last)
+        held = self.years.of_papers[self.rows]
+        return span(held.min(), held.max())
 
 
 def follow_clusters(
     result: Result,
     field: str | None,
-    last_year: int | None,
     asked: int | list[tuple[int, int]],
     min_inclusion: float,
     rng: np.random.Generator,
@@ -56,13 +55,13 @@ def follow_clusters(
     """Cluster each period's terms by one rule, and link the clusters of consecutive periods."""
     if result.job.clusterer.draws_on():
         raise Undefined("the run's clusters were given, so there is no method to cluster each period with")
-    years = years_of(result.dataset, last_year)
-    years.require(2, 2 * LEAST_PAPERS)
-    terms, what = subjects_of(result, field)
+    years = years_of(result.dataset)
+    terms, what, compared = subjects_in_time(result, field, years, rng)
+    compared.require(years, 2, 2 * LEAST_PAPERS)
     # A publisher that starts to add its own terms would seem to change the field.
     is_bound = terms.names.is_in(publisher_bound(result.dataset, terms)["node"].implode()).to_numpy()
     terms = terms.select(~search_terms(terms) & ~is_bound)
-    periods = _periods(years, terms, asked)
+    periods = _periods(years, compared.papers & (np.diff(terms.incidence.indptr) > 0), asked)
     sizes = np.array([len(period.rows) for period in periods])
     # One least frequency would give a larger period more terms, and one least share rounds unevenly.
     recurring = (np.sum(terms.incidence[period.rows].sum(axis=0) >= LEAST_HOLDERS) for period in periods)
@@ -90,7 +89,8 @@ def follow_clusters(
         "period_clusters": clusters.with_columns(period=names.gather(clusters["period"])),
         "period_links": _named_links(links, clusters, names),
     }
-    caption = f"The periods, their papers with terms, and how many terms were clustered in each. The terms are {what}."
+    left_out = f"{compared.left_out(years)} ".lstrip()
+    caption = f"The periods, the papers compared, and the terms clustered in each. {left_out}The terms are {what}."
     notes = [_summary(names, clusters, _continuity(overlaps), by_chance)]
     for link in tables["period_links"].sort("shared", "inclusion", maintain_order=True).tail(1).iter_rows(named=True):
         text = (
@@ -108,25 +108,19 @@ def follow_clusters(
     )
 
 
-def _periods(years: Years, terms: Terms, asked: int | list[tuple[int, int]]) -> list[_Period]:
-    has_terms = np.diff(terms.incidence.indptr) > 0
+def _periods(years: Years, papers: np.ndarray, asked: int | list[tuple[int, int]]) -> list[_Period]:
+    """Cut the marked papers into periods. Each is named by the years in which it has some."""
 
     def cut(spans: list[tuple[int, int]]) -> list[_Period]:
-        return [
-            _Period(
-                max(first, years.all[0]),
-                min(last, years.all[-1]),
-                np.flatnonzero(years.within(first, last) & has_terms),
-            )
-            for first, last in spans
-        ]
+        return [_Period(np.flatnonzero(years.within(*each) & papers), years) for each in spans]
 
     if not isinstance(asked, int):
         if small := [str(place) for place, period in enumerate(cut(asked), 1) if len(period.rows) < LEAST_PAPERS]:
             raise Undefined(f"period {listing(small)} of the list has under {LEAST_PAPERS} papers with terms: widen it")
         return cut(asked)
-    for count in range(asked, 1, -1):
-        periods = cut(even_periods(years, count))
+    by_year = years.count(papers) * years.is_complete
+    for count in range(asked if by_year.any() else 0, 1, -1):
+        periods = cut(even_periods(years.all, by_year, count))
         if len(periods) > 1 and min(len(period.rows) for period in periods) >= LEAST_PAPERS:
             return periods
     raise Undefined(f"it takes two periods of {LEAST_PAPERS} papers with terms: export more records, over more years")

@@ -17,7 +17,7 @@ _QUADRANTS = {
     "niche": "cohesive but apart (niche themes)",
 }
 _CAPTIONS = {
-    "theme_profiles": "Each theme's leading authors, sources, countries and cited works, with their papers in it.",
+    "theme_profiles": "Who and what leads each theme, with their papers in it.",
     "theme_leaders": "The same, a row each. Share is of the theme's papers, and lift is that share over the corpus's.",
     "theme_strategy": "Themes by their links to other themes (centrality, which grows with size) and within themselves "
     "for each member (density), split at the medians. Areas follow their sizes. The quadrants have their customary "
@@ -50,7 +50,7 @@ def _leaders(themes: Themes, terms: Terms, most: int) -> pl.DataFrame:
     held = held.with_columns(theme=themes.of_papers[held["paper"].to_numpy()]).filter(pl.col("theme") >= 0)
     table = held.group_by("theme", "term").len("papers").filter(pl.col("papers") > 1)
     theme, term = table["theme"].to_numpy(), table["term"].to_numpy()
-    share = table["papers"] / np.bincount(themes.of_papers + 1)[theme + 1]
+    share = table["papers"] / themes.sizes[theme]
     lift = share / (terms.frequency[term] / len(themes.of_papers))
     table = table.with_columns(name=terms.names.gather(term), share=share.round(4), lift=lift.round(2))
     table = table.sort("theme", "papers", "lift", "name", descending=[False, True, True, False])
@@ -58,8 +58,7 @@ def _leaders(themes: Themes, terms: Terms, most: int) -> pl.DataFrame:
 
 
 def _tabulated(themes: Themes, found: dict[str, pl.DataFrame]) -> Findings:
-    sizes = np.bincount(themes.of_papers + 1, minlength=len(themes.names) + 1)[1:]
-    profiles = pl.DataFrame({"theme": np.arange(len(sizes)), "name": themes.names, "papers": sizes})
+    profiles = pl.DataFrame({"theme": np.arange(len(themes.names)), "name": themes.names, "papers": themes.sizes})
     for kind, table in found.items():
         listed = table.group_by("theme").agg(pl.format("{} ({})", "name", "papers").str.join("; ").alias(kind))
         profiles = profiles.join(listed, "theme", "left", maintain_order="left")

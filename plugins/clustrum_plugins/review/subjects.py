@@ -1,10 +1,14 @@
 """The terms whose fortunes are followed in time: keywords, or failing those the phrases of the text."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 
 from clustrum import Dataset, Result, Undefined
 from clustrum_plugins.review.actors import has
+from clustrum_plugins.review.coverage import Comparable, comparable
+from clustrum_plugins.review.years import Years
 from clustrum_plugins.toolkit.terms.keywords import clean_keywords, holds_keywords
 from clustrum_plugins.toolkit.terms.terms import TermGraph, Terms, field_terms, ruled
 from clustrum_plugins.toolkit.text.corpus import words_of
@@ -15,24 +19,33 @@ MOST_PHRASES, LONGEST, LEAST_PAPERS = 2000, 4, 3
 LEAST_WHOLE = 0.2  # of a phrase's uses, that must be no part of a longer one
 
 
-def subjects_of(result: Result, field: str | None) -> tuple[Terms, str]:
-    """Return terms with a row for each document, and what they are, in words."""
+def subjects_in_time(
+    result: Result, field: str | None, years: Years, rng: np.random.Generator
+) -> tuple[Terms, str, Comparable]:
+    """Return terms with a row for each document, what they are in words, and the papers that can be compared."""
+    terms, what, text_fields = _subjects(result, field)
+    having = what.removeprefix("cleaned ").removesuffix(" of the run")
+    return terms, what, comparable(result.dataset, years, np.diff(terms.incidence.indptr) > 0, having, text_fields, rng)
+
+
+def _subjects(result: Result, field: str | None) -> tuple[Terms, str, Sequence[str]]:
+    """Return the terms, what they are, and the fields of text that they were drawn from."""
     dataset, has_text = result.dataset, has(result.dataset, "title") or has(result.dataset, "abstract")
-    if field is None and isinstance(result.graph, TermGraph):
-        return result.graph.all_terms, f"{result.job.graph.node_noun()} of the run"
+    if field is None and isinstance(graph := result.graph, TermGraph):
+        text_fields = graph.fields if "abstract" in graph.fields else ()
+        return graph.all_terms, f"{result.job.graph.node_noun()} of the run", text_fields
     if field is None and has(dataset, "keywords"):
         covered = field_terms(dataset, "keywords").covered
         field = "keywords" if covered >= LEAST_COVERAGE * len(dataset) or not has_text else None
     if field not in (None, "text"):
         assert field is not None
         if holds_keywords(field):
-            return clean_keywords(dataset, field), f"cleaned {field.replace('_', ' ')}"
-        return field_terms(dataset, field), field.replace("_", " ")
+            return clean_keywords(dataset, field), f"cleaned {field.replace('_', ' ')}", ()
+        return field_terms(dataset, field), field.replace("_", " "), ()
     if not has_text:
         raise Undefined("the records have no keywords, titles or abstracts: export them")
-    return dataset.memo(
-        "subject phrases", lambda: ruled(dataset, "phrases", _phrases(dataset))
-    ), "phrases of titles and abstracts"
+    phrases = dataset.memo("subject phrases", lambda: ruled(dataset, "phrases", _phrases(dataset)))
+    return phrases, "phrases of titles and abstracts", words_of(dataset).fields
 
 
 def _phrases(dataset: Dataset) -> Terms:

@@ -22,6 +22,11 @@ class Themes:
     is_unstable: np.ndarray
 
     @property
+    def sizes(self) -> np.ndarray:
+        """Each theme's number of papers."""
+        return np.bincount(self.of_papers + 1, minlength=len(self.names) + 1)[1:]
+
+    @property
     def marked_names(self) -> pl.Series:
         """The names for a figure, which is read without the tables."""
         return pl.Series(np.where(self.is_unstable, "(unstable) ", "")) + self.names

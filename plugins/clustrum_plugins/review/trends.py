@@ -1,6 +1,7 @@
 """Themes by year, and which of them rise or decline."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -8,16 +9,18 @@ from matplotlib.figure import Figure
 
 from clustrum import Findings, Note, Result, Undefined
 from clustrum.helpers import counted
-from clustrum_plugins.review.shares import best_spans, p_values
+from clustrum_plugins.review.coverage import Comparable, comparable
+from clustrum_plugins.review.shares import ONE_SIDED, ChangeTest, rise
 from clustrum_plugins.review.themes import Themes, themes_of
 from clustrum_plugins.review.trend_figure import Panel, draw_trends
 from clustrum_plugins.review.wording import percent, quoted
 from clustrum_plugins.review.years import Years, even_periods, span, years_of
-from clustrum_plugins.toolkit.corrections import holm
+from clustrum_plugins.toolkit.node_order import places_of
+from clustrum_plugins.toolkit.text.space import TextSpace
 
 LEAST_YEARS, LEAST_PAPERS, LEAST_IN_THEME = 3, 30, 10
 NAMED, DRAWN = 8, 12
-STEADY, UNTESTED = "no clear trend", "too few papers"
+STEADY, UNTESTED, BY_COVERAGE = "no clear trend", "too few papers", "may be coverage"
 _SHAPES = {(True,): "rising", (False,): "declining", (True, False): "rose, then fell", (False, True): "fell, then rose"}
 
 
@@ -36,9 +39,9 @@ class _Change:
     def shape(self) -> str:
         return _SHAPES[tuple(dict.fromkeys(self.rises))]
 
-    def in_words(self) -> str:
+    def in_words(self, papers: str) -> str:
         first, second, *third = (
-            f"{percent(share)}{'' if place else ' of the papers'} in {span(*years)}"
+            f"{percent(share)}{'' if place else ' of the ' + papers} in {span(*years)}"
             for place, (share, years) in enumerate(zip(self.shares, self.spans, strict=True))
         )
         verbs = ["rose" if rises else "fell" for rises in self.rises]
@@ -46,122 +49,185 @@ class _Change:
         return text + "".join(f", and then {'' if verbs[1] == verbs[0] else verbs[1] + ' '}to {last}" for last in third)
 
 
-def find_trends(result: Result, level: float, last_year: int | None) -> Findings:
+@dataclass(frozen=True)
+class _Course:
+    """The themes of the papers that can be compared. `counts` has a row a theme, and a column for each of the years.
+
+    likeliest: each paper's theme, where one that is not compared has that of the compared papers most like it.
+    """
+
+    themes: Themes
+    years: Years
+    compared: Comparable
+    counts: np.ndarray
+    likeliest: np.ndarray
+
+    @property
+    def used(self) -> np.ndarray:
+        """Which years are tested."""
+        return self.years.is_complete & self.compared.years
+
+    def change(self, theme: int, spans: list[slice]) -> _Change:
+        """Return a theme's shares in these spans of the tested years."""
+        years, counts = self.years.all[self.used], self.counts[:, self.used]
+        return _Change(
+            [(int(years[each][0]), int(years[each][-1])) for each in spans],
+            [float(counts[theme, each].sum() / counts[:, each].sum()) for each in spans],
+        )
+
+    def holds(self, theme: int, change: _Change) -> bool:
+        """Say whether each step shows among all papers of its years, and among those with the same fields."""
+        years, strata, is_member = self.years, self.compared.strata, self.likeliest == theme
+        for (earlier, later), rises in zip(pairwise(change.spans), change.rises, strict=True):
+            inside = years.within(earlier[0], later[1]) & np.isin(years.of_papers, years.all[self.used])
+            for papers, kinds in ((inside, np.zeros_like(strata)), (inside & self.compared.papers, strata)):
+                step = rise(is_member[papers], years.within(*later)[papers], kinds[papers])
+                if (step if rises else -step) < ONE_SIDED:
+                    return False
+        return True
+
+
+def find_trends(result: Result, level: float, rng: np.random.Generator) -> Findings:
     """Return the themes' papers and shares by year, a test of each, and the figure."""
-    years, themes = years_of(result.dataset, last_year), themes_of(result)
-    years.require(LEAST_YEARS, LEAST_PAPERS)
-    k, placed = len(themes.names), (themes.of_papers >= 0) & (years.of_papers > 0)
-    cells = themes.of_papers[placed] * len(years.all) + years.of_papers[placed] - years.all[0]
-    counts = np.bincount(cells, minlength=k * len(years.all)).reshape(k, -1)
-    # Shares are of the papers that have a theme: else all themes would rise when abstracts become usual.
-    totals = counts.sum(axis=0)
-    used = years.is_complete & (totals > 0)
-    tested = np.flatnonzero(counts[:, used].sum(axis=1) >= LEAST_IN_THEME)
-    if k < 2 or used.sum() < LEAST_YEARS:
-        raise Undefined(f"it takes two themes, with papers in {LEAST_YEARS} complete years: export more records")
+    years, themes = years_of(result.dataset), themes_of(result)
+    space = result.graph.distances if result.graph.node_kind == "documents" else None
+    space = space if isinstance(space, TextSpace) else None
+    compared = comparable(result.dataset, years, themes.of_papers >= 0, "a theme", space.fields if space else (), rng)
+    compared.require(years, LEAST_YEARS, LEAST_PAPERS)
+    if len(themes.names) < 2:
+        raise Undefined("it takes two themes: export more records")
+    likeliest = themes.of_papers.copy()
+    if space and not compared.papers[likeliest >= 0].all():
+        rows = places_of(result.graph.nodes, result.dataset.names)
+        likeliest[rows] = space.by_likeness(likeliest[rows], compared.papers[rows])
+    course = _Course(themes, years, compared, _by_theme_and_year(themes, years, compared.papers), likeliest)
 
-    p, adjusted = np.full((2, k), np.nan)
-    p[tested] = p_values(counts[tested][:, used], totals[used])
-    adjusted[tested] = holm(p[tested])
-    changing = [int(theme) for theme in np.argsort(p, kind="stable") if adjusted[theme] < level]
-    changes = {theme: _change(counts[theme, used], totals[used], years.all[used]) for theme in changing}
+    counts = course.counts[:, course.used]
+    tested = np.flatnonzero(counts.sum(axis=1) >= LEAST_IN_THEME)
+    test = ChangeTest(counts.sum(axis=0), counts[tested].sum(axis=1).tolist(), rng)
+    p = np.full(len(counts), np.nan)
+    p[tested] = test.p_values(counts[tested])
+    changes = {}
+    for theme in np.flatnonzero(p <= level).tolist():
+        accounts = (course.change(theme, spans) for spans in test.spans(counts[theme], level))
+        if change := next((each for each in accounts if course.holds(theme, each)), None):
+            changes[theme] = change
+    clearest = sorted(changes, key=lambda theme: -test.statistics(counts[[theme]])[0])
+    changes = {theme: changes[theme] for theme in clearest}
 
-    tests = _tests(themes, years, counts, changes).with_columns(
-        p=pl.Series(p).fill_nan(None), p_adjusted=pl.Series(adjusted).fill_nan(None)
-    )
-    unchanged = pl.when(pl.col("p").is_null()).then(pl.lit(UNTESTED)).otherwise(pl.lit(STEADY))
-    tests = tests.with_columns(pl.col("trend").fill_null(unchanged)).sort("p", "theme", nulls_last=True)
-    early, *_, late = (span(*period) for period in _thirds(years))
+    tests = _tests(course, changes, p, level)
+    early, *_, late = (span(*period) for period in _thirds(course))
     captions = {
-        "theme_years": "Each theme's papers by year, and their share of that year's papers that have a theme.",
-        "trends": f"Whether each theme's share of the papers changes over the complete years, at a level of {level:g} "
-        f"after Holm's correction. The early share is of {early} and the late one of {late}, for all themes alike.",
-        "theme_trends": "Shares of the papers by year, for the themes that change most clearly and then the largest. "
-        "Grey ones show no trend beyond chance. Black lines give the share in the spans that fit a change best. "
-        "Each panel has its own scale. Years of few papers are pooled, and an unfinished one is hollow.",
+        "theme_years": "Each theme's papers by year, and their share of that year's papers that have a theme. The "
+        f"compared ones are the {compared.noun} that trends are tested on.",
+        "trends": f"Whether each theme's share of the {compared.noun} changes over the complete years, at a level of "
+        f"{level:g} for all themes together. The early share is of {early} and the late one of {late}, for all themes "
+        f"alike. {compared.left_out(years)}".rstrip(),
+        "theme_trends": f"Shares of the {compared.noun} by year, for the themes that change most clearly and then the "
+        "largest. Grey ones show no trend beyond chance. Black lines give the share in the spans that fit a change "
+        "best. Each panel has its own scale. Years of few papers are pooled, and an unfinished one is hollow.",
     }
     return Findings(
-        tables={"theme_years": _by_year(themes, years, counts), "trends": tests},
-        figures={"theme_trends": _figure(themes, years, counts, changes)},
+        tables={"theme_years": _by_year(course), "trends": tests},
+        figures={"theme_trends": _figure(course, changes)},
         captions=captions,
-        notes=_notes(result, themes, years, changes, len(tested)),
+        notes=_notes(result, course, changes, tests),
     )
 
 
-def _change(counts: np.ndarray, totals: np.ndarray, years: np.ndarray) -> _Change:
-    spans = best_spans(counts, totals)
-    return _Change(
-        [(int(years[each][0]), int(years[each][-1])) for each in spans],
-        [float(counts[each].sum() / totals[each].sum()) for each in spans],
-    )
+def _by_theme_and_year(themes: Themes, years: Years, papers: np.ndarray) -> np.ndarray:
+    papers = papers & (themes.of_papers >= 0) & (years.of_papers > 0)
+    cells = themes.of_papers[papers] * len(years.all) + years.of_papers[papers] - years.all[0]
+    return np.bincount(cells, minlength=len(themes.names) * len(years.all)).reshape(len(themes.names), -1)
 
 
-def _thirds(years: Years) -> list[tuple[int, int]]:
-    periods = even_periods(years, 3)
+def _thirds(course: _Course) -> list[tuple[int, int]]:
+    periods = even_periods(course.years.all, course.counts.sum(axis=0) * course.used, 3)
     return periods if len(periods) > 1 else periods * 2
 
 
-def _tests(themes: Themes, years: Years, counts: np.ndarray, changes: dict[int, _Change]) -> pl.DataFrame:
+def _tests(course: _Course, changes: dict[int, _Change], p: np.ndarray, level: float) -> pl.DataFrame:
+    themes, years = course.themes, course.years.all
+
     def share(first: int, last: int) -> pl.Series:
-        papers = pl.Series(counts[:, (years.all >= first) & (years.all <= last)].sum(axis=1))
+        papers = pl.Series(course.counts[:, (years >= first) & (years <= last)].sum(axis=1))
         return (papers / papers.sum()).fill_nan(None).round(4)
 
-    numbers, periods = range(len(counts)), _thirds(years)
-    return pl.DataFrame(
+    def trend(theme: int) -> str:
+        if theme in changes:
+            return changes[theme].shape
+        if np.isnan(p[theme]):
+            return UNTESTED
+        return BY_COVERAGE if p[theme] <= level else STEADY
+
+    numbers, periods = range(len(p)), _thirds(course)
+    described = {theme: change.in_words(course.compared.noun) for theme, change in changes.items()}
+    table = pl.DataFrame(
         {
             "theme": numbers,
             "name": themes.names,
             "unstable": themes.is_unstable,
-            "papers": counts.sum(axis=1),
-            "trend": pl.Series([changes[each].shape if each in changes else None for each in numbers], dtype=pl.String),
-            "change": pl.Series([changes[i].in_words() if i in changes else None for i in numbers], dtype=pl.String),
+            "papers": themes.sizes,
+            "compared_papers": course.counts[:, course.used].sum(axis=1),
+            "trend": list(map(trend, numbers)),
+            "change": pl.Series(list(map(described.get, numbers)), dtype=pl.String),
             "early_share": share(*periods[0]),
             "late_share": share(*periods[-1]),
+            "p_adjusted": pl.Series(p).fill_nan(None),
         }
+    )
+    return table[[*changes, *(theme for theme in np.argsort(p, kind="stable").tolist() if theme not in changes)]]
+
+
+def _by_year(course: _Course) -> pl.DataFrame:
+    themes, years = course.themes, course.years
+    counts = _by_theme_and_year(themes, years, themes.of_papers >= 0)
+    theme, year = np.indices(counts.shape).reshape(2, -1)
+
+    def share(papers: str) -> pl.Expr:
+        return (pl.col(papers) / pl.col(papers).sum().over("year")).fill_nan(None)
+
+    columns = {"theme": theme, "name": themes.names.gather(theme), "year": years.all[year], "papers": counts.ravel()}
+    return (
+        pl.DataFrame(columns)
+        .with_columns(share=share("papers"), complete=years.is_complete[year], compared_papers=course.counts.ravel())
+        .with_columns(compared_share=share("compared_papers"))
+        .drop_nulls("share")
     )
 
 
-def _by_year(themes: Themes, years: Years, counts: np.ndarray) -> pl.DataFrame:
-    theme, year = np.indices(counts.shape).reshape(2, -1)
-    columns = {"theme": theme, "name": themes.names.gather(theme), "year": years.all[year], "papers": counts.ravel()}
-    share = pl.col("papers") / pl.col("papers").sum().over("year")
-    return pl.DataFrame(columns).with_columns(share=share, complete=years.is_complete[year]).drop_nans("share")
-
-
-def _figure(themes: Themes, years: Years, counts: np.ndarray, changes: dict[int, _Change]) -> Figure:
+def _figure(course: _Course, changes: dict[int, _Change]) -> Figure:
+    counts, names = course.counts, course.themes.marked_names
     others = (int(theme) for theme in np.argsort(-counts.sum(axis=1), kind="stable") if theme not in changes)
     drawn = {theme: changes.get(theme, _Change([], [])) for theme in [*changes, *others][:DRAWN]}
-    panels = [
-        Panel(theme, themes.marked_names[theme], counts[theme], each.spans, each.shares)
-        for theme, each in drawn.items()
-    ]
-    return draw_trends(panels, years, counts.sum(axis=0))
+    panels = [Panel(theme, names[theme], counts[theme], each.spans, each.shares) for theme, each in drawn.items()]
+    return draw_trends(panels, course.years, counts.sum(axis=0))
 
 
-def _notes(result: Result, themes: Themes, years: Years, changes: dict[int, _Change], tested: int) -> list[Note]:
+def _notes(result: Result, course: _Course, changes: dict[int, _Change], tests: pl.DataFrame) -> list[Note]:
+    themes, noun = course.themes, course.compared.noun
     told = [theme for theme in changes if not themes.is_unstable[theme]]
     notes = [
         Note(
-            f"The theme {quoted(themes.names[theme])} {changes[theme].in_words()}.",
+            f"The theme {quoted(themes.names[theme])} {changes[theme].in_words(noun)}.",
             "theme_trends",
             result.dataset.names.filter(themes.of_papers == theme),
         )
         for theme in told[:NAMED]
     ]
-    period = span(years.all[0], min(years.all[-1], years.last_complete))
+    period, tested = span(*course.years.all[course.used][[0, -1]]), tests["p_adjusted"].count()
     if not tested:
-        summary = f"No theme has the {LEAST_IN_THEME} papers that a test of its trend takes."
+        summary = f"No theme has the {LEAST_IN_THEME} {noun} that a test of its trend takes."
     elif not changes:
-        summary = (
-            f"No theme's share of the papers changed more than chance would have it in {period} ({tested} tested)."
-        )
+        summary = f"No theme's share of the {noun} clearly changed in {period} ({tested} tested)."
     else:
-        shapes = pl.Series("shape", [change.shape for change in changes.values()])
-        tally = [f"{count} {shape}" for shape in _SHAPES.values() if (count := (shapes == shape).sum())]
+        tally = [f"{count} {shape}" for shape in _SHAPES.values() if (count := (tests["trend"] == shape).sum())]
         summary = (
             f"Of {counted(tested, 'themes')} tested, {len(changes)} changed in share beyond chance in {period}: "
             f"{'; '.join(tally)}."
         )
         if untold := len(changes) - len(told):
             summary += f" Of these, {untold} {'is' if untold == 1 else 'are'} too unstable to interpret."
-    return [*notes, Note(summary, "trends")]
+    if doubted := int((tests["trend"] == BY_COVERAGE).sum()):
+        summary += f" What the records lack could explain the change of {counted(doubted, 'further themes')}."
+    return [*notes, Note(f"{summary} {course.compared.left_out(course.years)}".rstrip(), "trends")]

@@ -7,10 +7,12 @@ import polars as pl
 
 from clustrum import Dataset, Undefined
 from clustrum.helpers import counted, listing
+from clustrum_plugins.toolkit.years import known_years
 
-PLAUSIBLE = (1500, 2200)
 SHORT, FAR_SHORT = 0.75, 0.1  # of the papers of the year before
 BEYOND_CHANCE = 1.64  # standard errors
+INDEXED_BY = 4  # the month by which a database has nearly all of the year before
+LEAST_PART = 0.1  # of the papers, for a database's export to count
 
 
 @dataclass(frozen=True)
@@ -27,23 +29,13 @@ class Years:
         """Which of `all` are complete."""
         return self.all <= self.last_complete
 
-    @property
-    def usable(self) -> np.ndarray:
-        """Which documents are of a complete year."""
-        return (self.of_papers > 0) & (self.of_papers <= self.last_complete)
+    def count(self, marked: np.ndarray) -> np.ndarray:
+        """Return how many of the marked documents each of `all` has."""
+        return np.bincount(self.of_papers[marked & (self.of_papers > 0)] - self.all[0], minlength=len(self.all))
 
     def within(self, first: int, last: int) -> np.ndarray:
         """Say which documents are of these years."""
         return (self.of_papers >= first) & (self.of_papers <= last)
-
-    def require(self, years: int, papers: int) -> None:
-        """Raise Undefined if there are fewer complete years with papers, or fewer papers in them."""
-        counts = self.papers[self.is_complete]
-        if np.count_nonzero(counts) < years or counts.sum() < papers:
-            raise Undefined(
-                f"it takes {papers} papers over {years} complete years, and there are {counts.sum():,} over "
-                f"{np.count_nonzero(counts)}: export a longer period"
-            )
 
     def caveat(self, consequence: str) -> str:
         """Return a sentence that names the unfinished years, or nothing if there is none."""
@@ -55,23 +47,35 @@ class Years:
         return f"{subject.format(listing(map(str, late)), papers)} taken as unfinished, and {consequence}."
 
 
-def known_years(documents: pl.DataFrame) -> pl.Series:
-    """Return each document's year, or null."""
-    if "year" not in documents.columns or documents.schema["year"].is_nested():
-        return pl.repeat(None, len(documents), dtype=pl.Int32, eager=True).alias("year")
-    year = pl.col("year").cast(pl.Int32, strict=False)
-    return documents.select(pl.when(year.is_between(*PLAUSIBLE)).then(year)).to_series()
-
-
-def years_of(dataset: Dataset, last_complete: int | None) -> Years:
-    """Return the years. Unless it is given, the last complete one is judged from the numbers of papers."""
+def years_of(dataset: Dataset) -> Years:
+    """Return the years. The last complete one is `dataset.last_year`, or else follows from the export."""
     assert dataset.documents is not None
     of_papers = known_years(dataset.documents).fill_null(0).to_numpy()
     if not len(dated := of_papers[of_papers > 0]):
         raise Undefined("the records have no years: export the year of publication")
     papers = np.bincount(dated - dated.min())
     every = np.arange(dated.min(), dated.max() + 1)
-    return Years(of_papers, every, papers, last_complete or _last_complete(every[papers > 0], papers[papers > 0]))
+    last = _last_complete(every[papers > 0], papers[papers > 0])
+    if exported := _export_date(dataset.documents, int(every[-1])):
+        year, month = exported
+        is_lagging = month < INDEXED_BY and last == year - 2
+        last = last if is_lagging else min(year - 1, int(every[-1]))
+    return Years(of_papers, every, papers, dataset.counts.get("last_year", last))
+
+
+def _export_date(documents: pl.DataFrame, last_year: int) -> tuple[int, int] | None:
+    """Return the year and month up to which all the databases were exported, if most records say."""
+    if documents.schema.get("exported") != pl.String or 2 * documents["exported"].count() < len(documents):
+        return None
+    database = pl.col("database") if "database" in documents.columns else pl.lit("")
+    latest = documents.group_by(database=database).agg(
+        pl.col("exported").str.to_date("%F", strict=False).max(), pl.len()
+    )
+    dates = latest.filter(pl.col("len") >= LEAST_PART * len(documents))["exported"].drop_nulls().to_list()
+    # Papers are dated up to a year ahead. Later ones show that an undated export was added since.
+    if not dates or max(dates).year + 1 < last_year:
+        return None
+    return min(dates).year, min(dates).month
 
 
 def _last_complete(years: np.ndarray, papers: np.ndarray) -> int:
@@ -89,10 +93,9 @@ def span(first: int, last: int) -> str:
     return str(first) if first == last else f"{first}\u2013{last}"
 
 
-def even_periods(years: Years, count: int) -> list[tuple[int, int]]:
-    """Cut the complete years into at most `count` periods, with numbers of papers as equal as whole years allow."""
-    kept = years.is_complete & (years.papers > 0)
-    each, reached = years.all[kept], np.cumsum(years.papers[kept])
+def even_periods(years: np.ndarray, papers: np.ndarray, count: int) -> list[tuple[int, int]]:
+    """Cut the years into at most `count` periods, with numbers of papers as equal as whole years allow."""
+    each, reached = years[papers > 0], np.cumsum(papers[papers > 0])
     ends = {int(np.abs(reached - reached[-1] * part / count).argmin()) for part in range(1, count + 1)}
     lasts = sorted(ends)
     return [(int(each[before + 1]), int(each[last])) for before, last in zip([-1, *lasts[:-1]], lasts, strict=True)]

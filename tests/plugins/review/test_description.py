@@ -18,7 +18,7 @@ def read(files, **values):
 
 def described(tmp_path, **columns):
     pl.DataFrame(columns).with_columns(id=pl.row_index()).write_csv(file := tmp_path / "papers.csv")
-    return describe(read(str(file)), None)
+    return describe(read(str(file)))
 
 
 def by_name(table, *columns):
@@ -33,7 +33,7 @@ def test_contract(check):
 
 
 def test_the_figures_that_bibliometrix_publishes(data):
-    tables = describe(read(str(data / "bibliometrix/management.xlsx")), None).tables
+    tables = describe(read(str(data / "bibliometrix/management.xlsx"))).tables
     figures = dict(tables["main_figures"].rows())
     published = {
         "Papers": 898,
@@ -100,7 +100,37 @@ def test_initials_join_the_only_given_name_that_they_fit(tmp_path):
 def test_a_last_year_far_short_is_unfinished(papers, complete):
     years = [2000 + place for place, count in enumerate(papers) for _ in range(count)]
     dataset = clustrum.Dataset(documents=pl.DataFrame({"year": [*years, None, 20010101]}))
-    assert (years_of(dataset, None).last_complete, years_of(dataset, 1999).last_complete) == (complete, 1999)
+    assert years_of(dataset).last_complete == complete
+
+
+@pytest.mark.parametrize(
+    ("papers", "exported", "complete"),
+    [
+        ((80, 100, 85), ["2002-08-15"], 2001),
+        ((80, 100, 30), ["2005-08-15"], 2002),  # a real fall
+        ((80, 100, 60), ["2003-01-10"], 2001),  # not all indexed yet
+        ((80, 100, 95), ["2003-01-10"], 2002),
+        ((80, 100, 85), ["2004-05-01", "2002-08-15"], 2001),  # two databases
+        ((80, 100, 85), ["1999-08-15"], 2002),  # the papers disprove it
+    ],
+)
+def test_the_date_of_the_export_says_which_year_is_whole(papers, exported, complete):
+    years = [2000 + place for place, count in enumerate(papers) for _ in range(count)]
+    dates = [exported[row % len(exported)] for row in range(len(years))]
+    dataset = clustrum.Dataset(documents=pl.DataFrame({"year": years, "exported": dates, "database": dates}))
+    assert years_of(dataset).last_complete == complete
+
+
+@pytest.mark.parametrize(("strays", "first"), [([2030, 2042], 2010), ([1900, 2026], 2010), ([2003], 2003)])
+def test_stray_years_are_named_and_make_no_finding(tmp_path, strays, first):
+    years = [*range(2010, 2024)] * 20 + [2024] * 5 + strays
+    found = described(tmp_path, year=years, title=[f"Paper {n}" for n in range(len(years))], citations=[7] * len(years))
+    table = found.tables["years"]
+    assert (table["year"][0], table["year"][-1], table.filter(complete=False)["year"].item()) == (first, 2024, 2024)
+    assert found.tables["most_cited"]["citations_a_year"].max() == 7
+    for year in set(strays) - {first}:
+        assert str(year) in " ".join(found.warnings)
+        assert str(year) not in " ".join(found.notes)
 
 
 def test_the_flow_of_two_databases_adds_up(data):

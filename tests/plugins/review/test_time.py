@@ -1,5 +1,6 @@
 """Trends, bursts and periods: what was planted is found, and chance is not."""
 
+import re
 from itertools import product
 
 import numpy as np
@@ -9,8 +10,10 @@ from scipy import stats
 
 import clustrum
 from clustrum_plugins.review.kleinberg import burst_states, gains
-from clustrum_plugins.review.shares import false_discovery_rates, p_values
+from clustrum_plugins.review.shares import ChangeTest, false_discovery_rates, rise
+from clustrum_plugins.review.wording import percent
 from clustrum_plugins.toolkit.corrections import holm
+from tests import texts
 
 YEARS = np.arange(2010, 2022)
 STEADY = np.ones(12)
@@ -51,22 +54,90 @@ def test_an_unfinished_year_makes_no_trend(rng):
     result = analysed(papers, "trends")
     assert set(result.tables["trends"]["trend"]) == {"no clear trend"}
     assert set(result.tables["theme_years"].filter(complete=False)["year"]) == {2022}
-    assert analysed(papers, "trends", last_year=2022).tables["trends"]["trend"][0] == "rising"
+    told = clustrum.run(papers, metrics=[], analyses=["description", "trends"], params={"dataset.last_year": 2022})
+    assert told.tables["trends"]["trend"][0] == "rising"
+    assert told.tables["years"]["complete"].all()
 
 
-@pytest.mark.parametrize("sizes", [(12, 15, 23), (10,) * 20, (900, 600, 400, 300, 150, 100, 60, 40, 30, 10)])
-def test_with_shuffled_years_one_corpus_in_twenty_shows_a_trend(rng, sizes):
-    growth = 1.3 ** np.arange(15)
-    totals = rng.multinomial(sum(sizes), growth / growth.sum())
-    totals = totals[totals > 0]
-    shuffled = stats.random_table(sizes, totals).rvs(2000, random_state=rng)
-    assert 0.025 < np.mean([holm(p_values(counts, totals)).min() < 0.05 for counts in shuffled]) < 0.06
+SPREADS = [(2, 400, 900), (1, 1, 3, 600, 30), (900, 400, 2), (1, 2, 4, 8, 16, 32, 64, 128, 256), (40,) * 35]
+
+
+@pytest.mark.parametrize("totals", SPREADS, ids=str)
+@pytest.mark.parametrize("shares", [(2, 3, 5), (1,) * 20, (90, 60, 40, 30, 15, 10, 6, 6, 6)], ids=len)
+def test_with_shuffled_years_one_corpus_in_twenty_shows_a_trend(rng, totals, shares):
+    sizes = rng.multinomial(sum(totals), np.divide(shares, sum(shares)))
+    shown = []
+    for _ in range(4):  # the test's own shuffles vary too
+        shuffled = stats.random_table(sizes, totals).rvs(1000, random_state=rng).reshape(-1, len(totals)).astype(int)
+        shown.append(ChangeTest(np.array(totals), sizes, rng).p_values(shuffled).reshape(1000, -1).min(axis=1) <= 0.05)
+    assert 0.025 < np.mean(shown) < 0.063  # 5%, and three standard errors
+
+
+def test_two_early_papers_of_one_theme_make_no_trend(rng):
+    papers = corpus(rng, dict.fromkeys(["one", "two", "three", "four", "five"], STEADY) | {"rare": STEADY / 5})
+    years = rng.choice([2024, 2025], len(papers), p=[0.3, 0.7])
+    years[papers["keywords"].list.first().str.starts_with("rare").arg_true()[:2]] = 2023
+    assert set(analysed(papers.with_columns(year=years), "trends").tables["trends"]["trend"]) == {"no clear trend"}
+
+
+_PHRASES = {subject: [f"{word} levels" for word in words.split()] for subject, words in texts.SUBJECTS.items()}
+
+
+def without_early_abstracts(seed, kept=0.0):
+    """Papers of random years. Before 2008 most have only a title, which says nothing of their subject."""
+    rng, papers = np.random.default_rng(seed), texts.papers((200, 150, 150), seed)
+    words = ["note", "remark", "letter", "reply", "comment", "erratum"]
+    bare = pl.Series([" and ".join(rng.choice(words, 3, replace=False)) for _ in range(len(papers))])
+    papers = papers.with_columns(year=rng.integers(2000, 2020, len(papers)), draw=rng.random(len(papers)))
+    is_full = (pl.col("year") >= 2008) | (pl.col("draw") < kept)
+    phrases = pl.Series([" and ".join(rng.choice(_PHRASES[each], 3, replace=False)) for each in papers["subject"]])
+    return papers.with_columns(title=pl.col("subject") + ": " + phrases).select(
+        "id", "year", title=pl.when(is_full).then("title").otherwise(bare), abstract=pl.when(is_full).then("abstract")
+    )
+
+
+@pytest.mark.parametrize("kept", [0, 0.6])
+def test_missing_abstracts_make_no_trend_burst_or_period(kept):
+    papers = without_early_abstracts(0, kept)
+    result = clustrum.run(papers, graph="text", metrics=[], analyses=["description", "trends", "bursts", "periods"])
+    assert result.tables["trends"]["change"].count() == 0
+    assert not result.tables["bursts"]["beyond_chance"].any()
+    assert result.tables["periods"]["period"][0].startswith("2000" if kept else "2008")
+    held = pl.col("abstract").count()
+    expected = papers.group_by("year").agg(papers=held, share=held / pl.len())
+    found = result.tables["coverage"].filter(field="abstract").drop("field")
+    assert np.allclose(found, expected.sort("year"), atol=1e-4)
+    assert ("0% of the papers before 2008 have an abstract" in " ".join(result.record.notes)) == (not kept)
+
+
+def test_a_trend_among_the_papers_with_an_abstract_is_stated_of_them():
+    papers = without_early_abstracts(1)
+    is_solar = pl.col("title").str.contains("solar")
+    papers = papers.filter(~is_solar | (pl.col("year") >= 2014) | (pl.row_index() % 4 == 0))
+    notes = clustrum.run(papers, graph="text", metrics=[], analyses=["trends"]).record.notes
+    first, last = map(int, re.findall(r"of the papers with an abstract in (2008)\u2013(\d+)", notes[0])[0])
+    early = papers.filter(pl.col("year").is_between(first, last)).select(is_solar.mean()).item()
+    assert f"rose from {percent(early)} of" in notes[0]
+    assert "too few of their papers have an abstract: 2000\u20132007" in notes[-1]
+
+
+def test_a_theme_whose_early_papers_lack_abstracts_does_not_rise():
+    papers = texts.papers((300, 300, 300)).drop("keywords")
+    lacks = (pl.col("subject") == "solar cells") & (pl.col("year") < 2010) & (pl.row_index() % 7 > 0)
+    papers = papers.with_columns(abstract=pl.when(~lacks).then("abstract"))
+    trends = clustrum.run(papers, graph="text", metrics=[], analyses=["trends"]).tables["trends"]
+    assert trends["change"].count() == 0
+    assert "may be coverage" in trends["trend"]
 
 
 def test_the_statistics_are_scipys(rng):
-    counts = rng.integers(5, 60, (2, 3))  # with three years, the two scores say all that a table does
-    n, pearson = counts.sum(), stats.chi2_contingency(counts).statistic
-    assert p_values(counts, counts.sum(axis=0)) == pytest.approx([stats.chi2.sf(pearson * (n - 1) / n, 2)] * 2)
+    counts = rng.integers(15, 60, (2, 2))
+    fit = stats.chi2_contingency(counts, correction=False, lambda_="log-likelihood").statistic
+    assert ChangeTest(counts.sum(axis=0), [], rng).statistics(counts) == pytest.approx([fit] * 2)
+    is_member, is_later = rng.random((2, 90)) < 0.4
+    pearson = stats.chi2_contingency(stats.contingency.crosstab(is_member, is_later).count, correction=False).statistic
+    assert rise(is_member, is_later, np.zeros(90, int)) ** 2 == pytest.approx(pearson * 89 / 90)
+    assert rise(is_later, is_later, is_later.astype(int)) == 0  # the strata explain it all
     p = rng.random(9) ** 4
     assert false_discovery_rates(p, 20) == pytest.approx(stats.false_discovery_control([*p, *[1] * 11])[:9])
     assert holm(np.array([0.04, 0.01, 0.03])) == pytest.approx([0.06, 0.03, 0.06])
@@ -113,7 +184,7 @@ def test_clusters_continue_split_and_merge(rng):
         for _ in range(papers)
     ]
     result = analysed(pl.DataFrame(rows, ["keywords", "year"], orient="row"), "periods", periods=["-2015", "2016-"])
-    assert result.tables["periods"]["period", "terms"].rows() == [("2010\u20132015", 30), ("2016\u20132020", 30)]
+    assert result.tables["periods"]["period", "terms"].rows() == [("2010", 30), ("2020", 30)]
     courses = {
         ("".join(sorted({term[0] for term in terms.split("; ")})), origin, fate)
         for terms, origin, fate in result.tables["period_clusters"]["terms", "origin", "fate"].rows()

@@ -356,11 +356,16 @@ def _has_separator(column: pl.Series) -> bool:
     return column.dtype == pl.String and column.str.contains_any(LIST_MARKS).any()
 
 
+def is_filled(column: pl.Series) -> pl.Series:
+    """Say which cells are not empty."""
+    if isinstance(column.dtype, pl.List):
+        return (column.list.len() > 0).fill_null(False)
+    return (column.str.len_bytes() > 0).fill_null(False) if column.dtype == pl.String else column.is_not_null()
+
+
 def filled_cells(column: pl.Series) -> int:
     """Return the number of cells that are not empty."""
-    if isinstance(column.dtype, pl.List):
-        return int((column.list.len() > 0).sum())
-    return int((column.str.len_bytes() > 0).sum()) if column.dtype == pl.String else column.count()
+    return int(is_filled(column).sum())
 
 
 def _coverage(documents: pl.DataFrame, shown: int = 14) -> str:

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from clustrum import Distances
 from clustrum.helpers import Floats, require_memory
+from clustrum_plugins.toolkit.partitions.membership import membership
 from clustrum_plugins.toolkit.text.phrases import find_phrases
 from clustrum_plugins.toolkit.text.similar import most_similar
 from clustrum_plugins.toolkit.text.words import FIELDS, Words
@@ -104,6 +105,16 @@ class TextSpace(Distances):
         """Return the space of some papers, as if the others had not been there."""
         embeddings = None if self.embeddings is None else self.embeddings[papers]
         return replace(self, counts=self.counts[papers], embeddings=embeddings, k=k)
+
+    def by_likeness(self, labels: np.ndarray, known: np.ndarray) -> np.ndarray:
+        """Keep the labels of the `known` papers. Give each other paper that of the known ones most like it in terms."""
+        terms = self.vectors[0]
+        centres = terms[known].T @ membership(labels[known])
+        lengths = np.sqrt(centres.power(2).sum(axis=0)).clip(1e-30)
+        alike = (terms[~known] @ centres * (1 / lengths)).tocsr()
+        found = labels.copy()
+        found[~known] = np.where(np.diff(alike.indptr) > 0, alike.argmax(axis=1), labels[~known])
+        return found
 
     def block(self, rows: Any, columns: Any = slice(None)) -> Floats:
         terms, dense = self._exact
