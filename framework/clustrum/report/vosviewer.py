@@ -52,7 +52,7 @@ def vosviewer_json(result: Result, labels: pl.Series, links: pl.DataFrame) -> st
     if links.is_empty():
         row, column = np.divmod(nodes["cluster"].rank("ordinal").to_numpy() - 1.0, np.ceil(np.sqrt(len(nodes))))
         items = items.with_columns(x=column, y=-row)
-    clusters = name_clusters(result, top=MAX_CLUSTERS).select(cluster, label="name")
+    clusters = name_clusters(result, top=MAX_CLUSTERS).select(cluster, label=_as_text(pl.col("name")))
     parts = {"items": items, "links": _strongest(links, len(items)), "clusters": clusters}
     return '{"network":{' + ",".join(f"{json.dumps(name)}:{part.write_json()}" for name, part in parts.items()) + "}}"
 

@@ -21,16 +21,21 @@ class Analysis(Component, ABC):
 
     `scores` describes those of its metrics that can rank runs. If `shortcut` names one of its parameters,
     NAME=VALUE on the command line turns the analysis on with that value, as in `holdout=0.2`.
+    One that `gives` "clusters" may revise the run's, so it comes before the scores and the other analyses.
     """
 
     kind = "analysis"
     scores: ClassVar[Mapping[str, Score]] = {}
     shortcut: ClassVar[str | None] = None
+    gives: ClassVar[tuple[str, ...]] = ()
 
     @classmethod
     def declared_scores(cls) -> Mapping[str, Score]:
         """Return `scores`. An analysis whose scores follow from the installed metrics works them out here."""
         return cls.scores
+
+    def check(self) -> None:
+        """Raise UserError for what is wrong with a file that it will read. It is called before any work."""
 
     def by_default(self, graph: Graph) -> bool:
         """Say whether it runs on this graph when the user lists no analyses."""

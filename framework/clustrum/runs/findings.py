@@ -14,6 +14,7 @@ from clustrum.runs.chapter import Chapter, Note
 from clustrum.runs.record import Record
 from clustrum.runs.result import Result
 from clustrum.values.arrays import Curve
+from clustrum.values.clustering import Clustering
 
 if TYPE_CHECKING:
     import polars as pl
@@ -30,6 +31,7 @@ class Findings:
     chapters: for a study, the parts of a page to read from top to bottom, in place of one that compares runs.
     latex: for a sweep, the LaTeX source of some of its `tables` by their names, written beside them as NAME.tex.
         Its figures are then also saved as PDF.
+    clustering: for an analysis that `gives` "clusters", the run's clusters as it has revised them.
     """
 
     metrics: Mapping[str, float] = field(default_factory=dict)
@@ -42,6 +44,7 @@ class Findings:
     best: Result | None = None
     chapters: Sequence[Chapter] = ()
     latex: Mapping[str, str] = field(default_factory=dict)
+    clustering: Clustering | None = None
 
     def __or__(self, other: Findings) -> Findings:
         """Join two findings. Where both name a best run, the first stands."""
@@ -56,6 +59,7 @@ class Findings:
             self.best or other.best,
             (*self.chapters, *other.chapters),
             {**self.latex, **other.latex},
+            self.clustering or other.clustering,
         )
 
     def enter_in(self, record: Record) -> None:

@@ -44,6 +44,7 @@ def run_job(job: Job, *, in_sweep: bool = False, time_limit: float | None = None
     """
     if mismatch := job.mismatch():
         raise UserError(mismatch)
+    check_analyses(job)
     result = Result(record := new_record(job))
     result.job = job
     with _timed(record, "dataset"):
@@ -58,26 +59,25 @@ def run_job(job: Job, *, in_sweep: bool = False, time_limit: float | None = None
         _timed(record, "clusterer"),
         deadline(time_limit) if time_limit else nullcontext(),
     ):
-        clustering = result.clustering = cluster(job, graph)
+        clustering = cluster(job, graph)
     _describe(result)
+    _take(clustering, result)
 
     findings = Findings(clustering.metrics, clustering.curves, clustering.tables, warnings=clustering.warnings)
     check_names(job.clusterer, findings)
     if not in_sweep:
         findings |= account_of(job.dataset, dataset) | _account_of_graph(result)
     result.tables = findings.tables
+    analyses = _analyses(result, in_sweep)
+    with _timed(record, "analyses"):
+        for analysis in (each for each in analyses if "clusters" in each.gives):
+            _attempt(_analyse, analysis, result)
     with _timed(record, "metrics"):
         for metric in _chosen(job.metrics, "metric", result):
             _attempt(_score, metric, result)
     findings.enter_in(record)
     with _timed(record, "analyses"):
-        extras = [analysis.name for analysis in job.extras]
-        listed = [analysis for analysis in _chosen(job.analyses, "analysis", result) if analysis.name not in extras]
-        if job.analyses is None and not in_sweep:
-            usual = (each() for each in registry().as_registered("analysis"))
-            taken = [*extras, *(analysis.name for analysis in listed)]
-            listed += [each for each in usual if each.name not in taken and each.in_single_run(result)]
-        for analysis in (*listed, *job.extras):
+        for analysis in (each for each in analyses if "clusters" not in each.gives):
             _attempt(_analyse, analysis, result)
     if graph.is_ready("weights"):  # a method that uses distances alone never pays for the edges
         record.counts["edges"] = graph.weights.nnz // 2
@@ -85,6 +85,23 @@ def run_job(job: Job, *, in_sweep: bool = False, time_limit: float | None = None
     record.ended = time.time()
     record.hide_secrets()
     return result
+
+
+def check_analyses(job: Job) -> None:
+    """Refuse what the job's analyses can see to be wrong before any data are read."""
+    for analysis in (*(job.analyses or ()), *job.extras):
+        analysis.check()
+
+
+def _analyses(result: Result, in_sweep: bool) -> list[Analysis]:
+    job = result.job
+    extras = [analysis.name for analysis in job.extras]
+    listed = [analysis for analysis in _chosen(job.analyses, "analysis", result) if analysis.name not in extras]
+    if job.analyses is None and not in_sweep:
+        usual = (each() for each in registry().as_registered("analysis"))
+        taken = [*extras, *(analysis.name for analysis in listed)]
+        listed += [each for each in usual if each.name not in taken and each.in_single_run(result)]
+    return [*listed, *job.extras]
 
 
 def account_of(loader: DatasetLoader, dataset: Dataset) -> Findings:
@@ -143,9 +160,6 @@ def random_stream(seed: int, name: str) -> np.random.Generator:
 
 def _describe(result: Result) -> None:
     record, dataset, graph = result.record, result.dataset, result.graph
-    result.clusters = graph.nodes.to_frame().with_columns(cluster=result.clustering.labels)
-    if graph.frequency is not None:
-        result.clusters = result.clusters.with_columns(frequency=graph.frequency)
     record.counts = {name: int(count) for name, count in dataset.counts.items()}
     if dataset.documents is not None:
         record.counts = {"records_read": len(dataset), **record.counts, "documents": len(dataset)}
@@ -159,8 +173,17 @@ def _describe(result: Result) -> None:
         record.warnings.append(f"The reference labels name none of the graph's nodes, which are {graph.node_kind}.")
     if result.job.clusterer.ignores_weights and np.ptp(graph.weights.data if graph.weights.nnz else [0]):
         record.warnings.append(f"clusterer={result.job.clusterer.name} ignores the weights of the graph's edges.")
-    record.flags = flags(graph, result.clustering)
-    record.digests |= {"dataset": dataset.digest, "clusters": digest_clusters(result.clustering)}
+    record.digests["dataset"] = dataset.digest
+
+
+def _take(clustering: Clustering, result: Result) -> None:
+    """Make these the run's clusters."""
+    result.clustering, graph = clustering, result.graph
+    result.clusters = graph.nodes.to_frame().with_columns(cluster=clustering.labels)
+    if graph.frequency is not None:
+        result.clusters = result.clusters.with_columns(frequency=graph.frequency)
+    result.record.flags = flags(graph, clustering)
+    result.record.digests["clusters"] = digest_clusters(clustering)
 
 
 def _chosen(listed: tuple | None, kind: str, result: Result) -> list:
@@ -199,6 +222,8 @@ def _score(metric: Metric, result: Result) -> None:
 def _analyse(analysis: Analysis, result: Result) -> None:
     progress(f"Analysing ({analysis.name})")
     findings = check_names(analysis, analysis.analyse(result, random_stream(result.job.seed, analysis.name)))
+    if findings.clustering is not None:
+        _take(findings.clustering, result)
     findings.enter_in(result.record)
     result.record.analysed.append(analysis.name)
     result.record.found[analysis.name] = findings.listed()
@@ -211,5 +236,5 @@ def _timed(record: Record, stage: str) -> Iterator[None]:
     start = time.perf_counter()
     with warm_up() as paid_once:
         yield
-    record.seconds[stage] = round(time.perf_counter() - start - paid_once(), 4)
+    record.seconds[stage] = round(record.seconds.pop(stage, 0) + time.perf_counter() - start - paid_once(), 4)
     record.seconds["warm_up"] = round(record.seconds.pop("warm_up", 0) + paid_once(), 4)

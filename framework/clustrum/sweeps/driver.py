@@ -20,7 +20,7 @@ from clustrum.runs.analysis import Comparison, Study
 from clustrum.runs.findings import Findings, check_names
 from clustrum.runs.inputs import KEPT_DATASETS, build_graph, load_dataset
 from clustrum.runs.job import Job
-from clustrum.runs.pipeline import account_of, random_stream
+from clustrum.runs.pipeline import account_of, check_analyses, random_stream
 from clustrum.runs.provenance import digest_code, job_key, telling_params, versions
 from clustrum.runs.record import Record
 from clustrum.store.mlflow.tracker import Tracker
@@ -126,7 +126,9 @@ def _failures(sweep: Sweep) -> str | None:
 
 
 def _check_against_data(jobs: Sequence[Job]) -> None:
-    """Refuse a misspelt field before any job runs, unless that would mean reading many datasets twice."""
+    """Refuse a wrong file or field before any job runs, unless that would mean reading many datasets twice."""
+    for job in {repr((job.analyses, job.extras)): job for job in jobs}.values():
+        check_analyses(job)
     checked = [job for job in jobs if type(job.graph).check is not GraphBuilder.check]
     if len({repr(job.dataset) for job in checked}) <= KEPT_DATASETS:
         for job in {repr((job.dataset, job.graph)): job for job in checked}.values():

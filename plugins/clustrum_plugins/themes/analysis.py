@@ -8,7 +8,7 @@ import numpy as np
 
 from clustrum import Analysis, Findings, Result, Score, Undefined, parameter
 from clustrum.helpers import counted
-from clustrum_plugins.toolkit.partitions.stability import GRADES, STABLE, TRUSTED
+from clustrum_plugins.toolkit.partitions.stability import GRADES, STABLE, TRUSTED, graded
 
 
 @dataclass(frozen=True)
@@ -20,13 +20,20 @@ class Themes(Analysis):
 
     name = "themes"
     needs = ("documents",)
+    gives = ("clusters",)
     scores: ClassVar[Mapping[str, Score]] = {"text_structure": Score(depends_on_graph=False, ranks=False)}
 
     resamples: int = parameter(10, minimum=0, maximum=1000, help="Bootstrap samples that test stability; 0 for none.")
     subthemes: bool = parameter(True, help="Divide each theme by the same clusterer.")
     names: str | None = parameter(
-        None, file=True, help="A table that renames themes: `theme` (a number or the given name) and `name`."
+        None, file=True, help="A table that renames themes: `theme` and `name`. Themes of one name become one."
     )
+
+    def check(self) -> None:
+        if self.names:
+            from clustrum_plugins.themes.renaming import read_names
+
+            read_names(self.names)
 
     def analyse(self, result: Result, rng: np.random.Generator) -> Findings:
         if result.graph.node_kind != "documents":
@@ -36,20 +43,24 @@ class Themes(Analysis):
         return find_themes(result, rng, resamples=self.resamples, divide=self.subthemes, names_file=self.names)
 
     def methods_text(self, run: Result) -> str:
-        themes = run.tables["themes"]
+        from clustrum_plugins.themes.levels import LEAST_DIVIDED, LEAST_PAPERS, LEAST_SHARE
+
         sentences = ["Each cluster was taken as a theme, and named by phrases both frequent in it and rare elsewhere."]
         if self.names:
-            sentences.append("Some names were then replaced by our own.")
+            sentences.append("Some names were then replaced by our own, and any themes given one name were merged.")
         if "subthemes" in run.tables:
             sentences.append(
-                "The papers of each large theme were clustered again in the same way, which gave "
+                f"The papers of each theme of {LEAST_DIVIDED} or more were clustered again among themselves, by the "
+                f"same method at its default granularity, and a part with under {LEAST_PAPERS} papers or "
+                f"{LEAST_SHARE:.0%} of the theme joined the one that it was most tied to. This gave "
                 f"{counted(len(run.tables['subthemes']), 'sub-themes')}."
             )
-        if "mean_stability" in run.metrics and self.resamples:
-            stable, doubtful, unstable = (int((themes["grade"] == grade).sum()) for grade in GRADES)
+        if "cluster_stability" in run.tables and self.resamples:
+            grades = graded(run.tables["themes"]["stability"], run.clustering.sizes)
+            stable, doubtful, unstable = (int((grades == grade).sum()) for grade in GRADES)
             sentences.append(
-                f"The clustering was repeated on {counted(self.resamples, 'bootstrap samples')} of the papers, and a "
-                "theme's stability is its mean Jaccard overlap with the most similar cluster: "
+                f"The clustering was repeated on the distinct papers of {counted(self.resamples, 'bootstrap samples')}"
+                ", and a theme's stability is its mean Jaccard overlap with the most similar cluster: "
                 f"{stable:,} were stable ({STABLE} or more), {doubtful:,} doubtful and {unstable:,} unstable "
                 f"(below {TRUSTED})."
             )

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from clustrum import Findings, Result, progress
+from clustrum import Clustering, Findings, Result, number_by_size, progress
 from clustrum_plugins.themes import tables, verdict
 from clustrum_plugins.themes.evidence import text_structure
 from clustrum_plugins.themes.levels import Levels, flattened
-from clustrum_plugins.themes.renaming import renamed
+from clustrum_plugins.themes.renaming import Known, new_names
 from clustrum_plugins.toolkit.node_order import places_of
 from clustrum_plugins.toolkit.partitions.stability import CAPTIONS
 from clustrum_plugins.toolkit.text.corpus import words_of
@@ -47,13 +47,25 @@ def find_themes(
     within = levels.divide(for_parts) if divide and not is_given else np.full(len(graph), -1)
 
     progress("Naming the themes")
-    themes, subthemes = _groups(result, within, words, rows)
+    details, clustering, parts = tables.details(documents), result.clustering, within
+    themes, subthemes = _groups(clustering, parts, words, rows)
+    given = _given_names(themes | subthemes, details[rows], names_file) if names_file else {}
+    # A name stays with its first paper while the themes of one name are merged, and so numbered anew.
+    named_themes = {group.papers[0]: given[number] for number, group in themes.items() if number in given}
+    named_parts = {group.papers[0]: given[number] for number, group in subthemes.items() if number in given}
+    keys = np.array([given.get(number, group.name).casefold() for number, group in themes.items()])
+    if len(set(keys)) < len(keys):
+        clustering = Clustering(keys[labels], metrics=clustering.metrics)
+        parts = _parts_of_merged(clustering, labels, within)
+        themes, subthemes = _groups(clustering, parts, words, rows)
     names = {number: group.name for number, group in (themes | subthemes).items()}
-    names = renamed(names, names_file) if names_file else names
+    names |= {str(clustering.labels[paper]): name for paper, name in named_themes.items()}
+    names |= {f"{clustering.labels[paper]}{letters(parts[paper])}": name for paper, name in named_parts.items()}
 
-    recurring, recurring_parts = levels.resample(within, 0 if is_given else resamples, for_resamples)
-    details, ties = tables.details(documents), tables.ties(graph, labels)
-    placed = details[rows].hstack(ties)
+    turns = 0 if is_given else resamples
+    recurring, recurring_parts = levels.resample(clustering.labels, within, turns, for_resamples)
+    as_resampled, labels = flattened(labels, within), clustering.labels
+    placed = details[rows].hstack(tables.ties(graph, labels))
 
     def tabulate(groups: dict[str, _Group], whole: np.ndarray | int, stability: pl.Series) -> pl.DataFrame:
         described = [(names[number], group.description.terms, group.papers) for number, group in groups.items()]
@@ -66,10 +78,10 @@ def find_themes(
     subtheme_of = pl.repeat(None, len(graph), dtype=pl.String, eager=True)
     if subthemes:
         firsts = np.array([group.papers[0] for group in subthemes.values()])
-        stability = recurring_parts.clusters.means().gather(flattened(labels, within)[firsts])
-        table = tabulate(subthemes, result.clustering.sizes[labels[firsts]], stability)
+        stability = recurring_parts.clusters.means().gather(as_resampled[firsts])
+        table = tabulate(subthemes, clustering.sizes[labels[firsts]], stability)
         found["subthemes"] = pl.DataFrame({"theme": labels[firsts], "subtheme": list(subthemes)}).hstack(table)
-        subtheme_of = pl.Series([f"{a}{letters(b)}" if b >= 0 else None for a, b in zip(labels, within, strict=True)])
+        subtheme_of = pl.Series([f"{a}{letters(b)}" if b >= 0 else None for a, b in zip(labels, parts, strict=True)])
     placed = placed.with_columns(theme=labels, subtheme=subtheme_of)
     found["papers"] = tables.paper_table(details.with_columns(words.languages.str.to_titlecase()), placed, names)
     found["cluster_name"] = found["themes"].select(cluster="theme", name="name")
@@ -86,14 +98,35 @@ def find_themes(
     ]
     captions = {name: text for name, text in (tables.CAPTIONS | CAPTIONS).items() if name in found}
     notes = verdict.summary(found["themes"], found["papers"], len(subthemes), resamples)
-    return Findings(metrics, tables=found, captions=captions, notes=notes, warnings=warnings)
+    merged = None if clustering is result.clustering else clustering
+    return Findings(metrics, tables=found, captions=captions, notes=notes, warnings=warnings, clustering=merged)
+
+
+def _given_names(groups: dict[str, _Group], papers: pl.DataFrame, file: str) -> dict[str, str]:
+    titles = papers.select(tables.listed_title()).to_series()
+    known = {
+        number: Known(group.name, [text for text, _ in group.description.terms], titles.gather(group.papers).to_list())
+        for number, group in groups.items()
+    }
+    return new_names(known, file)
+
+
+def _parts_of_merged(merged: Clustering, labels: np.ndarray, within: np.ndarray) -> np.ndarray:
+    """A merged theme has the sub-themes of its themes, and one that was not divided becomes a sub-theme."""
+    parts, pieces = within.copy(), flattened(labels, within)
+    has_part = (within >= 0) | ~np.isin(labels, labels[within >= 0])
+    for papers in merged.members():
+        if np.ptp(labels[papers]):
+            kept = papers[has_part[papers]]
+            parts[kept] = number_by_size(pieces[kept])
+    return parts
 
 
 def _groups(
-    result: Result, within: np.ndarray, words: Words, rows: np.ndarray
+    clustering: Clustering, within: np.ndarray, words: Words, rows: np.ndarray
 ) -> tuple[dict[str, _Group], dict[str, _Group]]:
     """Return the themes and the sub-themes by number, each described against its siblings."""
-    namer, main = Namer(words, rows, result.clustering.labels), words.main_language
+    namer, main = Namer(words, rows, clustering.labels), words.main_language
 
     def foreign(papers: np.ndarray) -> str | None:
         spoken = words.languages.gather(rows[papers])
@@ -107,7 +140,7 @@ def _groups(
             for (number, papers), description in zip(members.items(), descriptions, strict=True)
         }
 
-    themes = described({str(theme): papers for theme, papers in enumerate(result.clustering.members())})
+    themes = described({str(theme): papers for theme, papers in enumerate(clustering.members())})
     subthemes: dict[str, _Group] = {}
     for number, theme in themes.items():
         parts = within[theme.papers]

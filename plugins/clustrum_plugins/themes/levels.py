@@ -24,26 +24,33 @@ class Levels:
     result: Result
 
     def divide(self, rng: np.random.Generator) -> np.ndarray:
-        """Return each paper's sub-theme within its theme, or -1 where the theme is not divided."""
+        """Return each paper's sub-theme within its theme, or -1 where it has none."""
         within = np.full(len(self.result.graph), -1)
         for theme, papers in enumerate(self.result.clustering.members()):
             if len(papers) >= LEAST_DIVIDED and len(papers) < len(within):
                 progress(f"Dividing theme {theme}")
                 found = self._parts(self._job_within(len(papers)), papers, len(papers), rng)
-                if found is not None and found.max():
-                    within[papers] = found
+                if found is not None:
+                    # A paper with no tie to the others joins no part, and makes none.
+                    found = np.where(np.bincount(found)[found] >= LEAST_PAPERS, found, -1)
+                    within[papers] = found if found.max() > 0 else -1
         return within
 
-    def resample(self, within: np.ndarray, turns: int, rng: np.random.Generator) -> tuple[Recurrence, Recurrence]:
-        """Return how the themes recur, and how the sub-themes do within their themes, numbered as by `flattened`."""
+    def resample(
+        self, merged: np.ndarray, within: np.ndarray, turns: int, rng: np.random.Generator
+    ) -> tuple[Recurrence, Recurrence]:
+        """Return how the themes recur, and how the sub-themes do within their themes, numbered as by `flattened`.
+
+        `merged` has each paper's theme, which the user may have made of several of the run's clusters.
+        """
         clustering = self.result.clustering
-        themes, subthemes = Recurrence(clustering.labels), Recurrence(flattened(clustering.labels, within))
-        divided = [papers for papers in clustering.members() if within[papers[0]] >= 0]
+        themes, subthemes = Recurrence(merged), Recurrence(flattened(clustering.labels, within))
+        divided = [papers for papers in clustering.members() if within[papers].max() >= 0]
         for turn in range(turns):
             progress(f"Resampling ({turn + 1} of {turns})")
             drawn = np.unique(rng.integers(len(within), size=len(within)))
             if (found := _cluster(self._job, part_of(self.result.graph, drawn, is_sample=True), rng)) is not None:
-                themes.add(drawn, found)
+                themes.add(drawn, _merged_likewise(found, clustering.labels[drawn], merged[drawn]))
             for papers in divided:
                 present = np.intersect1d(papers, drawn, assume_unique=True)
                 # One plain run errs on the low side, and a consensus here would double the time of the whole.
@@ -86,6 +93,15 @@ def _cluster(job: Job, graph: Graph, rng: np.random.Generator) -> np.ndarray | N
         return recluster(replace(job, seed=int(rng.integers(2**32))), graph)[1].labels
     except UserError:  # too few papers for the clusterer's settings
         return None
+
+
+def _merged_likewise(found: np.ndarray, clusters: np.ndarray, merged: np.ndarray) -> np.ndarray:
+    """Join the clusters of a resample that stand for those which the user joined."""
+    home = np.arange(found.max() + 1)
+    for theme in np.unique(merged):
+        parts = [np.bincount(found[clusters == part]).argmax() for part in np.unique(clusters[merged == theme])]
+        home[parts] = home[parts[0]]
+    return home[found]
 
 
 def flattened(themes: np.ndarray, within: np.ndarray) -> np.ndarray:

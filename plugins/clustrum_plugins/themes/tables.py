@@ -8,8 +8,13 @@ import polars as pl
 from clustrum import Graph
 from clustrum_plugins.toolkit.partitions.membership import membership
 from clustrum_plugins.toolkit.partitions.stability import STABLE, TRUSTED, graded
+from clustrum_plugins.toolkit.years import known_years
 
-LISTED_PAPERS = 3
+LISTED_PAPERS, LIST_MARK = 3, " | "
+COLUMNS = (
+    *("theme", "subtheme", "name", "papers", "share", "stability", "grade", "terms", "mean_year", "citations"),
+    *("mean_citations", "typical_papers", "most_cited_papers", "stability_low", "stability_high"),
+)
 DETAILS = {"authors": "authors", "year": "year", "source": "venue", "doi": "doi", "citations": "citations"}
 CAPTIONS = {
     "themes": "A row a theme. Stability is its mean overlap with the most similar cluster of resampled papers, "
@@ -39,14 +44,15 @@ def details(documents: pl.DataFrame) -> pl.DataFrame:
     """Return each record's `id`, `title` and DETAILS, which are empty where the export has none."""
 
     def column(name: str) -> pl.Expr:
-        kind = pl.Int64 if name in ("year", "citations") else pl.String
+        kind = pl.Int64 if name == "citations" else pl.String
         if name not in documents.columns:
             return pl.lit(None, kind)
         return (pl.col(name).list.join("; ") if documents.schema[name] == pl.List else pl.col(name)).cast(
             kind, strict=False
         )
 
-    return documents.select("id", title=column("title"), **{name: column(field) for name, field in DETAILS.items()})
+    found = documents.select("id", title=column("title"), **{name: column(field) for name, field in DETAILS.items()})
+    return found.with_columns(known_years(documents).cast(pl.Int64))
 
 
 def paper_table(records: pl.DataFrame, placed: pl.DataFrame, names: Mapping[str, str]) -> pl.DataFrame:
@@ -88,12 +94,17 @@ def group_table(
     return pl.DataFrame(columns).hstack(_profiles(placed, members))
 
 
+def listed_title() -> pl.Expr:
+    """Return a paper of `details` as a cell lists it."""
+    title = pl.coalesce("title", "id").str.replace_all("|", "/", literal=True).str.strip_chars()
+    return title + pl.format(" ({})", "year").fill_null("")
+
+
 def _profiles(papers: pl.DataFrame, groups: Sequence[np.ndarray]) -> pl.DataFrame:
     """Return for each group of rows its mean year, its citations, and its most typical and most cited papers."""
     rows = np.concatenate(groups)
     held = papers[rows].with_columns(group=np.repeat(np.arange(len(groups)), list(map(len, groups))))
-    title = pl.coalesce("title", "id") + pl.format(" ({})", "year").fill_null("")
-    cited = pl.col("citations")
+    title, cited = listed_title(), pl.col("citations")
     by_citations = title.filter(cited > 0).sort_by(cited.filter(cited > 0), descending=True, maintain_order=True)
     return (
         held.group_by("group", maintain_order=True)
@@ -104,6 +115,6 @@ def _profiles(papers: pl.DataFrame, groups: Sequence[np.ndarray]) -> pl.DataFram
             typical_papers=title.sort_by("pull", descending=True, maintain_order=True).head(LISTED_PAPERS),
             most_cited_papers=by_citations.head(LISTED_PAPERS),
         )
-        .with_columns(pl.col("typical_papers", "most_cited_papers").list.join(" | ").replace("", None))
+        .with_columns(pl.col("typical_papers", "most_cited_papers").list.join(LIST_MARK).replace("", None))
         .drop("group")
     )

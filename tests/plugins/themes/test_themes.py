@@ -3,9 +3,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from scipy import sparse
 
 import clustrum
-from clustrum_plugins.themes.renaming import renamed
+from clustrum_plugins.themes.levels import Levels
+from clustrum_plugins.themes.renaming import Known, new_names
 from tests import texts
 
 QUICK = {"consensus": 5, "analysis.themes.resamples": 3}
@@ -122,4 +124,72 @@ def test_the_bluetooth_literature_has_its_known_themes():
 def test_a_theme_is_renamed_although_its_phrases_have_moved(tmp_path):
     (file := tmp_path / "names.csv").write_text('theme,name\n"Reefs, coral, algae",Corals\n')
     names = {"0": "soil, erosion", "1": "coral, bleaching, reefs", "1a": "coral, reefs, fish"}
-    assert renamed(names, str(file)) == names | {"1": "Corals"}
+    assert new_names({number: Known(name) for number, name in names.items()}, str(file)) == {"1": "Corals"}
+
+
+def edited_themes(frame, file, change):
+    found = themes(frame).tables["themes"]
+    clustrum.helpers.write_csv(change(found), file)
+    return {"analysis.themes.names": str(file)}
+
+
+def subjects_by_name(result, frame):
+    return dict(result.tables["papers"].join(frame, "id").select("theme_name", "subject").unique().rows())
+
+
+def test_names_follow_their_papers_when_the_numbers_change(tmp_path):
+    frame = texts.papers((30, 45, 60))
+    first = frame.filter(pl.row_index().over("subject") < 30 - 5 * pl.col("subject").rle_id())
+    own = pl.col("name").str.split(", ").list.first().str.to_uppercase()
+    names = edited_themes(first, tmp_path / "themes.csv", lambda found: found.with_columns(own))
+    assert subjects_by_name(themes(frame, **names), frame) == {subject.upper(): subject for subject in texts.SUBJECTS}
+    with pytest.raises(clustrum.UserError, match=r"line \d: The papers of “CORAL REEFS” no longer form a theme"):
+        themes(frame.filter(pl.col("subject") != "coral reefs"), **names)
+
+
+@pytest.mark.parametrize("heading", ["new name", "New_Name", "Rename to"])
+def test_a_column_of_new_names_renames(tmp_path, heading):
+    (file := tmp_path / "names.csv").write_text(f"theme,name,{heading}\n0,coral reefs,Reefs\n1,solar cells,\n")
+    assert themes(texts.papers(), **{"analysis.themes.names": str(file)}).tables["themes"]["name"][0] == "Reefs"
+
+
+def test_new_names_under_an_unknown_heading_are_not_ignored(tmp_path):
+    names = edited_themes(texts.papers(), tmp_path / "themes.csv", lambda found: found.with_columns(mine=pl.lit("x")))
+    with pytest.raises(clustrum.UserError, match=r"changes no name\. If 'mine'"):
+        themes(texts.papers(), **names)
+
+
+def test_one_name_for_two_themes_makes_them_one_everywhere(tmp_path):
+    (file := tmp_path / "names.csv").write_text("theme,name\n1,Sun and sky\n2,sun and  sky\n")
+    params = {"analysis.themes.names": str(file), "analyses": ["trends", "profiles", "themes"]}
+    result = themes(texts.papers((40, 30, 20)), **params)
+    assert result.tables["themes"].select("papers", "grade").rows() == [(50, "stable"), (40, "stable")]
+    assert result.tables["themes"]["name"][0].casefold() == "sun and sky"
+    assert result.tables["subthemes"].select("subtheme", "papers").rows() == [("0a", 30), ("0b", 20)]
+    assert sorted(result.tables["trends"]["papers"]) == [40, 50]
+    assert (result.metrics["n_clusters"], result.clusters["cluster"].max()) == (2, 1)
+
+
+@pytest.mark.parametrize("study", [(), ("experiment=review",)])
+@pytest.mark.parametrize(("text", "message"), [(None, "no such file"), ("a,b\n1,x\n", "two columns")])
+def test_a_wrong_file_of_names_is_found_before_any_work(call, tmp_path, study, text, message):
+    if text:
+        (tmp_path / "names.csv").write_text(text)
+    printed = call(*study or ["experiment=themes"], "analysis.themes.names=names.csv", "tracking=none", fails=True)
+    assert message in printed
+    assert "Reading" not in printed
+
+
+def test_markup_in_a_name_stays_text_for_vosviewer(tmp_path):
+    (file := tmp_path / "names.csv").write_text("theme,name\n0,<img src=x>\n")
+    params = QUICK | {"analysis.themes.names": str(file)}
+    clustrum.run(texts.papers(), experiment="themes", params=params, out=tmp_path / "run", report=True)
+    assert "<img" not in (tmp_path / "run/exports/vosviewer.json").read_text("utf-8")
+
+
+def test_a_paper_with_no_tie_in_its_theme_is_no_subtheme():
+    cliques = sparse.block_diag([1 - np.eye(size) for size in (30, 25, 1, 20)], "csr")
+    result = clustrum.run(cliques, dataset="edges", metrics=[], analyses=[])
+    result.graph = clustrum.Graph(pl.int_range(76, eager=True).cast(pl.String), sparse.csr_array(cliques))
+    result.clustering = clustrum.Clustering(np.arange(76) >= 56)
+    assert Levels(result).divide(np.random.default_rng(0)).tolist() == [0] * 30 + [1] * 25 + [-1] * 21
