@@ -10,8 +10,9 @@ from clustrum.report.methods import methods_of_chapters
 from clustrum.report.runview import RunView, map_figure, view_run
 from clustrum.report.sweepview import fitting
 from clustrum.runs.chapter import Chapter, Note, notes_of
+from clustrum.runs.record import PRIVATE_TABLE
 from clustrum.store.ownership import publishing
-from clustrum.store.runfolder import save_figure
+from clustrum.store.runfolder import StoredTables, save_figure
 from clustrum.store.sweepfolder import Sweep
 from clustrum.store.workbook import write_workbook
 
@@ -45,7 +46,8 @@ def view_chapters(sweep: Sweep) -> tuple[dict[str, RunView], dict[str, Any]]:
             if view.problem is None:
                 save_figure(map_figure(chapter.run), draft / "figures" / str(chapter.map), ("svg", "pdf"))
                 write_vosviewer(chapter.run, draft / "exports" / f"{chapter.map}.vosviewer.json")
-        write_workbook(dict(sweep.tables), record.captions, draft / workbook)
+        tables = {name: sweep.tables[name] for name in sweep.tables if name != PRIVATE_TABLE}
+        write_workbook(tables, record.captions, draft / workbook)
     runs = fitting(views.items())
     shown = [_view(chapter, sweep, runs) for chapter in chapters]
     return runs, {"chapters": shown, "methods": methods_of_chapters(sweep), "workbook": workbook}
@@ -58,7 +60,7 @@ def _view(chapter: Chapter, sweep: Sweep, runs: dict[str, RunView]) -> ChapterVi
         figures=[name for name in names if name in sweep.record.figures],
         tables=[name for name in names if name in sweep.record.tables],
     )
-    found = exhibits(record, {name: sweep.tables[name] for name in record.tables}, sweep.folder, scores(), rows=ROWS)
+    found = exhibits(record, StoredTables(sweep.folder, record.tables), sweep.folder, scores(), rows=ROWS)
     found.sort(key=lambda exhibit: names.index(exhibit.name))
     filed = [exhibit for exhibit in found if exhibit.name.removeprefix(chapter.prefix) in chapter.filed]
     return ChapterView(

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from clustrum.drawing.style import cluster_colour, style_axes
 from clustrum.plugin.scoring import Score
 from clustrum.report.tables import MAX_ROWS, Table, tabulate
-from clustrum.runs.record import Record
+from clustrum.runs.record import PRIVATE_TABLE, Record
 from clustrum.store.runfolder import save_exhibits
 
 LARGEST_SVG = 250_000  # bytes, past which the PNG is embedded if it is smaller
@@ -50,9 +50,9 @@ def exhibits(
             files.append(f"{shown_as}figures/{name}.svg")
             if (size := file.stat().st_size) <= budget:
                 image, budget = _data_uri(file), budget - size
-        if name in tables and name not in skip:
+        if name in record.tables and name not in skip:
             files.append(f"{shown_as}tables/{name}.csv")
-            table = tabulate(tables[name], scores, files[-1], rows)
+            table = None if name == PRIVATE_TABLE else tabulate(tables[name], scores, files[-1], rows)
         if files:
             wide = _is_wide(folder / "figures" / f"{name}.svg") if image else bool(table and table.is_wide)
             found.append(Exhibit(name, record.captions.get(name, ""), image, table, files, wide))

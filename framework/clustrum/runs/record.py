@@ -13,6 +13,9 @@ from clustrum.base.errors import UserError
 from clustrum.base.secrets import conceal
 
 FORMAT = 1
+# Abstracts, addresses and a user's own columns are licensed or private. They stand in this table, which stays in the
+# user's folder: no page, workbook or tracking store gets it.
+PRIVATE_TABLE = "corpus"
 
 
 @dataclass

@@ -8,7 +8,7 @@ import xlsxwriter
 from polars import selectors
 
 MAX_CELLS = 120_000  # of a sheet: no reader scrolls further, and each cell costs time
-MAX_COLUMNS = 40  # a wider table is data for a program, such as a whole corpus
+MAX_COLUMNS = 40  # a wider table is data for a program
 _LONGEST_NAME, _LONGEST_CELL, _WIDEST = 31, 32_767, 60  # the first two are Excel's
 
 

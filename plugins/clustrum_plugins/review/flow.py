@@ -27,7 +27,8 @@ def account_for(dataset: Dataset) -> Findings:
     tables = {"flow": flow, "corpus": flat_corpus(dataset.documents)}
     captions = {
         "flow": "The flow of records from the databases to the analysis, after the PRISMA diagram.",
-        "corpus": "The documents analysed, after merging and screening. Clustrum reads this table back.",
+        "corpus": "The documents analysed, after merging and screening. Clustrum reads this table back. It holds "
+        "abstracts, addresses and your own columns, so it stays in your folder.",
     }
     for name in ("excluded", "overlap"):
         if name in dataset.tables:

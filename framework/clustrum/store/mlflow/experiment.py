@@ -12,7 +12,7 @@ from mlflow import VERSION, MlflowClient
 from mlflow.entities import Run, RunTag, ViewType
 
 from clustrum.base.errors import UserError
-from clustrum.runs.record import Record
+from clustrum.runs.record import PRIVATE_TABLE, Record
 from clustrum.store.mlflow import entities
 from clustrum.store.mlflow.bulk import Bulk
 from clustrum.store.mlflow.store import (
@@ -30,6 +30,7 @@ from clustrum.store.runfolder import RUN_FILE
 from clustrum.store.sweepfolder import SWEEP_FILE, describe
 
 _SWEEPS = "clustrum.sweeps"  # a run has one parent, but later sweeps of its folder may reuse it
+_PRIVATE_FILES = (f"tables/{PRIVATE_TABLE}.", f"tables/{PRIVATE_TABLE}-")  # the second stands beside an edited one
 _STATUS = {"finished": "FINISHED", "failed": "FAILED", "running": "RUNNING"}
 
 
@@ -124,7 +125,7 @@ class Experiment:
                 entities.end(record),
             )
             tags = family | self._tags(record) | entities.remarks(record)
-            files = {name: folder / name for name in own_files(folder, proven=False)}
+            files = {name: folder / name for name in _artifacts(folder)}
             self._bulk.add(facts, tags, entities.params(record), entities.metrics(record), inputs, files)
             return True
         run = run or self._create(record, name, family)
@@ -173,7 +174,7 @@ class Experiment:
         self._client.log_batch(run.info.run_id, entities.metrics(record), params, tags)
 
     def _finish(self, run: Run, record: Record, folder: Path) -> None:
-        for name in own_files(folder, proven=False):
+        for name in _artifacts(folder):
             self._client.log_artifact(run.info.run_id, str(folder / name), name.rpartition("/")[0] or None)
         self._client.set_terminated(run.info.run_id, _STATUS[record.status], entities.end(record))
 
@@ -202,6 +203,10 @@ class Experiment:
                         self._client.set_terminated(run.info.run_id, "KILLED")
                 except (Timeout, PermissionError):
                     continue
+
+
+def _artifacts(folder: Path) -> list[str]:
+    return [name for name in own_files(folder, proven=False) if not name.startswith(_PRIVATE_FILES)]
 
 
 def _is_deleted(run: Run) -> bool:
