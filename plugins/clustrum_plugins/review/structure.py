@@ -30,7 +30,7 @@ class Subjects(Analysis):
 
     def methods_text(self, run: Result) -> str:
         papers = (
-            "the papers that hold more of its members than of any other"
+            "the papers that hold more of its members than of any other (on a tie, of the smaller)"
             if "frequency" in run.clusters
             else "its papers"
         )

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from clustrum import Result, Undefined, UserError
+from clustrum_plugins.review.themes import clusters_of_papers
 from clustrum_plugins.toolkit.node_order import places_of
 from clustrum_plugins.toolkit.partitions.membership import membership
 from clustrum_plugins.toolkit.text.corpus import words_of
@@ -18,20 +19,17 @@ def papers_behind(result: Result) -> list[np.ndarray]:
 
     Where the nodes are papers, the most cited lead; otherwise those that hold most of the cluster's members.
     """
-    graph, labels, documents = result.graph, result.clustering.labels, result.dataset.documents
+    graph, documents, home = result.graph, result.dataset.documents, clusters_of_papers(result)
     assert documents is not None
     if graph.node_kind == "documents":
-        rows = places_of(graph.nodes, documents["id"])
-        home, standing = labels, graph.weights.sum(axis=1)
+        rows, standing = places_of(graph.nodes, documents["id"]), graph.weights.sum(axis=1)
         if "citations" in documents and documents["citations"].dtype.is_numeric():
             standing = documents["citations"].gather(rows).fill_null(0).cast(pl.Float64).to_numpy()
     else:
-        held = graph.incidence @ membership(labels)
-        rows = np.flatnonzero(np.diff(held.indptr))
-        home, standing = held[rows].argmax(axis=1), held[rows].max(axis=1).toarray()
-    order = np.argsort(-standing, kind="stable")
-    rows, home = rows[order], home[order]
-    return [rows[home == cluster] for cluster in np.flatnonzero(result.clustering.sizes > 1)[:MOST_CLUSTERS]]
+        rows = np.flatnonzero(home >= 0)
+        standing = (graph.incidence[rows] @ membership(result.clustering.labels)).max(axis=1).toarray()
+    rows = rows[np.argsort(-standing, kind="stable")]
+    return [rows[home[rows] == cluster] for cluster in np.flatnonzero(result.clustering.sizes > 1)[:MOST_CLUSTERS]]
 
 
 def subjects(result: Result) -> pl.DataFrame:
@@ -46,5 +44,5 @@ def subjects(result: Result) -> pl.DataFrame:
     named = {cluster: papers for cluster, papers in enumerate(groups) if len(papers) >= LEAST_PAPERS}
     rest = np.setdiff1d(everyone, np.concatenate([everyone[:0], *named.values()]))
     found = namer.describe([*named.values(), *([rest] if len(rest) else [])])[: len(named)]
-    names = [None if each.name.startswith("mixed") else each.name for each in found]
+    names = [each.name if each.has_subject else None for each in found]
     return pl.DataFrame({"cluster": list(named), "subject": names}, {"cluster": pl.Int32, "subject": pl.String})

@@ -32,19 +32,27 @@ class Themes:
         return pl.Series(np.where(self.is_unstable, "(unstable) ", "")) + self.names
 
 
-def themes_of(result: Result) -> Themes:
-    """Return the run's clusters. If they are of terms, a paper belongs to the one that has most of its terms."""
-    graph, labels, k = result.graph, result.clustering.labels, result.clustering.n_clusters
-    of_papers, names = np.full(len(result.dataset), -1), pl.Series([f"Theme {number}" for number in range(k)])
+def clusters_of_papers(result: Result) -> np.ndarray:
+    """Return each document's cluster, or -1. If these are of terms, it is the one that has most of the paper's."""
+    graph, labels, of_papers = result.graph, result.clustering.labels, np.full(len(result.dataset), -1)
     if graph.node_kind == "documents":
         of_papers[places_of(graph.nodes, result.dataset.names)] = labels
-    elif graph.has("incidence") and graph.frequency is not None and graph.incidence.shape[0] == len(of_papers):
+    elif graph.has("incidence") and graph.incidence.shape[0] == len(of_papers):
         held = (graph.incidence @ membership(labels)).tocoo()
         order = np.lexsort((held.col, held.data))  # the last stands: on a tie, the smaller and more specific cluster
         of_papers[held.row[order]] = held.col[order]
-        names = leading_terms(graph.nodes, graph.frequency, labels, NAMING_TERMS)
     else:
         raise Undefined("the graph's nodes are neither papers nor their terms (see graph=text)")
+    return of_papers
+
+
+def themes_of(result: Result) -> Themes:
+    """Return the run's clusters."""
+    graph, k, of_papers = result.graph, result.clustering.n_clusters, clusters_of_papers(result)
+    if graph.node_kind == "documents" or graph.frequency is None:
+        names = pl.Series([f"Theme {number}" for number in range(k)])
+    else:
+        names = leading_terms(graph.nodes, graph.frequency, result.clustering.labels, NAMING_TERMS)
     if (given := result.tables.get("cluster_name")) is not None:
         names = names.scatter(given["cluster"], given["name"])
     grades = result.tables["cluster_stability"]["grade"] if "cluster_stability" in result.tables else None

@@ -60,7 +60,7 @@ def test_papers_that_cite_each_other_still_have_a_main_path():
 
 
 def test_clusters_of_cited_works_are_named_from_the_papers_that_cite_them():
-    subjects = {"coral reefs": "pqrs", "soil erosion": "wxyz"}
+    subjects = {"coral reefs": "pqrs", "mixed reality": "wxyz"}
     rows = [
         {
             "title": f"{subject}, {aspect}",

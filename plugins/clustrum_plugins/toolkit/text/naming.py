@@ -24,10 +24,14 @@ SAME = 0.6  # a longer phrase stands for a shorter one if it is in this share of
 
 @dataclass(frozen=True)
 class Description:
-    """`terms` are the distinctive phrases, each with the share of the group's papers that have it."""
+    """`terms` are the distinctive phrases, each with the share of the group's papers that have it.
+
+    A group with no typical phrase has no subject, and its name says that it is mixed.
+    """
 
     name: str
     terms: list[tuple[str, float]]
+    has_subject: bool
 
 
 class Namer:
@@ -94,13 +98,15 @@ class Namer:
             ranked = [_Candidate(int(phrases[each]), float(share[each]), float(score[each])) for each in best]
             terms = self._distinct(ranked)
             singles = phrases[(self.phrases.lengths[phrases] == 1) & (share >= LEAST_SHARE)]
-            name = self._name(terms, {self.stems(phrase)[0] for phrase in singles.tolist()})
+            subject = self._name(terms, {self.stems(phrase)[0] for phrase in singles.tolist()})
             listed = [(self.text(term.phrase), term.share) for term in terms[:TERMS]]
+            leading = ", ".join(text for text, _ in listed[:PHRASES_IN_A_NAME])
+            name = subject or (f"mixed: {leading}" if leading else "mixed")
             if name in taken:
                 longer = (f"{name}, {text}" for text, _ in listed if text not in name)
                 name = next((each for each in longer if each not in taken), f"{name} ({len(found)})")
             taken.add(name)
-            found.append(Description(name, listed))
+            found.append(Description(name, listed, subject is not None))
         return found
 
     def _distinct(self, ranked: list[_Candidate]) -> list[_Candidate]:
@@ -125,7 +131,7 @@ class Namer:
         short, long = (one, other) if len(first) == 1 else (other, one)
         return min(len(first), len(second)) == 1 and _abbreviates(self.text(short), self.text(long))
 
-    def _name(self, terms: list[_Candidate], usual_stems: set[int]) -> str:
+    def _name(self, terms: list[_Candidate], usual_stems: set[int]) -> str | None:
         """A phrase is typical if enough papers have it, or half as many do and each of its words is typical."""
         typical = [
             term
@@ -135,9 +141,7 @@ class Namer:
         # A word such as "people" or "assessed" may be typical and distinctive, but is nobody's subject.
         subjects = [term for term in typical if self.fitness[term.phrase] >= LEAST_FITNESS]
         if not subjects and not any(term.share >= 0.6 for term in typical):
-            return "mixed" + (
-                f": {', '.join(self.text(term.phrase) for term in terms[:PHRASES_IN_A_NAME])}" if terms else ""
-            )
+            return None
         texts, said = list[str](), set[int]()
         for term in subjects or typical:
             text, stems = self.text(term.phrase), self.stems(term.phrase)
