@@ -4,7 +4,9 @@ import numpy as np
 import polars as pl
 
 from clustrum import Dataset, UserError
+from clustrum_plugins.toolkit.terms.cut_lists import cut_references
 from clustrum_plugins.toolkit.terms.terms import Terms, field_terms, filled_cells
+from clustrum_plugins.toolkit.wording import EXPORTING_REFERENCES
 from clustrum_plugins.toolkit.years import known_years
 
 FIELDS = {"sources": "venue", "authors": "authors", "institutions": "institutions", "countries": "countries"}
@@ -14,6 +16,12 @@ def has(dataset: Dataset, field: str) -> bool:
     """Say whether any document has a value in a field."""
     documents = dataset.documents
     return documents is not None and field in documents.columns and filled_cells(documents[field]) > 0
+
+
+def lack_of_references(dataset: Dataset) -> str | None:
+    """Say why nothing can be made of the references, and what to export; None if they are there and whole."""
+    assert dataset.documents is not None
+    return cut_references(dataset.documents) if has(dataset, "references") else EXPORTING_REFERENCES
 
 
 def citations_of(dataset: Dataset) -> pl.Series:

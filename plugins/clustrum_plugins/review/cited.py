@@ -5,7 +5,7 @@ import polars as pl
 
 from clustrum import Dataset, Findings, Note
 from clustrum.helpers import counted, without_markup
-from clustrum_plugins.review.actors import citations_of, has, papers_with
+from clustrum_plugins.review.actors import citations_of, lack_of_references, papers_with
 from clustrum_plugins.review.wording import percent, quoted, with_counts
 from clustrum_plugins.toolkit.terms.terms import EXPORTING_REFERENCES, cited_works, local_citations
 from clustrum_plugins.toolkit.years import known_years
@@ -22,13 +22,13 @@ def most_cited(dataset: Dataset) -> Findings:
         findings |= Findings(notes=_by_citations(papers))
     else:
         findings |= Findings(warnings=["No citation counts or h-indices: export from a database that counts them."])
-    if has(dataset, "references") and len(cited_works(dataset).table):
+    if not (lack := lack_of_references(dataset)) and len(cited_works(dataset).table):
         local = local_citations(dataset)["cited"].value_counts(name="local_citations")
         papers = papers.join(local, left_on="id", right_on="cited", how="left", maintain_order="left")
         papers = papers.with_columns(pl.col("local_citations").fill_null(0))
         findings |= _references(dataset) | Findings(notes=_by_local_citations(papers))
     else:
-        findings |= Findings(warnings=[f"No local citations or most cited references. {EXPORTING_REFERENCES}"])
+        findings |= Findings(warnings=[f"No local citations or most cited references. {lack or EXPORTING_REFERENCES}"])
     measures = [name for name in MEASURES if name in papers.columns and papers[name].count()]
     if not measures:
         return findings

@@ -8,7 +8,15 @@ import polars as pl
 from clustrum import Dataset, Findings, Note, Undefined
 from clustrum.helpers import counted, listing
 from clustrum_plugins.review import charts
-from clustrum_plugins.review.actors import FIELDS, actors_of, citations_of, has, papers_with, ranking
+from clustrum_plugins.review.actors import (
+    FIELDS,
+    actors_of,
+    citations_of,
+    has,
+    lack_of_references,
+    papers_with,
+    ranking,
+)
 from clustrum_plugins.review.cited import most_cited
 from clustrum_plugins.review.coverage import coverage
 from clustrum_plugins.review.wording import percent, with_counts
@@ -208,7 +216,7 @@ def _main_figures(dataset: Dataset, years: Years | None) -> pl.DataFrame:
         for field, name in distinct.items()
         if has(dataset, field)
     }
-    if has(dataset, "references"):
+    if not lack_of_references(dataset):
         works = cited_works(dataset).table
         figures |= {"References": works["citations"].sum(), "Distinct cited works": len(works)}
     if has(dataset, "type") and documents.schema["type"] == pl.String:

@@ -14,6 +14,7 @@ from clustrum import Findings, Note, Result, Undefined, UserError, name_clusters
 from clustrum.helpers import without_markup
 from clustrum_plugins.review.wording import quoted
 from clustrum_plugins.toolkit.node_order import places_of
+from clustrum_plugins.toolkit.terms.cut_lists import cut_references
 from clustrum_plugins.toolkit.terms.terms import local_citations
 
 SHORTEST = 3
@@ -28,6 +29,8 @@ def find_main_path(result: Result) -> Findings:
     """Return the table `main_path`, oldest first."""
     documents = result.dataset.documents
     assert documents is not None
+    if cut := cut_references(documents):
+        raise Undefined(cut)
     try:
         citations = local_citations(result.dataset)
     except UserError as error:

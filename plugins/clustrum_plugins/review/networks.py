@@ -42,6 +42,7 @@ class Network:
 
     def graph_of(self, job: Job, dataset: Dataset) -> Graph:
         """Return its graph, or say what to export."""
+        from clustrum_plugins.toolkit.terms.cut_lists import cut_references
         from clustrum_plugins.toolkit.terms.terms import filled_cells
 
         assert dataset.documents is not None
@@ -49,6 +50,8 @@ class Network:
         if filled < LEAST_COVERAGE * len(dataset):
             held = f"Only {filled:,} of the {len(dataset):,} records have" if filled else "The records have no"
             raise UserError(f"{held} {self.field}. {EXPORT[self.field]}")
+        if self.field == "references" and (cut := cut_references(dataset.documents)):
+            raise UserError(cut)
         return build_graph(job.graph, dataset)
 
 

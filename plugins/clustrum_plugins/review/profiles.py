@@ -5,7 +5,7 @@ import polars as pl
 
 from clustrum import Findings, Note, Result, Undefined
 from clustrum.helpers import listing
-from clustrum_plugins.review.actors import actors_of, has, holdings
+from clustrum_plugins.review.actors import actors_of, holdings, lack_of_references
 from clustrum_plugins.review.themes import Themes, themes_of
 from clustrum_plugins.review.wording import quoted
 from clustrum_plugins.toolkit.strategic import draw_diagram, place_clusters
@@ -29,7 +29,7 @@ def profile_themes(result: Result, most: int) -> Findings:
     """Return the `most` leaders of each kind for each theme, and the strategic diagram."""
     dataset, themes = result.dataset, themes_of(result)
     kinds = {kind: actors_of(dataset, kind) for kind in ("authors", "sources", "countries")}
-    kinds["cited_works"] = cited_works(dataset).terms if has(dataset, "references") else None
+    kinds["cited_works"] = None if lack_of_references(dataset) else cited_works(dataset).terms
     findings = Findings()
     if found := {kind: _leaders(themes, terms, most) for kind, terms in kinds.items() if terms}:
         findings = _tabulated(themes, found)

@@ -118,3 +118,15 @@ def test_no_sentence_interprets_an_unstable_theme(demo):
 
 def test_each_network_calls_its_nodes_what_they_are(demo):
     assert "terms" not in {run.job.graph.node_noun() for run in demo.results}
+
+
+def test_lists_of_references_that_were_cut_give_no_map_and_no_ranking(tmp_path):
+    papers = clustrum.load_dataset(clustrum.create("dataset", "demo", documents=300)).documents
+    cut = papers.with_columns(pl.col("references").list.sort().list.head(10))
+    found = review(cut, tmp_path / "out", **{"study.networks": ["cocitation", "coupling", "citation", "keywords"]})
+    assert [run.record.title for run in found.results] == ["Themes", "Keywords"]
+    assert any("No map of co-cited works" in line and "end at exactly 10" in line for line in found.record.warnings)
+    assert "cited_references" not in found.tables
+    assert "local_citations" not in found.tables["most_cited"].columns
+    assert "cited works" not in clustrum.create("analysis", "profiles").methods_text(found.results[0])
+    assert "main_path" in clustrum.run(cut, graph="citation", analyses=["main_path"]).record.missing
