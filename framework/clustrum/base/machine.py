@@ -41,28 +41,35 @@ def limit_threads(count: int) -> None:
     threadpool_limits(threads())  # NumPy's BLAS is loaded already and reads no variable now
 
 
-def require_memory(n_bytes: int, what: str, mend: str) -> None:
-    """Refuse, before it is allocated, something that would take most of the free memory."""
+def require_memory(n_bytes: int, what: str, mend: str, addresses: int = 0) -> None:
+    """Refuse, before it is allocated, something that would take most of the free memory.
+
+    `addresses` are the bytes that it reserves, if more than it fills. Only `ulimit -v` counts those.
+    """
     import psutil
 
-    on_machine = psutil.virtual_memory().available
-    free = min([on_machine, *(max(0, limit - used) for limit, used in _quotas())])
-    if n_bytes > 0.8 * free:
-        where = "" if free == on_machine else " within this job's memory quota"
-        raise UserError(f"{what} needs {n_bytes / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB are free{where}. {mend}")
+    in_quota = " within this job's memory quota"
+    rooms = [(n_bytes, psutil.virtual_memory().available, "")]
+    rooms += [(n_bytes, max(0, limit - used), in_quota) for limit, used in _group_quotas()]
+    rooms += [(max(n_bytes, addresses), max(0, limit - used), in_quota) for limit, used in _address_quotas()]
+    for needed, free, where in sorted(rooms, key=lambda room: room[1]):
+        if needed > 0.8 * free:
+            spare = ", of which a fifth is kept spare" if needed <= free else ""
+            raise UserError(
+                f"{what} needs {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB are free{where}{spare}. {mend}"
+            )
 
 
 def memory_in_use() -> float:
     """Return the share that is in use of the machine's memory, or of a quota if that is fuller."""
     import psutil
 
-    return max([psutil.virtual_memory().percent / 100, *(used / limit for limit, used in _quotas())])
+    quotas = [*_group_quotas(), *_address_quotas()]
+    return max([psutil.virtual_memory().percent / 100, *(used / limit for limit, used in quotas)])
 
 
-def _quotas() -> list[tuple[int, int]]:
-    """Return the bytes allowed and in use under each quota: those of control groups, and `ulimit -v`."""
-    import psutil
-
+def _group_quotas() -> list[tuple[int, int]]:
+    """Return the bytes allowed and in use under each control group's quota."""
     quotas = []
     for group, limit, controller in _limited_groups():
         _, usage, prefix = _GROUP_FILES[controller]
@@ -70,9 +77,16 @@ def _quotas() -> list[tuple[int, int]]:
             counts = dict(line.split() for line in (group / "memory.stat").read_text().splitlines())
             cached = sum(int(counts.get(f"{prefix}{kind}_file", 0)) for kind in ("active", "inactive"))
             quotas.append((limit, int((group / usage).read_text()) - cached))  # cached files give way
-    if hasattr(psutil, "RLIMIT_AS") and 0 < (limit := psutil.Process().rlimit(psutil.RLIMIT_AS)[0]) < _UNLIMITED:
-        quotas.append((limit, psutil.Process().memory_info().vms))
     return quotas
+
+
+def _address_quotas() -> list[tuple[int, int]]:
+    """Return the same for `ulimit -v`, if it is set."""
+    import psutil
+
+    if hasattr(psutil, "RLIMIT_AS") and 0 < (limit := psutil.Process().rlimit(psutil.RLIMIT_AS)[0]) < _UNLIMITED:
+        return [(limit, psutil.Process().memory_info().vms)]
+    return []
 
 
 @cache

@@ -10,8 +10,11 @@ from clustrum_plugins.readers.choices import Choices
 from clustrum_plugins.readers.graph_formats import graph_format
 from clustrum_plugins.readers.recognition import part_kinds
 from clustrum_plugins.toolkit.tables.binary import is_array, read_array
+from clustrum_plugins.toolkit.tables.memory import require_room_to_read
 from clustrum_plugins.toolkit.tables.parts import Part, first_table, parts_of
 from clustrum_plugins.toolkit.wording import abridged
+
+_BYTES_A_BYTE = {"edges": 8, "points": 2, "distances": 2}  # of memory, at the peak of reading
 
 
 def read_edges(paths: list[Path], choices: Choices) -> Dataset:
@@ -75,4 +78,6 @@ def _sources(paths: list[Path], kind: str, notes: list[str]) -> Iterator[Path | 
             if others := [member.path.name for member in members if member not in fitting]:
                 notes.append(f"{path.name}: left out, as they hold no {kind}: {abridged(others, 8)}.")
             members = fitting
-        yield from members
+        for member in members:
+            require_room_to_read(member.path, _BYTES_A_BYTE[kind] * len(member.content))
+            yield member

@@ -16,7 +16,7 @@ from clustrum import UserError
 from clustrum_plugins.readers import shapes
 from clustrum_plugins.readers.graph_formats import graph_format
 from clustrum_plugins.readers.objects import is_frame, library_of
-from clustrum_plugins.readers.records.signatures import OTHER, signed_format
+from clustrum_plugins.readers.signatures import OTHER, signed_format
 from clustrum_plugins.readers.table_kinds import matrix_kinds, names_a_field, table_kinds
 from clustrum_plugins.toolkit.tables.binary import NPY, PARQUET, read_array, read_parquet
 from clustrum_plugins.toolkit.tables.layout import SAMPLE_ROWS, parse_rows, start_of

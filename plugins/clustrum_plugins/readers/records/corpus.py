@@ -16,7 +16,7 @@ from clustrum.helpers import counted, unknown
 from clustrum_plugins.readers.records.batch import Batch, at_lines
 from clustrum_plugins.readers.records.databases import OVERLAP
 from clustrum_plugins.readers.records.dialects import dialects, plain
-from clustrum_plugins.readers.records.doubts import doubts, unread_numbers
+from clustrum_plugins.readers.records.doubts import doubts, unread_cells
 from clustrum_plugins.readers.records.duplicates import without_duplicates
 from clustrum_plugins.readers.records.fields import (
     FIRST_COLUMNS,
@@ -45,6 +45,7 @@ from clustrum_plugins.readers.records.screening import screened
 from clustrum_plugins.readers.records.side_files import check_side_files, exports_among
 from clustrum_plugins.readers.records.spread import numbered_columns
 from clustrum_plugins.toolkit.flat_corpus import from_flat_corpus, is_flat_corpus
+from clustrum_plugins.toolkit.tables.memory import require_room_to_join
 from clustrum_plugins.toolkit.terms.codes import primary_class
 from clustrum_plugins.toolkit.wording import abridged
 
@@ -121,6 +122,8 @@ class _Reading:
             plain_table = replace(first, dialect=dialects()["table"])  # whichever database's columns it has kept
             files, sources, records = [(files[0][0], plain_table)], {}, from_flat_corpus(first.cells)
         else:
+            if len(files) > 1:
+                require_room_to_join(sum(batch.cells.estimated_size() for _, batch in files))
             joined = replace(first, cells=pl.concat([batch.cells for _, batch in files], rechunk=True))
             records = to_fields(joined, sources, options.separator, options.tidy)
         records = with_retracted(records)
@@ -139,9 +142,9 @@ class _Reading:
         if sources:
             require_few_terms(records, batch.lines, path)
             self.warnings += doubts(records, path.name)
-        for name in ("year", "citations"):
+        for name in ("year", "citations", "exported"):
             if batch.is_table and name in sources:
-                self.warnings += unread_numbers(batch.cells[sources[name].choices[0][0]], records[name], path.name)
+                self.warnings += unread_cells(batch.cells[sources[name].choices[0][0]], records[name], path.name)
         if sources and "Scopus" in batch.format:
             records, mixed = without_index_terms(records)
             self.mixed_keywords += mixed
@@ -149,7 +152,11 @@ class _Reading:
         for name, source in sources.items():
             if len(joined := source.choices[0]) > 1:
                 self.notes.append(f"{path.name}: {name} joins {len(joined)} columns, '{joined[0]}' to '{joined[-1]}'.")
-        if batch.is_table and batch.dialect.source and 0 < (bare := bare_rows(records)).sum() < len(records):
+        if (
+            batch.is_table
+            and sources
+            and 0 < (bare := bare_rows(records, not batch.dialect.source)).sum() < len(records)
+        ):
             where = at_lines(path, batch.lines.filter(bare).to_list())
             self.warnings.append(f"{where}: set aside, as the row has no title, author, term or identifier.")
             self.set_aside += int(bare.sum())
@@ -201,6 +208,8 @@ def _corpus(batches: Iterable[tuple[Path, Batch]], options: Options, reorder: bo
             "It applies to a field that dataset.columns names."
         )
 
+    if len(read.frames) > 1:
+        require_room_to_join(sum(frame.estimated_size() for frame in read.frames))
     records = _stacked(read.frames)
     notes: list[str] = []
     tables: dict[str, pl.DataFrame] = {}

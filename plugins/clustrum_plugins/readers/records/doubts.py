@@ -14,17 +14,18 @@ _WHOLE_LISTS = {
     "index_terms": _LISTED,
     "references": r"(?:\b(?:19|20)\d\d\b[^;|\n]*[;|\n].*){3}",
 }
+_READ_AS = {"year": "a year", "citations": "citations", "exported": "a date written as 2024-03-08"}
 _NO_NAME = r"(?i)^\P{L}*$|^[\p{Latin}\P{L}&&\S]+$|unknown|anonym|\bet al\b|available|\bauthors?\b|\bn/a\b"
 
 
-def unread_numbers(cells: pl.Series, numbers: pl.Series, file: str) -> list[str]:
-    """Return a warning if some filled cells of a column gave no number."""
-    if cells.dtype != pl.String or not len(unread := cells.filter(numbers.is_null()).drop_nulls()):
+def unread_cells(cells: pl.Series, values: pl.Series, file: str) -> list[str]:
+    """Return a warning if some filled cells of a column gave no value."""
+    if cells.dtype != pl.String or not len(unread := cells.filter(values.is_null()).drop_nulls()):
         return []
     examples = ", ".join(f"'{cell[:30]}'" for cell in unread.unique(maintain_order=True)[:3])
     return [
         f"{file}: the column '{cells.name}' has {counted(len(unread), 'cells')} that could not be read as "
-        f"{numbers.name}, such as {examples}. They count as missing."
+        f"{_READ_AS[values.name]}, such as {examples}. They count as missing."
     ]
 
 

@@ -27,6 +27,7 @@ LISTS = (
     *("short_authors", "author_ids", "institutions", "countries", "categories", "research_areas"),
 )
 _TYPED_LISTS = ("keywords", "index_terms")  # in RIS and BibTeX, people part these as they like
+_TOTAL = r"(?i)^(grand )?(totals?|sum):?$"
 _SINGLE = ("type", "language", "publisher", "volume", "first_page", "database", "exported", "retracted")
 # Each identifier with the pattern that finds it in a cell. A cell without it, such as "n/a", identifies nothing.
 IDENTIFIERS = {
@@ -163,13 +164,19 @@ def _with_export_day(fields: dict[str, pl.Series], batch: Batch) -> dict[str, pl
     return others | {"exported": pl.select(exported=pl.coalesce(found)).to_series()} if found else others
 
 
-def bare_rows(records: pl.DataFrame) -> pl.Series:
-    """Say which rows have no title, terms or identifier, as a row of totals has not."""
+def bare_rows(records: pl.DataFrame, is_own: bool) -> pl.Series:
+    """Say which rows have no title, terms or identifier, as a row of totals has not.
+
+    In a user's own table a document may have none of them, so the row must also be called a total.
+    """
     telling = [name for name in ("title", "abstract", *LISTS, *IDENTIFIERS) if name in records.columns]
-    is_total = pl.lit(False)
-    if "authors" in telling:  # Scopus has them in the first column, where a spreadsheet puts that word
-        is_total = pl.col("authors").list.first().str.contains(r"(?i)^(grand )?(totals?|sum):?$").fill_null(False)
-    empty = (pl.col(name).is_null() | (is_total & name.endswith("authors")) for name in telling)
+    called: dict[str, pl.Expr] = {name: pl.col(name) for name in ("id", "title") if name in records.columns}
+    # Scopus has the authors in the first column, where a spreadsheet puts that word.
+    called |= {name: pl.col(name).list.first() for name in ("authors", "short_authors") if name in records.columns}
+    totals = {name: cell.str.contains(_TOTAL).fill_null(False) for name, cell in called.items()}
+    empty = [pl.col(name).is_null() | totals.get(name, False) for name in telling]
+    if is_own:
+        empty.append(pl.any_horizontal(False, *totals.values()))
     return records.select(pl.all_horizontal(pl.repeat(bool(telling), pl.len()), *empty)).to_series()
 
 

@@ -43,7 +43,7 @@ def read_id_list(file: str, encoding: str | None = None) -> pl.DataFrame:
 
 def is_list_heading(heading: str) -> bool:
     """Say whether a heading is one that such a table may have."""
-    return plain(heading) in (*_IDS, *_TITLES, *_DECISIONS) or _is_reason(heading)
+    return len(heading) < 40 and (plain(heading) in (*_IDS, *_TITLES, *_DECISIONS) or _is_reason(heading))
 
 
 def is_id_list(rows: list[list[str]]) -> bool:

@@ -84,9 +84,13 @@ class Records(Screened, FileLoader):
         reading = describe_reading(run, self.named_columns, by_title=self.merge == "titles")
         if self.tidy and run.record.counts.get("duplicates"):
             reading += (
-                " A merged document took its citation count and other fields from the first record that had them, "
-                "with Web of Science before Scopus, PubMed and other sources, and its authors' names from the fullest."
+                " A merged document took each field from the first record that had it, with Web of Science before "
+                "Scopus, PubMed and other sources. It took that database's latest citation count (the highest, if an "
+                "export was undated), and the fullest spelling of its authors' names."
             )
         if self.tidy:
-            reading += " Any stars, subheadings and final stops were taken off keywords and index terms."
+            reading += (
+                " Any stars of major topics, subheadings, and final stops other than an abbreviation's were taken off "
+                "keywords and index terms."
+            )
         return f"{reading} {describe_screening(run, self.filters)}"

@@ -173,6 +173,8 @@ def are_settled(records: pl.DataFrame) -> bool:
     """Say whether rising numbers are the only identifiers, so that there is nothing to merge, name or sort."""
     if "id" not in records.columns or not IDENTIFIERS.keys().isdisjoint(records.columns):
         return False
+    if {"title", "authors"} <= set(records.columns):  # by which duplicates are found too
+        return False
     numbers = records["id"].cast(pl.Int64, strict=False)
     return not numbers.null_count() and bool((np.diff(numbers.to_numpy()) > 0).all())
 

@@ -30,13 +30,15 @@ def describe_reading(run: Result, columns: Mapping[str, list[str]], by_title: bo
     if mixed := counts.get("mixed_keywords"):
         sentences.append(f"We took Scopus's index terms out of the author keywords of {counted(mixed, 'records')}.")
     if set_aside := counts.get("set_aside"):
-        sentences.append(f"We set aside {counted(set_aside, 'further rows')} as incomplete or empty.")
+        sentences.append(f"We set aside {counted(set_aside, 'further records')} as damaged or empty.")
     if noted(notes, " were gathered into "):
         sentences.append("Rows of a table that describe the same document were joined.")
     if duplicates := counts.get("duplicates"):
         alike = "same identifier or same content"
         for titled in noted(notes, r"^Of these, ([\d,]+) shared no identifier"):
-            alike = f"by identifier or, for {titled[1]} of them, by title, first author and year within one"
+            alike = (
+                f"by identifier, same content or, for {titled[1]} of them, by title, first author and year within one"
+            )
         sentences.append(f"We merged {counted(duplicates, 'duplicates')} ({alike}).")
     elif "duplicates" in counts:
         sentences.append(f"No duplicates were found by identifier{' or by title, author and year' * by_title}.")

@@ -27,7 +27,7 @@ def with_retracted(records: pl.DataFrame) -> pl.DataFrame:
 
     if {"type", "title", "retracted"}.isdisjoint(records.columns):
         return records
-    types, titles = document_types([text("type")]), text("title")
+    types, titles = document_types([text("type")]), text("title").str.replace_all("\xa0", " ", literal=True)
     flagged = text("retracted").str.contains(r"(?i)^(?:true|yes|y|x|1|retracted)$")
     # Some publishers give the notice the paper's new title, and OpenAlex flags both.
     is_notice = ((types == "Correction") | titles.str.contains(_NOTICE)).fill_null(False)

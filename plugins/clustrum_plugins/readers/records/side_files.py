@@ -8,6 +8,7 @@ from clustrum import UserError
 from clustrum.helpers import from_home
 from clustrum_plugins.readers.records.filters import Filters
 from clustrum_plugins.readers.records.id_list import is_id_list, is_list_heading, read_id_list
+from clustrum_plugins.readers.signatures import signed_format
 from clustrum_plugins.toolkit.tables.delimited import table_text
 from clustrum_plugins.toolkit.tables.labels import check_labels
 from clustrum_plugins.toolkit.tables.layout import find_layout
@@ -53,8 +54,11 @@ def _is_side_file(path: Path) -> bool:
         start = read_bytes(path, _START_BYTES)
         if start.startswith((ZIP, XLS)) and path.stat().st_size < _SMALL_WORKBOOK:
             start = table_text(path)[:_START_BYTES]
-        text = to_utf8(start, path, "latin_1")[0].decode()
+        content = to_utf8(start, path, "latin_1")[0]
+        if signed_format(content):
+            return False
+        text = content.decode()
         whole_lines = text if len(start) < _START_BYTES else text.rpartition("\n")[0]
         if rows := [row.cells for row in find_layout(whole_lines, known=is_list_heading).rows]:
-            return any(map(is_replacement, rows[0])) or is_id_list(rows)
+            return (len(rows[0]) <= 3 and any(map(is_replacement, rows[0]))) or is_id_list(rows)
     return False

@@ -10,7 +10,8 @@ import numpy as np
 from isal import igzip, isal_zlib
 
 from clustrum import UserError
-from clustrum.helpers import from_home
+from clustrum.helpers import from_home, require_memory
+from clustrum_plugins.toolkit.tables.memory import MEND
 
 MAX_BYTES = 2 * 2**30  # of one file or archive, after unzipping
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16"]
@@ -60,9 +61,10 @@ def gunzipped(path: Path, file: BinaryIO, size: int | None = None) -> bytes:
 
 
 def require_size(path: Path, size: int) -> None:
-    """Refuse a file that holds too many bytes."""
+    """Refuse a file that holds too many bytes, for the limit or for the free memory."""
     if size > MAX_BYTES:
         raise UserError(f"{path} holds over {MAX_BYTES / 2**30:g} GB, the limit for one file. Split it into several.")
+    require_memory(size, f"Reading {path}", MEND)
 
 
 def to_utf8(content: bytes, path: Path, encoding: str | None = None) -> tuple[bytes, tuple[str, ...]]:

@@ -80,3 +80,9 @@ def test_linked_records_are_grouped_as_by_scipy(links):
     ends = np.random.default_rng(links).integers(200, size=(2, links))
     expected = csgraph.connected_components(coo_array((np.ones(links), tuple(ends)), (200, 200)), directed=False)[1]
     assert connect(200, pl.DataFrame({"first": ends[0], "second": ends[1]})).tolist() == expected.tolist()
+
+
+def test_a_table_that_numbers_its_rows_is_searched_for_duplicates_too(read):
+    row = "Water storage of moss cushions on slate roofs,Alder B.,2020,Bogs,Moss holds water."
+    dataset = read(f"id,title,authors,year,journal,abstract\n1,{row}\n2,{row}\n")
+    assert dataset.counts["duplicates"] == 1

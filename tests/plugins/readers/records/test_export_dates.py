@@ -81,3 +81,7 @@ def test_real_exports(read, data):
     days = {"r_savedrecs.bib": "2025-06-29", "pybibx_scopus_m.bib": "2023-07-08", "asysd_scopus.ris": "2025-01-28"}
     for name, day in days.items():
         assert read(data / "wild" / f"{name}.gz").documents.select(pl.col("exported").unique()).item() == day
+
+
+def test_a_date_that_a_spreadsheet_made_doubtful_is_named(read):
+    assert "such as '03/08/2024'" in read("PT\tTI\tDA\nJ\tMoss\t03/08/2024\n").warnings[0]

@@ -1,5 +1,6 @@
 """Reading a file in the format that it shows. Each module here reads one format into a Batch."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from importlib import import_module
@@ -8,11 +9,15 @@ from pathlib import Path
 from clustrum_plugins.readers.records.batch import Batch
 from clustrum_plugins.readers.records.dialects import header_names, plain
 from clustrum_plugins.readers.records.export_dates import day_in_header
-from clustrum_plugins.readers.records.signatures import OTHER, signed_format
+from clustrum_plugins.readers.signatures import OTHER, signed_format
 from clustrum_plugins.toolkit.tables.binary import read_parquet
+from clustrum_plugins.toolkit.tables.memory import require_room_to_read
 from clustrum_plugins.toolkit.tables.parts import Part, parts_of
 from clustrum_plugins.toolkit.tables.text import OtherContentError
 from clustrum_plugins.toolkit.wording import abridged
+
+_HEADER_BYTES = 2**12
+_BYTES_A_BYTE = 6  # of memory, at the peak of reading
 
 
 def read_file(path: Path, wanted: Collection[str], encoding: str | None = None) -> list[tuple[Path, Batch]]:
@@ -37,6 +42,7 @@ def read_file(path: Path, wanted: Collection[str], encoding: str | None = None) 
 
 
 def _read_part(part: Part, wanted: Collection[str], encoding: str | None) -> Batch:
+    require_room_to_read(part.path, _BYTES_A_BYTE * len(part.content))
     if part.is_parquet:
         frame = read_parquet(part.path, part.content)
         return import_module(f"{__name__}.frames").from_polars(frame, wanted, "Parquet")
@@ -59,9 +65,15 @@ def _holding_records(read: dict[Path, Batch], wanted: Collection[str]) -> list[P
 
 
 def _module_for(path: Path, content: bytes) -> str:
-    if (name := signed_format(content)) == OTHER:
+    if (name := signed_format(content, _has_header(content[:_HEADER_BYTES]))) == OTHER:
         raise not_records(path)
     return name or "table"
+
+
+def _has_header(start: bytes) -> bool:
+    """Whether the first line names several fields."""
+    names = re.split(r"[\t;,]", start.partition(b"\n")[0].decode(errors="ignore"))
+    return sum(plain(name) in header_names() for name in names) > 1
 
 
 def not_records(path: Path, hint: str = "") -> OtherContentError:

@@ -2,11 +2,9 @@
 
 import re
 
-from clustrum_plugins.readers.records.dialects import header_names, plain
-
 OTHER = "other"  # a format that holds no records
 
-# Each starts a line, and is named as its module in `formats`.
+# Each starts a line, and is named as its module in `records.formats`.
 # None may fit an edge list, whose nodes can be `FN`, `RT` or `@name`.
 _SIGNS = {
     "wos": r"FN (?:Clarivate|Thomson|ISI |OpenAlex|.*\n+VR \d\.)|PT [A-Z] *\n+[A-Z][A-Z0-9] |UT (?:WOS|ISI):\w+ *$",
@@ -24,22 +22,19 @@ _SIGNS = {
 }
 _FIRST_SIGN = re.compile("^(?:{})".format("|".join(f"(?P<{name}>{sign})" for name, sign in _SIGNS.items())), re.M)
 _SCOPUS_HEADER = re.compile(r"^Scopus\s*\nEXPORT DATE:", re.M)  # above its BibTeX as well as its plain text
-_HEADER_LETTERS, _PREAMBLE_BYTES = 2**12, 2**17
+_PREAMBLE_BYTES = 2**17
 
 
-def signed_format(content: bytes) -> str | None:
-    """Name the format of a UTF-8 text by its first sign, since an abstract may quote another format's."""
+def signed_format(content: bytes, has_header: bool = False) -> str | None:
+    """Name the format of a UTF-8 text by its first sign, since an abstract may quote another format's.
+
+    `has_header`: the first line looks like a table's, and so is no preamble to look below.
+    """
     start = content[:_PREAMBLE_BYTES].decode(errors="ignore")
     if sign := _FIRST_SIGN.match(start):
         return sign.lastgroup
-    if _has_header(start):
+    if has_header:
         return None
     if sign := _FIRST_SIGN.search(start):
         return sign.lastgroup
     return "scopus_text" if _SCOPUS_HEADER.search(start) else None
-
-
-def _has_header(start: str) -> bool:
-    """Whether the first line names several fields."""
-    names = re.split(r"[\t;,]", start[:_HEADER_LETTERS].partition("\n")[0])
-    return sum(plain(name) in header_names() for name in names) > 1
