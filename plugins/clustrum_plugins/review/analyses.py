@@ -82,7 +82,7 @@ class Description(Analysis):
 
     def methods_text(self, run: Result) -> str:
         sentences = {
-            "years": f"Growth is the compound annual rate from the first year to the last{_unfinished(run, 'years')}.",
+            "years": f"Growth is the compound annual rate between the two years named{_unfinished(run, 'years')}.",
             "authors": "Authors were told apart by family name, initials and first given name, so namesakes count as "
             "one; fewer initials joined more where they fitted only one person. "
             "Papers were counted in full, and fractionally in equal parts.",
@@ -128,7 +128,8 @@ class Trends(Analysis):
             "large enough to test, the two or three spans of years that fit its share best were found by the "
             f"likelihood ratio, and that fit was compared with the best of any theme in {SHUFFLES:,} shuffles of the "
             f"years, at a level of {self.level:g}. A change was reported only if each step of it also held among all "
-            "papers of its years, and among papers with the same fields (Mantel-Haenszel tests, one-sided at 5%)."
+            "papers of its years, among papers with the same fields, and without the most extreme year of either "
+            "span (Mantel-Haenszel tests, one-sided at 1%)."
         )
 
 

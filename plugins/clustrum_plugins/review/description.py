@@ -26,6 +26,7 @@ from clustrum_plugins.toolkit.years import known_years, written_years
 
 DRAWN, NAMED = 15, 3
 RECENT = 5  # years
+LEAST_BASE = 10  # papers, in the year that a sentence reckons growth from
 PAST_PEAK = 0.9  # of the peak's papers
 PATCHY = 0.8  # of the papers, below which a field's coverage is mentioned
 _WITH_ARTICLE = r"^(?:United|Netherlands|Philippines)"
@@ -106,20 +107,20 @@ def _output(dataset: Dataset, years: Years) -> Findings:
 
 
 def _course(years: Years) -> str:
-    """Say how output went. A rate of growth would mislead past a peak, so it is given only without one."""
+    """Say how output went. A rate of growth would mislead past a peak, or from a first year of a few papers."""
     kept = years.is_complete & (years.papers > 0)
-    each, papers, growth = years.all[kept], years.papers[kept], _growth(years)
-    if growth is None or len(each) < 3:
+    each, papers = years.all[kept], years.papers[kept]
+    if len(each) < 3:
         return ""
     peak = len(papers) - 1 - int(papers[::-1].argmax())
     start, end = f"{counted(int(papers[0]), 'papers')} in {each[0]}", f"{papers[-1]:,} in {each[-1]}"
-    if papers[-1] < PAST_PEAK * papers[peak] and peak:
+    if peak and (papers[-1] < PAST_PEAK * papers[peak] or each[peak] <= each[-1] - RECENT):
         return f"Output went from {start} to a peak of {papers[peak]:,} in {each[peak]}, and stood at {end}."
+    rate = ""
+    if growth := _growth(years, each[papers >= LEAST_BASE].min(initial=each[-1])):
+        rate = f", a compound {'growth' if growth[1] >= 0 else 'decline'} of {abs(growth[1]):.1%} a year in {growth[0]}"
     recent = years.all[np.searchsorted(np.cumsum(years.papers), years.papers.sum() / 2)]
-    return (
-        f"Output went from {start} to {end}, a compound {'growth' if growth[1] >= 0 else 'decline'} of "
-        f"{abs(growth[1]):.1%} a year, and half of the papers date from {recent} or later."
-    )
+    return f"Output went from {start} to {end}{rate}, and half of the papers date from {recent} or later."
 
 
 def _actors(dataset: Dataset, kind: str) -> Findings:

@@ -13,7 +13,6 @@ SHUFFLES = 1999
 # What a third span must add to twice the log-likelihood. With the first, chance favours neither two spans nor three.
 # It seldom reaches the second, even at the best of all years.
 THIRD_SPAN, CLEAR_THIRD_SPAN = 6.0, 12.0
-ONE_SIDED = 1.645  # standard errors, for 5%
 
 
 class ChangeTest:
@@ -86,17 +85,17 @@ class ChangeTest:
         return 2 * ((before + after)[:, 1:-1] - after[:, :1]), 2 * (three - after[:, :1])
 
 
-def rise(is_member: np.ndarray, is_later: np.ndarray, strata: np.ndarray) -> float:
-    """Return by how many standard errors a theme's share is higher among the later papers, comparing like with like.
+def excess(is_member: np.ndarray, is_inside: np.ndarray, strata: np.ndarray) -> float:
+    """Return by how many standard errors a theme's share is higher inside a span, comparing like with like.
 
     This is Mantel and Haenszel's test. Each argument has a value for each paper.
     """
-    n, members, later, both = (
-        np.bincount(strata, marked) for marked in (np.ones(len(strata)), is_member, is_later, is_member & is_later)
+    n, members, inside, both = (
+        np.bincount(strata, marked) for marked in (np.ones(len(strata)), is_member, is_inside, is_member & is_inside)
     )
     n = np.maximum(n, 1)
-    variance = np.sum(members * (n - members) * later * (n - later) / (n**2 * np.maximum(n - 1, 1)))
-    return float(np.sum(both - members * later / n) / np.sqrt(variance)) if variance else 0.0
+    variance = np.sum(members * (n - members) * inside * (n - inside) / (n**2 * np.maximum(n - 1, 1)))
+    return float(np.sum(both - members * inside / n) / np.sqrt(variance)) if variance else 0.0
 
 
 def false_discovery_rates(p: Floats, tests: int) -> Floats:

@@ -47,7 +47,7 @@ def draw_trends(panels: Sequence[Panel], years: Years, totals: np.ndarray) -> Fi
         axes.plot(x[~done], share[~done], "o", color=colour, markersize=3.5, markerfacecolor="white", clip_on=False)
         for (first, last), level in zip(panel.spans, panel.shares, strict=True):
             axes.plot([first - 0.45, last + 0.45], [100 * level] * 2, color="black", linewidth=0.9)
-        title = "\n".join(textwrap.wrap(shorten(panel.name, 70), 36, max_lines=2, placeholder="…"))
+        title = "\n".join(textwrap.wrap(shorten(panel.name, 70), 33, max_lines=2, placeholder="…"))
         axes.set_title(title, loc="left", y=1, pad=4, **verbatim(size=7.5, weight="normal"))
         axes.set(xlim=(x[0] - 0.5, years.all[-1] + 0.5), ylim=(0, 1.1 * max(share.max(), 1)))
         year_axis(axes, 4)

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from clustrum import Findings, Note, Result, Undefined
 from clustrum.helpers import counted
 from clustrum_plugins.review.coverage import Comparable, comparable
-from clustrum_plugins.review.shares import ONE_SIDED, ChangeTest, rise
+from clustrum_plugins.review.shares import ChangeTest, excess
 from clustrum_plugins.review.themes import Themes, themes_of
 from clustrum_plugins.review.trend_figure import Panel, draw_trends
 from clustrum_plugins.review.wording import percent, quoted
@@ -19,8 +19,10 @@ from clustrum_plugins.toolkit.node_order import places_of
 from clustrum_plugins.toolkit.text.space import TextSpace
 
 LEAST_YEARS, LEAST_PAPERS, LEAST_IN_THEME = 3, 30, 10
+BEYOND_CHANCE = 2.33  # standard errors: one-sided at 1%, since the spans were chosen to differ
 NAMED, DRAWN = 8, 12
-STEADY, UNTESTED, BY_COVERAGE = "no clear trend", "too few papers", "may be coverage"
+STEADY, UNTESTED = "no clear trend", "too few papers"
+BY_COVERAGE, BY_ONE_YEAR = "may be coverage", "rests on one year"
 _SHAPES = {(True,): "rising", (False,): "declining", (True, False): "rose, then fell", (False, True): "fell, then rose"}
 
 
@@ -75,16 +77,26 @@ class _Course:
             [float(counts[theme, each].sum() / counts[:, each].sum()) for each in spans],
         )
 
-    def holds(self, theme: int, change: _Change) -> bool:
-        """Say whether each step shows among all papers of its years, and among those with the same fields."""
+    def doubt(self, theme: int, change: _Change) -> str | None:
+        """Say what else could explain a step of a change.
+
+        Each must show among all papers of its years, among those with the same fields, and without the most
+        extreme year of either span, which may be one volume of proceedings.
+        """
         years, strata, is_member = self.years, self.compared.strata, self.likeliest == theme
         for (earlier, later), rises in zip(pairwise(change.spans), change.rises, strict=True):
-            inside = years.within(earlier[0], later[1]) & np.isin(years.of_papers, years.all[self.used])
-            for papers, kinds in ((inside, np.zeros_like(strata)), (inside & self.compared.papers, strata)):
-                step = rise(is_member[papers], years.within(*later)[papers], kinds[papers])
-                if (step if rises else -step) < ONE_SIDED:
-                    return False
-        return True
+            every = years.within(earlier[0], later[1]) & np.isin(years.of_papers, years.all[self.used])
+            compared, is_higher = every & self.compared.papers, years.within(*(later if rises else earlier))
+            checks = [(BY_COVERAGE, every, np.zeros_like(strata)), (BY_COVERAGE, compared, strata)]
+            for side, sign in ((is_higher, 1), (~is_higher, -1)):
+                papers, held = years.count(compared & side), years.count(compared & side & is_member)
+                if np.count_nonzero(papers) > 1:
+                    extreme = years.all[np.argmax(sign * (held - papers * held.sum() / papers.sum()))]
+                    checks.append((BY_ONE_YEAR, compared & (years.of_papers != extreme), np.zeros_like(strata)))
+            for doubt, among, kinds in checks:
+                if excess(is_member[among], is_higher[among], kinds[among]) < BEYOND_CHANCE:
+                    return doubt
+        return None
 
 
 def find_trends(result: Result, level: float, rng: np.random.Generator) -> Findings:
@@ -107,15 +119,18 @@ def find_trends(result: Result, level: float, rng: np.random.Generator) -> Findi
     test = ChangeTest(counts.sum(axis=0), counts[tested].sum(axis=1).tolist(), rng)
     p = np.full(len(counts), np.nan)
     p[tested] = test.p_values(counts[tested])
-    changes = {}
+    changes, verdicts = {}, [UNTESTED if np.isnan(each) else STEADY for each in p]
     for theme in np.flatnonzero(p <= level).tolist():
-        accounts = (course.change(theme, spans) for spans in test.spans(counts[theme], level))
-        if change := next((each for each in accounts if course.holds(theme, each)), None):
-            changes[theme] = change
+        for spans in test.spans(counts[theme], level):
+            change = course.change(theme, spans)
+            verdicts[theme] = course.doubt(theme, change) or change.shape
+            if verdicts[theme] == change.shape:
+                changes[theme] = change
+                break
     clearest = sorted(changes, key=lambda theme: -test.statistics(counts[[theme]])[0])
     changes = {theme: changes[theme] for theme in clearest}
 
-    tests = _tests(course, changes, p, level)
+    tests = _tests(course, changes, p, verdicts)
     early, *_, late = (span(*period) for period in _thirds(course))
     captions = {
         "theme_years": "Each theme's papers by year, and their share of that year's papers that have a theme. The "
@@ -146,19 +161,12 @@ def _thirds(course: _Course) -> list[tuple[int, int]]:
     return periods if len(periods) > 1 else periods * 2
 
 
-def _tests(course: _Course, changes: dict[int, _Change], p: np.ndarray, level: float) -> pl.DataFrame:
+def _tests(course: _Course, changes: dict[int, _Change], p: np.ndarray, verdicts: list[str]) -> pl.DataFrame:
     themes, years = course.themes, course.years.all
 
     def share(first: int, last: int) -> pl.Series:
         papers = pl.Series(course.counts[:, (years >= first) & (years <= last)].sum(axis=1))
         return (papers / papers.sum()).fill_nan(None).round(4)
-
-    def trend(theme: int) -> str:
-        if theme in changes:
-            return changes[theme].shape
-        if np.isnan(p[theme]):
-            return UNTESTED
-        return BY_COVERAGE if p[theme] <= level else STEADY
 
     numbers, periods = range(len(p)), _thirds(course)
     described = {theme: change.in_words(course.compared.noun) for theme, change in changes.items()}
@@ -169,7 +177,7 @@ def _tests(course: _Course, changes: dict[int, _Change], p: np.ndarray, level: f
             "unstable": themes.is_unstable,
             "papers": themes.sizes,
             "compared_papers": course.counts[:, course.used].sum(axis=1),
-            "trend": list(map(trend, numbers)),
+            "trend": verdicts,
             "change": pl.Series(list(map(described.get, numbers)), dtype=pl.String),
             "early_share": share(*periods[0]),
             "late_share": share(*periods[-1]),
@@ -230,4 +238,6 @@ def _notes(result: Result, course: _Course, changes: dict[int, _Change], tests: 
             summary += f" Of these, {untold} {'is' if untold == 1 else 'are'} too unstable to interpret."
     if doubted := int((tests["trend"] == BY_COVERAGE).sum()):
         summary += f" What the records lack could explain the change of {counted(doubted, 'further themes')}."
+    if doubted := int((tests["trend"] == BY_ONE_YEAR).sum()):
+        summary += f" The change of {counted(doubted, 'further themes')} rests on one year."
     return [*notes, Note(f"{summary} {course.compared.left_out(course.years)}".rstrip(), "trends")]

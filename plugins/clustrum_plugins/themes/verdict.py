@@ -24,7 +24,7 @@ def doubts(papers: int, themes: int, structure: float, stability: float | None) 
     if themes == 1:
         return ["No themes: the clusterer put all papers together. Try another, or match_k=10."]
     if stability is not None and stability < TRUSTED:
-        return [f"No reliable themes: their mean stability is {stability:.2f}. Interpret only those from {TRUSTED}."]
+        return [f"Unreliable themes: their mean stability is {stability:.2f}. Interpret only those from {TRUSTED}."]
     if structure < WEAK_STRUCTURE:
         return [f"Weak themes: the text is rather uniform or short ({evidence}). Read each theme's papers to check it."]
     if papers < FEW:

@@ -164,3 +164,16 @@ def test_the_demo_supports_every_part_and_its_papers_are_as_the_release_had_them
     leaders = result.tables["theme_leaders"].filter(kind="sources").unique("theme", keep="first")
     assert leaders["lift"].min() > 1.5
     assert result.tables["theme_profiles"]["papers"].sum() == 500
+
+
+@pytest.mark.parametrize(
+    ("papers", "words"),
+    [
+        ((1, 3, 20, 40, 80), "a compound growth of 100.0% a year in 2002\u20132004"),
+        ((1, 30, 52, 48, 50, 47, 49, 50), "to a peak of 52 in 2002, and stood at 50 in 2007."),
+        ((1, 2, 4), "to 4 in 2002, and half"),
+    ],
+)
+def test_growth_is_not_reckoned_from_one_paper_or_over_a_plateau(papers, words):
+    years = [2000 + place for place, count in enumerate(papers) for _ in range(count)]
+    assert words in describe(clustrum.Dataset(documents=pl.DataFrame({"year": years}))).notes[0]

@@ -10,7 +10,7 @@ from scipy import stats
 
 import clustrum
 from clustrum_plugins.review.kleinberg import burst_states, gains
-from clustrum_plugins.review.shares import ChangeTest, false_discovery_rates, rise
+from clustrum_plugins.review.shares import ChangeTest, excess, false_discovery_rates
 from clustrum_plugins.review.wording import percent
 from clustrum_plugins.toolkit.corrections import holm
 from tests import texts
@@ -55,7 +55,7 @@ def test_an_unfinished_year_makes_no_trend(rng):
     assert set(result.tables["trends"]["trend"]) == {"no clear trend"}
     assert set(result.tables["theme_years"].filter(complete=False)["year"]) == {2022}
     told = clustrum.run(papers, metrics=[], analyses=["description", "trends"], params={"dataset.last_year": 2022})
-    assert told.tables["trends"]["trend"][0] == "rising"
+    assert set(told.tables["trends"]["trend"]) == {"rests on one year"}
     assert told.tables["years"]["complete"].all()
 
 
@@ -71,6 +71,13 @@ def test_with_shuffled_years_one_corpus_in_twenty_shows_a_trend(rng, totals, sha
         shuffled = stats.random_table(sizes, totals).rvs(1000, random_state=rng).reshape(-1, len(totals)).astype(int)
         shown.append(ChangeTest(np.array(totals), sizes, rng).p_values(shuffled).reshape(1000, -1).min(axis=1) <= 0.05)
     assert 0.025 < np.mean(shown) < 0.063  # 5%, and three standard errors
+
+
+def test_one_special_issue_is_no_trend(rng):
+    papers = corpus(rng, dict.fromkeys(["one", "two", "three"], STEADY) | {"issue": np.where(YEARS == 2015, 3, 0.3)})
+    trends = analysed(papers, "trends").tables["trends"]
+    assert trends.filter(pl.col("name").str.starts_with("issue"))["trend"].item() == "rests on one year"
+    assert trends["change"].count() == 0
 
 
 def test_two_early_papers_of_one_theme_make_no_trend(rng):
@@ -136,8 +143,8 @@ def test_the_statistics_are_scipys(rng):
     assert ChangeTest(counts.sum(axis=0), [], rng).statistics(counts) == pytest.approx([fit] * 2)
     is_member, is_later = rng.random((2, 90)) < 0.4
     pearson = stats.chi2_contingency(stats.contingency.crosstab(is_member, is_later).count, correction=False).statistic
-    assert rise(is_member, is_later, np.zeros(90, int)) ** 2 == pytest.approx(pearson * 89 / 90)
-    assert rise(is_later, is_later, is_later.astype(int)) == 0  # the strata explain it all
+    assert excess(is_member, is_later, np.zeros(90, int)) ** 2 == pytest.approx(pearson * 89 / 90)
+    assert excess(is_later, is_later, is_later.astype(int)) == 0  # the strata explain it all
     p = rng.random(9) ** 4
     assert false_discovery_rates(p, 20) == pytest.approx(stats.false_discovery_control([*p, *[1] * 11])[:9])
     assert holm(np.array([0.04, 0.01, 0.03])) == pytest.approx([0.06, 0.03, 0.06])
