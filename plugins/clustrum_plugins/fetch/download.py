@@ -59,7 +59,7 @@ def _get_works(search: Search, service: Service, held: Holding, ask: bool) -> No
         state.update(asked=[service.host, requests], date=time.strftime("%Y-%m-%d"), matched=None)
         state.update(request=0, cursor="*", given=0, counts=[])
     while state["request"] < len(requests):
-        given, counts = state.get("given", len(held)), state.get("counts", [])  # an earlier version kept neither
+        given, counts = state.get("given", len(held)), state.get("counts", [])  # a stored download may lack both
         # Works may join behind the cursor or leave ahead of it, so the lower of the first and latest count is due.
         page = service.page(requests[state["request"]], FIELDS, state["cursor"], given, min(counts, default=0))
         if state["matched"] is None:

@@ -5,7 +5,7 @@ import polars as pl
 
 from clustrum import Dataset, Findings, Note
 from clustrum.helpers import counted, without_markup
-from clustrum_plugins.review.actors import citations_of, lack_of_references, papers_with
+from clustrum_plugins.review.actors import citations_of, has, lack_of_references, papers_with
 from clustrum_plugins.review.wording import percent, quoted, with_counts
 from clustrum_plugins.toolkit.terms.terms import EXPORTING_REFERENCES, cited_works, local_citations
 from clustrum_plugins.toolkit.years import known_years
@@ -63,6 +63,7 @@ def _papers(dataset: Dataset) -> pl.DataFrame:
         source=text("venue"),
         doi=text("doi"),
         citations=citations_of(dataset),
+        **({"retracted": pl.col("retracted")} if "retracted" in documents.columns else {}),
     ).with_columns(
         citations_a_year=(cited / (year.max() - year + 1)).round(2),
         against_year=pl.when(year.is_not_null()).then(cited / cited.mean().over("year")).fill_nan(None).round(2),
@@ -108,6 +109,10 @@ def _references(dataset: Dataset) -> Findings:
     works = cited_works(dataset)
     table = works.table.sort("citations", "node", descending=[True, False]).head(LISTED_WORKS)
     table = table.rename({"node": "work", "citations": "citing_papers"})
+    if has(dataset, "retracted"):
+        assert dataset.documents is not None
+        is_retracted = pl.col("paper").is_in(dataset.names.filter(dataset.documents["retracted"]).implode())
+        table = table.insert_column(2, is_retracted.fill_null(False).alias("retracted"))
     caption = "The works that most papers of the corpus cite. The last column has the id of one that is itself in it."
     findings = Findings(tables={"cited_references": table}, captions={"cited_references": caption})
     first = table.head(3).filter(pl.col("citing_papers") > 1)
@@ -119,8 +124,9 @@ def _references(dataset: Dataset) -> Findings:
         return findings | Findings(warnings=[warning])
     if not len(first):
         return findings
-    text = (
-        f"The papers cite {counted(len(works.table), 'distinct works')}, most often "
-        f"{with_counts(first.select('work', 'citing_papers').rows(), 'papers')}."
-    )
+    named = [
+        (f"the retracted {row['work']}" if row.get("retracted") else row["work"], row["citing_papers"])
+        for row in first.iter_rows(named=True)
+    ]
+    text = f"The papers cite {counted(len(works.table), 'distinct works')}, most often {with_counts(named, 'papers')}."
     return findings | Findings(notes=[Note(text, "cited_references", papers_with(dataset, works.terms, first["work"]))])

@@ -112,7 +112,9 @@ def _covered_years(years: Years, held: np.ndarray) -> np.ndarray:
     counts = years.count(held)
     usual = np.sum(counts**2 / np.maximum(years.papers, 1)) / max(counts.sum(), 1)  # as the marked papers see it
     surplus = counts - ADEQUATE * usual * years.papers
-    onset = np.append(0, np.cumsum(surplus))[:-1].argmin()
+    reached = np.append(0, np.cumsum(surplus))
+    end = np.argmax(reached - np.minimum.accumulate(reached))  # of the run of years with the greatest surplus
+    onset = reached[: end + 1].argmin()
     return (surplus >= 0) & (counts > 0) & (years.all >= years.all[onset])
 
 
@@ -131,7 +133,7 @@ def coverage(dataset: Dataset, years: Years) -> Findings:
         for field, each in counts.items()
     )
     late = []
-    for field in (field for field in _TOLD if field in held and counts[field].any()):
+    for field in (field for field in _TOLD if field in held and counts[field].sum() >= LEAST_TOLD):
         first = years.all[_covered_years(years, held[field])][0]
         before = years.all < first
         if years.papers[before].sum() >= LEAST_TOLD:

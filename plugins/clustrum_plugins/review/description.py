@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from clustrum import Dataset, Findings, Note, Undefined
-from clustrum.helpers import counted, listing
+from clustrum.helpers import counted
 from clustrum_plugins.review import charts
 from clustrum_plugins.review.actors import (
     FIELDS,
@@ -22,7 +22,7 @@ from clustrum_plugins.review.coverage import coverage
 from clustrum_plugins.review.wording import percent, with_counts
 from clustrum_plugins.review.years import Years, span, years_of
 from clustrum_plugins.toolkit.terms.terms import Terms, cited_works, column_terms, ruled, ruled_names
-from clustrum_plugins.toolkit.years import known_years, written_years
+from clustrum_plugins.toolkit.years import known_years
 
 DRAWN, NAMED = 15, 3
 RECENT = 5  # years
@@ -93,16 +93,12 @@ def _output(dataset: Dataset, years: Years) -> Findings:
     sentences = [f"The corpus has {counted(len(dataset), 'papers')}, published {when}."]
     sentences += [_course(years), years.caveat("left out of growth and trends")]
     undated = len(dataset) - int(years.papers.sum())
-    strays = pl.DataFrame([dataset.names, written_years(dataset.documents)]).filter(years.of_papers == 0).drop_nulls()
-    named = listing([f"{year} ({paper})" for paper, year in strays.sort("year", "node").rows()])
-    warning = f"These years lie far from all others and are taken for slips, so their papers count as undated: {named}."
     caption = "Papers by year of publication." + (f" Left out for having no year: {undated:,}." if undated else "")
     return Findings(
         tables={"years": table},
         figures={"years": charts.output_by_year(years)} if len(years.all) > 1 else {},
         captions={"years": caption},
         notes=[Note(" ".join(filter(None, sentences)), "years")],
-        warnings=[warning] if len(strays) else [],
     )
 
 
@@ -114,7 +110,7 @@ def _course(years: Years) -> str:
         return ""
     peak = len(papers) - 1 - int(papers[::-1].argmax())
     start, end = f"{counted(int(papers[0]), 'papers')} in {each[0]}", f"{papers[-1]:,} in {each[-1]}"
-    if peak and (papers[-1] < PAST_PEAK * papers[peak] or each[peak] <= each[-1] - RECENT):
+    if papers[peak] > papers[0] and (papers[-1] < PAST_PEAK * papers[peak] or each[peak] <= each[-1] - RECENT):
         return f"Output went from {start} to a peak of {papers[peak]:,} in {each[peak]}, and stood at {end}."
     rate = ""
     if growth := _growth(years, each[papers >= LEAST_BASE].min(initial=each[-1])):

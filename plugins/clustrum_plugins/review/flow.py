@@ -33,12 +33,13 @@ def account_for(dataset: Dataset) -> Findings:
     for name in ("excluded", "overlap"):
         if name in dataset.tables:
             tables[name], captions[name] = dataset.tables[name], dataset.captions.get(name, "")
-    left_out = tables["excluded"]["id"] if "excluded" in tables else ()
+    missing = dataset.counts.get("not_downloaded", 0)
+    sentence = _sentence(read, missing, _total(removed) - missing, _total(excluded), len(dataset))
     return Findings(
         tables=tables,
         figures={"flow": _draw(read, removed, excluded, len(dataset))},
         captions=captions,
-        notes=[Note(_sentence(read, _total(removed), len(left_out), len(dataset)) + _overlap(tables), "flow")],
+        notes=[Note(sentence + _overlap(tables), "flow")],
     )
 
 
@@ -46,15 +47,19 @@ def _total(steps: list[tuple[str, int]]) -> int:
     return sum(count for _, count in steps)
 
 
-def _sentence(read: list[tuple[str, int]], removed: int, excluded: int, kept: int) -> str:
+def _sentence(read: list[tuple[str, int]], missing: int, removed: int, excluded: int, kept: int) -> str:
     sources = [f"{name} ({count:,})" for name, count in read] if len(read) > 1 else [read[0][0]]
     start = f"{counted(_total(read), 'records')} from {listing(sources, None)}"
-    steps = [f"removing {counted(removed, 'duplicates')}"] * bool(removed) + [f"excluding {excluded:,}"] * bool(
-        excluded
-    )
+    steps = []
+    if missing:
+        steps.append(f"losing {missing:,} that were not downloaded")
+    if removed:
+        steps.append(f"removing {counted(removed, 'duplicates')}")
+    if excluded:
+        steps.append(f"excluding {excluded:,}")
     if not steps:
         return f"All {start} were analysed: none was a duplicate, and none was excluded."
-    return f"Of {start}, {kept:,} remained for analysis after {' and '.join(steps)}."
+    return f"Of {start}, {kept:,} remained for analysis after {listing(steps, None)}."
 
 
 def _overlap(tables: dict[str, pl.DataFrame]) -> str:

@@ -3,13 +3,15 @@
 import numpy as np
 import polars as pl
 
+from clustrum_plugins.toolkit.wording import abridged
+
 PLAUSIBLE = (1500, 2200)
 STRAY_SHARE = 0.02  # of the papers, at most, at either end
 NEAR, OUTNUMBERED = 5, 10  # late strays follow so many years that hold so many times their papers
 EARLY_GAP = 10  # years, at least
 
 
-def written_years(documents: pl.DataFrame) -> pl.Series:
+def _written_years(documents: pl.DataFrame) -> pl.Series:
     """Return each document's year as its record has it, or null."""
     if "year" not in documents.columns or documents.schema["year"].is_nested():
         return pl.repeat(None, len(documents), dtype=pl.Int32, eager=True).alias("year")
@@ -19,11 +21,21 @@ def written_years(documents: pl.DataFrame) -> pl.Series:
 
 def known_years(documents: pl.DataFrame) -> pl.Series:
     """Return each document's year, or null where it has none or a stray one, such as 2042 for 2024."""
-    written = written_years(documents)
+    written = _written_years(documents)
     if not written.count():
         return written
-    first, last = _without_strays(*np.unique(written.drop_nulls().to_numpy(), return_counts=True))
+    first, last = _without_strays(*written.drop_nulls().value_counts().sort("year").to_numpy().astype(np.int64).T)
     return written.set(~written.is_between(first, last).fill_null(True), None)
+
+
+def stray_years(documents: pl.DataFrame) -> list[str]:
+    """Return a warning that names the years which `known_years` takes for slips, if there are any."""
+    dated = pl.DataFrame([_written_years(documents), documents["id"]])
+    strays = dated.filter(known_years(documents).is_null()).drop_nulls().sort("year", "id")
+    if strays.is_empty():
+        return []
+    named = abridged([f"{year} ({paper})" for year, paper in strays.rows()], 8)
+    return [f"These years lie far from all others, so they are taken for slips and make no finding: {named}."]
 
 
 def _without_strays(years: np.ndarray, papers: np.ndarray) -> tuple[int, int]:

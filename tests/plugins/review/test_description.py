@@ -1,5 +1,7 @@
 """The description of a corpus, against figures worked out by hand and those that bibliometrix publishes."""
 
+import json
+
 import polars as pl
 import pytest
 
@@ -129,7 +131,7 @@ def test_stray_years_are_named_and_make_no_finding(tmp_path, strays, first):
     assert (table["year"][0], table["year"][-1], table.filter(complete=False)["year"].item()) == (first, 2024, 2024)
     assert found.tables["most_cited"]["citations_a_year"].max() == 7
     for year in set(strays) - {first}:
-        assert str(year) in " ".join(found.warnings)
+        assert str(year) in " ".join(read(str(tmp_path / "papers.csv")).warnings)
         assert str(year) not in " ".join(found.notes)
 
 
@@ -177,3 +179,36 @@ def test_the_demo_supports_every_part_and_its_papers_are_as_the_release_had_them
 def test_growth_is_not_reckoned_from_one_paper_or_over_a_plateau(papers, words):
     years = [2000 + place for place, count in enumerate(papers) for _ in range(count)]
     assert words in describe(clustrum.Dataset(documents=pl.DataFrame({"year": years}))).notes[0]
+
+
+def test_a_retracted_paper_leads_no_ranking_unmarked(tmp_path):
+    cited = "Aa X, 2010, J SOIL, V1, P1, DOI 10.1000/worms"
+    pl.DataFrame(
+        {
+            "title": ["Worms cure all", "Worms and peat", "Worms and clay"],
+            "authors": ["Aa, X", "Bb, Y", "Cc, Z"],
+            "type": ["Article; Retracted Publication", "Article", "Article"],
+            "doi": ["10.1000/worms", "10.1000/peat", "10.1000/clay"],
+            "year": [2010, 2011, 2012],
+            "citations": [90, 5, 1],
+            "references": [None, cited, cited],
+        }
+    ).write_csv(file := tmp_path / "papers.csv")
+    found = describe(read(str(file)))
+    assert found.tables["most_cited"]["retracted"].to_list() == [True, False, False]
+    naming = [note for note in found.notes if "Worms cure all" in note or "Aa 2010" in note]
+    assert len(naming) == 3
+    assert all("retracted" in note.lower() for note in naming)
+
+
+def test_the_flow_of_a_short_download_starts_at_all_that_matched(tmp_path):
+    fetched = {"query": "moss", "date": "2026-08-01", "matched": 250, "count": 100}
+    works = (
+        {"id": f"https://openalex.org/W{n}", "title": f"Moss {n}", "referenced_works": [], "cited_works": []}
+        for n in range(1, 101)
+    )
+    lines = [json.dumps(work | {"fetched": fetched}) for work in works]
+    (file := tmp_path / "works.jsonl").write_text("\n".join(lines))
+    found = account_for(read(str(file)))
+    assert found.notes[0].startswith("Of 250 records")
+    assert found.notes[0].endswith("100 remained for analysis after losing 150 that were not downloaded.")

@@ -6,6 +6,8 @@ from itertools import product
 import numpy as np
 import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
 
 import clustrum
@@ -78,6 +80,21 @@ def test_one_special_issue_is_no_trend(rng):
     trends = analysed(papers, "trends").tables["trends"]
     assert trends.filter(pl.col("name").str.starts_with("issue"))["trend"].item() == "rests on one year"
     assert trends["change"].count() == 0
+
+
+@given(st.lists(st.tuples(st.integers(1990, 2010), st.integers(1, 40), st.sampled_from([0, 0.3, 1])), min_size=1))
+def test_any_course_of_coverage_gives_findings_or_a_reason(batches):
+    rng = np.random.default_rng(0)
+    rows = [
+        (year, [f"{group}{letter}" for letter in "xyz"] if rng.random() < share else None)
+        for year, papers, share in [*batches, (2000, 6, 1)]
+        for group in rng.choice(list("abc"), papers)
+    ]
+    papers = pl.DataFrame(rows, {"year": pl.Int32, "keywords": pl.List(pl.String)}, orient="row")
+    analyses = ["description", "trends", "bursts", "periods"]
+    result = clustrum.run(clustrum.Dataset(documents=papers), metrics=[], analyses=analyses)
+    assert {*result.record.analysed, *result.record.missing} == set(analyses)
+    assert result.tables["coverage"]["papers"].sum() <= papers["keywords"].count()
 
 
 def test_two_early_papers_of_one_theme_make_no_trend(rng):

@@ -47,7 +47,9 @@ from clustrum_plugins.readers.records.spread import numbered_columns
 from clustrum_plugins.toolkit.flat_corpus import from_flat_corpus, is_flat_corpus
 from clustrum_plugins.toolkit.tables.memory import require_room_to_join
 from clustrum_plugins.toolkit.terms.codes import primary_class
+from clustrum_plugins.toolkit.terms.cut_lists import cut_references
 from clustrum_plugins.toolkit.wording import abridged
+from clustrum_plugins.toolkit.years import stray_years
 
 _NAMED_FILES = 6
 _CAPTIONS = {
@@ -241,9 +243,10 @@ def _corpus(batches: Iterable[tuple[Path, Batch]], options: Options, reorder: bo
         captions={name: _CAPTIONS[name] for name in tables},
     )
     dataset = with_labels(dataset, options.labels, ids_as_read, options.encoding)
-    return warned_of_retractions(
-        warned_of_front_matter(screened(dataset, options.filters, read.databases, options.encoding))
-    )
+    dataset = screened(dataset, options.filters, read.databases, options.encoding)
+    assert dataset.documents is not None
+    suspect = filter(None, [*stray_years(dataset.documents), cut_references(dataset.documents)])
+    return warned_of_retractions(warned_of_front_matter(replace(dataset, warnings=(*dataset.warnings, *suspect))))
 
 
 def _export_of(batch: Batch, options: Options) -> object:

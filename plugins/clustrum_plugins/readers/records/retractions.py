@@ -40,7 +40,10 @@ def with_retracted(records: pl.DataFrame) -> pl.DataFrame:
 
 
 def warned_of_retractions(dataset: Dataset) -> Dataset:
-    """Return the dataset with a warning if the screening has left any in, and else without the field."""
+    """Return the dataset with a warning if the screening has left any in, and else without the field.
+
+    Their titles then start as publishers have them, with RETRACTED, so that every list of papers shows it.
+    """
     documents = dataset.documents
     if documents is None or "retracted" not in documents.columns:
         return dataset
@@ -50,4 +53,9 @@ def warned_of_retractions(dataset: Dataset) -> Dataset:
         f"The corpus holds {counted(count, 'retracted papers')}, such as {documents.filter('retracted')['id'][0]}. "
         "Leave them out with dataset.exclude_retracted=true."
     )
-    return replace(dataset, counts={**dataset.counts, "retracted": count}, warnings=(*dataset.warnings, warning))
+    if documents.schema.get("title") == pl.String:
+        title = pl.col("title")
+        unmarked = pl.col("retracted") & ~title.str.contains(rf"(?i)^\W*{_MARK}\b")
+        documents = documents.with_columns(title=pl.when(unmarked).then("RETRACTED: " + title).otherwise(title))
+    counts = {**dataset.counts, "retracted": count}
+    return replace(dataset, documents=documents, counts=counts, warnings=(*dataset.warnings, warning))

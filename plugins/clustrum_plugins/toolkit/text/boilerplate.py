@@ -1,4 +1,4 @@
-"""Removing from an abstract what its publisher put there, which would group papers by publisher."""
+"""Removing from a text what its publisher put there, which would group papers by publisher."""
 
 import polars as pl
 
@@ -30,6 +30,11 @@ _MARKUP = r"</?[a-zA-Z][\w:]*(?:\s[^<>]{0,200})?/?>|&#?\w+;|https?://\S+|\\[a-zA
 def without_markup(text: pl.Expr) -> pl.Expr:
     """Drop tags, entities, links and TeX's commands."""
     return text.str.replace_all(_MARKUP, " ")
+
+
+def without_retraction(titles: pl.Series) -> pl.Series:
+    """Drop the marks of a retraction, which would make a theme of the retracted papers."""
+    return titles.str.replace_all(r"^\W*(?:RETRACTED|WITHDRAWN)\b[^:]{0,12}:|(?i:\(retracted article\. see[^)]*\))", "")
 
 
 def without_boilerplate(abstracts: pl.Series) -> pl.Series:

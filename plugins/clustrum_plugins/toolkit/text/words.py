@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from clustrum_plugins.toolkit.text.boilerplate import without_boilerplate, without_markup
+from clustrum_plugins.toolkit.text.boilerplate import without_boilerplate, without_markup, without_retraction
 from clustrum_plugins.toolkit.text.languages import (
     ENGLISH,
     LANGUAGES,
@@ -87,6 +87,7 @@ def field_texts(documents: pl.DataFrame, fields: Sequence[str]) -> pl.DataFrame:
         text = text.cast(pl.List(pl.String)).list.join("; ") if documents.schema[name] == pl.List else text
         text = without_markup(text.cast(pl.String).fill_null("")).str.normalize("NFKC")
         plain = documents.select(text).to_series()
+        plain = without_retraction(plain) if name == "title" else plain
         texts.append(without_boilerplate(plain) if name == "abstract" else plain)
     return pl.DataFrame(texts)
 

@@ -50,4 +50,4 @@ def test_by_type_title_or_flag(read, title, kind, flag, retracted):
 
 def test_any_merged_record_tells(read):
     dataset = read("PT J\nTI Moss\nDT Article\nDI 10.9999/a\nER\n", "title,doi\nRETRACTED: Moss,10.9999/a\n")
-    assert dataset.documents.select("title", "retracted").rows() == [("Moss", True)]
+    assert dataset.documents.select("title", "retracted").rows() == [("RETRACTED: Moss", True)]
