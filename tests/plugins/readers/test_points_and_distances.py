@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -24,7 +26,7 @@ def read(tmp_path, monkeypatch):
         try:
             found = load(data, dataset, **values)
         except UserError as error:
-            return str(error)
+            return re.sub(r"[\d.,]+ GB are free", "", str(error))  # it changes between two readings
         labels = None if found.labels is None else found.labels.rows()
         return getattr(found, found.holds).tolist(), found.names.to_list(), labels
 

@@ -88,7 +88,7 @@ def test_one_thesaurus_holds_for_every_field(tmp_path):
     )
     dataset = with_thesaurus(Dataset(documents=documents), str(file))
     assert dataset.warnings == ("Thesaurus rules that match no term of any field: 'nothing'.",)
-    tables = describe(dataset, None).tables
+    tables = describe(dataset).tables
     assert tables["countries"].select("name", "papers", "corresponding").rows() == [("USA", 3, 3)]
     assert tables["institutions"].select("name", "papers").rows() == [("UC", 3)]
     assert tables["authors"].select("name", "papers").rows() == [("Dias, Luís", 3)]
