@@ -111,8 +111,8 @@ class Component:
     def methods_text(self, run: Any) -> str:
         """Return whole sentences for a paper's methods section, or "" if there is nothing to say.
 
-        `run` is the Result, or the Sweep for a study or a comparison. Its data may be gone, so draw on `run.record`
-        and `run.tables`. The parameter that `match_k` steered has the value that was found.
+        `run` is the Result, or the Sweep for a study or a comparison. Its data may be gone, so draw on `run.facts`,
+        `run.record` and `run.tables`. The parameter that `match_k` steered has the value that was found.
         """
         return default_methods_text(self.kind, self.in_prose(settings_in_prose(self.values())))
 

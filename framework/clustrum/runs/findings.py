@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from clustrum.plugin.component import Component
 from clustrum.plugin.contract import expect, plugin_error
@@ -31,6 +31,7 @@ class Findings:
     chapters: for a study, the parts of a page to read from top to bottom, in place of one that compares runs.
     latex: for a sweep, the LaTeX source of some of its `tables` by their names, written beside them as NAME.tex.
         Its figures are then also saved as PDF.
+    facts: what an analysis did, as values that JSON can hold, for its `methods_text` to find in `run.facts(name)`.
     clustering: for an analysis that `gives` "clusters", the run's clusters as it has revised them.
     """
 
@@ -45,6 +46,7 @@ class Findings:
     chapters: Sequence[Chapter] = ()
     latex: Mapping[str, str] = field(default_factory=dict)
     clustering: Clustering | None = None
+    facts: Mapping[str, Any] = field(default_factory=dict)
 
     def __or__(self, other: Findings) -> Findings:
         """Join two findings. Where both name a best run, the first stands."""
@@ -60,6 +62,7 @@ class Findings:
             (*self.chapters, *other.chapters),
             {**self.latex, **other.latex},
             self.clustering or other.clustering,
+            {**self.facts, **other.facts},
         )
 
     def enter_in(self, record: Record) -> None:

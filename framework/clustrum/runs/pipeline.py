@@ -1,8 +1,9 @@
 """One job, from data to scores. It knows nothing of Hydra, MLflow, MPI or folders."""
 
+import json
 import time
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from numbers import Real
 from typing import Any
@@ -164,6 +165,8 @@ def _describe(result: Result) -> None:
     if dataset.documents is not None:
         record.counts = {"records_read": len(dataset), **record.counts, "documents": len(dataset)}
     record.counts["nodes"] = len(graph)
+    _record_facts(result.job.dataset, "dataset", dataset.facts, record)
+    _record_facts(result.job.graph, "graph", graph.facts, record)
     record.inputs = [*dataset.notes, *graph.notes]
     record.warnings += [*dataset.warnings, *graph.warnings]
     if graph.reference is not None:
@@ -174,6 +177,14 @@ def _describe(result: Result) -> None:
     if result.job.clusterer.ignores_weights and np.ptp(graph.weights.data if graph.weights.nnz else [0]):
         record.warnings.append(f"clusterer={result.job.clusterer.name} ignores the weights of the graph's edges.")
     record.digests["dataset"] = dataset.digest
+
+
+def _record_facts(component: Component, step: str, facts: Mapping[str, Any], record: Record) -> None:
+    """Keep them as the folder will give them back, so that a fresh run and a stored one are described alike."""
+    try:
+        record.facts[step] = json.loads(json.dumps(dict(facts), allow_nan=False, default=lambda number: number.item()))
+    except (AttributeError, TypeError, ValueError):
+        raise plugin_error(component, "gave facts that JSON cannot hold") from None
 
 
 def _take(clustering: Clustering, result: Result) -> None:
@@ -225,6 +236,7 @@ def _analyse(analysis: Analysis, result: Result) -> None:
     if findings.clustering is not None:
         _take(findings.clustering, result)
     findings.enter_in(result.record)
+    _record_facts(analysis, analysis.name, findings.facts, result.record)
     result.record.analysed.append(analysis.name)
     result.record.found[analysis.name] = findings.listed()
     result.tables = {**result.tables, **findings.tables}

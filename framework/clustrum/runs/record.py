@@ -36,6 +36,7 @@ class Record:
     curves: dict[str, dict[int, float]] = field(default_factory=dict)
     flags: dict[str, str] = field(default_factory=dict)
     counts: dict[str, int] = field(default_factory=dict)
+    facts: dict[str, dict[str, Any]] = field(default_factory=dict)
     seconds: dict[str, float] = field(default_factory=dict)
     memory: dict[str, int] = field(default_factory=dict)
     inputs: list[str] = field(default_factory=list)

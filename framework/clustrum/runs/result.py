@@ -60,6 +60,10 @@ class Result:
         """The scores that have a value. `record.missing` gives the reason for each of the others."""
         return self.record.metrics
 
+    def facts(self, step: str) -> dict[str, Any]:
+        """Return the values that a step recorded of what it did: "dataset", "graph", or an analysis by its name."""
+        return self.record.facts.get(step, {})
+
     def node_attributes(self) -> pl.DataFrame:
         """Return `clusters`, and where known each node's `caption` and `reference` label."""
         texts = {"caption": self.graph.captions, "reference": self.graph.reference}

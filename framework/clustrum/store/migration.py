@@ -11,6 +11,7 @@ from clustrum.plugin.parameters import ALWAYS
 from clustrum.plugin.registry import registry
 from clustrum.runs.job import LISTS, STAGES, shortcuts
 from clustrum.runs.record import Record
+from clustrum.store.format1_facts import facts_of
 
 _FIXED_NAMES = (
     *("traceback.txt", "clusters.parquet", "clusters.csv", "levels.parquet", "representatives.parquet"),
@@ -22,8 +23,12 @@ _SAME_MOMENT = 0.1  # seconds; summary.csv was written just after the record, an
 
 
 def with_earlier_values(record: Record) -> Record:
-    """Give a run each parameter that has been added since, with the value that it ran with and not today's default."""
+    """Give a run each parameter that has been added since, with the value that it ran with and not today's default.
+
+    One that has no facts gets those that its sentences state.
+    """
     params = record.params
+    record.facts = record.facts or facts_of(record)
     named = [(stage, params.get(stage)) for stage in STAGES]
     named += [(kind, name) for key, kind in LISTS.items() for name in params.get(key) or ()]
     named += [("analysis", name) for name, each in shortcuts().items() if name in params and each.kind == "analysis"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -34,6 +34,7 @@ class Dataset(Memo):
     label_choices: the attributes of a graph's nodes, any of which `dataset.labels` could name.
     label_source: the column that the labels came from, so that no graph uses it unawares.
     counts: figures for run.json, such as `records_read`.
+    facts: what reading did, as values that JSON can hold. The record keeps them, and a methods section draws on them.
     notes: what was read, in sentences. warnings: what the user should check.
     tables: an account of how documents were chosen, such as the records left out; `captions` has a sentence for each.
         A run's folder gets them. A sweep's gets them once, if all its jobs have this dataset, and its jobs' do not.
@@ -57,6 +58,7 @@ class Dataset(Memo):
     captions: Mapping[str, str] = field(default_factory=dict)
     smaller_is_closer: bool = False
     label_choices: tuple[str, ...] = ()
+    facts: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         import polars as pl

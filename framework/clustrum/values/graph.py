@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -34,7 +34,8 @@ class Graph(Memo):
     reference: a reference label or None for each node. The dataset's own labels take its place where they apply.
         A node with several has None here, and its `index` and each `label` in the frame `overlaps`.
     captions: a longer text for each node, such as a document's title, or None.
-    notes: how it was built, in sentences. warnings: what the user should check.
+    facts: how it was built, as values that JSON can hold. The record keeps them, and a methods section draws on them.
+    notes: the same for the user, in sentences. warnings: what the user should check.
     """
 
     def __init__(
@@ -48,6 +49,7 @@ class Graph(Memo):
         frequency: ArrayLike | None = None,
         reference: pl.Series | Sequence[str | None] | None = None,
         captions: pl.Series | Sequence[str | None] | None = None,
+        facts: Mapping[str, Any] | None = None,
         notes: Iterable[str] = (),
         warnings: Iterable[str] = (),
     ) -> None:
@@ -57,6 +59,7 @@ class Graph(Memo):
         self.reference = None if reference is None else _text("label", reference)
         self.overlaps: pl.DataFrame | None = None
         self.captions = None if captions is None else _text("caption", captions)
+        self.facts = dict(facts or {})
         self.notes = tuple(notes)
         self.warnings = tuple(warnings)
         self._views = {"weights": weights, "distances": distances, "incidence": incidence}

@@ -54,10 +54,12 @@ def term_graph(dataset: Dataset, words: Vocabulary, links: Links, cut: Cut, name
     least = cut.min_frequency or (1 if cut.top else default_min_frequency(words))
     kept = ("kept terms", words, least, cut.top)
     terms, searched = dataset.memo(kept, lambda: _frequent(words, least, cut.top, dataset))
-    notes = list(words.notes)
+    notes, facts = list(words.notes), dict(words.facts)
     if len(terms) == cut.top and len(terms) < len(words.terms):
+        facts["kept"] = len(terms)
         notes.append(f"The graph keeps the {len(terms):,} commonest (graph.top).")
     elif len(terms) < len(words.terms):
+        facts |= {"kept": len(terms), "min_frequency": least}
         notes.append(f"The graph keeps the {len(terms):,} that occur in {least} or more (graph.min_frequency={least}).")
     if words.is_cleaned and not dataset.drawn_from:
         notes += publisher_note(dataset, terms, words.fields)
@@ -72,9 +74,10 @@ def term_graph(dataset: Dataset, words: Vocabulary, links: Links, cut: Cut, name
         weigh_edges = partial(
             _thinned, links, linked, partial(context.context_weights, dataset, text, linked.incidence)
         )
+        facts |= {"neighbours": context.neighbours_of(int(np.sum(~searched))), "context": text}
         notes.append(
-            f"Each is linked to the {context.neighbours_of(int(np.sum(~searched))):,} whose documents are most alike "
-            f"in {listing(text)} (graph.weight=context)."
+            f"Each is linked to the {facts['neighbours']:,} whose documents are most alike in {listing(text)} "
+            "(graph.weight=context)."
         )
     notes += _edge_rules(links)
 
@@ -109,6 +112,7 @@ def term_graph(dataset: Dataset, words: Vocabulary, links: Links, cut: Cut, name
         weight=links.weight,
         distances=lambda: _distances(links, linked, "Raise graph.min_frequency."),
         reference=reference_classes(terms.names) if words.fields == ("codes",) else None,
+        facts=facts,
         notes=notes,
         captions=captions,
         warnings=warnings,
@@ -146,6 +150,7 @@ def document_graph(dataset: Dataset, words: Vocabulary, links: Links, max_freque
         distances=lambda: _distances(links, documents, "Set graph.max_frequency to ignore common terms."),
         node_kind="documents",
         captions=dataset.documents["title"].gather(rows) if titled else None,
+        facts=words.facts | {"too_common": int(np.sum(~kept))},
         notes=[*notes, *_edge_rules(links)],
         warnings=words.warnings,
     )

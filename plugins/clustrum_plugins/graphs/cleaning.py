@@ -32,12 +32,6 @@ def named_terms(terms: Terms, typed: tuple[str, ...], merges: pl.DataFrame) -> n
     return keys.is_in(wanted.implode()).to_numpy()
 
 
-def search_note(terms: Terms, searched: np.ndarray) -> list[str]:
-    """Name the search terms."""
-    shares = [f"{name} ({share:.0%})" for name, _, share in _search_table(terms, searched).iter_rows()]
-    return [f"Search terms, which link nothing: {'; '.join(shares)}."] if shares else []
-
-
 def publisher_note(dataset: Dataset, terms: Terms, fields: tuple[str, ...]) -> list[str]:
     """Name the commonest terms that are bound to one publisher."""
     if not any(map(holds_keywords, fields)):  # phrases are the authors' own
@@ -51,13 +45,14 @@ def accounts(
     dataset: Dataset, graph: Graph, terms: Terms, searched: np.ndarray, merges: pl.DataFrame
 ) -> dict[str, tuple[pl.DataFrame, str]]:
     """Return the tables of CAPTIONS that have rows, each with its caption."""
-    tables = {"thesaurus": merges, "search_terms": _search_table(terms, searched)}
+    tables = {"thesaurus": merges, "search_terms": search_table(terms, searched)}
     if isinstance(graph, TermGraph) and graph.is_cleaned and any(map(holds_keywords, graph.fields)):
         share = pl.col("from_publisher") / pl.col("documents")
         tables["node_publisher_share"] = publisher_bound(dataset, graph.terms).with_columns(publisher_share=share)
     return {name: (table, CAPTIONS[name]) for name, table in tables.items() if len(table)}
 
 
-def _search_table(terms: Terms, searched: np.ndarray) -> pl.DataFrame:
+def search_table(terms: Terms, searched: np.ndarray) -> pl.DataFrame:
+    """Return the search terms, the commonest first, with their `documents` and `share`."""
     table = pl.DataFrame({"node": terms.names, "documents": terms.frequency}).filter(searched)
     return table.with_columns(share=pl.col("documents") / terms.covered).sort(-pl.col("documents"), "node")

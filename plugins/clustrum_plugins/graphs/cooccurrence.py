@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from clustrum import Dataset, Graph, GraphBuilder, Result, parameter
-from clustrum_plugins.toolkit.wording import noted
 
 if TYPE_CHECKING:
     from clustrum_plugins.graphs.vocabulary import Vocabulary
@@ -143,13 +142,12 @@ class Cooccurrence(GraphBuilder):
     def methods_text(self, run: Result) -> str:
         from clustrum_plugins.graphs.prose import describe_links, describe_vocabulary, term_noun
 
-        noun, notes = term_noun(run), run.record.inputs
-        kept = "all of them"
-        for frequent in noted(notes, r"^The graph keeps the ([\d,]+) that occur in (\d+) or more"):
-            kept = f"the {frequent[1]} {noun} that occur in at least {frequent[2]} documents"
-        for commonest in noted(notes, r"^The graph keeps the ([\d,]+) commonest"):
-            kept = f"the {commonest[1]} commonest {noun}"
-        by_context = bool(noted(notes, r"graph\.weight=context"))
+        noun, facts = term_noun(run), run.facts("graph")
+        kept, by_context = "all of them", "context" in facts
+        if "min_frequency" in facts:
+            kept = f"the {facts['kept']:,} {noun} that occur in at least {facts['min_frequency']} documents"
+        elif "kept" in facts:
+            kept = f"the {facts['kept']:,} commonest {noun}"
         weight = "context" if by_context else self.weight.replace("auto", "cosine")
         sentences = [
             *describe_vocabulary(run, self.thesaurus, self.prefix),

@@ -14,7 +14,6 @@ from clustrum_plugins.graphs.cooccurrence import (
     Distance,
     Weight,
 )
-from clustrum_plugins.toolkit.wording import noted
 
 if TYPE_CHECKING:
     from clustrum_plugins.graphs.vocabulary import Vocabulary
@@ -84,8 +83,8 @@ class Coupling(GraphBuilder):
 
         noun = term_noun(run)
         sentences = describe_vocabulary(run, self.thesaurus)
-        for common in noted(run.record.inputs, r"^The ([\d,]+) in more than ([\d,]+) documents are ignored"):
-            sentences.append(f"Those that occur in more than {common[2]} documents ({common[1]}) were ignored.")
+        if common := run.facts("graph").get("too_common"):
+            sentences.append(f"Those in more than {self.max_frequency:,} documents ({common:,}) were ignored.")
         means = "bibliographic coupling" if noun == "cited references" else f"their shared {noun}"
         sentences.append(f"A graph of the documents was built by {means}.")
         sentences += describe_links(run, "documents", noun, self.weight, self.min_count, self.threshold, self.distance)

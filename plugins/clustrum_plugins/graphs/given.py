@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from clustrum import Dataset, Graph, GraphBuilder, Result, UserError, parameter
 from clustrum.helpers import Floats, Integers, views_used
 from clustrum_plugins.toolkit.node_order import natural_order
-from clustrum_plugins.toolkit.wording import noted
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -56,14 +55,15 @@ class Given(GraphBuilder):
         weight = np.asarray(dataset.edges.data, np.float64)
         loop = one == other
 
-        notes = []
+        notes, facts = [], dict[str, Any]()
         called_so = dataset.smaller_is_closer
         if self.transform == "neg_log10" or (self.transform == "auto" and (called_so or _are_e_values(weight, loop))):
             weight = np.clip(-np.log10(weight, out=np.full(len(weight), -np.inf), where=weight > 0), 0, self.cap)
+            facts["logarithms"] = True
             taken = "p-values" if called_so else "E-values"
             notes.append(f"The weights were taken as {taken}: each became its -log10, at most {self.cap:g}.")
-        if loop.any():
-            notes.append(f"Loops left out: {np.count_nonzero(loop):,}.")
+        if loops := np.count_nonzero(loop):
+            notes.append(f"Loops left out: {loops:,}.")
             one, other, weight = one[~loop], other[~loop], weight[~loop]
         upper = self._merge(np.minimum(one, other), np.maximum(one, other), weight, len(order))
         if merged := len(weight) - upper.nnz:
@@ -81,7 +81,8 @@ class Given(GraphBuilder):
         if by_neighbours:
             notes.append("Where distances are needed, they compare the nodes' neighbourhoods.")
         distances = (lambda: neighbourhood_distances(weights, "Use graph.distance=weight.")) if by_neighbours else None
-        return Graph(dataset.names.gather(order), weights, distances=distances, notes=notes)
+        facts |= {"loops": loops, "repeats": merged, "zeros": zeros, "by_neighbours": by_neighbours}
+        return Graph(dataset.names.gather(order), weights, distances=distances, facts=facts, notes=notes)
 
     def _merge(self, lower: Integers, higher: Integers, weight: Floats, n: int) -> csr_array:
         """Return the upper triangle, with one entry for each pair."""
@@ -103,17 +104,17 @@ class Given(GraphBuilder):
         return upper
 
     def methods_text(self, run: Result) -> str:
-        notes, sentences = run.record.inputs, ["The network was treated as undirected."]
-        if noted(notes, "^The weights were taken as [Ep]-values"):
+        facts, sentences = run.facts("graph"), ["The network was treated as undirected."]
+        if facts.get("logarithms"):
             sentences.append(f"Each weight was replaced by its negative decimal logarithm, at most {self.cap:g}.")
-        for merged in noted(notes, r"^Repeated or reversed pairs merged: ([\d,]*\d)"):
+        if merged := facts.get("repeats"):
             kept = {"max": "the largest", "sum": "the sum", "mean": "the mean"}[self.repeats]
-            sentences.append(f"Repeated or reversed edges ({merged[1]}) were merged, taking {kept} of their weights.")
-        for dropped in noted(notes, r"^(Loops|Pairs of weight zero) left out: ([\d,]*\d)"):
-            sentences.append(f"{dropped[1]} ({dropped[2]}) were left out.")
+            sentences.append(f"Repeated or reversed edges ({merged:,}) were merged, taking {kept} of their weights.")
+        dropped = {"Loops": facts.get("loops"), "Pairs of weight zero": facts.get("zeros")}
+        sentences += [f"{what} ({count:,}) were left out." for what, count in dropped.items() if count]
         if "distances" in views_used(run):
             distance = "1 minus their weight divided by the largest weight"
-            if noted(notes, "compare the nodes' neighbourhoods"):
+            if facts.get("by_neighbours"):
                 distance = "the Jaccard distance between their neighbourhoods, each including the node itself"
             sentences.append(f"The distance between two nodes was {distance}.")
         return " ".join(sentences)

@@ -45,13 +45,15 @@ def text_graph(dataset: Dataset, fields: Sequence[str], k: int | None, model: st
         )
     titles = dataset.documents["title"].cast(pl.String) if "title" in dataset.documents.columns else None
     linked = f"Each paper is linked to the {space.neighbours:,} most alike in {listing(words.fields)}"
-    notes = [f"{linked}, by terms of at least {least_holders(space.counts)} papers."]
+    facts = {"neighbours": space.neighbours, "text_fields": words.fields, "min_frequency": least_holders(space.counts)}
+    notes = [f"{linked}, by terms of at least {facts['min_frequency']} papers."]
     return Graph(
         dataset.names.gather(rows),
         space.links,
         distances=space,
         node_kind="documents",
         captions=None if titles is None else titles.gather(rows),
+        facts=facts | {"too_little_text": len(dataset) - len(rows)},
         notes=notes + _without_abstracts(words),
         warnings=[*_left_out(dataset, rows), *_other_languages(words, rows), *_labels_read(dataset, words)],
     )

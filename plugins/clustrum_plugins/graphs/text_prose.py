@@ -4,19 +4,18 @@ from collections.abc import Mapping
 from pathlib import PurePath
 
 from clustrum import Result
-from clustrum.helpers import listing, views_used
+from clustrum.helpers import counted, listing, views_used
 from clustrum_plugins.graphs.text_model import EIGHT_BIT_NETWORKS
 from clustrum_plugins.toolkit.text.space import CLOSE, COMMONEST_SHARE, FIELD_WEIGHTS, PAIR_WEIGHT, POWERS
-from clustrum_plugins.toolkit.wording import noted
 
 ALWAYS_EXACT = 1000  # papers; among so few, the search for neighbours can afford every term of an abstract
 
 
 def describe_text_graph(run: Result, model: str | None, model_share: float) -> str:
     """Say how the papers were represented, which were left out, and how they were linked."""
-    linked = r"^Each paper is linked to the ([\d,]+) most alike in (.*), by terms of at least (\d+)"
-    k, fields, least = noted(run.record.inputs, linked)[0].groups()
-    doubled = [name for name in FIELD_WEIGHTS if name in fields.replace(",", " ").split()]
+    facts = run.facts("graph")
+    k, fields, least = facts["neighbours"], listing(facts["text_fields"], None), facts["min_frequency"]
+    doubled = [name for name in FIELD_WEIGHTS if name in facts["text_fields"]]
     sentences = [
         f"Each paper was represented by the words and word pairs of its {fields}"
         + (f" ({listing(doubled)} counted twice)" if doubled else "")
@@ -36,13 +35,13 @@ def describe_text_graph(run: Result, model: str | None, model_share: float) -> s
                 f"The same text was embedded with {named}. The cosines of the centred embeddings and those of the "
                 f"terms were scaled to equal spread and averaged, with a weight of {model_share:g} for the former."
             )
-    for short in noted(run.record.warnings, r"^Left out for too little text: ([\d,]+ papers?) "):
-        sentences.append(f"We left out {short[1]} with too little text.")
+    if short := facts.get("too_little_text"):
+        sentences.append(f"We left out {counted(short, 'papers')} with too little text.")
     if "weights" in views_used(run):
-        close = min(CLOSE, (int(k.replace(",", "")) + 1) // 2)
+        close = min(CLOSE, (k + 1) // 2)
         alike = f", the nearest {close} counting alike" if close > 1 else ""
         sentences.append(
-            f"Each paper was linked to its {k} nearest by cosine similarity, and shared a weight of 1 among them by "
+            f"Each paper was linked to its {k:,} nearest by cosine similarity, and shared a weight of 1 among them by "
             f"their cosines to the power {POWERS[bool(model)]}{alike}. An edge had the "
             "sum of its two shares, divided by the geometric mean of the total weights at its ends."
         )

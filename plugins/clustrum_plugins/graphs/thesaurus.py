@@ -8,8 +8,8 @@ from clustrum_plugins.toolkit.terms.terms import Terms, merge_people
 from clustrum_plugins.toolkit.terms.thesaurus import chain_warning, keyed_for, listed, new_names
 
 
-def apply_rules(rules: pl.DataFrame, fields: dict[str, Terms]) -> tuple[dict[str, Terms], str, list[str]]:
-    """Return the fields with each rule applied once, a note on what changed, and warnings."""
+def apply_rules(rules: pl.DataFrame, fields: dict[str, Terms]) -> tuple[dict[str, Terms], int, int, list[str]]:
+    """Return the fields with each rule applied once, how many rules replaced and dropped a term, and warnings."""
     people = [field for field in fields if holds_people(field)]
     for field in fields:
         if field in people or field.startswith("distinct_"):  # whose spellings have been joined
@@ -19,7 +19,6 @@ def apply_rules(rules: pl.DataFrame, fields: dict[str, Terms]) -> tuple[dict[str
 
     matched = rules["key"].is_in(pl.concat(term_keys(terms.names) for terms in fields.values()).implode())
     dropped = rules.filter(matched)["replacement"].null_count()
-    note = f"Of the thesaurus's {len(rules):,} rules, {matched.sum() - dropped:,} replace a term, {dropped:,} drop one."
     unmatched = rules.filter(~matched)["label"]
     warnings = [f"Thesaurus rules that match no term: {listed(unmatched)}."] if len(unmatched) else []
-    return renamed, note, warnings + chain_warning(rules)
+    return renamed, int(matched.sum()) - dropped, dropped, warnings + chain_warning(rules)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -11,7 +12,8 @@ from scipy import sparse
 
 from clustrum import Dataset, UserError
 from clustrum.helpers import counted, listing
-from clustrum_plugins.graphs.cleaning import named_terms, search_note
+from clustrum_plugins.graphs.cleaning import named_terms, search_table
+from clustrum_plugins.graphs.prose import with_shares
 from clustrum_plugins.graphs.thesaurus import apply_rules
 from clustrum_plugins.toolkit.tables.text import named_file, read_bytes
 from clustrum_plugins.toolkit.terms.codes import roll_up
@@ -59,6 +61,7 @@ class Vocabulary:
 
     terms: Terms
     fields: tuple[str, ...]
+    facts: dict[str, Any]
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
     captions: pl.DataFrame | None  # `node` and `caption`
@@ -99,6 +102,11 @@ def _prose(dataset: Dataset, fields: tuple[str, ...], choice: Choice) -> tuple[s
 
 def _make(dataset: Dataset, fields: tuple[str, ...], choice: Choice, rules_file: Path | None) -> Vocabulary:
     notes, warnings = _on_the_fields(dataset, fields, choice)
+    facts: dict[str, Any] = {}
+    if not choice.field and fields != choice.usual[:1]:
+        facts |= {"wanted": choice.usual[0], "stand_in": fields[0]}
+    for name in _prose(dataset, fields, replace(choice, phrases=not choice.phrases)):
+        facts["cut_at_punctuation"] = name
     prose = _prose(dataset, fields, choice)
     # Keywords and phrases meet the dataset's thesaurus after cleaning, so that a rule reaches their variants.
     parts = {
@@ -114,6 +122,7 @@ def _make(dataset: Dataset, fields: tuple[str, ...], choice: Choice, rules_file:
         parts[in_words[-1]] = dataset.memo(("phrases", prose), lambda: phrase_terms(dataset, prose))
     works = cited_works(dataset) if choice.match_works and "references" in fields else None
     if works:
+        facts |= {"spellings": works.spellings["node"].count(), "works": len(works.table)}
         notes.append(
             f"Matched {works.spellings['node'].count():,} spellings of references to "
             f"{counted(len(works.table), 'works')}, of which {works.table['paper'].count():,} are among the documents."
@@ -131,14 +140,17 @@ def _make(dataset: Dataset, fields: tuple[str, ...], choice: Choice, rules_file:
         )
     parts |= {name: ruled(dataset, name, parts[name]) for name in in_words}
     if len(merges):
+        facts["variants"] = len(merges)
         notes.append(f"Merged {counted(len(merges), 'variants')} in spelling, number or acronym (graph.clean).")
     if rules is not None:
-        parts, note, warned = apply_rules(rules, parts)
-        notes.append(note)
+        parts, replaced, dropped, warned = apply_rules(rules, parts)
+        facts |= {"replaced": replaced, "dropped": dropped}
+        notes.append(f"Of the thesaurus's {len(rules):,} rules, {replaced:,} replace a term, {dropped:,} drop one.")
         warnings += warned
     if choice.prefix:
         for name, terms in parts.items():
             parts[name] = terms.renamed(pl.select(roll_up(pl.lit(terms.names), choice.prefix)).to_series())
+    facts["fields"] = {name: {"documents": terms.covered, "terms": len(terms)} for name, terms in parts.items()}
     for name, terms in parts.items():
         notes.append(f"{terms.covered:,} of {len(dataset):,} documents have {name}: {len(terms):,} distinct.")
         if holds_people(name):
@@ -153,12 +165,14 @@ def _make(dataset: Dataset, fields: tuple[str, ...], choice: Choice, rules_file:
         searched = np.concatenate([search_terms(part) & (name in cleaned) for name, part in parts.items()])
     else:
         searched = named_terms(terms, choice.search_terms, merges)
-    notes += search_note(terms, searched)
+    if shares := dict(search_table(terms, searched).select("node", "share").rows()):
+        facts["search_terms"] = shares
+        notes.append(f"Search terms, which link nothing: {with_shares(shares)}.")
     node = ("references: " if len(parts) > 1 else "") + pl.col("node")
     labelled = works.table.filter(pl.col("node") != pl.col("reference")) if works else None
     captions = None if labelled is None else labelled.select(node=node, caption="reference")
     kinds = len(in_words) == len(parts), len(cleaned) == len(parts)
-    return Vocabulary(terms, fields, tuple(notes), tuple(warnings), captions, searched, merges, *kinds)
+    return Vocabulary(terms, fields, facts, tuple(notes), tuple(warnings), captions, searched, merges, *kinds)
 
 
 def _on_the_fields(dataset: Dataset, fields: tuple[str, ...], choice: Choice) -> tuple[list[str], list[str]]:

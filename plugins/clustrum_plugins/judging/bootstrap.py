@@ -12,7 +12,7 @@ import clustrum
 from clustrum import Analysis, Citation, Findings, Graph, Result, Score, Undefined, UserError, parameter, progress
 from clustrum.helpers import counted
 from clustrum_plugins.toolkit.partitions.stability import CAPTIONS, GRADES, STABLE, TRUSTED, Recurrence, graded
-from clustrum_plugins.toolkit.wording import abridged, noted
+from clustrum_plugins.toolkit.wording import abridged
 
 if TYPE_CHECKING:
     import polars as pl
@@ -74,10 +74,11 @@ class Bootstrap(Analysis):
         tables, mean = recurrence.tables(result.graph.nodes), recurrence.mean()
         left_out = [f"{len(refusals)} of {self.resamples} resamples are left out. {why}" for why in refusals[:1]]
         notes = _notes(result, tables["cluster_stability"]["grade"], self.resamples - len(refusals))
-        return Findings({"mean_stability": mean}, {}, tables, captions=CAPTIONS, notes=notes, warnings=left_out)
+        facts = {"refused": len(refusals)}
+        return Findings({"mean_stability": mean}, {}, tables, {}, CAPTIONS, notes, left_out, facts=facts)
 
     def methods_text(self, run: Result) -> str:
-        refused = sum(int(match[1]) for match in noted(run.record.warnings, r"^(\d+) of \d+ resamples are left out"))
+        refused = run.facts(self.name).get("refused")
         unusable = f", of which {refused:,} could not be clustered" if refused else ""
         sizes = run.clustering.sizes
         grades = graded(run.tables["cluster_stability"]["stability"], sizes)

@@ -103,7 +103,9 @@ class Compare(Study):
     def methods_text(self, run: Sweep) -> str:
         if aims := sorted({aim for result in run.results if (aim := result.params.get("match_k"))}):
             return f"Methods with a parameter for it aimed at {listing(f'{aim:,}' for aim in aims)} clusters."
-        return run.record.captions.get(TRIALS, "Methods ran with their defaults, apart from any settings named.")
+        if TRIALS in run.tables:
+            return _how_chosen(run.tables[TRIALS].columns[-2])
+        return "Methods ran with their defaults, apart from any settings named."
 
 
 def _graph_of(job: Job) -> Graph:
@@ -148,8 +150,12 @@ def _findings(searches: dict[str, list[dict[str, Any]]]) -> Findings:
         name, words = TRIALS + (f"_{number}" if number > 1 else ""), Criterion.named(score).words
         tables[name] = pl.DataFrame(searches[score], infer_schema_length=None)
         figures[name] = search_figure(words, score, searches[score])
-        captions[name] = (
-            f"Each method with a parameter for its granularity ran at the value that gave its best {words} "
-            "in a search with seeds other than those that ranked the methods."
-        )
+        captions[name] = _how_chosen(score)
     return Findings(tables=tables, figures=figures, captions=captions)
+
+
+def _how_chosen(score: str) -> str:
+    return (
+        "Each method with a parameter for its granularity ran at the value that gave its best "
+        f"{Criterion.named(score).words} in a search with seeds other than those that ranked the methods."
+    )

@@ -49,6 +49,7 @@ class EdgeTable:
     warnings: tuple[str, ...] = ()
     attributes: Mapping[str, pl.Series] = field(default_factory=dict)
     listed: bool = True
+    weight_column: str | None = None  # empty if the table has none, and None if the source is no table
     p_values: bool = False
 
 
@@ -71,13 +72,14 @@ def from_grid(grid: Grid, choices: Choices) -> EdgeTable:
             "or put quotes around a cell that holds the separator."
         )
     names, codes = numbered(pl.concat([require_nodes(grid, end) for end in ends]))
-    weights, weighting, p_values = weights_of(grid, rest, choices, guess=len(rest) == 1)
+    weights, column, weighting, p_values = weights_of(grid, rest, choices, guess=len(rest) == 1)
     extent = f"{counted(len(cells), 'edges')} between {counted(len(names), 'named nodes')}"
     notes = [f"{grid.source}: read as {extent}, {weighting}."]
     if not grid.headed and all(map(is_number, rows[-1])):
         notes.append("If those numbers are coordinates and not names, use dataset=points.")
     one, other = codes[: len(cells)], codes[len(cells) :]
-    table = EdgeTable(names, one, other, weights, grid.source, (*notes, *grid.notes), listed=False, p_values=p_values)
+    notes += grid.notes
+    table = EdgeTable(names, one, other, weights, grid.source, tuple(notes), (), {}, False, column, p_values)
     return table if grid.headed or choices.header is False else _doubt_first_line(table, grid)
 
 
@@ -136,13 +138,13 @@ def numbered(names: pl.Series) -> tuple[pl.Series, Integers]:
 
 def weights_of(
     grid: Grid, candidates: list[str], choices: Choices, *, guess: bool = False
-) -> tuple[Floats | None, str, bool]:
-    """Return the weights, if any, words for where they come from, and whether their heading calls them p-values.
+) -> tuple[Floats | None, str, str, bool]:
+    """Return the weights, if any, their column, words for it, and whether its heading calls them p-values.
 
     `guess` takes numbers under any heading. A column that the user names is taken as it is.
     """
     if choices.weight is not None and choices.weight.lower() == "none":
-        return None, "unweighted", False
+        return None, "", "unweighted", False
     if choices.weight is not None:
         name: str | None = named_heading(candidates, choices.weight, "column for dataset.weight:")
     elif (name := find_heading(candidates, WEIGHT)) is None and guess and plain(candidates[0]) not in _NO_WEIGHT:
@@ -155,14 +157,14 @@ def weights_of(
             )
     if name is None:
         offer = f" (dataset.weight could be {', '.join(candidates[:8])})" if candidates else ""
-        return None, f"unweighted{offer}", False
+        return None, "", f"unweighted{offer}", False
 
     def place(row: int, _column: int) -> str:
         return grid.where(row)
 
     weights = numbers(grid.cells[[name]], place, choices.decimal, grid.separator)
     require_finite(weights, place, "weight")
-    return weights[:, 0], f"weighted by '{name}'", not choices.weight and bool(_P_VALUE.fullmatch(plain(name)))
+    return weights[:, 0], name, f"weighted by '{name}'", not choices.weight and bool(_P_VALUE.fullmatch(plain(name)))
 
 
 def from_array(data: Any, source: str, choices: Choices) -> EdgeTable:
@@ -238,6 +240,7 @@ def as_dataset(tables: list[EdgeTable], choices: Choices) -> Dataset:
         label_source=reference.column,
         label_choices=tuple(table.attributes),
         counts={"edges_read": len(weights)},
+        facts={"weights": list(dict.fromkeys(each.weight_column for each in tables if each.weight_column is not None))},
         notes=(*table.notes, *reference.notes, *([offer] if table.attributes and choices.labels is None else [])),
         warnings=(*table.warnings, *lookalikes(table.names, "nodes"), *reference.warnings),
     )

@@ -12,7 +12,6 @@ from clustrum import Dataset, FileLoader, Result, parameter
 from clustrum.helpers import counted, listing
 from clustrum_plugins.readers.choices import Choices
 from clustrum_plugins.readers.objects import library_of
-from clustrum_plugins.toolkit.wording import noted
 
 if TYPE_CHECKING:
     from clustrum_plugins.readers.matrix import Matrix
@@ -84,8 +83,8 @@ class Edges(TableLoader):
     def methods_text(self, run: Result) -> str:
         counts = run.record.counts
         edges = counted(counts["edges_read"], "edges") if "edges_read" in counts else "edges"
-        found = noted(run.record.inputs, r", (unweighted|weighted by '.*')")
-        weights = "".join(f", {each}" for each in dict.fromkeys(match[1] for match in found))
+        columns = run.facts("dataset").get("weights", ())
+        weights = "".join(f", weighted by '{column}'" if column else ", unweighted" for column in columns)
         return f"We read a network of {edges} {self._origin()}{weights}."
 
 

@@ -128,8 +128,8 @@ def _table(nodes: pl.DataFrame, grid: Grid, named: str, kind: str, choices: Choi
             raise UserError(f"{grid.where(row)}: no node has the id {ids[row][:60]!r}. Declare it, or remove the edge.")
         ends.append(places.to_numpy().astype(np.int32))
     others = [name for name in grid.cells.columns if name not in ("source", "target", "id")]
-    weights, weighting, p_values = edge_table.weights_of(grid, others, choices)
+    weights, heading, weighting, p_values = edge_table.weights_of(grid, others, choices)
     extent = f"{counted(len(nodes), 'nodes')} named by '{named}' and {counted(len(grid.cells), 'edges')}"
     note = f"{grid.source}: read as {kind}, {extent}, {weighting}."
     attributes: Mapping[str, pl.Series] = {column.name: column for column in nodes if column.name not in ("id", named)}
-    return EdgeTable(names, ends[0], ends[1], weights, grid.source, (note,), (), attributes, p_values=p_values)
+    return EdgeTable(names, ends[0], ends[1], weights, grid.source, (note,), (), attributes, True, heading, p_values)

@@ -9,7 +9,6 @@ from clustrum import Analysis, Citation, Findings, Result, parameter
 from clustrum.helpers import listing
 from clustrum_plugins.review.period_list import parse_periods
 from clustrum_plugins.toolkit.citations import CALLON_1991
-from clustrum_plugins.toolkit.wording import noted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -176,10 +175,6 @@ class OfTerms(Analysis):
     )
 
 
-def _terms_used(run: Result, table: str) -> str:
-    return next((found[1] for found in noted([run.record.captions[table]], r"The terms are (.*?)\.$")), "terms")
-
-
 @dataclass(frozen=True)
 class Bursts(OfTerms):
     """Find the years in which a term is far more frequent than usual, by Kleinberg's automaton of two states.
@@ -212,7 +207,7 @@ class Bursts(OfTerms):
 
     def methods_text(self, run: Result) -> str:
         return (
-            f"Bursts were sought in the {_terms_used(run, 'bursts')} that {self.min_papers} or more papers have, "
+            f"Bursts were sought in the {run.facts(self.name)['terms']} that {self.min_papers} or more papers have, "
             "among the comparable papers of the complete years, with "
             f"{self.in_prose(f's = {self.ratio:g}, gamma = {self.gamma:g}')}. A burst "
             "counts as beyond chance by a binomial test, with Bonferroni's correction for the spans of years and a "
@@ -249,7 +244,7 @@ class Periods(OfTerms):
         how = "periods of about equal numbers of papers" if isinstance(self.periods, int) else "periods"
         return (
             f"The comparable papers were cut into {len(periods)} {how} ({', '.join(periods['period'])}). In each, the "
-            f"{periods['terms'][0]:,} commonest {_terms_used(run, 'periods')}, other than search terms and those "
+            f"{periods['terms'][0]:,} commonest {run.facts(self.name)['terms']}, other than search terms and those "
             "bound to one publisher, were linked by the cosine of their co-occurrences and clustered as above; "
             "clusters of under three terms were dropped. "
             f"Clusters of consecutive periods were linked if they share two terms and an inclusion index of at least "

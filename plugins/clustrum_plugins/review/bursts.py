@@ -43,11 +43,11 @@ def find_bursts(
     table = _bursts(terms.names, (of_year @ terms.incidence).toarray().T, exposures, each, *automaton)
     held = _papers_of(table, terms, np.where(compared.papers, years.of_papers, 0))
     table = table.with_columns(publisher_bound=_publishers(dataset, terms, table["term"], held))
-    left_out = f"{compared.left_out(years)} ".lstrip()
     captions = {
         "bursts": "Spans of years in which a term is far more frequent than usual, by Kleinberg's strength. Shares are "
         f"of the {compared.noun}. A burst that is not beyond chance could be an accident among so many terms. The "
-        f"last column names the publisher that nearly all of the papers come from. {left_out}The terms are {what}."
+        f"last column names the publisher that nearly all of the papers come from. The terms are {what}. "
+        f"{compared.left_out(years)}".rstrip()
     }
     figures = {}
     if len(table):
@@ -60,7 +60,7 @@ def find_bursts(
             f"nearly all from one publisher, which may have added the term. The terms are {what}."
         )
     notes = _notes(dataset, table.with_row_index("burst"), held, len(terms), compared.noun)
-    return Findings(tables={"bursts": table}, figures=figures, captions=captions, notes=notes)
+    return Findings(tables={"bursts": table}, figures=figures, captions=captions, notes=notes, facts={"terms": what})
 
 
 def _bursts(

@@ -19,11 +19,10 @@ def account_for(dataset: Dataset) -> Findings:
     assert dataset.documents is not None
     all_kept = [("Read from the data", len(dataset), "read"), ("Documents analysed", len(dataset), "total")]
     flow = dataset.tables.get("flow", pl.DataFrame(all_kept, ["step", "records", "kind"], orient="row"))
+    steps = dataset.facts.get("flow", [("the data", len(dataset), "read")])
     read, removed, excluded = (
-        flow.filter(kind=kind).select("step", "records").rows() for kind in ("read", "removed", "excluded")
+        [(step, count) for step, count, own in steps if own == kind] for kind in ("read", "removed", "excluded")
     )
-    read = [(step.removeprefix("Read from "), count) for step, count in read]
-    excluded = [(step.removeprefix("Excluded: "), count) for step, count in excluded]
     tables = {"flow": flow, "corpus": flat_corpus(dataset.documents)}
     captions = {
         "flow": "The flow of records from the databases to the analysis, after the PRISMA diagram.",

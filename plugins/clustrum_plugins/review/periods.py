@@ -105,6 +105,7 @@ def follow_clusters(
         figures={"period_flows": draw_alluvial(names, clusters, links)},
         captions={"periods": caption, **_CAPTIONS},
         notes=notes + _newcomers(result, terms, periods, members, clusters),
+        facts={"terms": what},
     )
 
 

@@ -60,7 +60,7 @@ def years_of(dataset: Dataset) -> Years:
         year, month = exported
         is_lagging = month < INDEXED_BY and last == year - 2
         last = last if is_lagging else min(year - 1, int(every[-1]))
-    return Years(of_papers, every, papers, dataset.counts.get("last_year", last))
+    return Years(of_papers, every, papers, dataset.facts.get("last_year") or last)
 
 
 def _export_date(documents: pl.DataFrame, last_year: int) -> tuple[int, int] | None:

@@ -1,7 +1,6 @@
-"""Lists as messages show them, and the facts that a run's notes hold."""
+"""Lists as messages show them."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from string import ascii_lowercase
 
 EXPORTING_REFERENCES = (
@@ -14,11 +13,6 @@ def abridged(items: Sequence[object], shown: int) -> str:
     """Return the first items and a count of the rest, as in "a, b, c and 1,200 more"."""
     more = f" and {len(items) - shown:,} more" if len(items) > shown else ""
     return ", ".join(map(str, items[:shown])) + more
-
-
-def noted(notes: Iterable[str], pattern: str) -> list[re.Match[str]]:
-    """Find a component's own notes in a record, which outlives the data. Stored runs keep their wording for good."""
-    return [match for note in notes if (match := re.search(pattern, note))]
 
 
 def letters(number: int) -> str:

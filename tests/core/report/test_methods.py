@@ -111,6 +111,7 @@ def test_a_run_of_the_first_release_is_described_without_its_data(tmp_path):
     params = {key: value for key, value in stored["params"].items() if not key.startswith("dataset")}
     stored["params"] = params | {"dataset": "records", "dataset.files": ["/gone/wos"], "dataset.years": "2018-2022"}
     stored["counts"] |= {"records_read": 4071, "files": 2, "duplicates": 1, "set_aside": 0, "documents": 1962}
+    del stored["facts"]
     stored["inputs"] = [  # as that release worded them: these never change
         "Read 4,071 records from 2 files (Web of Science tab-delimited text): a (1).txt 4,000, b.txt 71.",
         "Merged 1 duplicate, which leaves 4,070 documents.",

@@ -7,15 +7,14 @@ import numpy as np
 from clustrum import Analysis, Findings, Result, parameter
 from clustrum_plugins.papers.coword.citation import POLANCO_SANJUAN_2007
 from clustrum_plugins.toolkit.citations import CALLON_1991
-from clustrum_plugins.toolkit.wording import noted
 
 _SOURCES = "Start paths from at most this many nodes of a component. By default all, or on a large graph a sample."
 
 
-def _sampled(run: Result, what: str) -> str:
+def _sampled(run: Result, analysis: Analysis) -> str:
     """Say so if paths were followed from only some of the nodes."""
-    found = noted(run.record.notes, rf"^{what} is estimated from the paths that start at ([\d,]+) of")
-    return f", estimated from the paths that start at {found[0][1]} sampled nodes" if found else ""
+    sampled = run.facts(analysis.name).get("sampled")
+    return f", estimated from the paths that start at {sampled:,} sampled nodes" if sampled else ""
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ class ClusterGraph(Analysis):
     def methods_text(self, run: Result) -> str:
         return (
             f"The clusters were joined by their strongest edges into {self.in_prose()}, and each was labelled by its "
-            f"member of highest betweenness{_sampled(run, 'The betweenness that labels the clusters')}."
+            f"member of highest betweenness{_sampled(run, self)}."
         )
 
 
@@ -105,7 +104,7 @@ class VertexMeasures(Analysis):
         return measure_vertices(result, self.sources)
 
     def methods_text(self, run: Result) -> str:
-        return f"Nodes and clusters were measured by {self.in_prose()}{_sampled(run, 'Betweenness')}."
+        return f"Nodes and clusters were measured by {self.in_prose()}{_sampled(run, self)}."
 
 
 @dataclass(frozen=True)
@@ -129,7 +128,7 @@ class SmallWorld(Analysis):
     def methods_text(self, run: Result) -> str:
         return (
             "The largest component, without weights, was described by its clustering coefficient and its mean path "
-            f"length{_sampled(run, 'The mean path length')}. They were set against the usual approximations for a "
+            f"length{_sampled(run, self)}. They were set against the usual approximations for a "
             "random graph with its n nodes and mean degree k: k/(n-1) and ln n/ln k."
         )
 
@@ -186,8 +185,8 @@ class Atoms(Analysis):
         return describe_atoms(result.graph, self.max_nodes)
 
     def methods_text(self, run: Result) -> str:
-        leading = noted(run.record.notes, r"too large to decompose whole.* leading ([\d,]+) nodes")
-        part = f"its leading {leading[0][1]} nodes were" if leading else "was"
+        leading = run.facts(self.name).get("leading")
+        part = f"its leading {leading:,} nodes were" if leading else "was"
         return f"The graph was tested for chordality, and {part} split into atoms at clique minimal separators."
 
 

@@ -36,7 +36,7 @@ def describe_clusters(result: Result) -> Findings:
         "cluster_links": "Two clusters are linked by the strongest edge between their members.",
     }
     notes = reduction.sources.caveat("The betweenness that labels the clusters")
-    return Findings(tables=tables, captions=captions, notes=notes)
+    return Findings(tables=tables, captions=captions, notes=notes, facts=reduction.sources.facts)
 
 
 def map_clusters(result: Result, most: int) -> Findings:
@@ -80,4 +80,5 @@ def measure_vertices(result: Result, most_sources: int | None) -> Findings:
             "cluster_measures": "The same five measures in the graph of clusters.",
         },
         notes=[*node_sources.caveat("Betweenness"), *cluster_sources.caveat("Betweenness in the graph of clusters")],
+        facts=node_sources.facts,
     )

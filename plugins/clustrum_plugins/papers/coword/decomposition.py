@@ -75,6 +75,7 @@ def describe_atoms(graph: Graph, max_nodes: int | None) -> Findings:
             "separators": "The clique minimal separators: the nodes at which atoms meet.",
         },
         notes=[note],
+        facts={} if whole else {"leading": len(kept)},
     )
 
 

@@ -25,6 +25,11 @@ class Sources:
     out_of: int
     scale: Floats  # an entry for each node of the graph
 
+    @property
+    def facts(self) -> dict[str, int]:
+        """How many they are, if they are only a sample."""
+        return {"sampled": len(self.nodes)} if len(self.nodes) < self.out_of else {}
+
     def caveat(self, what: str) -> list[str]:
         """Return a sentence that says so, if they are only a sample."""
         if len(self.nodes) == self.out_of:
@@ -129,4 +134,5 @@ def small_world(graph: Graph, seed: int, most_sources: int | None) -> Findings:
         tables={"small_world": table},
         captions={"small_world": "A small world is far more clustered than a random graph, with paths about as short."},
         notes=[verdict, *sources.caveat("The mean path length")],
+        facts=sources.facts,
     )

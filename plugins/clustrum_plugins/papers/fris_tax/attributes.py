@@ -8,7 +8,6 @@ from clustrum import Dataset, Graph, GraphBuilder, Result, UserError, parameter
 from clustrum.helpers import counted, listing, views_used
 from clustrum_plugins.papers.fris_tax.citation import MANSUROVA_2016
 from clustrum_plugins.papers.fris_tax.rules import MOST_EDITS, Rule
-from clustrum_plugins.toolkit.wording import noted
 
 MAX_DOCUMENTS = 200_000  # comparing all their pairs takes a quarter of an hour or more
 
@@ -100,7 +99,8 @@ class Attributes(GraphBuilder):
         if unseen := sorted(withheld & {*ATTRIBUTES, *self.text_fields}):
             notes.append(f"The reference labels come from {unseen[0]}, so it was not compared.")
         fixed = next(each for each in (Attributes(), Attributes(venue=1, year=1), self) if each.rules(dataset))
-        return document_graph(dataset, self._weighted(dataset), fixed._weighted(dataset), self.neighbours, notes)
+        facts = {"attributes": list(rules), "withheld": unseen}
+        return document_graph(dataset, self._weighted(dataset), fixed._weighted(dataset), self.neighbours, facts, notes)
 
     def _weighted(self, dataset: Dataset) -> list[tuple[Rule, float]]:
         return [(rule, getattr(self, name)) for name, rule in self.rules(dataset).items()]
@@ -148,13 +148,10 @@ class Attributes(GraphBuilder):
         return "papers"
 
     def methods_text(self, run: Result) -> str:
-        notes = run.record.inputs
-        (compared,) = noted(notes, "^Documents were compared with the weights: (.+)")
-        used = [name for name in ATTRIBUTES if f"{name} " in compared[1]]
+        used, withheld = run.facts("graph")["attributes"], run.facts("graph").get("withheld", ())
         parts = [f"{name} (weight {getattr(self, name):g}; {self._score_in_prose(name)})" for name in used]
         text = f"Documents were compared by {self.in_prose()}: {listing(parts, None)}."
         if "text" in used:
-            withheld = [match[1] for match in noted(notes, "^The reference labels come from (.+), so it was not")]
             fields = listing((field for field in self.text_fields if field not in withheld), None)
             text += (
                 f" The text similarity, which is not part of the cited method, was (1 + cosine)/2 on the first "

@@ -25,7 +25,7 @@ Tile = Scores | tuple[NDArray[np.intp], Scores]  # all scores, or the positions 
 
 
 def document_graph(
-    dataset: Dataset, weighted: Weighted, fixed: Weighted, neighbours: int, notes: list[str]
+    dataset: Dataset, weighted: Weighted, fixed: Weighted, neighbours: int, facts: dict, notes: list[str]
 ) -> AttributeGraph:
     """Return the graph of a corpus by these rules. `fixed` are those of the distance that no parameter changes."""
     corpus, distances = Corpus.of(dataset), cache(lambda: AttributeDistances(weighted, dataset))
@@ -35,6 +35,7 @@ def document_graph(
         distances=distances,
         fixed_distances=cache(lambda: AttributeDistances(fixed, dataset)),
         captions=corpus.column("title") if corpus.has("title") and corpus.column("title").dtype == pl.String else None,
+        facts=facts,
         notes=notes,
     )
 

@@ -109,6 +109,8 @@ class _Reading:
     warnings: list[str] = field(default_factory=list)
     columns: set[str] = field(default_factory=set)
     not_downloaded: dict[str, int] = field(default_factory=dict)  # by search, which several files may share
+    queries: list[str] = field(default_factory=list)
+    gathered: bool = False
     set_aside: int = 0
     mixed_keywords: int = 0
     is_settled: bool = False
@@ -174,6 +176,7 @@ class _Reading:
         elif batch.is_table and not batch.dialect.source and len(records := gather_unnamed(records)) < rows:
             gathered = counted(len(records), "records")
             self.notes.append(f"{path.name}: rows that differ only in their one term were gathered into {gathered}.")
+        self.gathered |= len(records) < rows
         origin = {FILE: pl.lit(len(self.frames), pl.Int32), RANK: pl.lit(batch.dialect.rank, pl.Int8)}
         self.frames.append(records.with_columns(**origin))
 
@@ -182,6 +185,7 @@ class _Reading:
         search = "; ".join(batch.searches)
         query = f" ({search})" if search else ""
         if search:
+            self.queries.append(search)
             self.notes.append(f"{path.name} was fetched with the query {search}.")
         named = records["database"].value_counts().rows() if "database" in records else [(None, len(records))]
         for name, count in named:
@@ -215,10 +219,11 @@ def _corpus(batches: Iterable[tuple[Path, Batch]], options: Options, reorder: bo
     records = _stacked(read.frames)
     notes: list[str] = []
     tables: dict[str, pl.DataFrame] = {}
+    by_title = 0
     if read.is_settled:
         documents, ids_as_read = records, records["id"]
     else:
-        documents, tables, notes = without_duplicates(
+        documents, tables, notes, by_title = without_duplicates(
             records, read.names, options.by_title, options.tidy, number_rows=not reorder
         )
         ids_as_read = documents.select(pl.col("id").sort_by(PLACE)).to_series()
@@ -236,6 +241,12 @@ def _corpus(batches: Iterable[tuple[Path, Batch]], options: Options, reorder: bo
             "duplicates": len(records) - len(documents),
             "set_aside": read.set_aside,
             **{name: count for name, count in rare.items() if count},
+        },
+        facts={
+            "formats": {form: sum(count for _, count in files) for form, files in read.files.items()},
+            "queries": read.queries,
+            "gathered": read.gathered,
+            "merged_by_title": by_title,
         },
         notes=(*(_account(form, files) for form, files in read.files.items()), *read.notes, *notes),
         warnings=tuple(read.warnings),

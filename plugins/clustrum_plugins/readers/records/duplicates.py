@@ -25,8 +25,8 @@ _SHOWN = ("title", "year", "venue", "doi", "institutions")
 
 def without_duplicates(
     records: pl.DataFrame, files: Sequence[str], by_title: bool, tidy: bool, number_rows: bool
-) -> tuple[pl.DataFrame, dict[str, pl.DataFrame], list[str]]:
-    """Return a named document for each paper, the tables `duplicates` and `overlap` unless empty, and notes."""
+) -> tuple[pl.DataFrame, dict[str, pl.DataFrame], list[str], int]:
+    """Return a named document for each paper, the tables that have rows, notes, and the number merged by title."""
     records, ignored = without_placeholder_ids(records.with_row_index(PLACE))
     identified, notes = same_identifiers(records)
     documents, best = merge(records, identified, tidy)
@@ -52,7 +52,8 @@ def without_duplicates(
     if doubtful := len(table) - merged:
         said.append(f"Left apart {counted(doubtful, 'doubtful pairs')}: see the table duplicates.")
     tables = {"duplicates": table, "overlap": overlap(records, paper)}
-    return documents.drop(PAPER), {name: each for name, each in tables.items() if len(each)}, said + notes + id_notes
+    tables = {name: each for name, each in tables.items() if len(each)}
+    return documents.drop(PAPER), tables, said + notes + id_notes, titled
 
 
 def _merged(records: pl.DataFrame, kept: Integers, identified: Integers, pairs: pl.DataFrame) -> pl.DataFrame:

@@ -9,36 +9,33 @@ from clustrum.helpers import counted, listing
 from clustrum_plugins.readers.records.dialects import dialects
 from clustrum_plugins.readers.records.filters import Filters
 from clustrum_plugins.toolkit.periods import LAST_YEAR, period
-from clustrum_plugins.toolkit.wording import noted
 
 
 def describe_reading(run: Result, columns: Mapping[str, list[str]], by_title: bool) -> str:
     """Say how many records came from which database, and what was set aside or merged."""
-    counts, notes = run.record.counts, run.record.inputs
+    counts, facts = run.record.counts, run.facts("dataset")
     by_origin = Counter[str]()
-    for read in noted(notes, r"^Read ([\d,]+) records? from (?:[\d,]+ files|.+) \(([^()]+)\)(?:\.$|: )"):
-        by_origin[_origin(read[2], run.record.in_memory)] += int(read[1].replace(",", ""))
+    for form, count in facts.get("formats", {}).items():
+        by_origin[_origin(form, run.record.in_memory)] += count
     total = counted(counts["records_read"], "records")
     if len(by_origin) > 1:
         parts = listing((f"{count:,} {origin}" for origin, count in by_origin.items()), None)
         sentences = [f"We read {total}: {parts}."]
     else:
         sentences = [f"We read {' '.join([total, *by_origin])}."]
-    sentences += [f"The query was {found[1]}." for found in noted(notes, r" was fetched with the query (.+)\.$")]
+    sentences += [f"The query was {query}." for query in facts.get("queries", ())]
     if missing := counts.get("not_downloaded"):
         sentences.append(f"The search matched {counted(missing, 'further works')}, which the download lacks.")
     if mixed := counts.get("mixed_keywords"):
         sentences.append(f"We took Scopus's index terms out of the author keywords of {counted(mixed, 'records')}.")
     if set_aside := counts.get("set_aside"):
         sentences.append(f"We set aside {counted(set_aside, 'further records')} as damaged or empty.")
-    if noted(notes, " were gathered into "):
+    if facts.get("gathered"):
         sentences.append("Rows of a table that describe the same document were joined.")
     if duplicates := counts.get("duplicates"):
         alike = "same identifier or same content"
-        for titled in noted(notes, r"^Of these, ([\d,]+) shared no identifier"):
-            alike = (
-                f"by identifier, same content or, for {titled[1]} of them, by title, first author and year within one"
-            )
+        if titled := facts.get("merged_by_title"):
+            alike = f"by identifier, content or, for {titled:,} of them, by title, first author and year within one"
         sentences.append(f"We merged {counted(duplicates, 'duplicates')} ({alike}).")
     elif "duplicates" in counts:
         sentences.append(f"No duplicates were found by identifier{' or by title, author and year' * by_title}.")
@@ -48,11 +45,11 @@ def describe_reading(run: Result, columns: Mapping[str, list[str]], by_title: bo
 
 def describe_screening(run: Result, filters: Filters) -> str:
     """Say what each filter left out, and how many documents remained."""
-    sentences = []
-    left_out = noted(run.record.inputs, r"^Kept the .+, and left out ([\d,]*\d)(?:, ([\d,]+) of them)?")
-    if (limits := period(filters.years)) and left_out:
-        undated = f", {left_out[0][2]} of them for having no year" if left_out[0][2] else ""
-        sentences.append(f"We kept the documents {_published(*limits)}, which excluded {left_out[0][1]}{undated}.")
+    sentences, facts = [], run.facts("dataset")
+    if (limits := period(filters.years)) and "other_years" in facts:
+        undated = f", {facts['undated']:,} of them for having no year" if facts["undated"] else ""
+        left_out = f"which excluded {facts['other_years']:,}{undated}"
+        sentences.append(f"We kept the documents {_published(*limits)}, {left_out}.")
     where = "whose title, abstract or keywords"
     steps = {
         "types": f"We kept the documents of the type {_either(filters.types)}, which excluded",

@@ -21,6 +21,7 @@ from clustrum_plugins.toolkit.wording import abridged
 _SEARCHED = ("title", "abstract", "keywords")
 _SHOWN = ("id", "title", "year", "venue", "type", "language", "doi")
 _MOST_REASONS = 10  # in the flow, whose figure must fit a page
+_STEPS = {"read": "Read from {}", "excluded": "Excluded: {}"}
 _CAPTIONS = {
     "flow": "From the records read to the documents analysed. Each total is the rows above it, less those removed.",
     "excluded": "The documents that the screening left out, each with the first reason that applied.",
@@ -54,9 +55,7 @@ def screened(dataset: Dataset, filters: Filters, read: Mapping[str, int], encodi
     }
     flow = _before_screening(read, dataset.counts, len(documents))
     counts, notes, warnings = dict(dataset.counts), list(dataset.notes), list(dataset.warnings)
-    if filters.last_year:
-        counts["last_year"] = filters.last_year
-    before = len(flow)
+    before, facts = len(flow), {**dataset.facts, "last_year": filters.last_year}
     kept, excluded = pl.repeat(True, len(documents), eager=True), []
     for name, judge in judges.items():
         if not (wanted := getattr(filters, name)):
@@ -67,20 +66,25 @@ def screened(dataset: Dataset, filters: Filters, read: Mapping[str, int], encodi
             raise UserError(f"dataset.{name} leaves none of the {counted(int(out.sum()), 'documents')} that reach it.")
         shown = documents.select(column for column in _SHOWN if column in documents.columns)
         excluded.append(shown.insert_column(1, verdict.reasons.alias("reason")).filter(out))
-        flow += [(f"Excluded: {step}", count, "excluded") for step, count in _steps(verdict, excluded[-1]["reason"])]
+        flow += [(step, count, "excluded") for step, count in _steps(verdict, excluded[-1]["reason"])]
         counts = {"records_read": len(documents), **counts, f"excluded_by_{name}": len(excluded[-1])}
+        if name == "years":
+            facts |= {"other_years": len(excluded[-1]), "undated": excluded[-1]["year"].null_count()}
         notes.append(_note(name, wanted, int(kept.sum()), excluded[-1]))
         warnings += verdict.warnings
     if excluded:
         flow.insert(before, ("Documents screened", len(documents), "total"))
     flow.append(("Documents analysed", int(kept.sum()), "total"))
-    tables = {"flow": pl.DataFrame(flow, ["step", "records", "kind"], orient="row")}
+    facts["flow"] = flow
+    worded = [(_STEPS.get(kind, "{}").format(step), count, kind) for step, count, kind in flow]
+    tables = {"flow": pl.DataFrame(worded, ["step", "records", "kind"], orient="row")}
     if not kept.all():
         tables["excluded"], documents = pl.concat(excluded), documents.filter(kept)
     dataset = replace(
         dataset,
         documents=documents,
         counts=counts,
+        facts=facts,
         notes=tuple(notes),
         warnings=tuple(warnings),
         tables={**tables, **dataset.tables},
@@ -105,7 +109,7 @@ def _steps(verdict: _Verdict, reasons: pl.Series) -> list[tuple[str, int]]:
 
 def _before_screening(read: Mapping[str, int], counts: Mapping[str, int], documents: int) -> list[tuple[str, int, str]]:
     total, duplicates = sum(read.values()), counts.get("duplicates", 0)
-    flow = [(f"Read from {database}", count, "read") for database, count in sorted(read.items())]
+    flow = [(database, count, "read") for database, count in sorted(read.items())]
     flow += [("Records read", total, "total")] * (len(read) > 1)
     if missing := counts.get("not_downloaded", 0):
         flow.append(("Not downloaded", missing, "removed"))
