@@ -96,3 +96,13 @@ def toy():
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)
+
+
+@pytest.fixture
+def as_written(monkeypatch):
+    """Leave keywords as the files have them, since other programs and published figures count those."""
+    monkeypatch.setattr("clustrum_plugins.readers.records.fields.tidy_terms", lambda lists, mend_decimals: lists)
+    monkeypatch.setattr("clustrum_plugins.readers.records.fields.with_one_separator", lambda cells: cells)
+    clustrum.forget_inputs()
+    yield
+    clustrum.forget_inputs()

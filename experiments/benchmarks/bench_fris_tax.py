@@ -12,7 +12,7 @@ from sklearn.datasets import make_blobs
 
 import clustrum
 from clustrum.helpers import cluster_colour, new_figure
-from clustrum_plugins.toolkit.partitions.agreement import ari
+from clustrum_plugins.numerics.partitions.agreement import ari
 from experiments.benchmarks.harness import CLUSTRUM, SCRATCH, Row, measured, timed
 
 DOCUMENTS = 2837  # as in the paper's first experiment

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 import clustrum
-from clustrum_plugins.toolkit.terms.terms import cited_works
+from clustrum_plugins.corpus.model import Corpus
 from experiments.benchmarks.harness import Row, timed
 
 
@@ -27,7 +27,7 @@ def run(seed: int) -> Iterator[Row]:
         )
         cited = pl.concat([styles["wos"], styles["scopus"][: size // 5]]).reshape((-1, 20)).arr.to_list()
         citing = cited.to_frame("references")
-        seconds, works = timed(lambda: cited_works(clustrum.Dataset(documents=citing)), repeats=1)  # noqa: B023
+        seconds, works = timed(lambda: Corpus(clustrum.Dataset(documents=citing)).cited_works(), repeats=1)  # noqa: B023
         answer = f"{len(works.table):,} works of {len(papers):,}"
         is_close = len(papers) <= len(works.table) < 1.05 * len(papers)  # a reference with no page may be ambiguous
         yield Row(f"Matching {size:,} spellings of references", seconds, agreement=answer, agrees=is_close)

@@ -10,8 +10,8 @@ import polars as pl
 import quitefastmst
 
 import clustrum
+from clustrum_plugins.numerics.neighbours.tree import KdTree
 from clustrum_plugins.papers.mst_knn.in_tree import TreeSpace
-from clustrum_plugins.toolkit.neighbours.tree import KdTree
 from experiments.benchmarks.harness import CLUSTRUM, Row, measured, timed
 from experiments.benchmarks.plain_mst_knn import plain_mst_knn
 

@@ -10,12 +10,12 @@ from scipy import sparse
 from scipy.cluster.hierarchy import fcluster
 
 import clustrum
+from clustrum_plugins.corpus.terms.terms import cooccurrences
+from clustrum_plugins.numerics.pairs import set_distances
+from clustrum_plugins.numerics.partitions.agreement import ari
 from clustrum_plugins.papers.subject_codes.dendrogram import average_linkage
 from clustrum_plugins.papers.subject_codes.entropy import Entropy
 from clustrum_plugins.papers.subject_codes.metrics import ExpectedEntropy
-from clustrum_plugins.toolkit.partitions.agreement import ari
-from clustrum_plugins.toolkit.terms.pairs import set_distances
-from clustrum_plugins.toolkit.terms.terms import cooccurrences
 from experiments.benchmarks.harness import CLUSTRUM, Row, measured, subject_codes, timed
 
 K = 136

@@ -12,7 +12,7 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn import metrics
 
 import clustrum
-from clustrum_plugins.toolkit.partitions import agreement
+from clustrum_plugins.numerics.partitions import agreement
 from experiments.benchmarks.harness import Row, subject_codes, timed
 
 

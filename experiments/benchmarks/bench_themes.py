@@ -52,8 +52,8 @@ def consensus(seed: int) -> Row:
 
 
 def at_scale(seed: int) -> Iterator[Row]:
-    from clustrum_plugins.toolkit.text.similar import most_similar
-    from clustrum_plugins.toolkit.text.space import TextSpace
+    from clustrum_plugins.corpus.text.space import TextSpace
+    from clustrum_plugins.numerics.neighbours.similar import most_similar
 
     small, large = (measured(sys.executable, "-c", _BUILD, abstracts(n, seed)) for n in (10_000, 100_000))
     space = _graph(abstracts(100_000, seed)).distances
@@ -74,7 +74,7 @@ def embedding() -> Iterator[Row]:
         return
     from clustrum_plugins.graphs.text_embedding import encoder
     from clustrum_plugins.graphs.text_model import find_model
-    from clustrum_plugins.toolkit.kernels.jit import in_threads
+    from clustrum_plugins.numerics.kernels.jit import in_threads
 
     texts, encode = bertopic_peer.texts_of(_documents(DATA / "wos_ble")[::10]), encoder(find_model(MODEL))
     ours, vectors = timed(lambda: np.array(in_threads(encode, texts)), 2)

@@ -12,7 +12,7 @@ from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import clustrum
-from clustrum_plugins.toolkit.partitions.agreement import ami, purity
+from clustrum_plugins.numerics.partitions.agreement import ami, purity
 from experiments.benchmarks.harness import CLUSTRUM, DATA
 
 PAPER_ATTRIBUTES = ("authors", "title", "keywords", "abstract", "codes", "venue", "year")

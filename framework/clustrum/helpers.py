@@ -3,7 +3,7 @@
 from clustrum.base.errors import unknown
 from clustrum.base.files import expand_paths, from_home
 from clustrum.base.machine import require_memory
-from clustrum.base.words import counted, listing
+from clustrum.base.words import abridged, counted, letters, listing
 from clustrum.drawing.style import cluster_colour, font_families, new_figure, shorten, style_axes, verbatim
 from clustrum.plugin.estimator import Estimator
 from clustrum.plugin.parameters import Tuning
@@ -21,6 +21,7 @@ __all__ = [
     "Floats",
     "Integers",
     "Tuning",
+    "abridged",
     "cluster_colour",
     "counted",
     "display_names",
@@ -29,6 +30,7 @@ __all__ = [
     "font_families",
     "from_home",
     "labels_by_node",
+    "letters",
     "listing",
     "new_figure",
     "require_memory",

@@ -54,7 +54,7 @@ def test_estimators_give_what_they_give_alone():
 def test_a_run_folder_gives_the_result_back(tmp_path):
     result = clustrum.run(clusterer="cpcl", out=tmp_path / "run", report=False)
     record = json.loads((tmp_path / "run" / "run.json").read_text())
-    assert (record["format"], record["status"], record["params"]["clusterer"]) == (1, "finished", "cpcl")
+    assert (record["format"], record["status"], record["params"]["clusterer"]) == (2, "finished", "cpcl")
     assert {"records_read", "documents", "nodes", "edges"} <= record["counts"].keys()
     assert {"dataset", "graph", "clusterer", "metrics"} <= record["seconds"].keys()
     clustrum.forget_inputs()
@@ -96,8 +96,9 @@ def test_inputs_are_reused_but_never_stale(tmp_path):
     file.write_text(RECORDS.replace("a", "z"))
     os.utime(file, ns=(stamp.st_atime_ns, stamp.st_mtime_ns))
     assert "z" in clustrum.run(file).graph.nodes
+    assert "z" not in clustrum.load(tmp_path / "run").graph.nodes
     with pytest.raises(clustrum.UserError, match="data have changed"):
-        _ = clustrum.load(tmp_path / "run").graph
+        _ = clustrum.load(tmp_path / "run").dataset
 
 
 def test_a_folder_of_exports_may_hold_results_too(tmp_path):

@@ -13,6 +13,7 @@ from clustrum.base.errors import UserError
 
 _CLUTTER = ("thumbs.db", "desktop.ini", "__macosx", "mlruns")
 RUN_FILE, SWEEP_FILE = "run.json", "sweep.json"
+EARLIER_JOBS = "earlier/jobs"  # in a sweep's folder: the jobs of commands that ran there before
 MANIFEST, LOCK_FILE = ".clustrum.json", ".clustrum.lock"
 _RESULTS = (RUN_FILE, SWEEP_FILE, MANIFEST, LOCK_FILE)
 

@@ -36,8 +36,11 @@ _machinery: Any = importlib._bootstrap
 
 
 @contextmanager
-def warm_up() -> Iterator[Callable[[], float]]:
-    """Yield a function that gives the seconds spent inside on importing, and on compiling or loading kernels."""
+def warm_up(*, imports: bool = True) -> Iterator[Callable[[], float]]:
+    """Yield a function that gives the seconds spent inside on importing, and on compiling or loading kernels.
+
+    Timing `imports` takes a patch of `importlib`, so it is only for timings that will be compared.
+    """
     find_and_load = _machinery._find_and_load
 
     def timed(*arguments: Any) -> Any:
@@ -52,7 +55,7 @@ def warm_up() -> Iterator[Callable[[], float]]:
     if "numba" in sys.modules:
         _listen_to_numba()
     before = _clock.seconds
-    is_outermost = find_and_load.__module__ != __name__
+    is_outermost = imports and find_and_load.__module__ != __name__
     if is_outermost:
         _machinery._find_and_load = timed
     try:

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from string import ascii_lowercase
 
 
 def number(value: float) -> str:
@@ -25,3 +26,14 @@ def listing(names: Iterable[str], most: int | None = 3) -> str:
     if most is not None and len(shown) > most + 1:
         shown[most:] = [f"{len(shown) - most:,} more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def abridged(items: Sequence[object], shown: int) -> str:
+    """Return the first items and a count of the rest, as in "a, b, c and 1,200 more"."""
+    more = f" and {len(items) - shown:,} more" if len(items) > shown else ""
+    return ", ".join(map(str, items[:shown])) + more
+
+
+def letters(number: int) -> str:
+    """Count a, b, ..., z, aa, from 0."""
+    return (letters(number // 26 - 1) if number >= 26 else "") + ascii_lowercase[number % 26]

@@ -11,7 +11,7 @@ from clustrum.drawing.style import FAINT, cluster_colour
 from clustrum.values.arrays import Floats
 from clustrum.values.clustering import Clustering
 from clustrum.values.graph import Graph
-from clustrum.values.nodes import coordinates, prominence, ranks_within
+from clustrum.values.nodes import prominence, ranks_within
 
 MAX_NODES, MAX_POINTS, MAX_PAPERS = 1000, 10_000, 50_000
 ALWAYS_LABELLED = 100  # nodes
@@ -56,12 +56,13 @@ def build_scene(
     sizes: ArrayLike | None = None,
     max_edges: int | None = None,
     seed: int = 0,
+    layout: Floats | None = None,
 ) -> Scene:
-    """Choose and place what a map shows. The arguments are those of `draw_map`."""
+    """Choose and place what a map shows. The arguments are those of `draw_map`, and an earlier scene's positions."""
     groups = _groups(clustering, len(graph))
     partition = clustering if isinstance(clustering, Clustering) else Clustering(groups)
     standing = prominence(graph, partition) if sizes is None else np.asarray(sizes, np.float64)
-    vectors = coordinates(graph) if positions is None else np.asarray(positions, np.float64)
+    vectors = graph.coordinates if positions is None else np.asarray(positions, np.float64)
     asked = np.arange(len(graph)) if nodes is None else np.unique(np.arange(len(graph))[np.asarray(nodes)])
     are_papers = graph.node_kind == "documents" and vectors is None and len(asked) > MAX_NODES
     sample = MAX_PAPERS if are_papers else 0 if vectors is None else MAX_POINTS
@@ -73,7 +74,9 @@ def build_scene(
     weights = sparse.csr_array((len(shown),) * 2) if is_plain else graph.weights[shown][:, shown]
     sized = (vectors is None and not are_papers) or sizes is not None or graph.frequency is not None
     radii = _radii(standing[shown]) if sized else np.full(len(shown), np.interp(len(shown), [150, 800], [0.25, 0.4]))
-    if vectors is None:
+    if vectors is None and layout is not None and len(layout) == len(shown):
+        places = layout
+    elif vectors is None:
         margin = np.interp(len(shown), [60, 600], [0.45, 0.12])  # few nodes leave room for all their labels
         order = np.argsort(shown)  # the graph's own, which no clustering changes
         own = shown[order]

@@ -100,6 +100,13 @@ class GraphBuilder(Component, ABC):
         """Return the builder whose thresholds mean on this share of the documents what they did on all, in `graph`."""
         return self
 
+    def terms(self, dataset: Dataset) -> Any:
+        """Return the `Terms` that could be nodes, before any threshold. None says that they are all nodes.
+
+        Held-out documents are scored on these, so graphs with other thresholds can be ranked together.
+        """
+        return None
+
     def tables(self, dataset: Dataset, graph: Graph) -> dict[str, tuple[Any, str]]:
         """Return Polars frames that account for the graph, each with its caption. A sweep's jobs go without."""
         return {}

@@ -1,9 +1,11 @@
 """The tables and figures of analyses and studies, as a page embeds them."""
 
 import base64
+import posixpath
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from os.path import relpath
 from pathlib import Path
 
 import polars as pl
@@ -13,7 +15,7 @@ from clustrum.drawing.style import cluster_colour, style_axes
 from clustrum.plugin.scoring import Score
 from clustrum.report.tables import MAX_ROWS, Table, tabulate
 from clustrum.runs.record import PRIVATE_TABLE, Record
-from clustrum.store.runfolder import save_exhibits
+from clustrum.store.runfolder import StoredTables, save_exhibits
 
 LARGEST_SVG = 250_000  # bytes, past which the PNG is embedded if it is smaller
 WIDE_POINTS = 612  # 8.5 inches
@@ -51,7 +53,8 @@ def exhibits(
             if (size := file.stat().st_size) <= budget:
                 image, budget = _data_uri(file), budget - size
         if name in record.tables and name not in skip:
-            files.append(f"{shown_as}tables/{name}.csv")
+            file = tables.file(name) if isinstance(tables, StoredTables) else folder / "tables" / f"{name}.parquet"
+            files.append(posixpath.normpath(shown_as + Path(relpath(file.with_suffix(".csv"), folder)).as_posix()))
             table = None if name == PRIVATE_TABLE else tabulate(tables[name], scores, files[-1], rows)
         if files:
             wide = _is_wide(folder / "figures" / f"{name}.svg") if image else bool(table and table.is_wide)

@@ -37,7 +37,7 @@ class Explanation:
 
 def explain(result: Result, first: str, second: str | None = None) -> Explanation:
     """Return the cluster, the links and the papers of a node, or those that two nodes share."""
-    graph, documents = result.graph, result.dataset.documents
+    graph, documents = result.graph, result.papers
     chosen = [find_node(result, text) for text in (first, second) if text is not None]
     if len(set(chosen)) < len(chosen):
         raise UserError(f"'{first}' and '{second}' are the same node. Give one node, or two different ones.")

@@ -57,7 +57,7 @@ def explorer_data(
     if len(listed) < len(graph):
         notes.append(f"Search covers {len(listed):,} of the {len(graph):,} nodes; clusters.csv holds them all.")
     papers, holdings, ids = None, None, list[str]()
-    if (documents := result.dataset.documents if with_papers else None) is not None:
+    if (documents := result.papers if with_papers else None) is not None:
         papers, holdings, ids = _papers(documents, graph, listed)
     return {
         "noun": node_noun(result.params),

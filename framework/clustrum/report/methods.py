@@ -186,9 +186,9 @@ def _outcome(run: Result, clusterer: _Step) -> Iterator[str]:
             yield f"The {granularity.parameter.replace('_', ' ')} was tuned to aim at {counted(aim, 'clusters')}."
         else:
             yield f"The method was asked for {counted(aim, 'clusters')}."
-    sizes = run.clustering.sizes
+    sizes = run.facts("clusterer").get("sizes") or run.clustering.sizes.tolist()  # before an analysis revised them
     seed = f"With random seed {run.params['seed']}, this" if getattr(clusterer.component, "seeded", True) else "This"
-    alone = int((sizes == 1).sum())
+    alone = sizes.count(1)
     single = f", {alone:,} of them with a single node" if alone and len(sizes) > 1 else ""
     yield f"{seed} gave {counted(len(sizes), 'clusters')}{single}."
 

@@ -26,6 +26,7 @@ from clustrum.runs.chapter import Note
 from clustrum.runs.naming import name_clusters
 from clustrum.runs.record import Record
 from clustrum.runs.result import Result
+from clustrum.store.graphs import GraphFiles
 from clustrum.store.ownership import publishing
 from clustrum.store.runfolder import save_exhibits
 from clustrum.values.graph import Graph
@@ -79,6 +80,8 @@ def view_run(
     except UserError as error:
         graph, problem = _graph_without_edges(result), str(error)
     scene, clusters = _scene(result, graph), name_clusters(result, members=10 if graph.captions is None else 4)
+    if problem is None:
+        GraphFiles(result.folder, result.record).keep(result, scene.positions if scene.laid_out else None)
 
     prefix = "" if not in_sweep else "best/" if chosen and (folder / "best").is_dir() else f"{result.folder.name}/"
     files = {f"{prefix}clusters.csv": "Every node and its cluster"}
@@ -136,7 +139,12 @@ def _graph_without_edges(result: Result) -> Graph:
 
 
 def _scene(result: Result, graph: Graph) -> Scene:
-    return graph.memo(("scene", result.record.id), lambda: build_scene(graph, result.clustering, seed=0))
+    def build() -> Scene:
+        assert result.folder is not None
+        layout = GraphFiles(result.folder, result.record).read("layout")
+        return build_scene(graph, result.clustering, seed=0, layout=None if layout is None else layout.to_numpy())
+
+    return graph.memo(("scene", result.record.id), build)
 
 
 def map_figure(result: Result) -> Figure:

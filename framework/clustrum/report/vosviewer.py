@@ -28,7 +28,7 @@ def vosviewer_json(result: Result, labels: pl.Series, links: pl.DataFrame) -> st
     nodes = result.clusters
     cluster = pl.col("cluster") + 1
     measures = [each.values.alias(each.values.name.capitalize()) for each in annotations_of(nodes, result, "node")]
-    documents, graph = result.dataset.documents, result.graph
+    documents, graph = result.papers, result.graph
     measures += [each.alias(each.name.capitalize()) for each in overlays.measures(documents, graph)]
     sizes = {"Occurrences": nodes["frequency"]} if "frequency" in nodes.columns else {}
     about = {}

@@ -21,7 +21,10 @@ class Analysis(Component, ABC):
 
     `scores` describes those of its metrics that can rank runs. If `shortcut` names one of its parameters,
     NAME=VALUE on the command line turns the analysis on with that value, as in `holdout=0.2`.
-    One that `gives` "clusters" may revise the run's, so it comes before the scores and the other analyses.
+
+    `gives` names what it adds for other analyses, which then come after it in whatever order they are listed: the
+    clusters' "names", their "stability", or revised "clusters", which even the scores wait for. One whose `needs` has
+    such a name is undefined without it. One is passed over if all that it gives has been given.
     """
 
     kind = "analysis"
@@ -71,11 +74,13 @@ class Study(Component, ABC):
 
     `compared` says whether the comparisons should rank its runs afterwards. `shown` names a table for the terminal,
     in place of the list of jobs. `shortcut` names a parameter that may be typed without "study." before it,
-    and that chooses the study if none is named.
+    and that chooses the study if none is named. One that is `in_chapters` takes over the tables that its chapters
+    show, so that its jobs' folders do not repeat them.
     """
 
     kind = "study"
     compared: ClassVar[bool] = True
+    in_chapters: ClassVar[bool] = False
     shown: ClassVar[str | None] = None
     shortcut: ClassVar[str | None] = None
 

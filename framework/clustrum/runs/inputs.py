@@ -1,6 +1,6 @@
 """Loading datasets and building graphs, once for all the jobs that share them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
@@ -25,8 +25,8 @@ _graphs: dict[Any, Graph] = {}
 _held_graphs: WeakValueDictionary[Any, Graph] = WeakValueDictionary()  # also older ones, while anyone holds them
 
 
-def fingerprint(component: Component) -> str:
-    """Return a digest of a component's name and parameters, in which a file counts by its content."""
+def fingerprint(component: Component, further: Mapping[str, Any] | None = None) -> str:
+    """Return a digest of a component's name and parameters, and any `further` ones. A file counts by its content."""
     values = component.values()
     for name, declared in component.parameters().items():
         if values[name] == declared.before:  # so that a new parameter leaves the digests of stored runs as they are
@@ -38,7 +38,7 @@ def fingerprint(component: Component) -> str:
                 values[name] = digest_files(expand_paths(values[name]))
             elif from_home(values[name]).is_file():
                 values[name] = digest_files(expand_paths([values[name]]))
-    return digest_of([component.name, values, *sorted(component.depends_on().items())])
+    return digest_of([component.name, {**values, **(further or {})}, *sorted(component.depends_on().items())])
 
 
 def load_dataset(loader: DatasetLoader) -> Dataset:
@@ -74,12 +74,22 @@ def build_graph(builder: GraphBuilder, dataset: Dataset) -> Graph:
 
     if not dataset.digest:
         return build()
-    key = (dataset.digest, type(builder), fingerprint(builder))
+    key = (digest_inputs(builder, dataset.digest), type(builder))
     if (held := _held_graphs.get(key)) is not None and not held.is_intact():
         held = None
         _graphs.pop(key, None)
     _held_graphs[key] = graph = _reuse(_graphs, key, build if held is None else lambda: held, KEPT_GRAPHS)
     return graph
+
+
+def digest_inputs(builder: GraphBuilder, dataset_digest: str) -> str:
+    """Return a digest of all that a graph is built from."""
+    return digest_of([dataset_digest, fingerprint(builder)])
+
+
+def graph_in_memory(digest: str) -> Graph | None:
+    """Return the graph that was built from the inputs of this digest, if this process still has it."""
+    return next((graph for key, graph in list(_held_graphs.items()) if key[0] == digest and graph.is_intact()), None)
 
 
 def forget_inputs() -> None:

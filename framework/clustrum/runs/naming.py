@@ -102,7 +102,7 @@ def _telling_keywords(result: Result) -> pl.DataFrame:
     """Rank each cluster's keywords by their count in it, times the share of their uses that it holds."""
     import polars as pl
 
-    documents = result.dataset.documents
+    documents = result.papers
     if documents is None or documents.schema.get("keywords") != pl.List(pl.String):
         return pl.DataFrame(schema={"cluster": pl.Int32, "better": pl.String})
     return (

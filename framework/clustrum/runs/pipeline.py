@@ -5,6 +5,7 @@ import time
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -47,17 +48,17 @@ def run_job(job: Job, *, in_sweep: bool = False, time_limit: float | None = None
         raise UserError(mismatch)
     check_analyses(job)
     result = Result(record := new_record(job))
-    result.job = job
-    with _timed(record, "dataset"):
+    result.job, timed = job, partial(_timed, record, in_sweep)
+    with timed("dataset"):
         dataset = result.dataset = load_dataset(job.dataset)
-    with _timed(record, "graph"):
+    with timed("graph"):
         graph = result.graph = build_graph(job.graph, dataset)
         if job.clusterer.uses in ("weights", "distances"):
             with calling(job.graph):
                 getattr(graph, job.clusterer.uses)  # lazy, but the graph's cost
     with (
         peak_memory(record.memory) if in_sweep else nullcontext(),  # it resets a figure that a caller may be reading
-        _timed(record, "clusterer"),
+        timed("clusterer"),
         deadline(time_limit) if time_limit else nullcontext(),
     ):
         clustering = cluster(job, graph)
@@ -70,14 +71,14 @@ def run_job(job: Job, *, in_sweep: bool = False, time_limit: float | None = None
         findings |= account_of(job.dataset, dataset) | _account_of_graph(result)
     result.tables = findings.tables
     analyses = _analyses(result, in_sweep)
-    with _timed(record, "analyses"):
+    with timed("analyses"):
         for analysis in (each for each in analyses if "clusters" in each.gives):
             _attempt(_analyse, analysis, result)
-    with _timed(record, "metrics"):
+    with timed("metrics"):
         for metric in _chosen(job.metrics, "metric", result):
             _attempt(_score, metric, result)
     findings.enter_in(record)
-    with _timed(record, "analyses"):
+    with timed("analyses"):
         for analysis in (each for each in analyses if "clusters" not in each.gives):
             _attempt(_analyse, analysis, result)
     if graph.is_ready("weights"):  # a method that uses distances alone never pays for the edges
@@ -102,7 +103,14 @@ def _analyses(result: Result, in_sweep: bool) -> list[Analysis]:
         usual = (each() for each in registry().as_registered("analysis"))
         taken = [*extras, *(analysis.name for analysis in listed)]
         listed += [each for each in usual if each.name not in taken and each.in_single_run(result)]
-    return [*listed, *job.extras]
+    waiting = [*listed, *job.extras]
+    waiting.sort(key=lambda each: ("clusters" not in each.gives, "names" not in each.gives, not each.gives))
+    ordered = []
+    while waiting:
+        to_come = {gift for each in waiting for gift in each.gives}
+        ordered.append(next((each for each in waiting if to_come.isdisjoint(each.needs)), waiting[0]))
+        waiting.remove(ordered[-1])
+    return ordered
 
 
 def account_of(loader: DatasetLoader, dataset: Dataset) -> Findings:
@@ -206,8 +214,9 @@ def _chosen(listed: tuple | None, kind: str, result: Result) -> list:
 
 
 def _lack(component: Component, result: Result) -> str | None:
-    lacking = (need for need in component.needs if need != result.dataset.holds and not result.graph.has(need))
-    return next((_LACKING.get(need, f"the graph has no {need}") for need in lacking), None)
+    there = {result.dataset.holds, *result.record.given}
+    lacking = (need for need in component.needs if need not in there and not result.graph.has(need))
+    return next((_LACKING.get(need, f"neither the graph nor an analysis gives {need}") for need in lacking), None)
 
 
 def _attempt(work: Callable[[Any, Result], None], component: Component, result: Result) -> None:
@@ -231,9 +240,16 @@ def _score(metric: Metric, result: Result) -> None:
 
 
 def _analyse(analysis: Analysis, result: Result) -> None:
+    if analysis.gives and set(analysis.gives) <= set(result.record.given):
+        return
     progress(f"Analysing ({analysis.name})")
     findings = check_names(analysis, analysis.analyse(result, random_stream(result.job.seed, analysis.name)))
+    for other, found in result.record.found.items():
+        for name in sorted({*findings.tables, *findings.figures}.intersection(found["exhibits"])):
+            raise UserError(f"The analyses {other} and {analysis.name} both give '{name}'. List one of them.")
+    result.record.given += [gift for gift in analysis.gives if gift not in result.record.given]
     if findings.clustering is not None:
+        result.record.facts["clusterer"] = {"sizes": result.clustering.sizes.tolist()}
         _take(findings.clustering, result)
     findings.enter_in(result.record)
     _record_facts(analysis, analysis.name, findings.facts, result.record)
@@ -244,9 +260,9 @@ def _analyse(analysis: Analysis, result: Result) -> None:
 
 
 @contextmanager
-def _timed(record: Record, stage: str) -> Iterator[None]:
+def _timed(record: Record, is_compared: bool, stage: str) -> Iterator[None]:
     start = time.perf_counter()
-    with warm_up() as paid_once:
+    with warm_up(imports=is_compared) as paid_once:
         yield
     record.seconds[stage] = round(record.seconds.pop(stage, 0) + time.perf_counter() - start - paid_once(), 4)
     record.seconds["warm_up"] = round(record.seconds.pop("warm_up", 0) + paid_once(), 4)

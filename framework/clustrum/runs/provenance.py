@@ -7,10 +7,9 @@ from importlib import metadata
 from typing import Any
 
 from clustrum.base.files import digest_of
-from clustrum.plugin.kinds import GraphBuilder
 from clustrum.plugin.registry import Entry, registry
 from clustrum.plugin.sources import digest_source
-from clustrum.runs.inputs import fingerprint, load_dataset
+from clustrum.runs.inputs import digest_inputs, fingerprint, load_dataset
 from clustrum.runs.job import LISTS, Job
 from clustrum.runs.record import Record
 from clustrum.values.clustering import Clustering
@@ -83,11 +82,6 @@ def _library_versions() -> dict[str, str]:
 def digest_clusters(clustering: Clustering) -> str:
     """Return a digest that is equal for equal partitions of one graph."""
     return hashlib.sha256(clustering.labels.astype("<i4").tobytes()).hexdigest()[:32]
-
-
-def digest_inputs(builder: GraphBuilder, dataset_digest: str) -> str:
-    """Return a digest of all that a graph is built from."""
-    return digest_of([dataset_digest, fingerprint(builder)])
 
 
 def digest_edges(graph: Graph) -> str:

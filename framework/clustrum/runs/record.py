@@ -12,7 +12,7 @@ from typing import Any, Literal
 from clustrum.base.errors import UserError
 from clustrum.base.secrets import conceal
 
-FORMAT = 1
+FORMAT = 2
 # Abstracts, addresses and a user's own columns are licensed or private. They stand in this table, which stays in the
 # user's folder: no page, workbook or tracking store gets it.
 PRIVATE_TABLE = "corpus"
@@ -31,6 +31,7 @@ class Record:
     params: dict[str, Any] = field(default_factory=dict)
     metrics: dict[str, float] = field(default_factory=dict)
     analysed: list[str] = field(default_factory=list)
+    given: list[str] = field(default_factory=list)
     found: dict[str, dict[str, list[str]]] = field(default_factory=dict)
     missing: dict[str, str] = field(default_factory=dict)
     curves: dict[str, dict[int, float]] = field(default_factory=dict)
@@ -80,8 +81,8 @@ class Record:
             raise UserError(f"{file.parent} holds no {file.name}. Give a folder that Clustrum wrote.") from None
         except (ValueError, KeyError, TypeError) as error:
             raise UserError(f"{file} is damaged: {error}") from None
-        if stored_format != FORMAT:
-            raise UserError(f"{file} has format {stored_format}, and this Clustrum reads format {FORMAT}. Upgrade it.")
+        if stored_format not in range(1, FORMAT + 1):
+            raise UserError(f"{file} has format {stored_format}, and this Clustrum reads up to {FORMAT}. Upgrade it.")
         record = cls(**{each.name: stored[each.name] for each in fields(cls) if each.name in stored})
         record.curves = {name: {int(step): y for step, y in curve.items()} for name, curve in record.curves.items()}
         return record

@@ -26,7 +26,7 @@ class Result:
     """One run: its record, its three values, and what the analyses added.
 
     `clusters` has a row a node, in the graph's order: `node`, `cluster`, and `frequency` for terms.
-    A result that was read from a folder loads these on first use, and rebuilds `dataset` and `graph` from the data.
+    A result that was read from a folder loads these on first use. Only its `dataset` needs the data.
     """
 
     job: Job
@@ -59,6 +59,11 @@ class Result:
     def metrics(self) -> dict[str, float]:
         """The scores that have a value. `record.missing` gives the reason for each of the others."""
         return self.record.metrics
+
+    @property
+    def papers(self) -> pl.DataFrame | None:
+        """The documents, if the data are records. A stored run has only those of their fields that a page shows."""
+        return self.dataset.documents
 
     def facts(self, step: str) -> dict[str, Any]:
         """Return the values that a step recorded of what it did: "dataset", "graph", or an analysis by its name."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 import time
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,22 +11,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from clustrum.base.errors import UserError
-from clustrum.base.files import RUN_FILE
+from clustrum.base.files import RUN_FILE, SWEEP_FILE, digest_of
 from clustrum.base.secrets import conceal
 from clustrum.drawing.style import one_font_warning
-from clustrum.runs.chapter import Chapter
-from clustrum.runs.inputs import build_graph, load_dataset
+from clustrum.plugin.component import Component
+from clustrum.runs.inputs import build_graph, fingerprint, graph_in_memory, load_dataset
 from clustrum.runs.job import STAGES, Job
-from clustrum.runs.provenance import digest_edges, digest_inputs
+from clustrum.runs.provenance import digest_edges
 from clustrum.runs.record import Record
 from clustrum.runs.result import Result
-from clustrum.store.migration import as_today, with_earlier_values
+from clustrum.store.graphs import GraphFiles, StoredGraph
+from clustrum.store.migration import as_today, retired_values, with_earlier_values
 from clustrum.store.ownership import publishing
 from clustrum.store.spreadsheet import write_csv
 from clustrum.values.clustering import Clustering
 from clustrum.values.dataset import Dataset
 from clustrum.values.graph import Graph
-from clustrum.values.nodes import coordinates
 
 if TYPE_CHECKING:
     import polars as pl
@@ -56,6 +55,7 @@ def save_run(result: Result, folder: Path) -> None:
         save_exhibits(result.tables, result.figures, draft, ("svg", "png", "pdf"))
         result.record.write(draft / RUN_FILE)
     result.folder = folder
+    GraphFiles(folder, result.record).keep(result)
 
 
 def save_failure(record: Record, error: BaseException, folder: Path) -> Record:
@@ -101,30 +101,28 @@ def save_figure(figure: Figure, stem: Path, formats: Sequence[str]) -> None:
             figure.set_layout_engine("none")  # it is laid out now, which takes as long as drawing it
 
 
-def copy_exhibits(chapter: Chapter, record: Record, folder: Path) -> None:
-    """Copy a chapter's tables and figures from its run to a study's folder and record."""
-    run = chapter.run
-    assert run.folder is not None
-    for name in chapter.exhibits:
-        record.captions[chapter.prefix + name] = run.record.captions.get(name, "")
-        for kind in (kind for kind in ("tables", "figures") if name in getattr(run.record, kind)):
-            (folder / kind).mkdir(exist_ok=True)
-            for file in (run.folder / kind).glob(f"{name}.*"):
-                shutil.copyfile(file, folder / kind / (chapter.prefix + file.name))
-            if chapter.prefix + name not in getattr(record, kind):
-                getattr(record, kind).append(chapter.prefix + name)
-
-
 class StoredTables(Mapping[str, "pl.DataFrame"]):
     """The tables of a run or sweep folder, each read when it is asked for."""
 
-    def __init__(self, folder: Path, names: list[str]) -> None:
-        self._folder, self._names = folder, names
+    def __init__(self, folder: Path, names: list[str], run: str | None = None) -> None:
+        self._folder, self._names, self._run = folder, names, run
+
+    def file(self, name: str) -> Path:
+        """Return where a table is. The job with the id `run` may have handed it over to its study."""
+        own = self._folder / "tables" / f"{name}.parquet"
+        if own.exists() or not self._run or not (self._folder.parent / SWEEP_FILE).exists():
+            return own
+        chapters = Record.read(self._folder.parent / SWEEP_FILE).chapters
+        prefixes = (each["prefix"] for each in chapters if each["run"] == self._run)
+        return self._folder.parent / "tables" / f"{next(prefixes, '')}{name}.parquet"
 
     def __getitem__(self, name: str) -> pl.DataFrame:
         if name not in self._names:
             raise KeyError(name)
-        return _read(self._folder / "tables" / f"{name}.parquet")
+        return _read(self.file(name))
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._names)
@@ -137,10 +135,11 @@ class StoredResult(Result):
     """A result read from its folder."""
 
     folder: Path
+    tables: StoredTables
 
     def __init__(self, folder: Path, record: Record | None = None) -> None:
         super().__init__(record or with_earlier_values(Record.read(folder / RUN_FILE)), folder.absolute())
-        self.tables = StoredTables(self.folder, self.record.tables)
+        self.tables = StoredTables(self.folder, self.record.tables, self.record.id)
 
     @cached_property
     def job(self) -> Job:  # type: ignore[override]
@@ -165,31 +164,58 @@ class StoredResult(Result):
 
     @cached_property
     def dataset(self) -> Dataset:  # type: ignore[override]
-        if self.record.in_memory and self._inputs.dataset._held is None:
+        loader = self._inputs.dataset
+        if self.record.in_memory and loader._held is None:
             raise UserError(f"The run in {self.folder} was made from data given in Python, which it does not hold.")
         with self.where_it_ran():
-            dataset = load_dataset(self._inputs.dataset)
-        if dataset.digest != self.record.digests["dataset"]:
+            dataset = load_dataset(loader)
+            is_same = self.record.digests["dataset"] in (dataset.digest, self.fingerprint(loader))
+        if not is_same:
             raise UserError(f"The data have changed since the run in {self.folder}. Restore them, or run it anew.")
         return dataset
 
     @cached_property
+    def papers(self) -> pl.DataFrame | None:
+        if "documents" not in self.record.counts:
+            return None
+        kept = GraphFiles(self.folder, self.record).read("papers")
+        return self.dataset.documents if kept is None else kept
+
+    @cached_property
     def graph(self) -> Graph:  # type: ignore[override]
+        names, files = self.clusters["node"], GraphFiles(self.folder, self.record)
+        if (nodes := files.read("nodes")) is None or not nodes["node"].equals(names):
+            return self._rebuilt
+        in_memory = graph_in_memory(self.record.digests["graph"])
+        if in_memory is not None and self._is_its_graph(in_memory):
+            return in_memory
+        stored = StoredGraph(nodes, files, self.record, lambda: self._rebuilt)
+        return stored if files.path("edges").exists() or stored.coordinates is not None else self._rebuilt
+
+    @cached_property
+    def _rebuilt(self) -> Graph:
         builder, dataset, record = self._inputs.graph, self.dataset, self.record
         with self.where_it_ran():
-            if digest_inputs(builder, dataset.digest) != record.digests["graph"]:
+            if digest_of([record.digests["dataset"], self.fingerprint(builder)]) != record.digests["graph"]:
                 values, declared = builder.values(), builder.parameters()
                 files = " or ".join(str(value) for name, value in values.items() if value and declared[name].file)
                 changed = files or f"What graph={builder.name} depends on"
                 raise UserError(f"{changed} has changed since the run in {self.folder}. Restore it, or run it anew.")
             graph = build_graph(builder, dataset)
-        same = graph.nodes.equals(self.clusters["node"])
-        if same and "edges" in record.counts and coordinates(graph) is None:  # the edges of points cost a search
-            same = graph.weights.nnz // 2 == record.counts["edges"]
-            same &= record.digests.get("edges") in (None, digest_edges(graph))
-        if not same:
-            raise UserError(f"The graph has changed since the run in {self.folder}. Run it anew.")
+        if not self._is_its_graph(graph):
+            raise UserError(f"The data of the run in {self.folder} give another graph today. Run it anew.")
         return graph
+
+    def _is_its_graph(self, graph: Graph) -> bool:
+        counts, same = self.record.counts, graph.nodes.equals(self.clusters["node"])
+        if same and "edges" in counts and graph.coordinates is None:  # the edges of points cost a search
+            same = graph.weights.nnz // 2 == counts["edges"]
+            same &= self.record.digests.get("edges") in (None, digest_edges(graph))
+        return same
+
+    def fingerprint(self, component: Component) -> str:
+        """Return a component's fingerprint as the version that made this run took it."""
+        return fingerprint(component, retired_values(component, self.params))
 
     def _memberships(self) -> Any:
         if not (file := self.folder / "memberships.parquet").exists():
@@ -209,7 +235,7 @@ class StoredResult(Result):
         """The job's first two stages, which can be rebuilt even if its clusterer is not installed."""
         if "job" in vars(self) and not self.job.is_named:  # it holds objects that no parameter can name
             return self.job
-        return Job.from_params({key: value for key, value in self.params.items() if key.split(".")[0] in STAGES[:2]})
+        return Job.from_params(as_today({k: v for k, v in self.params.items() if k.split(".")[0] in STAGES[:2]}))
 
 
 def _read(file: Path) -> pl.DataFrame:

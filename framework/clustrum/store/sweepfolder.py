@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from clustrum.base.files import RUN_FILE, SWEEP_FILE
+from clustrum.base.files import EARLIER_JOBS, RUN_FILE, SWEEP_FILE
 from clustrum.runs.chapter import Chapter
 from clustrum.runs.job import STAGES, files_of, varying
 from clustrum.runs.record import Record
@@ -88,6 +88,11 @@ def run_folders(folder: Path) -> list[Path]:
     """Return the folders of a sweep's recorded jobs, in job order."""
     runs = (run for run in folder.iterdir() if folder_number(run) >= 0 and (run / RUN_FILE).is_file())
     return sorted(runs, key=folder_number)
+
+
+def every_run_folder(folder: Path) -> list[Path]:
+    """Return those, and then the folders of the jobs that earlier commands ran there."""
+    return [run for place in (folder, folder / EARLIER_JOBS) if place.is_dir() for run in run_folders(place)]
 
 
 def folder_number(run: Path) -> int:

@@ -23,12 +23,13 @@ from clustrum.runs.job import Job
 from clustrum.runs.pipeline import account_of, check_analyses, random_stream
 from clustrum.runs.provenance import digest_code, job_key, telling_params, versions
 from clustrum.runs.record import Record
+from clustrum.store.chapters import copy_exhibits, drop_handed_over, take_back
 from clustrum.store.mlflow.tracker import Tracker
 from clustrum.store.outfolder import claim
 from clustrum.store.ownership import copy_own, move_own, publishing, remove_own
-from clustrum.store.runfolder import copy_exhibits, save_exhibits
+from clustrum.store.runfolder import StoredResult, save_exhibits
 from clustrum.store.spreadsheet import write_csv
-from clustrum.store.sweepfolder import Sweep, cell
+from clustrum.store.sweepfolder import Sweep, cell, run_folders
 from clustrum.sweeps.ledger import Ledger
 from clustrum.sweeps.plan import Plan
 from clustrum.sweeps.tasks import Executor, run_tasks
@@ -48,7 +49,7 @@ def run_sweep(plan: Plan, tracker: Tracker, execute: Executor = run_tasks) -> Sw
         record = _begin(study, jobs, folder)
         record.params |= {"time_limit": plan.time_limit} if plan.time_limit else {}
         tracker.log_sweep(folder)
-        ledger = Ledger(folder, execute, tracker, plan.time_limit)
+        ledger = Ledger(folder, execute, tracker, plan.time_limit, logs_at_once=not study.in_chapters)
         try:
             findings = _conduct(study, jobs, ledger)
             sweep = Sweep(folder, record, ledger.results())
@@ -57,6 +58,7 @@ def run_sweep(plan: Plan, tracker: Tracker, execute: Executor = run_tasks) -> Sw
                 findings |= compared if report else replace(compared, figures={})
             _conclude(sweep, _shared_account(jobs, sweep, findings), report)
             record.error = _failures(sweep)
+            ledger.set_others_aside()
         except BaseException as error:
             record.error = "Interrupted." if isinstance(error, KeyboardInterrupt) else str(error) or repr(error)
             if ledger.results():
@@ -69,6 +71,9 @@ def run_sweep(plan: Plan, tracker: Tracker, execute: Executor = run_tasks) -> Sw
             with publishing(folder) as draft:
                 record.write(draft / SWEEP_FILE)
                 write_csv(Sweep(folder, record, ledger.results()).summary(), draft / "summary.csv")
+            if study.in_chapters:
+                drop_handed_over(Sweep(folder, record, ledger.results()))
+            ledger.log_waiting()
             tracker.log_sweep(folder)
     return sweep
 
@@ -143,6 +148,8 @@ def _begin(study: Study, jobs: Sequence[Job], folder: Path) -> Record:
     record.params, record.digests = own | _ranges([job.params for job in jobs]), {"code": code}
     if (folder / SWEEP_FILE).exists():
         earlier = Record.read(folder / SWEEP_FILE)
+        for run in run_folders(folder) if earlier.chapters else ():
+            take_back(StoredResult(run))
         if earlier.key == key and earlier.digests.get("code", code) == code:
             record.id, record.started = earlier.id, earlier.started  # one parent run in MLflow
         else:
@@ -162,7 +169,7 @@ def _ranges(params: Sequence[dict[str, Any]]) -> dict[str, Any]:
 
 
 def _set_aside(folder: Path, earlier: Record) -> None:
-    """Keep the conclusions of a different command. Its run folders stay where they are."""
+    """Keep the conclusions of a different command."""
     aside = folder / "earlier" / f"{time.strftime('%Y-%m-%d_%H-%M-%S')}_{earlier.key[:6]}"
     move_own(folder, aside)
     move_own(folder / "best", aside / "best")

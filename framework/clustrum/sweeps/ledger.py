@@ -6,32 +6,36 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from clustrum.base.feedback import announce, log, progress
-from clustrum.base.files import RUN_FILE
+from clustrum.base.files import EARLIER_JOBS, RUN_FILE
 from clustrum.plugin.registry import registry
 from clustrum.runs.job import Job, varying
 from clustrum.runs.provenance import has_same_code, job_key
 from clustrum.runs.record import Record
 from clustrum.runs.result import Result
 from clustrum.store.mlflow.tracker import Tracker
-from clustrum.store.ownership import remove_own
+from clustrum.store.ownership import move_own, remove_own
 from clustrum.store.runfolder import StoredResult
-from clustrum.store.sweepfolder import describe, folder_number, run_folders
+from clustrum.store.sweepfolder import describe, every_run_folder, folder_number
 from clustrum.sweeps.tasks import Executor, Task
 
 
 class Ledger:
     """Runs each distinct job once, counting the finished runs that the folder holds from before."""
 
-    def __init__(self, folder: Path, execute: Executor, tracker: Tracker, time_limit: float | None = None) -> None:
+    def __init__(
+        self, folder: Path, execute: Executor, tracker: Tracker, time_limit: float | None, *, logs_at_once: bool
+    ) -> None:
         self._time_limit = time_limit
         self._folder, self._execute, self._tracker = folder.absolute(), execute, tracker
         self._earlier: dict[str, list[StoredResult]] = {}
-        for result in map(StoredResult, run_folders(self._folder)):
+        places = [each for each in (self._folder, self._folder / EARLIER_JOBS) if each.is_dir()]
+        for result in map(StoredResult, every_run_folder(self._folder)):
             self._earlier.setdefault(result.record.key, []).append(result)
-        self._numbers = {folder_number(path) for path in self._folder.iterdir()}
+        self._numbers = {folder_number(path) for place in places for path in place.iterdir()}
         self._next_number = 0
         self._jobs: dict[str, StoredResult | None] = {}  # in the order asked for; None until it ends
         self._reused = 0
+        self._logs_at_once, self._unlogged = logs_at_once, list[tuple[Path, str, bool]]()
 
     def results(self) -> list[Result]:
         """Return the results so far, in job order."""
@@ -65,17 +69,40 @@ class Ledger:
             for key, job in zip(keys, batch, strict=True)
         ]
 
+    def set_others_aside(self) -> None:
+        """Move the jobs of other commands to where nobody takes them for this one's. They can still be reused."""
+        for key, runs in self._earlier.items():
+            current = self._jobs.get(key)
+            for run in runs:
+                if run.folder.parent == self._folder and not (current and current.folder == run.folder):
+                    move_own(run.folder, self._folder / EARLIER_JOBS / run.folder.name)
+
+    def log_waiting(self) -> None:
+        """Hand the tracker the runs that were held back while their folders could still change."""
+        while self._unlogged:
+            folder, name, is_new = self._unlogged.pop(0)
+            self._tracker.log_run(folder, name, is_new=is_new)
+
+    def _log(self, folder: Path, name: str, *, is_new: bool) -> None:
+        self._unlogged.append((folder, name, is_new))
+        if self._logs_at_once:
+            self.log_waiting()
+
     def _enter(self, key: str, job: Job, name: str) -> Task | None:
         """Return the task for a new job, or None if an earlier run stands for it."""
         tried = self._earlier.get(key, [])
         in_time = (run for run in tried if run.record.seconds.get("clusterer", 0) <= (self._time_limit or math.inf))
-        if earlier := next((run for run in in_time if run.finished and has_same_code(run.record, job)), None):
+        whole = (run for run in in_time if run.finished and all(run.tables.file(name).exists() for name in run.tables))
+        if earlier := next((run for run in whole if has_same_code(run.record, job)), None):
+            if earlier.folder.parent != self._folder:
+                move_own(earlier.folder, home := self._folder / earlier.folder.name)
+                earlier = StoredResult(home)
             self._jobs[key], earlier.job = earlier, job
             self._reused += 1
-            self._tracker.log_run(earlier.folder, name)
+            self._log(earlier.folder, name, is_new=False)
             return None
         self._jobs[key] = None
-        if failed := next((run for run in tried if not run.finished), None):
+        if failed := next((run for run in tried if not run.finished and run.folder.parent == self._folder), None):
             remove_own(folder := failed.folder)
         else:
             while self._next_number in self._numbers:
@@ -94,4 +121,4 @@ class Ledger:
         if record.status == "failed":
             log.warning(f"Job {folder.name}{':' if record.timed_out else ' failed.'} {record.error}")
         if (folder / RUN_FILE).exists():
-            self._tracker.log_run(folder, name, is_new=True)
+            self._log(folder, name, is_new=True)

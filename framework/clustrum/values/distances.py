@@ -120,3 +120,17 @@ class SparseDistances(Distances):
         block -= self.closeness[rows][:, columns].toarray()
         block /= self.scale
         return self._zero_diagonal(block, rows, columns)
+
+
+@dataclass(frozen=True, eq=False)
+class PartDistances(Distances):
+    """The distances among some of the nodes."""
+
+    whole: Distances
+    nodes: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    def block(self, rows: Any, columns: Any = slice(None)) -> Floats:
+        return self.whole.block(self.nodes[rows], self.nodes[columns])

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from clustrum.base.errors import UserError
-from clustrum.values.arrays import Integers, Memo, read_only
-from clustrum.values.distances import Distances, SparseDistances
+from clustrum.values.arrays import Floats, Integers, Memo, read_only
+from clustrum.values.distances import Distances, PartDistances, SparseDistances, VectorDistances
 
 if TYPE_CHECKING:
     import igraph
@@ -117,6 +117,13 @@ class Graph(Memo):
             return read_only(np.full(len(self), -1), np.int32)
         return read_only(self.reference.rank("dense").fill_null(0).to_numpy().astype(np.int32) - 1, np.int32)
 
+    @property
+    def coordinates(self) -> Floats | None:
+        """The vectors behind a graph of points, and None for any other graph."""
+        if self.node_kind == "objects" and isinstance(self.distances, VectorDistances):
+            return self.distances.vectors
+        return None
+
     def edges(self) -> tuple[Integers, Integers, np.ndarray]:
         """Return each edge once: its lower node, its higher node and its weight."""
         weights = self.weights
@@ -134,6 +141,19 @@ class Graph(Memo):
         converted.vs["name"] = self.nodes.to_list()
         converted.es["weight"] = weight.tolist()
         return converted
+
+    def among(self, nodes: np.ndarray) -> Graph:
+        """Return the graph of the nodes at these places, with the links and distances that they have here."""
+        return Graph(
+            self.nodes.gather(nodes),
+            lambda: self.weights[nodes][:, nodes],
+            distances=lambda: PartDistances(self.distances, nodes),
+            node_kind=self.node_kind,
+        )
+
+    def resampled(self, nodes: np.ndarray) -> Graph | None:
+        """Return what its builder would make of a random sample of its documents, if it can without reading them."""
+        return None
 
     def with_reference(self, reference: pl.Series, overlaps: pl.DataFrame | None = None) -> Graph:
         """Return the same graph with other reference labels."""

@@ -9,7 +9,6 @@ import numpy as np
 
 from clustrum.values.arrays import Floats
 from clustrum.values.clustering import Clustering
-from clustrum.values.distances import VectorDistances
 from clustrum.values.graph import Graph
 
 if TYPE_CHECKING:
@@ -22,7 +21,7 @@ def prominence(graph: Graph, clustering: Clustering) -> Floats:
     """Return how much each node leads: a term by frequency, a point by closeness to its centre, others by weight."""
     if graph.frequency is not None:
         return graph.frequency.astype(np.float64)
-    if (vectors := coordinates(graph)) is None:
+    if (vectors := graph.coordinates) is None:
         standing = graph.weights.sum(axis=1)
     else:  # the neighbour graph of many points costs more than most methods that cluster them
         labels = clustering.labels
@@ -31,13 +30,6 @@ def prominence(graph: Graph, clustering: Clustering) -> Floats:
     if clustering.representatives is not None:
         standing[clustering.representatives] = np.inf
     return standing
-
-
-def coordinates(graph: Graph) -> Floats | None:
-    """Return the vectors behind a graph of points, and None for any other graph."""
-    if graph.node_kind == "objects" and isinstance(graph.distances, VectorDistances):
-        return graph.distances.vectors
-    return None
 
 
 def ranks_within(groups: np.ndarray, standing: np.ndarray) -> np.ndarray:

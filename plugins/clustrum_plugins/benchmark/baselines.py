@@ -23,7 +23,7 @@ from clustrum import (
 )
 from clustrum.helpers import Estimator, Integers, counted
 from clustrum_plugins.benchmark.extra import version_of
-from clustrum_plugins.toolkit.fixed_k import FixedK
+from clustrum_plugins.numerics import FixedK
 
 MOST_NODES_AS_ROWS = 3_000  # where a graph's n x n matrix stands in for coordinates
 MOST_SPECTRAL_NODES = 5_000

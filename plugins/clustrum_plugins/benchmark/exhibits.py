@@ -9,11 +9,11 @@ import polars as pl
 
 from clustrum import Findings, Result
 from clustrum.helpers import counted, listing
-from clustrum_plugins.benchmark import figures, significance
+from clustrum_plugins.benchmark import figures
 from clustrum_plugins.benchmark.design import Entry, Name
 from clustrum_plugins.benchmark.grid import Cell, Grid
 from clustrum_plugins.benchmark.latex import results_table
-from clustrum_plugins.toolkit.friedman import friedman
+from clustrum_plugins.evaluation import LEVEL, critical_difference, datasets_needed, friedman, ranks_of, wilcoxon_holm
 
 
 def exhibits(
@@ -36,7 +36,7 @@ def _frame(rows: Sequence[dict[str, Any]]) -> pl.DataFrame:
 def _mean_ranks(grid: Grid) -> dict[Name, float]:
     if not (grid.scored and grid.everywhere):
         return {}
-    return dict(zip(grid.everywhere, significance.ranks_of(grid.merits()).mean(axis=0).tolist(), strict=True))
+    return dict(zip(grid.everywhere, ranks_of(grid.merits()).mean(axis=0).tolist(), strict=True))
 
 
 def _table(grid: Grid, before: Grid | None, setting: str) -> Findings:
@@ -124,8 +124,8 @@ def _standing(grid: Grid, before: Grid | None, against: str | None) -> Findings:
 
 
 def _friedman(grid: Grid, ranks: dict[Name, float]) -> Findings:
-    statistic, p = friedman(significance.ranks_of(grid.merits()))
-    difference, differ = significance.critical_difference(len(ranks), len(grid.scored)), p < significance.LEVEL
+    statistic, p = friedman(ranks_of(grid.merits()))
+    difference, differ = critical_difference(len(ranks), len(grid.scored)), p < LEVEL
     test = f"Friedman's test by permutation, p = {p:.2g}"
     caption = (
         f"Methods were ranked by mean {grid.title} on each of {len(grid.scored)} datasets ({test}); in the diagram of "
@@ -149,19 +149,19 @@ def _duels(grid: Grid, leader: Name, against: str | None) -> Findings:
         return Findings(warnings=[f"No tests against {against}, which did not run on every dataset."])
     control = names.index(against or str(leader))
     rows, ahead, behind = [], list[str](), list[str]()
-    for other, (p, adjusted) in significance.wilcoxon_holm(merits, control, all_pairs=not against).items():
+    for other, (p, adjusted) in wilcoxon_holm(merits, control, all_pairs=not against).items():
         gaps = merits[:, control] - merits[:, other]
         tally = {"wins": int((gaps > 0).sum()), "ties": int((gaps == 0).sum()), "losses": int((gaps < 0).sum())}
         rows.append({"method": names[control], "against": names[other], **tally, "p": p, "p_holm": adjusted})
-        if adjusted < significance.LEVEL:
-            leads = np.sign(gaps) @ significance.ranks_of(-np.abs(gaps[None]))[0] > 0
+        if adjusted < LEVEL:
+            leads = np.sign(gaps) @ ranks_of(-np.abs(gaps[None]))[0] > 0
             (ahead if leads else behind).append(names[other])
     tests = len(names) - 1 if against else math.comb(len(names), 2)
     told = [f"{word} than {listing(own, None)}" for word, own in (("better", ahead), ("worse", behind)) if own]
     note = (
         f"By Wilcoxon-Holm tests at 5%, {names[control]} is {', and '.join(told) or 'not told apart from any other'}."
     )
-    if len(merits) < (needed := significance.datasets_needed(tests)):
+    if len(merits) < (needed := datasets_needed(tests)):
         note += f" With {counted(tests, 'tests')} that would take {needed} datasets or more."
         note += "" if against or tests == 1 else " Naming your method beforehand, as study.against=NAME, makes fewer."
     caption = (

@@ -55,7 +55,7 @@ class Lfr(DatasetLoader):
     def load(self) -> Dataset:
         from scipy import sparse
 
-        from clustrum_plugins.toolkit.tables.labels import label_each
+        from clustrum_plugins.tables import label_each
 
         if not (self.degree <= self.max_degree < self.n and self.min_size <= self.max_size <= self.n):
             raise UserError("dataset=lfr needs degree <= max_degree < n, and min_size <= max_size <= n.")
@@ -131,7 +131,7 @@ class Shapes(DatasetLoader):
     seed: int = parameter(0, minimum=0, below=2**32, help=SEED_HELP)
 
     def _made(self, make: Any, **shape: float) -> Dataset:
-        from clustrum_plugins.toolkit.tables.labels import label_each
+        from clustrum_plugins.tables import label_each
 
         require_memory(100 * self.n, f"Making {self.n:,} points", "Lower dataset.n.")
         vectors, group = make(self.n, noise=self.noise, random_state=self.seed, **shape)

@@ -27,7 +27,7 @@ from clustrum import (
 from clustrum.helpers import listing, unknown
 from clustrum_plugins.benchmark.design import Entry, entries_of
 from clustrum_plugins.benchmark.generated import real_mixing
-from clustrum_plugins.toolkit.job_order import stands_alone
+from clustrum_plugins.evaluation import stands_alone
 
 SEEDS = 3
 

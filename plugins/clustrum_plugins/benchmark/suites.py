@@ -11,7 +11,7 @@ import yaml
 
 from clustrum import Job, UserError, components, load_dataset
 from clustrum.helpers import expand_paths, from_home
-from clustrum_plugins.toolkit.tables.text import read_bytes
+from clustrum_plugins.tables import read_bytes
 
 Params = dict[str, Any]
 

@@ -14,7 +14,7 @@ import polars as pl
 from clustrum import Findings, Graph, Job, Result, UserError, create, scores
 from clustrum.helpers import listing
 from clustrum_plugins.benchmark.design import Entry, Name
-from clustrum_plugins.toolkit.genes import Gene, declared_genes, key_of, read_gene
+from clustrum_plugins.evaluation import Gene, declared_genes, key_of, read_gene
 
 STEPS = 64  # the least number of values into which a range is cut
 REPEATS = 3  # proposals of settings already tried, after which one is drawn at random

@@ -1,4 +1,4 @@
-"""The usual methods of community detection. All but Leiden, which has its own engine too, run only in igraph."""
+"""The usual methods of community detection. All but Leiden run in igraph."""
 
 from __future__ import annotations
 
@@ -49,16 +49,17 @@ class IgraphClusterer(Clusterer):
     def detect(self, network: igraph.Graph) -> Clustering:
         """Run the method on a graph that has the edge attribute `weight`."""
 
-    def _in_igraph(self, run: Result, settings: str, aim: str = "") -> str:
-        version = run.record.versions.get("igraph", "")
-        return f"The graph was clustered with {self.in_prose(settings)} of python-igraph {version}{aim}."
+
+def _in_igraph(method: Clusterer, run: Result, settings: str, aim: str = "") -> str:
+    version = run.record.versions.get("igraph", "")
+    return f"The graph was clustered with {method.in_prose(settings)} of python-igraph {version}{aim}."
 
 
 def _network(graph: Graph) -> igraph.Graph:
     edges = graph.weights.nnz // 2
     require_memory(edges * BYTES_AN_EDGE, f"igraph's copy of {edges:,} edges", "Raise the graph's thresholds.")
     network = graph.to_igraph()
-    # Leiden's randomness is in units of weight, so without this the clusters would depend on the unit.
+    # So that the clusters do not depend on the unit of the weights.
     weights = graph.edges()[2]
     weights = np.maximum(weights / weights.max(), 1e-150)
     network.es["weight"] = (weights / weights.mean()).tolist()
@@ -66,19 +67,21 @@ def _network(graph: Graph) -> igraph.Graph:
 
 
 @dataclass(frozen=True)
-class Leiden(IgraphClusterer):
+class Leiden(Clusterer):
     """Maximise modularity by moving nodes, refining the clusters and merging them.
 
     The usual first choice: quick, and every cluster is connected. Like all modularity methods it finds clusters of
     similar weight, even in a random graph. With objective=cpm, the constant Potts model, the resolution is the least
     mean weight between the nodes of a cluster, in the weights' own unit. Costs about O(edges) an iteration.
     It is a variant: the refinement takes each node's best part and not a random good one, and has no test of
-    well-connectedness. engine=igraph runs the paper's.
+    well-connectedness.
     """
 
     name = "leiden"
     prose_name = "the Leiden algorithm"
     is_default = True
+    seeded = True
+    thread_safe = True
     granularity = RESOLUTION
     citation = Citation(
         ("Traag, V. A.", "Waltman, L.", "van Eck, N. J."),
@@ -98,38 +101,26 @@ class Leiden(IgraphClusterer):
     min_size: int = parameter(
         1, minimum=1, before=1, help="A smaller cluster joins the one that it is most tied to, if it has any tie."
     )
-    engine: Literal["clustrum", "igraph"] = parameter(
-        "clustrum",
-        before="igraph",
-        help="Whose code runs. igraph's is slower, and takes none of the last three.",
-    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.engine == "igraph" and (self.objective, self.restarts, self.min_size) != ("modularity", 1, 1):
-            raise UserError("clusterer.engine=igraph takes no objective, restarts or min_size. Leave it out.")
-        object.__setattr__(self, "thread_safe", self.engine == "clustrum")
         if self.objective == "cpm":  # weights come in any unit
             object.__setattr__(self, "granularity", Granularity("resolution", coarsest=1e-9, finest=1e6))
 
     def cluster(self, graph: Graph, rng: np.random.Generator) -> Clustering:
-        if self.engine == "igraph" or not graph.weights.nnz:
-            return super().cluster(graph, rng)
+        if not graph.weights.nnz:
+            return Clustering(np.arange(len(graph)))
         from clustrum_plugins.clusterers.leiden_search import search
 
         seeds = rng.integers(2**63, size=self.restarts).tolist()
         return Clustering(search(graph, seeds, self.objective, self.resolution, self.iterations, self.min_size))
 
-    def detect(self, network: igraph.Graph) -> Clustering:
-        found = network.community_leiden("modularity", "weight", self.resolution, n_iterations=self.iterations)
-        return Clustering(found.membership)
-
     def methods_text(self, run: Result) -> str:
         settings = f"resolution {self.resolution:g}, {counted(self.iterations, 'iterations')}"
         settings += f", best of {self.restarts:,} starts" if self.restarts > 1 else ""
         aim = ", maximising " + ("modularity" if self.objective == "modularity" else "the constant Potts model")
-        if self.engine == "igraph":
-            return self._in_igraph(run, settings, aim)
+        if run.params.get("clusterer.engine") == "igraph":  # a stored run
+            return _in_igraph(self, run, settings, aim)
         text = (
             f"The graph was clustered with a variant of {self.in_prose(settings)}{aim}. Its refinement is greedy, "
             "not random, and has no test of well-connectedness; every cluster is connected."
@@ -174,7 +165,7 @@ class Louvain(IgraphClusterer):
         return Clustering(levels[-1] if levels else np.arange(network.vcount()), levels=levels)
 
     def methods_text(self, run: Result) -> str:
-        return self._in_igraph(run, f"resolution {self.resolution:g}", ", maximising modularity")
+        return _in_igraph(self, run, f"resolution {self.resolution:g}", ", maximising modularity")
 
 
 @dataclass(frozen=True)
@@ -218,7 +209,7 @@ class Infomap(IgraphClusterer):
         return Clustering(found.membership, metrics={"code_length": found.codelength})
 
     def methods_text(self, run: Result) -> str:
-        return self._in_igraph(run, f"best of {counted(self.trials, 'trials')}")
+        return _in_igraph(self, run, f"best of {counted(self.trials, 'trials')}")
 
 
 @dataclass(frozen=True)
@@ -254,7 +245,7 @@ class Walktrap(IgraphClusterer):
         return len(graph) <= 20_000 and len(graph) * graph.weights.nnz / 2 <= 2e8
 
     def check_size(self, graph: Graph) -> None:
-        from clustrum_plugins.toolkit.partitions.parts import parts
+        from clustrum_plugins.numerics import parts
 
         component = parts(graph)
         nodes = np.bincount(component).astype(np.float64)
@@ -276,7 +267,7 @@ class Walktrap(IgraphClusterer):
 
     def methods_text(self, run: Result) -> str:
         cut = f"at {counted(run.clustering.n_clusters, 'clusters')}" if self.k else "where modularity was highest"
-        return self._in_igraph(run, f"walks of {counted(self.steps, 'steps')}", f", and the hierarchy was cut {cut}")
+        return _in_igraph(self, run, f"walks of {counted(self.steps, 'steps')}", f", and the hierarchy was cut {cut}")
 
 
 @dataclass(frozen=True)
@@ -302,4 +293,4 @@ class LabelPropagation(IgraphClusterer):
         return Clustering(network.community_label_propagation("weight").membership)
 
     def methods_text(self, run: Result) -> str:
-        return self._in_igraph(run, "")
+        return _in_igraph(self, run, "")

@@ -31,7 +31,7 @@ class Consensus(Clusterer):
         import polars as pl
 
         from clustrum_plugins.clusterers.voting import agreed
-        from clustrum_plugins.toolkit.kernels.jit import in_threads
+        from clustrum_plugins.numerics import in_threads
 
         work = f"The consensus of {self.runs:,} runs on {len(graph):,} nodes"
         require_memory(len(graph) * self.runs * BYTES_A_LABEL, work, "Ask for fewer runs.")

@@ -8,7 +8,7 @@ import numpy as np
 
 from clustrum import Clusterer, Clustering, Graph, Result, UserError, parameter
 from clustrum.helpers import counted, labels_by_node, term_keys
-from clustrum_plugins.toolkit.node_order import row_names
+from clustrum_plugins.numerics import row_names
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Labels(Clusterer):
 
 def _read(file: str, graph: Graph) -> tuple[np.ndarray, list[str]]:
     """Return each node's class, or -1, and the warnings."""
-    from clustrum_plugins.toolkit.tables.labels import read_labels
+    from clustrum_plugins.tables import read_labels
 
     rows = row_names(len(graph))
     numbered = bool(graph.nodes.is_in(rows.implode()).all())

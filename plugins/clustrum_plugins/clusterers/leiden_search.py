@@ -7,8 +7,7 @@ from scipy import sparse
 
 from clustrum import Graph, threads
 from clustrum_plugins.clusterers.leiden_steps import Level, group, merge, move, refine, shuffled
-from clustrum_plugins.toolkit.kernels.jit import in_threads
-from clustrum_plugins.toolkit.partitions.absorbing import absorb_small
+from clustrum_plugins.numerics import absorb_small, in_threads
 
 EDGES_WORTH_A_THREAD = 50_000
 LEAST_WEIGHT = 1e-30  # of the largest; it keeps every edge above zero in single precision

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustrum_plugins.toolkit.kernels.jit import kernel
+from clustrum_plugins.numerics import kernel
 
 BLOCK = 32  # neighbouring nodes of a large graph take their turns together, so that their edges are read together
 LEAST_GAIN = 1e-6  # of the weight at stake; rounding could otherwise move a node to and fro for ever

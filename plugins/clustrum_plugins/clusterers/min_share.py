@@ -34,7 +34,7 @@ class MinShare(Clusterer):
         return bool(is_counted or self.inner.draws_on())
 
     def cluster(self, graph: Graph, rng: np.random.Generator) -> Clustering:
-        from clustrum_plugins.toolkit.partitions.absorbing import absorb_small
+        from clustrum_plugins.numerics import absorb_small
 
         found, least = self.inner.cluster(graph, rng), self.least(len(graph))
         if found.sizes[-1] >= least or self._is_as_asked():

@@ -78,7 +78,7 @@ def _years(years: str | None) -> list[str]:
 
 
 def _dois(file: str) -> tuple[str, ...]:
-    from clustrum_plugins.toolkit.tables.text import read_bytes, to_utf8
+    from clustrum_plugins.tables import read_bytes, to_utf8
 
     text = b"\n".join(to_utf8(read_bytes(path), path)[0] for path in expand_paths([file])).decode()
     if not (dois := tuple(find_dois(text))):

@@ -12,14 +12,25 @@ from scipy import sparse
 
 from clustrum import Dataset, Graph, SparseDistances, UserError
 from clustrum.helpers import listing
-from clustrum_plugins.graphs.cleaning import publisher_note
-from clustrum_plugins.graphs.vocabulary import PROSE_FIELDS, Vocabulary
-from clustrum_plugins.toolkit.node_order import distinct_rows
-from clustrum_plugins.toolkit.partitions.parts import largest_part
-from clustrum_plugins.toolkit.terms.code_names import code_names
-from clustrum_plugins.toolkit.terms.codes import reference_classes
-from clustrum_plugins.toolkit.terms.pairs import FEWER_PAIRS, document_weights, keep_entries, set_distances, weigh
-from clustrum_plugins.toolkit.terms.terms import TermGraph, Terms, filled_cells
+from clustrum_plugins.corpus import (
+    PROSE_FIELDS,
+    TermGraph,
+    Terms,
+    Vocabulary,
+    code_names,
+    filled_cells,
+    publisher_note,
+    reference_classes,
+)
+from clustrum_plugins.numerics import (
+    FEWER_PAIRS,
+    distinct_rows,
+    document_weights,
+    keep_entries,
+    largest_part,
+    set_distances,
+    weigh,
+)
 
 MAX_TERMS_IN_DOCUMENT = 10_000
 # The default least frequency is the first of these that leaves at least so many terms.
@@ -61,7 +72,7 @@ def term_graph(dataset: Dataset, words: Vocabulary, links: Links, cut: Cut, name
     elif len(terms) < len(words.terms):
         facts |= {"kept": len(terms), "min_frequency": least}
         notes.append(f"The graph keeps the {len(terms):,} that occur in {least} or more (graph.min_frequency={least}).")
-    if words.is_cleaned and not dataset.drawn_from:
+    if words.facts["cleaned"] and not dataset.drawn_from:
         notes += publisher_note(dataset, terms, words.fields)
     if links.weight == "auto":
         links = replace(links, weight=_usual_weight(dataset, words, links, terms))
@@ -107,12 +118,10 @@ def term_graph(dataset: Dataset, words: Vocabulary, links: Links, cut: Cut, name
         words.terms,
         lambda: weigh_edges() if weights is None else weights,
         fields=words.fields,
-        is_cleaned=words.is_cleaned,
         searched=searched,
-        weight=links.weight,
         distances=lambda: _distances(links, linked, "Raise graph.min_frequency."),
         reference=reference_classes(terms.names) if words.fields == ("codes",) else None,
-        facts=facts,
+        facts=facts | {"weight": links.weight},
         notes=notes,
         captions=captions,
         warnings=warnings,

@@ -8,16 +8,15 @@ from scipy import sparse
 
 from clustrum import Dataset, Graph, UserError
 from clustrum.helpers import counted
+from clustrum_plugins.corpus import Corpus
 from clustrum_plugins.graphs.neighbourhoods import neighbourhood_distances
-from clustrum_plugins.toolkit.node_order import distinct_rows
-from clustrum_plugins.toolkit.partitions.parts import largest_part
-from clustrum_plugins.toolkit.terms.terms import local_citations
+from clustrum_plugins.numerics import distinct_rows, largest_part
 
 
 def citation_graph(dataset: Dataset, only_largest: bool) -> Graph:
     """Return the documents, linked where one cites the other."""
     assert dataset.documents is not None
-    citations = local_citations(dataset)
+    citations = Corpus(dataset).local_citations()
     if citations.is_empty():
         raise UserError(
             "No document cites another of this corpus. graph=coupling links those that cite the same works."

@@ -12,11 +12,8 @@ from threadpoolctl import threadpool_limits
 
 from clustrum import Dataset, UserError
 from clustrum.helpers import require_memory
-from clustrum_plugins.toolkit.terms.keywords import holds_keywords
-from clustrum_plugins.toolkit.text.corpus import words_of
-from clustrum_plugins.toolkit.text.similar import most_similar
-from clustrum_plugins.toolkit.text.space import count_terms, tf_idf
-from clustrum_plugins.toolkit.text.words import FIELDS
+from clustrum_plugins.corpus import FIELDS, count_terms, holds_keywords, tf_idf, words_of
+from clustrum_plugins.numerics import most_similar
 
 WORDS = 2000  # the commonest; a rarer one says too little about a few papers
 MOST_TERMS = 50_000

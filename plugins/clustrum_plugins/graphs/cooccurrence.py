@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from clustrum import Dataset, Graph, GraphBuilder, Result, parameter
 
 if TYPE_CHECKING:
-    from clustrum_plugins.graphs.vocabulary import Vocabulary
-    from clustrum_plugins.toolkit.terms.terms import Terms
+    from clustrum_plugins.corpus import Terms, Vocabulary
 
 Weight = Literal["count", "document", "equivalence", "association", "cosine", "jaccard", "inclusion"]
 Distance = Literal["jaccard", "matching"]
@@ -18,12 +17,7 @@ CLEAN_HELP = (
     "Merge keywords and phrases that differ in hyphens, number or British and American spelling, or by an acronym "
     "that the corpus defines. Codes, names and references are never touched."
 )
-PHRASES_HELP = "Take the phrases of a title or an abstract as its terms. If false, it is cut at its punctuation."
 SEARCH_HELP = "Terms that link nothing; [] for none. By default the cleaned keywords that stand in much of the corpus."
-MATCH_WORKS_HELP = (
-    "Match cited works across spellings and databases, books too, and label them as in Roy 1993. "
-    "If false, only references with the same DOI, or author, year, volume and page, are one."
-)
 
 
 @dataclass(frozen=True)
@@ -41,7 +35,7 @@ class Cooccurrence(GraphBuilder):
     name = "cooccurrence"
     reads = ("documents",)
     provides = ("incidence",)
-    vocabulary = ("field", "thesaurus", "prefix", "match_works", "clean", "phrases", "search_terms")
+    vocabulary = ("field", "thesaurus", "prefix", "clean", "search_terms")
 
     field: str | tuple[str, ...] | None = parameter(
         None,
@@ -75,10 +69,8 @@ class Cooccurrence(GraphBuilder):
     largest_component: bool = parameter(
         False, before=False, help="Keep only the terms of the largest connected component, after the edge thresholds."
     )
-    match_works: bool = parameter(True, before=False, help=MATCH_WORKS_HELP)
     clean: bool = parameter(True, before=False, help=CLEAN_HELP)
     search_terms: tuple[str, ...] | None = parameter(None, before=None, help=SEARCH_HELP)
-    phrases: bool = parameter(True, before=False, help=PHRASES_HELP)
     top: int | None = parameter(
         None, minimum=1, before=None, help="Keep only so many of the commonest terms. Ties go by the alphabet."
     )
@@ -95,26 +87,25 @@ class Cooccurrence(GraphBuilder):
         return "".join(f"({used}, as the records have no {wanted})" for wanted, used in stand_in(run))
 
     def terms(self, dataset: Dataset) -> Terms:
-        """Return all the terms that could be linked: after cleaning, thesaurus and prefix, before any threshold."""
         words = self._words(dataset)
         return words.terms.select(~words.searched)
 
     def tables(self, dataset: Dataset, graph: Graph) -> dict[str, tuple[Any, str]]:
-        from clustrum_plugins.graphs.cleaning import accounts
+        from clustrum_plugins.corpus import accounts
 
         words = self._words(dataset)
         return accounts(dataset, graph, words.terms, words.searched, words.merges)
 
     def _words(self, dataset: Dataset) -> Vocabulary:
-        from clustrum_plugins.graphs.vocabulary import Choice, vocabulary
+        from clustrum_plugins.corpus import Choice, vocabulary_of
 
-        return vocabulary(dataset, Choice(**{name: getattr(self, name) for name in Cooccurrence.vocabulary}))
+        return vocabulary_of(dataset, Choice(**{name: getattr(self, name) for name in Cooccurrence.vocabulary}))
 
     def for_sample(self, share: float, dataset: Dataset, graph: Graph) -> GraphBuilder:
         def scaled(least: int) -> int:
             return max(1, round(least * share))
 
-        threshold, weight = self.threshold, getattr(graph, "weight", self.weight)
+        threshold, weight = self.threshold, graph.facts["weight"]
         match weight:  # the other weights are ratios of like quantities
             case "count":
                 threshold = scaled(math.floor(threshold) + 1) - 1

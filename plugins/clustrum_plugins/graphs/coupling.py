@@ -8,15 +8,13 @@ from typing import TYPE_CHECKING, Any
 from clustrum import Dataset, Graph, GraphBuilder, Result, parameter
 from clustrum_plugins.graphs.cooccurrence import (
     CLEAN_HELP,
-    MATCH_WORKS_HELP,
-    PHRASES_HELP,
     SEARCH_HELP,
     Distance,
     Weight,
 )
 
 if TYPE_CHECKING:
-    from clustrum_plugins.graphs.vocabulary import Vocabulary
+    from clustrum_plugins.corpus import Vocabulary
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ class Coupling(GraphBuilder):
 
     name = "coupling"
     reads = ("documents",)
-    vocabulary = ("field", "thesaurus", "match_works", "clean", "phrases", "search_terms")
+    vocabulary = ("field", "thesaurus", "clean", "search_terms")
 
     field: str | tuple[str, ...] | None = parameter(
         None, help="What documents share: any column, or a list of them. By default references, or else keywords."
@@ -43,20 +41,17 @@ class Coupling(GraphBuilder):
     min_count: int = parameter(1, minimum=1, help="Link documents that share this many terms.")
     threshold: float = parameter(0.0, minimum=0, help="Keep edges whose weight is strictly above this.")
     thesaurus: str | None = parameter(None, file=True, help="Synonyms and stop terms, as for cooccurrence.")
-    match_works: bool = parameter(True, before=False, help=MATCH_WORKS_HELP)
     clean: bool = parameter(True, before=False, help=CLEAN_HELP)
     search_terms: tuple[str, ...] | None = parameter(None, before=None, help=SEARCH_HELP)
-    phrases: bool = parameter(True, before=False, help=PHRASES_HELP)
 
     def _words(self, dataset: Dataset) -> Vocabulary:
-        from clustrum_plugins.graphs.vocabulary import Choice, vocabulary
-        from clustrum_plugins.toolkit.terms.terms import USUAL_FIELDS
+        from clustrum_plugins.corpus import USUAL_FIELDS, Choice, vocabulary_of
 
         chosen = {name: getattr(self, name) for name in Coupling.vocabulary}
-        return vocabulary(dataset, Choice(**chosen, usual=("references", *USUAL_FIELDS)))
+        return vocabulary_of(dataset, Choice(**chosen, usual=("references", *USUAL_FIELDS)))
 
     def tables(self, dataset: Dataset, graph: Graph) -> dict[str, tuple[Any, str]]:
-        from clustrum_plugins.graphs.cleaning import accounts
+        from clustrum_plugins.corpus import accounts
 
         words = self._words(dataset)
         return accounts(dataset, graph, words.terms, words.searched, words.merges)

@@ -9,7 +9,7 @@ import numpy as np
 
 from clustrum import Dataset, Graph, GraphBuilder, Result, UserError, parameter
 from clustrum.helpers import Floats, Integers, views_used
-from clustrum_plugins.toolkit.node_order import natural_order
+from clustrum_plugins.numerics import natural_order
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -20,8 +20,7 @@ from clustrum import (
     parameter,
 )
 from clustrum.helpers import counted, require_memory, views_used
-from clustrum_plugins.toolkit.neighbours.nearest import nearest
-from clustrum_plugins.toolkit.node_order import natural_order
+from clustrum_plugins.numerics import natural_order, nearest
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -1,10 +1,10 @@
 """How the graphs of terms and of documents were built, for a methods section."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 from clustrum import Result
 from clustrum.helpers import counted, listing, views_used
+from clustrum_plugins.corpus import with_shares
 
 _WEIGHTS = {
     "count": "the number of shared {shared}",
@@ -32,11 +32,6 @@ def stand_in(run: Result) -> list[tuple[str, str]]:
     """Return the usual field and the one that stood in for it, if one did."""
     facts = run.facts("graph")
     return [(facts["wanted"], facts["stand_in"].replace("_", " "))] if "stand_in" in facts else []
-
-
-def with_shares(shares: Mapping[str, float]) -> str:
-    """Return "a (40%); b (21%)"."""
-    return "; ".join(f"{name} ({share:.0%})" for name, share in shares.items())
 
 
 def describe_vocabulary(run: Result, thesaurus: str | None, prefix: int | None = None) -> list[str]:

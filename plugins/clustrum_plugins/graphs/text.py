@@ -70,10 +70,9 @@ class Text(GraphBuilder):
         return text_graph(dataset, self.fields, self.k, self.model, self.model_share)
 
     def for_sample(self, share: float, dataset: Dataset, graph: Graph) -> GraphBuilder:
-        from clustrum_plugins.toolkit.text.space import TextSpace
+        from clustrum_plugins.corpus import neighbours_in_sample
 
-        assert isinstance(graph.distances, TextSpace)
-        return self.with_values(k=graph.distances.neighbours_in_sample(share))
+        return self.with_values(k=neighbours_in_sample(graph.facts["neighbours"], share))
 
     def node_noun(self) -> str:
         return "papers"

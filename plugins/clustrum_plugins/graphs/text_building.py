@@ -7,12 +7,18 @@ import numpy as np
 import polars as pl
 
 from clustrum import Dataset, Graph, UserError
-from clustrum.helpers import counted, listing, unknown
-from clustrum_plugins.toolkit.node_order import natural_order
-from clustrum_plugins.toolkit.text.corpus import text_fields, words_of
-from clustrum_plugins.toolkit.text.space import TextSpace, count_terms, least_holders
-from clustrum_plugins.toolkit.text.words import Words, field_texts
-from clustrum_plugins.toolkit.wording import abridged
+from clustrum.helpers import abridged, counted, listing, unknown
+from clustrum_plugins.corpus import (
+    TextGraph,
+    TextSpace,
+    Words,
+    count_terms,
+    field_texts,
+    least_holders,
+    text_fields,
+    words_of,
+)
+from clustrum_plugins.numerics import natural_order
 
 LEAST_WORDS = 2
 NAMED = 3
@@ -47,11 +53,9 @@ def text_graph(dataset: Dataset, fields: Sequence[str], k: int | None, model: st
     linked = f"Each paper is linked to the {space.neighbours:,} most alike in {listing(words.fields)}"
     facts = {"neighbours": space.neighbours, "text_fields": words.fields, "min_frequency": least_holders(space.counts)}
     notes = [f"{linked}, by terms of at least {facts['min_frequency']} papers."]
-    return Graph(
+    return TextGraph(
         dataset.names.gather(rows),
-        space.links,
-        distances=space,
-        node_kind="documents",
+        space,
         captions=None if titles is None else titles.gather(rows),
         facts=facts | {"too_little_text": len(dataset) - len(rows)},
         notes=notes + _without_abstracts(words),

@@ -11,7 +11,7 @@ from platformdirs import user_cache_path
 
 from clustrum import UserError, progress
 from clustrum_plugins.graphs.text_model import TOKENIZER, Model
-from clustrum_plugins.toolkit.kernels.jit import in_threads
+from clustrum_plugins.numerics import in_threads
 
 TEXTS_AT_ONCE = 32  # between two saves, so that an interrupted run loses little
 BAR = 20

@@ -5,8 +5,8 @@ from pathlib import PurePath
 
 from clustrum import Result
 from clustrum.helpers import counted, listing, views_used
+from clustrum_plugins.corpus import CLOSE, COMMONEST_SHARE, FIELD_WEIGHTS, PAIR_WEIGHT, POWERS
 from clustrum_plugins.graphs.text_model import EIGHT_BIT_NETWORKS
-from clustrum_plugins.toolkit.text.space import CLOSE, COMMONEST_SHARE, FIELD_WEIGHTS, PAIR_WEIGHT, POWERS
 
 ALWAYS_EXACT = 1000  # papers; among so few, the search for neighbours can afford every term of an abstract
 

@@ -1,10 +1,9 @@
 """Which clustering to trust: scores by chance, held-out scores, the bootstrap, and the comparison of runs."""
 
 import clustrum
-from clustrum_plugins.judging.bootstrap import Bootstrap
+from clustrum_plugins.judging.bootstrap import Bootstrap, QuickBootstrap
 from clustrum_plugins.judging.chance import Chance
 from clustrum_plugins.judging.comparison import Leaderboard
-from clustrum_plugins.judging.glance import QuickBootstrap
 from clustrum_plugins.judging.holdout import Holdout
 from clustrum_plugins.judging.study import Compare
 

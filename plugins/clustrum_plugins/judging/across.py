@@ -5,9 +5,9 @@ import polars as pl
 
 from clustrum import Findings
 from clustrum.helpers import listing
+from clustrum_plugins.evaluation import friedman
 from clustrum_plugins.judging.noise import SIGNIFICANCE
 from clustrum_plugins.judging.ranking import Ranking
-from clustrum_plugins.toolkit.friedman import friedman
 
 
 def across_datasets(ranking: Ranking) -> Findings:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from clustrum import Comparison, Findings, Result, Sweep, parameter, scores
-from clustrum_plugins.toolkit.job_order import in_fixed_order
+from clustrum_plugins.evaluation import in_fixed_order
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from clustrum_plugins.judging.entries import grouped, without
 from clustrum_plugins.judging.figures import agreement_figure
 from clustrum_plugins.judging.leaderboard import chosen_run
 from clustrum_plugins.judging.ranking import Ranking
-from clustrum_plugins.toolkit.partitions.agreement import ari
+from clustrum_plugins.numerics import ari
 
 # These bound the work, whatever the sweep's size.
 MOST_ENTRIES, MOST_PAIRS, FEWEST_PAIRS, MOST_NODES, NODES_READ = 12, 60, 6, 20_000, 20_000_000

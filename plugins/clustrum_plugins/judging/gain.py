@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 
 from clustrum import Undefined, UserError
-from clustrum_plugins.judging.resampling import Original, match_terms
-from clustrum_plugins.toolkit.partitions.membership import membership
-from clustrum_plugins.toolkit.terms.pairs import document_shares
+from clustrum_plugins.corpus import TermGraph
+from clustrum_plugins.evaluation import Original, match_terms
+from clustrum_plugins.numerics import document_shares, membership
 
 LEAST_FREQUENCY = 2  # in the training documents, for a term to be predicted
 _HALVINGS = 50
@@ -15,9 +15,7 @@ _HALVINGS = 50
 def score_held_out(original: Original, share: float) -> tuple[float, int, np.ndarray]:
     """Return the gain of a run's method, the number of held-out documents that it rests on, and the labels scored."""
     dataset, builder, seed = original.dataset, original.job.graph, original.job.seed
-    if not hasattr(builder, "terms"):
-        raise Undefined(f"graph={builder.name} does not list the terms of its field")
-    terms = builder.terms(dataset)
+    terms = builder.terms(dataset) or TermGraph.of(original.graph).terms
     shuffled = original.rows_by_id()[np.random.default_rng([seed, *b"holdout"]).permutation(len(dataset))]
     held_out, training = map(np.sort, np.split(shuffled, [round(share * len(dataset))]))
     if not (len(held_out) and len(training)):

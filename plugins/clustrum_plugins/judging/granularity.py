@@ -90,7 +90,7 @@ def _score(job: Job, graph: Graph, criterion: Criterion) -> tuple[float, Cluster
     if criterion.name not in Holdout.scores:
         _, clustering = recluster(job, graph)
         return criterion.sign * metric_of(criterion, job).score(graph, clustering), clustering
-    from clustrum_plugins.judging.resampling import Original
+    from clustrum_plugins.evaluation import Original
 
     holdout = next((each for each in (*job.extras, *(job.analyses or ())) if isinstance(each, Holdout)), Holdout())
     gain, _, labels = holdout.test(Original(job, load_dataset(job.dataset), graph, None))

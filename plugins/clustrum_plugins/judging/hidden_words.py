@@ -7,17 +7,16 @@ import polars as pl
 from scipy import sparse
 
 from clustrum import Dataset, Graph, Undefined, UserError, build_graph
+from clustrum_plugins.corpus import FIELDS, Words, words_of
+from clustrum_plugins.evaluation import Original, match_names
 from clustrum_plugins.judging.gain import LEAST_FREQUENCY, best_mixture
-from clustrum_plugins.judging.resampling import Original, match_names
-from clustrum_plugins.toolkit.text.corpus import words_of
-from clustrum_plugins.toolkit.text.words import FIELDS, Words
 
 
 def score_hidden_words(original: Original, share: float) -> tuple[float, int, np.ndarray]:
     """Return the gain of a run's method, the number of papers that it rests on, and the labels that were scored."""
     dataset, job = original.dataset, original.job
     try:
-        words = words_of(dataset, getattr(job.graph, "fields", FIELDS))
+        words = words_of(dataset, original.graph.facts.get("text_fields", FIELDS))
 
         def hide() -> np.ndarray:
             return _hidden(words, original.rows_by_id(), share, np.random.default_rng([job.seed, *b"holdout"]))

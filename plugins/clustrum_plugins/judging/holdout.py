@@ -12,7 +12,7 @@ from clustrum import Analysis, Findings, Graph, Job, Result, Score, Undefined, l
 from clustrum_plugins.judging.entries import has_terms
 
 if TYPE_CHECKING:
-    from clustrum_plugins.judging.resampling import Original
+    from clustrum_plugins.evaluation import Original
 
 NOT_BLIND = (
     "These clusters were given, and may have been made from the held-out documents too. "
@@ -55,14 +55,14 @@ class Holdout(Analysis):
     @staticmethod
     def suits(job: Job, graph: Graph) -> bool:
         """Say whether it is the score to compare methods by: on terms, and on papers unless they have labels."""
-        from clustrum_plugins.toolkit.text.words import FIELDS
+        from clustrum_plugins.corpus import FIELDS
 
         if graph.has("incidence"):
-            return hasattr(job.graph, "terms")
+            return True
         if graph.node_kind != "documents" or graph.has("reference"):
             return False
         documents = load_dataset(job.dataset).documents
-        return documents is not None and any(name in documents for name in getattr(job.graph, "fields", FIELDS))
+        return documents is not None and any(name in documents for name in graph.facts.get("text_fields", FIELDS))
 
     def test(self, original: Original) -> tuple[float, int, np.ndarray]:
         """Return the gain, the number of documents that it rests on, and the labels that were scored."""
@@ -77,7 +77,7 @@ class Holdout(Analysis):
         return score_hidden_words(original, self.share)
 
     def analyse(self, result: Result, rng: np.random.Generator) -> Findings:
-        from clustrum_plugins.judging.resampling import Original
+        from clustrum_plugins.evaluation import Original
 
         original = Original(result.job, result.dataset, result.graph, result.clustering)
         gain, documents, _ = self.test(original)

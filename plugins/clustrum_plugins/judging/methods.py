@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from clustrum import Clusterer, Graph, Job, components
-from clustrum_plugins.toolkit.job_order import default_method, stands_alone
+from clustrum_plugins.evaluation import default_method, stands_alone
 
 LARGE_NODES, LARGE_INCIDENCE = 5_000, 100_000
 

@@ -22,13 +22,13 @@ from clustrum import (
     parameter,
 )
 from clustrum.helpers import listing
+from clustrum_plugins.evaluation import in_fixed_order
 from clustrum_plugins.judging.chance import Chance
 from clustrum_plugins.judging.criteria import Criterion
 from clustrum_plugins.judging.entries import DRAW, SEEDS, grouped, without
 from clustrum_plugins.judging.granularity import at_its_best, can_choose, criterion_for, metric_of
 from clustrum_plugins.judging.holdout import Holdout
 from clustrum_plugins.judging.methods import is_free, is_large, methods_for
-from clustrum_plugins.toolkit.job_order import in_fixed_order
 
 RUNS, RUNS_IF_LARGE = 5, 3
 TRIALS = "choice_of_k"

@@ -19,7 +19,7 @@ class Bundled(DatasetLoader):
         from sklearn import datasets
 
         from clustrum_plugins.readers.point_table import standardised
-        from clustrum_plugins.toolkit.tables.labels import label_each
+        from clustrum_plugins.tables import label_each
 
         bunch = getattr(datasets, f"load_{self.name}")()
         note = "Read scikit-learn's copy of {}: {:,} points in {} dimensions.".format(self.name, *bunch.data.shape)

@@ -13,14 +13,22 @@ from scipy import sparse
 
 from clustrum import Dataset, UserError
 from clustrum.helpers import Floats, Integers, counted, require_memory
+from clustrum_plugins.numerics import row_names
 from clustrum_plugins.readers import matrix, shapes
 from clustrum_plugins.readers.choices import Choices
 from clustrum_plugins.readers.grid import Grid
 from clustrum_plugins.readers.numbers import numbers, require_finite
 from clustrum_plugins.readers.table_kinds import matrix_kinds
-from clustrum_plugins.toolkit.node_order import row_names
-from clustrum_plugins.toolkit.tables.headings import find_heading, is_number, is_word, named_heading, plain
-from clustrum_plugins.toolkit.tables.labels import as_text, lookalikes, reference_labels
+from clustrum_plugins.tables import (
+    as_text,
+    find_heading,
+    is_number,
+    is_word,
+    lookalikes,
+    named_heading,
+    plain,
+    reference_labels,
+)
 
 WEIGHT = ("weight", "weights", "value", "strength", "similarity", "count", "score", "combinedscore", "evalue", "w", "n")
 _ROW_NUMBERS = ("index", "unnamed0")  # as pandas writes them

@@ -5,14 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from clustrum import Dataset, UserError
+from clustrum.helpers import abridged
 from clustrum_plugins.readers import edge_table, grid, matrix, networks, point_table, shapes
 from clustrum_plugins.readers.choices import Choices
 from clustrum_plugins.readers.graph_formats import graph_format
 from clustrum_plugins.readers.recognition import part_kinds
-from clustrum_plugins.toolkit.tables.binary import is_array, read_array
-from clustrum_plugins.toolkit.tables.memory import require_room_to_read
-from clustrum_plugins.toolkit.tables.parts import Part, first_table, parts_of
-from clustrum_plugins.toolkit.wording import abridged
+from clustrum_plugins.tables import Part, first_table, is_array, parts_of, read_array, require_room_to_read
 
 _BYTES_A_BYTE = {"edges": 8, "points": 2, "distances": 2}  # of memory, at the peak of reading
 

@@ -28,7 +28,7 @@ class Blobs(DatasetLoader):
     seed: int = parameter(0, minimum=0, help=SEED_HELP)
 
     def load(self) -> Dataset:
-        from clustrum_plugins.toolkit.tables.labels import label_each
+        from clustrum_plugins.tables import label_each
 
         require_memory(self.n * (16 * self.dimensions + 64), f"Making {self.n:,} points", "Lower dataset.n.")
         group = _equal_groups(self.n, self.groups)
@@ -68,7 +68,7 @@ class Planted(DatasetLoader):
     def load(self) -> Dataset:
         from scipy import sparse
 
-        from clustrum_plugins.toolkit.tables.labels import label_each
+        from clustrum_plugins.tables import label_each
 
         n, draws = self.n, round(self.n * self.degree / 2)
         require_memory(100 * (n + draws), f"Making {draws:,} edges", "Lower dataset.n or dataset.degree.")

@@ -14,12 +14,23 @@ from clustrum import UserError
 from clustrum.helpers import require_memory
 from clustrum_plugins.readers import shapes
 from clustrum_plugins.readers.objects import is_frame
-from clustrum_plugins.toolkit.tables.binary import read_parquet
-from clustrum_plugins.toolkit.tables.body import read_strictly
-from clustrum_plugins.toolkit.tables.delimited import read_table
-from clustrum_plugins.toolkit.tables.headings import COMMENT, ID, LABEL, inert, is_number, is_word, plain
-from clustrum_plugins.toolkit.tables.layout import SAMPLE_ROWS, Layout, require_width, start_of
-from clustrum_plugins.toolkit.tables.parts import Part
+from clustrum_plugins.tables import (
+    COMMENT,
+    ID,
+    LABEL,
+    SAMPLE_ROWS,
+    Layout,
+    Part,
+    inert,
+    is_number,
+    is_word,
+    plain,
+    read_parquet,
+    read_strictly,
+    read_table,
+    require_width,
+    start_of,
+)
 
 _LARGE = 2**20  # bytes, from which it pays to parse numbers directly
 WIDE = 200  # columns, from which one row shows a column's type, and whole numbers are parsed directly too

@@ -151,7 +151,7 @@ class DistanceMatrix(TableLoader):
 
     def _dataset(self, square: Matrix) -> Dataset:
         from clustrum_plugins.readers.matrix import completed
-        from clustrum_plugins.toolkit.tables.labels import reference_labels
+        from clustrum_plugins.tables import reference_labels
 
         square = completed(square, "distance")
         dataset = Dataset(distances=square.values, names=square.names)  # type: ignore[arg-type]

@@ -15,8 +15,7 @@ from clustrum_plugins.readers.choices import Decimal
 from clustrum_plugins.readers.grid import Grid
 from clustrum_plugins.readers.numbers import numbers, require_finite
 from clustrum_plugins.readers.objects import as_floats
-from clustrum_plugins.toolkit.tables.headings import plain
-from clustrum_plugins.toolkit.tables.labels import as_text
+from clustrum_plugins.tables import as_text, plain
 
 ROUNDING = 1e-6  # relative differences up to this are those of single precision, and no asymmetry
 _BLOCK = 512

@@ -13,15 +13,13 @@ import polars as pl
 
 from clustrum import UserError
 from clustrum.helpers import counted
+from clustrum_plugins.numerics import row_names
 from clustrum_plugins.readers import edge_table, graph_formats
 from clustrum_plugins.readers.choices import Choices
 from clustrum_plugins.readers.edge_table import EdgeTable
 from clustrum_plugins.readers.grid import Grid
 from clustrum_plugins.readers.matrix import require_unique
-from clustrum_plugins.toolkit.node_order import row_names
-from clustrum_plugins.toolkit.tables.binary import refusing_damage
-from clustrum_plugins.toolkit.tables.headings import find_heading, inert
-from clustrum_plugins.toolkit.tables.labels import as_text
+from clustrum_plugins.tables import as_text, find_heading, inert, refusing_damage
 
 _READERS = {
     "GML": graph_formats.read_gml,

@@ -8,7 +8,7 @@ import polars as pl
 from clustrum import UserError
 from clustrum.helpers import Floats
 from clustrum_plugins.readers.choices import Decimal
-from clustrum_plugins.toolkit.tables.headings import MISSING
+from clustrum_plugins.tables import MISSING
 
 Place = Callable[[int, int], str]  # names the cell of a row and a column
 

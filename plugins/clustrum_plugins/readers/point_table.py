@@ -10,17 +10,15 @@ import numpy as np
 import polars as pl
 
 from clustrum import Dataset, UserError
-from clustrum.helpers import Floats, counted
+from clustrum.helpers import Floats, abridged, counted
+from clustrum_plugins.numerics import row_names
 from clustrum_plugins.readers import shapes
 from clustrum_plugins.readers.choices import Choices
 from clustrum_plugins.readers.grid import WIDE, Grid
 from clustrum_plugins.readers.matrix import require_unique
 from clustrum_plugins.readers.numbers import numbers, require_finite
 from clustrum_plugins.readers.objects import as_floats
-from clustrum_plugins.toolkit.node_order import row_names
-from clustrum_plugins.toolkit.tables.headings import ID, LABEL, find_heading, is_number, named_heading, plain
-from clustrum_plugins.toolkit.tables.labels import as_text, reference_labels
-from clustrum_plugins.toolkit.wording import abridged
+from clustrum_plugins.tables import ID, LABEL, as_text, find_heading, is_number, named_heading, plain, reference_labels
 
 _MARKS = {*ID, *LABEL}
 LARGEST_COORDINATE = 1e150  # its square, and sums of those, still fit a double

@@ -18,10 +18,21 @@ from clustrum_plugins.readers.graph_formats import graph_format
 from clustrum_plugins.readers.objects import is_frame, library_of
 from clustrum_plugins.readers.signatures import OTHER, signed_format
 from clustrum_plugins.readers.table_kinds import matrix_kinds, names_a_field, table_kinds
-from clustrum_plugins.toolkit.tables.binary import NPY, PARQUET, read_array, read_parquet
-from clustrum_plugins.toolkit.tables.layout import SAMPLE_ROWS, parse_rows, start_of
-from clustrum_plugins.toolkit.tables.parts import XLS, ZIP, Part, first_table, parts_of
-from clustrum_plugins.toolkit.tables.text import read_bytes
+from clustrum_plugins.tables import (
+    NPY,
+    PARQUET,
+    SAMPLE_ROWS,
+    XLS,
+    ZIP,
+    Part,
+    first_table,
+    parse_rows,
+    parts_of,
+    read_array,
+    read_bytes,
+    read_parquet,
+    start_of,
+)
 
 _STARTS = (2**16, 2**20, 2**23)  # bytes; the next is looked at only if these leave the kind open
 _EDGE_FILE_NAME = re.compile(r"edge|\.(?:abc|ncol|el)\b", re.IGNORECASE)

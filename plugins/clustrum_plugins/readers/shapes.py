@@ -4,8 +4,18 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from clustrum_plugins.toolkit.tables.headings import COMMENT, ID, LABEL, is_number, is_word, plain
-from clustrum_plugins.toolkit.tables.layout import SAMPLE_ROWS, SEPARATORS, Layout, find_layout
+from clustrum_plugins.tables import (
+    COMMENT,
+    ID,
+    LABEL,
+    SAMPLE_ROWS,
+    SEPARATORS,
+    Layout,
+    find_layout,
+    is_number,
+    is_word,
+    plain,
+)
 
 Rows = Sequence[Sequence[str]]  # cells as text, without the empty ones at a row's end
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from clustrum_plugins.readers import shapes
 from clustrum_plugins.readers.shapes import Rows
-from clustrum_plugins.toolkit.tables.headings import ID, LABEL, is_number, is_word, plain
-from clustrum_plugins.toolkit.tables.layout import SAMPLE_ROWS
+from clustrum_plugins.tables import ID, LABEL, SAMPLE_ROWS, is_number, is_word, plain
 
 _RECORD_HEADINGS = re.compile(
     r"keyword|abstract|^(?:(?:document|article)?title|authors|codes|references|terms|tags|subjects|topics|doi|msc|de)$"

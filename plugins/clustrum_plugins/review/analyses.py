@@ -7,8 +7,8 @@ import numpy as np
 
 from clustrum import Analysis, Citation, Findings, Result, parameter
 from clustrum.helpers import listing
+from clustrum_plugins.corpus import CALLON_1991
 from clustrum_plugins.review.period_list import parse_periods
-from clustrum_plugins.toolkit.citations import CALLON_1991
 
 if TYPE_CHECKING:
     import polars as pl
@@ -36,9 +36,10 @@ class Screening(Analysis):
     needs = ("documents",)
 
     def analyse(self, result: Result, rng: np.random.Generator) -> Findings:
+        from clustrum_plugins.corpus import Corpus
         from clustrum_plugins.review.flow import account_for
 
-        return account_for(result.dataset)
+        return account_for(Corpus(result.dataset))
 
     def methods_text(self, run: Result) -> str:
         return f"The flow of records was drawn after {self.in_prose()}."  # the dataset describes its filters
@@ -46,8 +47,8 @@ class Screening(Analysis):
 
 _COMPARABLE = (
     "Where the share of papers with an abstract (or, failing abstracts, with keywords) changed over the years, only "
-    "such papers counted in analyses of text; and a year was left out if under half the usual share of its papers "
-    "could be counted."
+    "such papers counted in analyses of text, or only the others if they were under a quarter; and a year was left out "
+    "if under half the usual share of its papers could be counted."
 )
 
 
@@ -61,7 +62,7 @@ def _earlier_trend_test(tests: "pl.DataFrame", level: float) -> str:
 
 def _unfinished(run: Result, table: str) -> str:
     late = sorted(set(run.tables[table].filter(complete=False)["year"])) if table in run.tables else []
-    return f", without the unfinished {' and '.join(map(str, late))}" if late else ""
+    return f", without the unfinished {listing(map(str, late), None)}" if late else ""
 
 
 @dataclass(frozen=True)
@@ -75,9 +76,10 @@ class Description(Analysis):
     needs = ("documents",)
 
     def analyse(self, result: Result, rng: np.random.Generator) -> Findings:
+        from clustrum_plugins.corpus import Corpus
         from clustrum_plugins.review.description import describe
 
-        return describe(result.dataset)
+        return describe(Corpus(result.dataset))
 
     def methods_text(self, run: Result) -> str:
         sentences = {
@@ -136,7 +138,7 @@ class Trends(Analysis):
 class Profiles(Analysis):
     """List each theme's leading authors, sources, countries and cited works, and draw the themes' strategic diagram.
 
-    The themes are the run's clusters. List it after an analysis that names them, such as `themes`.
+    The themes are the run's clusters, under the names that an analysis such as `themes` gives them.
     """
 
     name = "profiles"

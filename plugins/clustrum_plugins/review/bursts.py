@@ -9,17 +9,16 @@ from matplotlib.figure import Figure
 from scipy import sparse
 from scipy.special import bdtrc
 
-from clustrum import Dataset, Findings, Note, Result, Undefined
+from clustrum import Findings, Note, Result, Undefined
 from clustrum.helpers import counted, listing, new_figure
+from clustrum_plugins.corpus import Corpus, Terms, publisher_bound
+from clustrum_plugins.numerics import places_of
 from clustrum_plugins.review.charts import BLUE, GREY, PALE, WIDTH, name_rows, year_axis
 from clustrum_plugins.review.kleinberg import burst_states, gains, runs_of
 from clustrum_plugins.review.shares import false_discovery_rates
 from clustrum_plugins.review.subjects import subjects_in_time
 from clustrum_plugins.review.wording import percent, quoted
 from clustrum_plugins.review.years import span, years_of
-from clustrum_plugins.toolkit.node_order import places_of
-from clustrum_plugins.toolkit.terms.publishers import publisher_bound
-from clustrum_plugins.toolkit.terms.terms import Terms
 
 LEAST_YEARS, LEAST_PAPERS, LEVEL = 3, 30, 0.05
 DRAWN, DRAWN_BOUND, NAMED = 25, 6, 3
@@ -29,20 +28,20 @@ def find_bursts(
     result: Result, field: str | None, min_papers: int, automaton: tuple[float, float], rng: np.random.Generator
 ) -> Findings:
     """Return the bursts, the strongest first. `automaton` is Kleinberg's s and gamma."""
-    dataset, years = result.dataset, years_of(result.dataset)
+    corpus, years = Corpus(result.dataset), years_of(Corpus(result.dataset))
     terms, what, compared = subjects_in_time(result, field, years, rng)
     compared.require(years, LEAST_YEARS, LEAST_PAPERS)
     rows = np.flatnonzero(compared.complete(years))
-    uses = np.diff(terms.incidence.indptr)[rows]
+    uses = terms.lengths[rows]
     terms = terms.select(terms.incidence[rows].sum(axis=0) >= min_papers)
     each, place, totals = np.unique(years.of_papers[rows], return_inverse=True, return_counts=True)
     if not len(terms):
         raise Undefined(f"too few of the {what} recur over the years: export more records, with keywords and abstracts")
-    of_year = sparse.csr_array((np.ones(len(rows), np.int32), (place, rows)), (len(each), len(dataset)))
+    of_year = sparse.csr_array((np.ones(len(rows), np.int32), (place, rows)), (len(each), len(corpus)))
     exposures = (totals, np.bincount(place, uses), years.papers[each - years.all[0]])
     table = _bursts(terms.names, (of_year @ terms.incidence).toarray().T, exposures, each, *automaton)
     held = _papers_of(table, terms, np.where(compared.papers, years.of_papers, 0))
-    table = table.with_columns(publisher_bound=_publishers(dataset, terms, table["term"], held))
+    table = table.with_columns(publisher_bound=_publishers(corpus, terms, table["term"], held))
     captions = {
         "bursts": "Spans of years in which a term is far more frequent than usual, by Kleinberg's strength. Shares are "
         f"of the {compared.noun}. A burst that is not beyond chance could be an accident among so many terms. The "
@@ -59,7 +58,7 @@ def find_bursts(
             "The strongest bursts, with the papers in each. A pale one could be chance. A hatched one is "
             f"nearly all from one publisher, which may have added the term. The terms are {what}."
         )
-    notes = _notes(dataset, table.with_row_index("burst"), held, len(terms), compared.noun)
+    notes = _notes(corpus, table.with_row_index("burst"), held, len(terms), compared.noun)
     return Findings(tables={"bursts": table}, figures=figures, captions=captions, notes=notes, facts={"terms": what})
 
 
@@ -105,11 +104,11 @@ def _papers_of(bursts: pl.DataFrame, terms: Terms, years: np.ndarray) -> sparse.
     return sparse.csr_array((uses.data[within], (uses.row[within], uses.col[within])), uses.shape)
 
 
-def _publishers(dataset: Dataset, terms: Terms, names: pl.Series, held: sparse.csr_array) -> pl.Series:
+def _publishers(corpus: Corpus, terms: Terms, names: pl.Series, held: sparse.csr_array) -> pl.Series:
     """Return the publisher that each burst is bound to. Authors may long have used a word that a publisher now adds."""
     numbers = pl.int_range(len(names), eager=True).cast(pl.String)
     both = Terms(pl.concat(["term " + terms.names, numbers]), sparse.hstack([terms.incidence, held], format="csr"))
-    bound = publisher_bound(dataset, both)
+    bound = publisher_bound(corpus.dataset, both)
     of_term, of_burst = (
         each.replace_strict(bound["node"], bound["publisher"], default=None, return_dtype=pl.String)
         for each in ("term " + names, numbers)
@@ -117,9 +116,9 @@ def _publishers(dataset: Dataset, terms: Terms, names: pl.Series, held: sparse.c
     return of_term.fill_null(of_burst)
 
 
-def _notes(dataset: Dataset, table: pl.DataFrame, held: sparse.csr_array, n_terms: int, noun: str) -> list[Note]:
+def _notes(corpus: Corpus, table: pl.DataFrame, held: sparse.csr_array, n_terms: int, noun: str) -> list[Note]:
     def note(text: str, bursts: pl.DataFrame) -> Note:
-        return Note(text, "term_bursts", dataset.names.filter(held[:, bursts["burst"].to_numpy()].sum(axis=1) > 0))
+        return Note(text, "term_bursts", corpus.ids.filter(held[:, bursts["burst"].to_numpy()].sum(axis=1) > 0))
 
     def described(bursts: pl.DataFrame) -> str:
         rows = bursts.select("term", "first_year", "last_year", "share", "share_otherwise").rows()

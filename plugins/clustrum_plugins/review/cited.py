@@ -3,30 +3,29 @@
 import numpy as np
 import polars as pl
 
-from clustrum import Dataset, Findings, Note
+from clustrum import Findings, Note
 from clustrum.helpers import counted, without_markup
-from clustrum_plugins.review.actors import citations_of, has, lack_of_references, papers_with
+from clustrum_plugins.corpus import EXPORTING_REFERENCES, Corpus
+from clustrum_plugins.review.fields import lack_of_references
 from clustrum_plugins.review.wording import percent, quoted, with_counts
-from clustrum_plugins.toolkit.terms.terms import EXPORTING_REFERENCES, cited_works, local_citations
-from clustrum_plugins.toolkit.years import known_years
 
 LISTED_PAPERS, LISTED_WORKS = 100, 1000
 LEAST_IN_YEAR, LEAST_CITATIONS = 10, 10  # for a paper to be named as far above its year's mean
 MEASURES = ("citations", "citations_a_year", "against_year", "local_citations")
 
 
-def most_cited(dataset: Dataset) -> Findings:
+def most_cited(corpus: Corpus) -> Findings:
     """Return the leading papers by each measure, and the most cited references."""
-    papers, findings = _papers(dataset), Findings()
+    papers, findings = _papers(corpus), Findings()
     if papers["citations"].count():
         findings |= Findings(notes=_by_citations(papers))
     else:
         findings |= Findings(warnings=["No citation counts or h-indices: export from a database that counts them."])
-    if not (lack := lack_of_references(dataset)) and len(cited_works(dataset).table):
-        local = local_citations(dataset)["cited"].value_counts(name="local_citations")
+    if not (lack := lack_of_references(corpus)) and len(corpus.cited_works().table):
+        local = corpus.local_citations()["cited"].value_counts(name="local_citations")
         papers = papers.join(local, left_on="id", right_on="cited", how="left", maintain_order="left")
         papers = papers.with_columns(pl.col("local_citations").fill_null(0))
-        findings |= _references(dataset) | Findings(notes=_by_local_citations(papers))
+        findings |= _references(corpus) | Findings(notes=_by_local_citations(papers))
     else:
         findings |= Findings(warnings=[f"No local citations or most cited references. {lack or EXPORTING_REFERENCES}"])
     measures = [name for name in MEASURES if name in papers.columns and papers[name].count()]
@@ -44,9 +43,8 @@ def most_cited(dataset: Dataset) -> Findings:
     return findings | Findings(tables={"most_cited": table}, captions={"most_cited": caption})
 
 
-def _papers(dataset: Dataset) -> pl.DataFrame:
-    documents = dataset.documents
-    assert documents is not None
+def _papers(corpus: Corpus) -> pl.DataFrame:
+    documents = corpus.documents
 
     def text(field: str) -> pl.Series:
         if field not in documents.columns:
@@ -59,10 +57,10 @@ def _papers(dataset: Dataset) -> pl.DataFrame:
         "id",
         title=without_markup(text("title")),
         first_author=text("authors"),
-        year=known_years(documents),
+        year=corpus.years(),
         source=text("venue"),
         doi=text("doi"),
-        citations=citations_of(dataset),
+        citations=corpus.citations(),
         **({"retracted": pl.col("retracted")} if "retracted" in documents.columns else {}),
     ).with_columns(
         citations_a_year=(cited / (year.max() - year + 1)).round(2),
@@ -105,13 +103,11 @@ def _by_local_citations(papers: pl.DataFrame) -> list[Note]:
     return [Note(text, "most_cited", [first["id"]])]
 
 
-def _references(dataset: Dataset) -> Findings:
-    works = cited_works(dataset)
-    table = works.table.sort("citations", "node", descending=[True, False]).head(LISTED_WORKS)
-    table = table.rename({"node": "work", "citations": "citing_papers"})
-    if has(dataset, "retracted"):
-        assert dataset.documents is not None
-        is_retracted = pl.col("paper").is_in(dataset.names.filter(dataset.documents["retracted"]).implode())
+def _references(corpus: Corpus) -> Findings:
+    works = corpus.cited_works()
+    table = corpus.works().head(LISTED_WORKS)
+    if corpus.has("retracted"):
+        is_retracted = pl.col("paper").is_in(corpus.ids.filter(corpus.documents["retracted"]).implode())
         table = table.insert_column(2, is_retracted.fill_null(False).alias("retracted"))
     caption = "The works that most papers of the corpus cite. The last column has the id of one that is itself in it."
     findings = Findings(tables={"cited_references": table}, captions={"cited_references": caption})
@@ -129,4 +125,5 @@ def _references(dataset: Dataset) -> Findings:
         for row in first.iter_rows(named=True)
     ]
     text = f"The papers cite {counted(len(works.table), 'distinct works')}, most often {with_counts(named, 'papers')}."
-    return findings | Findings(notes=[Note(text, "cited_references", papers_with(dataset, works.terms, first["work"]))])
+    citing = corpus.ids.filter(works.terms.holders(first["work"]))
+    return findings | Findings(notes=[Note(text, "cited_references", citing)])

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from clustrum import Dataset, Findings, Note, Undefined
+from clustrum import Findings, Note, Undefined
 from clustrum.helpers import counted, listing
+from clustrum_plugins.corpus import Corpus
 from clustrum_plugins.review import charts
 from clustrum_plugins.review.shares import ChangeTest
 from clustrum_plugins.review.wording import percent
 from clustrum_plugins.review.years import Years, span
-from clustrum_plugins.toolkit.terms.terms import is_filled
 
 # The fields, each with what a paper that has it is said to have.
 FIELDS = {
@@ -79,21 +79,25 @@ class Comparable:
 
 
 def comparable(
-    dataset: Dataset, years: Years, seen: np.ndarray, having: str, fields: Sequence[str], rng: np.random.Generator
+    corpus: Corpus, years: Years, seen: np.ndarray, having: str, fields: Sequence[str], rng: np.random.Generator
 ) -> Comparable:
     """Choose among the documents that an analysis has `seen`, for `having` something. It read the text of `fields`.
 
     A paper with only a title gets other themes and fewer phrases than it would with its abstract. So where the share
-    of papers with an abstract changes, only those count; with no abstracts, likewise for keywords.
+    of papers with an abstract changes, only those count. If they are few, only the others do, and keywords decide
+    likewise.
     """
-    assert dataset.documents is not None
-    held = {field: is_filled(dataset.documents[field]).to_numpy() for field in fields}
-    main = next((name for name in ("abstract", "keywords") if np.mean(held.get(name, 0)) >= LEAST_COVERAGE), None)
-    if main and _changes(years, held[main], rng):
-        seen, having = seen & held[main], FIELDS[main]
+    held = {field: corpus.filled(field) for field in fields}
+    for field in (name for name in ("abstract", "keywords") if name in held):
+        is_usual = held[field].mean() >= LEAST_COVERAGE
+        if _changes(years, held[field], rng):
+            seen = seen & (held[field] == is_usual)
+            having = FIELDS[field] if is_usual else f"no {field}"
+        if is_usual:
+            break
     covered = _covered_years(years, seen)
     noun = "papers" if seen.mean() >= NEARLY_ALL else f"papers with {having}"
-    strata = np.zeros(len(dataset), np.int64)
+    strata = np.zeros(len(corpus), np.int64)
     for marked in held.values():
         strata = 2 * strata + marked
     return Comparable(seen & np.isin(years.of_papers, years.all[covered]), covered, having, noun, strata)
@@ -118,11 +122,10 @@ def _covered_years(years: Years, held: np.ndarray) -> np.ndarray:
     return (surplus >= 0) & (counts > 0) & (years.all >= years.all[onset])
 
 
-def coverage(dataset: Dataset, years: Years) -> Findings:
+def coverage(corpus: Corpus, years: Years) -> Findings:
     """Return the table and the figure `coverage`, and a sentence on the fields that older records lack."""
-    documents = dataset.documents
-    assert documents is not None
-    held = {field: is_filled(documents[field]).to_numpy() for field in FIELDS if field in documents.columns}
+    documents = corpus.documents
+    held = {field: corpus.filled(field) for field in FIELDS if field in documents.columns}
     if not held:
         return Findings()
     counts, kept = {field: years.count(marked) for field, marked in held.items()}, years.papers > 0

@@ -5,24 +5,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from clustrum import Dataset, Findings, Note, Undefined
+from clustrum import Findings, Note, Undefined
 from clustrum.helpers import counted
+from clustrum_plugins.corpus import Corpus, Terms
 from clustrum_plugins.review import charts
-from clustrum_plugins.review.actors import (
-    FIELDS,
-    actors_of,
-    citations_of,
-    has,
-    lack_of_references,
-    papers_with,
-    ranking,
-)
 from clustrum_plugins.review.cited import most_cited
 from clustrum_plugins.review.coverage import coverage
+from clustrum_plugins.review.fields import ACTORS, actors_of, lack_of_references
 from clustrum_plugins.review.wording import percent, with_counts
 from clustrum_plugins.review.years import Years, span, years_of
-from clustrum_plugins.toolkit.terms.terms import Terms, cited_works, column_terms, ruled, ruled_names
-from clustrum_plugins.toolkit.years import known_years
 
 DRAWN, NAMED = 15, 3
 RECENT = 5  # years
@@ -49,22 +40,22 @@ _CAPTIONS = {
 }
 
 
-def describe(dataset: Dataset) -> Findings:
+def describe(corpus: Corpus) -> Findings:
     """Return all of the description that the records support."""
     years = None
     try:
-        years = years_of(dataset)
-        findings = _output(dataset, years)
+        years = years_of(corpus)
+        findings = _output(corpus, years)
     except Undefined as reason:
         findings = Findings(warnings=[f"No output by year, as {reason}."])
     for kind in ("countries", "sources", "authors", "institutions"):
-        findings |= _actors(dataset, kind)
-    findings |= most_cited(dataset)
+        findings |= _actors(corpus, kind)
+    findings |= most_cited(corpus)
     if years:
-        findings |= coverage(dataset, years)
+        findings |= coverage(corpus, years)
     if not findings.tables:
         raise Undefined("the records have no years, sources, authors, addresses or citations: export full records")
-    main = {"main_figures": _main_figures(dataset, years)}
+    main = {"main_figures": _main_figures(corpus, years)}
     return Findings(tables=main, captions={"main_figures": "The corpus in figures."}) | findings
 
 
@@ -77,9 +68,8 @@ def _growth(years: Years, since: int = 0) -> tuple[str, float] | None:
     return span(each[0], each[-1]), float((papers[-1] / papers[0]) ** (1 / (each[-1] - each[0])) - 1)
 
 
-def _output(dataset: Dataset, years: Years) -> Findings:
-    assert dataset.documents is not None
-    cited = pl.DataFrame([known_years(dataset.documents), citations_of(dataset)])
+def _output(corpus: Corpus, years: Years) -> Findings:
+    cited = pl.DataFrame([corpus.years(), corpus.citations()])
     means = cited.group_by("year").agg(mean_citations=pl.col("citations").mean().round(2))
     papers, before = pl.col("papers"), pl.col("papers").shift()
     table = (
@@ -90,9 +80,9 @@ def _output(dataset: Dataset, years: Years) -> Findings:
         .join(means, "year", "left", maintain_order="left")
     )
     when = f"in {years.all[0]}" if len(years.all) == 1 else f"from {years.all[0]} to {years.all[-1]}"
-    sentences = [f"The corpus has {counted(len(dataset), 'papers')}, published {when}."]
+    sentences = [f"The corpus has {counted(len(corpus), 'papers')}, published {when}."]
     sentences += [_course(years), years.caveat("left out of growth and trends")]
-    undated = len(dataset) - int(years.papers.sum())
+    undated = len(corpus) - int(years.papers.sum())
     caption = "Papers by year of publication." + (f" Left out for having no year: {undated:,}." if undated else "")
     return Findings(
         tables={"years": table},
@@ -119,22 +109,22 @@ def _course(years: Years) -> str:
     return f"Output went from {start} to {end}{rate}, and half of the papers date from {recent} or later."
 
 
-def _actors(dataset: Dataset, kind: str) -> Findings:
-    if (terms := actors_of(dataset, kind)) is None:
+def _actors(corpus: Corpus, kind: str) -> Findings:
+    if (terms := actors_of(corpus, kind)) is None:
         return Findings(warnings=[f"No table of {kind}: {_TO_EXPORT[kind]}."])
-    table = ranking(dataset, terms, with_collaboration=kind == "countries")
+    table = corpus.terms(ACTORS[kind])
     figures = {}
     if kind == "countries":
-        table = _with_corresponding(dataset, terms, table)
+        table = _with_corresponding(corpus, terms, table)
         parts = {"single_country": "With no other country", "multi_country": "With other countries"}
         figures[kind] = charts.leaders(table.head(DRAWN), parts)
     elif kind == "sources":
         figures[kind] = charts.leaders(table.head(DRAWN), {"papers": ""})
     first = table.head(NAMED).filter(pl.col("papers") > 1)
-    notes = [Note(_about(kind, terms, table, first), kind, papers_with(dataset, terms, first["name"]))]
+    notes = [Note(_about(kind, terms, table, first), kind, corpus.ids.filter(terms.holders(first["name"])))]
     warnings = []
-    if terms.covered < PATCHY * len(dataset):
-        share = f"{terms.covered:,} of the {len(dataset):,} papers"
+    if terms.covered < PATCHY * len(corpus):
+        share = f"{terms.covered:,} of the {len(corpus):,} papers"
         warnings.append(f"Only {share} count in the table of {kind}: {_TO_EXPORT[kind]}.")
     if kind == "authors" and 2 * terms.names.str.contains(_IN_FULL).sum() < len(terms):
         warnings.append(
@@ -159,7 +149,7 @@ def _about(kind: str, terms: Terms, table: pl.DataFrame, first: pl.DataFrame) ->
         return f"Of {kind}, the papers name only {named}."
     if ties := (table["papers"] == first["papers"][-1]).sum() - (first["papers"] == first["papers"][-1]).sum():
         named += f", level with {counted(int(ties), 'others')}"
-    each = np.diff(terms.incidence.indptr)
+    each = terms.lengths
     if kind == "countries":
         return (
             f"The authors work in {count} countries, led by {named}. Of the papers with an address, "
@@ -177,46 +167,43 @@ def _about(kind: str, terms: Terms, table: pl.DataFrame, first: pl.DataFrame) ->
     return f"Of {count} institutions, the most prolific are {named}."
 
 
-def _with_corresponding(dataset: Dataset, countries: Terms, table: pl.DataFrame) -> pl.DataFrame:
-    if dataset.documents is None or not has(dataset, "corresponding_country"):
+def _with_corresponding(corpus: Corpus, countries: Terms, table: pl.DataFrame) -> pl.DataFrame:
+    if not corpus.has("corresponding_country"):
         return table
-    names = ruled_names(dataset, "countries", dataset.documents["corresponding_country"].cast(pl.String))
-    papers = pl.select(name=names, several=np.diff(countries.incidence.indptr) > 1)
+    names = corpus.renamed("countries", corpus.documents["corresponding_country"].cast(pl.String))
+    papers = pl.select(name=names, several=countries.lengths > 1)
     led = papers.group_by("name").agg(corresponding=pl.len(), corresponding_multi_country=pl.col("several").sum())
     return table.join(led, "name", "left", maintain_order="left").with_columns(pl.col("^corresponding.*$").fill_null(0))
 
 
-def _main_figures(dataset: Dataset, years: Years | None) -> pl.DataFrame:
-    documents = dataset.documents
-    assert documents is not None
-    figures: dict[str, Any] = {"Papers": len(dataset)}
+def _main_figures(corpus: Corpus, years: Years | None) -> pl.DataFrame:
+    documents = corpus.documents
+    figures: dict[str, Any] = {"Papers": len(corpus)}
     if years:
         figures[f"Years, {span(years.all[0], years.all[-1])}"] = len(years.all)
         for period, growth in filter(None, (_growth(years), _growth(years, years.last_complete - RECENT))):
             figures[f"Annual growth, {period} (%)"] = 100 * growth
-    actors = {kind: terms for kind in FIELDS if (terms := actors_of(dataset, kind))}
+    actors = {kind: terms for kind in ACTORS if (terms := actors_of(corpus, kind))}
     figures |= {kind.capitalize(): len(terms) for kind, terms in actors.items()}
     if authors := actors.get("authors"):
-        each = np.diff(authors.incidence.indptr)
+        each = authors.lengths
         figures |= {"Authorships": each.sum(), "Authors a paper": each.sum() / authors.covered}
         figures["Single-authored papers"] = np.sum(each == 1)
     if countries := actors.get("countries"):
-        each = np.diff(countries.incidence.indptr)
+        each = countries.lengths
         figures |= {"Single-country papers": np.sum(each == 1), "Multi-country papers": np.sum(each > 1)}
         figures["Multi-country papers, of those with an address (%)"] = 100 * np.sum(each > 1) / countries.covered
-    if len(cited := citations_of(dataset).drop_nulls().sort(descending=True).to_numpy()):
+    if len(cited := corpus.citations().drop_nulls().sort(descending=True).to_numpy()):
         figures |= {"Citations": cited.sum(), "Citations a paper": cited.mean(), "Median citations": np.median(cited)}
         figures["h-index"] = np.sum(cited > np.arange(len(cited)))
     distinct = {"short_authors": "Authors' names, by initials", "keywords": "Keywords", "index_terms": "Index terms"}
     figures |= {
-        name: len(ruled(dataset, field, column_terms(documents[field])))
-        for field, name in distinct.items()
-        if has(dataset, field)
+        name: len(corpus.field_terms(field, clean=False)) for field, name in distinct.items() if corpus.has(field)
     }
-    if not lack_of_references(dataset):
-        works = cited_works(dataset).table
+    if not lack_of_references(corpus):
+        works = corpus.cited_works().table
         figures |= {"References": works["citations"].sum(), "Distinct cited works": len(works)}
-    if has(dataset, "type") and documents.schema["type"] == pl.String:
+    if corpus.has("type") and documents.schema["type"] == pl.String:
         types = documents["type"].drop_nulls().value_counts().sort("count", "type", descending=[True, False])
         figures |= {f"Type: {name}": count for name, count in types.rows()}
     values = pl.Series([float(value) for value in figures.values()]).round(2)

@@ -5,38 +5,37 @@ import textwrap
 import polars as pl
 from matplotlib.figure import Figure
 
-from clustrum import Dataset, Findings, Note
+from clustrum import Findings, Note
 from clustrum.helpers import counted, listing, shorten, verbatim
+from clustrum_plugins.corpus import Corpus, flat_corpus
 from clustrum_plugins.review.charts import WIDTH
-from clustrum_plugins.toolkit.flat_corpus import flat_corpus
 
 LINE, PADDING, GAP, LETTERS = 0.17, 0.11, 0.3, 42  # inches, and the length of a line
 MAIN, SIDE, BOX = 0.5, 4.0, 2.95  # inches: the left edges of the two columns, and their width
 
 
-def account_for(dataset: Dataset) -> Findings:
+def account_for(corpus: Corpus) -> Findings:
     """Return the flow as a figure and a sentence, with the tables of the documents kept and left out."""
-    assert dataset.documents is not None
-    all_kept = [("Read from the data", len(dataset), "read"), ("Documents analysed", len(dataset), "total")]
-    flow = dataset.tables.get("flow", pl.DataFrame(all_kept, ["step", "records", "kind"], orient="row"))
-    steps = dataset.facts.get("flow", [("the data", len(dataset), "read")])
+    all_kept = [("Read from the data", len(corpus), "read"), ("Documents analysed", len(corpus), "total")]
+    flow = corpus.dataset.tables.get("flow", pl.DataFrame(all_kept, ["step", "records", "kind"], orient="row"))
+    steps = corpus.facts.get("flow", [("the data", len(corpus), "read")])
     read, removed, excluded = (
         [(step, count) for step, count, own in steps if own == kind] for kind in ("read", "removed", "excluded")
     )
-    tables = {"flow": flow, "corpus": flat_corpus(dataset.documents)}
+    tables = {"flow": flow, "corpus": flat_corpus(corpus.documents)}
     captions = {
         "flow": "The flow of records from the databases to the analysis, after the PRISMA diagram.",
         "corpus": "The documents analysed, after merging and screening. Clustrum reads this table back. It holds "
         "abstracts, addresses and your own columns, so it stays in your folder.",
     }
     for name in ("excluded", "overlap"):
-        if name in dataset.tables:
-            tables[name], captions[name] = dataset.tables[name], dataset.captions.get(name, "")
-    missing = dataset.counts.get("not_downloaded", 0)
-    sentence = _sentence(read, missing, _total(removed) - missing, _total(excluded), len(dataset))
+        if name in corpus.dataset.tables:
+            tables[name], captions[name] = corpus.dataset.tables[name], corpus.dataset.captions.get(name, "")
+    missing = corpus.dataset.counts.get("not_downloaded", 0)
+    sentence = _sentence(read, missing, _total(removed) - missing, _total(excluded), len(corpus))
     return Findings(
         tables=tables,
-        figures={"flow": _draw(read, removed, excluded, len(dataset))},
+        figures={"flow": _draw(read, removed, excluded, len(corpus))},
         captions=captions,
         notes=[Note(sentence + _overlap(tables), "flow")],
     )

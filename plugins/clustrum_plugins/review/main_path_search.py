@@ -12,10 +12,9 @@ from scipy.sparse.csgraph import connected_components
 
 from clustrum import Findings, Note, Result, Undefined, UserError, name_clusters
 from clustrum.helpers import without_markup
+from clustrum_plugins.corpus import Corpus, cut_references
+from clustrum_plugins.numerics import places_of
 from clustrum_plugins.review.wording import quoted
-from clustrum_plugins.toolkit.node_order import places_of
-from clustrum_plugins.toolkit.terms.cut_lists import cut_references
-from clustrum_plugins.toolkit.terms.terms import local_citations
 
 SHORTEST = 3
 CAPTION = (
@@ -32,7 +31,7 @@ def find_main_path(result: Result) -> Findings:
     if cut := cut_references(documents):
         raise Undefined(cut)
     try:
-        citations = local_citations(result.dataset)
+        citations = Corpus(result.dataset).local_citations()
     except UserError as error:
         raise Undefined(str(error)) from None
     shown = [name for name in ("id", "title", "authors", "year", "venue", "doi", "citations") if name in documents]

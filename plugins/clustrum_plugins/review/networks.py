@@ -7,14 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from clustrum import Dataset, Graph, Job, UserError, build_graph
-from clustrum_plugins.toolkit.wording import EXPORTING_REFERENCES
 
 LEAST_COVERAGE = 0.1  # of the records, below which a map would not be of this corpus
 _BY_MEMBERS = ("bootstrap", "structure")
 _BY_SUBJECT = ("subjects", *_BY_MEMBERS)  # where the members' own names, such as "Roy 1993", do not tell it
 EXPORT = {
     "keywords": "Export the authors' keywords too.",
-    "references": EXPORTING_REFERENCES,
     "authors": "Export the authors too.",
     "institutions": "Export the authors' addresses or affiliations too.",
     "countries": "Export the authors' addresses or affiliations too.",
@@ -42,15 +40,14 @@ class Network:
 
     def graph_of(self, job: Job, dataset: Dataset) -> Graph:
         """Return its graph, or say what to export."""
-        from clustrum_plugins.toolkit.terms.cut_lists import cut_references
-        from clustrum_plugins.toolkit.terms.terms import filled_cells
+        from clustrum_plugins.corpus import EXPORTING_REFERENCES, Corpus, cut_references
 
-        assert dataset.documents is not None
-        filled = filled_cells(dataset.documents[self.field]) if self.field in dataset.documents else 0
+        corpus = Corpus(dataset)
+        filled = int(corpus.filled(self.field).sum())
         if filled < LEAST_COVERAGE * len(dataset):
             held = f"Only {filled:,} of the {len(dataset):,} records have" if filled else "The records have no"
-            raise UserError(f"{held} {self.field}. {EXPORT[self.field]}")
-        if self.field == "references" and (cut := cut_references(dataset.documents)):
+            raise UserError(f"{held} {self.field}. {EXPORT.get(self.field, EXPORTING_REFERENCES)}")
+        if self.field == "references" and (cut := cut_references(corpus.documents)):
             raise UserError(cut)
         return build_graph(job.graph, dataset)
 

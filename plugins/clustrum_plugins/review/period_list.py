@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from clustrum import UserError
-from clustrum_plugins.toolkit.periods import period
+from clustrum_plugins.corpus import period
 
 MOST_PERIODS = 8
 

@@ -8,20 +8,19 @@ import polars as pl
 
 from clustrum import Findings, Job, Note, Result, Undefined, recluster
 from clustrum.helpers import counted, listing
+from clustrum_plugins.corpus import Corpus, TermGraph, Terms, publisher_bound
+from clustrum_plugins.numerics import set_distances, weigh
 from clustrum_plugins.review.alluvial import draw_alluvial
+from clustrum_plugins.review.shares import excess
 from clustrum_plugins.review.subjects import subjects_in_time
-from clustrum_plugins.review.themes import leading_terms
 from clustrum_plugins.review.wording import quoted
 from clustrum_plugins.review.years import Years, even_periods, span, years_of
-from clustrum_plugins.toolkit.terms.keywords import search_terms
-from clustrum_plugins.toolkit.terms.pairs import set_distances, weigh
-from clustrum_plugins.toolkit.terms.publishers import publisher_bound
-from clustrum_plugins.toolkit.terms.terms import TermGraph, Terms
 
 LEAST_PAPERS = 25  # with terms, in a period
 MOST_TERMS, LEAST_HOLDERS = 200, 2  # in a period
 LEAST_TERMS, LEAST_SHARED, NAMING_TERMS = 3, 2, 3
 SHUFFLES = 3
+BEYOND_CHANCE = 5  # standard errors: a new cluster's terms were each picked for being commoner than before
 _CAPTIONS = {
     "period_clusters": "The clusters of terms in each period, with the papers that have any of their terms. Origin and "
     "fate follow from the links to the periods before and after.",
@@ -55,13 +54,13 @@ def follow_clusters(
     """Cluster each period's terms by one rule, and link the clusters of consecutive periods."""
     if result.job.clusterer.draws_on():
         raise Undefined("the run's clusters were given, so there is no method to cluster each period with")
-    years = years_of(result.dataset)
+    years = years_of(Corpus(result.dataset))
     terms, what, compared = subjects_in_time(result, field, years, rng)
     compared.require(years, 2, 2 * LEAST_PAPERS)
     # A publisher that starts to add its own terms would seem to change the field.
     is_bound = terms.names.is_in(publisher_bound(result.dataset, terms)["node"].implode()).to_numpy()
-    terms = terms.select(~search_terms(terms) & ~is_bound)
-    periods = _periods(years, compared.papers & (np.diff(terms.incidence.indptr) > 0), asked)
+    terms = terms.select(~terms.is_searched & ~is_bound)
+    periods = _periods(years, compared.papers & (terms.lengths > 0), asked)
     sizes = np.array([len(period.rows) for period in periods])
     # One least frequency would give a larger period more terms, and one least share rounds unevenly.
     recurring = (np.sum(terms.incidence[period.rows].sum(axis=0) >= LEAST_HOLDERS) for period in periods)
@@ -160,19 +159,15 @@ def _continuity(overlaps: pl.DataFrame) -> float:
     return float(most["shared"].sum()) / max(float(overlaps["shared"].sum()), 1)
 
 
-def _holders(terms: Terms, period: _Period, names: pl.Series) -> np.ndarray:
-    return period.rows[terms.incidence[period.rows] @ terms.names.is_in(names.implode()).to_numpy() > 0]
-
-
 def _clusters(terms: Terms, periods: list[_Period], members: list[pl.DataFrame], links: pl.DataFrame) -> pl.DataFrame:
     def described(place: int, held: pl.DataFrame) -> pl.DataFrame:
         term = pl.DataFrame({"term": terms.names}).with_row_index("column").join(held, "term")
         uses = terms.incidence[periods[place].rows][:, term["column"].to_numpy()].tocoo()
         pairs = pl.DataFrame({"paper": uses.row, "cluster": term["cluster"].gather(uses.col)}).unique()
         table = held.sort("cluster", -pl.col("frequency"), "term").group_by("cluster", maintain_order=True)
-        return table.agg(size=pl.len(), terms=pl.col("term").str.join("; ")).with_columns(
+        name = pl.col("term").head(NAMING_TERMS).str.join(" · ")
+        return table.agg(size=pl.len(), terms=pl.col("term").str.join("; "), name=name).with_columns(
             period=pl.lit(place, pl.Int64),
-            name=leading_terms(held["term"], held["frequency"].to_numpy(), held["cluster"].to_numpy(), NAMING_TERMS),
             papers=np.bincount(pairs["cluster"]),
         )
 
@@ -226,16 +221,17 @@ def _summary(periods: pl.Series, clusters: pl.DataFrame, continuity: float, by_c
 def _newcomers(
     result: Result, terms: Terms, periods: list[_Period], members: list[pl.DataFrame], clusters: pl.DataFrame
 ) -> list[Note]:
-    """Name the new clusters most of whose terms were too rare to be clustered in the period before."""
+    """Name the new clusters most of whose terms were too rare to be clustered before, and whose papers are more now."""
     found = []
     for place, cluster, name, papers in (
         clusters.filter(origin="new").select("period", "cluster", "name", "papers").rows()
     ):
         own = members[place].filter(cluster=cluster)
-        if 2 * own.join(members[place - 1], "term", "semi")["frequency"].sum() < own["frequency"].sum():
-            found.append(
-                (papers, f"{quoted(name)} in {periods[place].name}", _holders(terms, periods[place], own["term"]))
-            )
+        is_new = 2 * own.join(members[place - 1], "term", "semi")["frequency"].sum() < own["frequency"].sum()
+        holds, rows = terms.holders(own["term"]), periods[place].rows
+        both = np.concatenate([periods[place - 1].rows, rows])
+        if is_new and excess(holds[both], np.isin(both, rows), np.zeros_like(both)) > BEYOND_CHANCE:
+            found.append((papers, f"{quoted(name)} in {periods[place].name}", rows[holds[rows]]))
     if not (found := sorted((each for each in found if each[0] >= LEAST_PAPERS), key=lambda each: -each[0])[:3]):
         return []
     named = listing([f"{text} ({papers:,} papers)" for papers, text, _ in found], None)

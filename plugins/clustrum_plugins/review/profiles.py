@@ -5,11 +5,10 @@ import polars as pl
 
 from clustrum import Findings, Note, Result, Undefined
 from clustrum.helpers import listing
-from clustrum_plugins.review.actors import actors_of, holdings, lack_of_references
-from clustrum_plugins.review.themes import Themes, themes_of
+from clustrum_plugins.corpus import Corpus, Terms, draw_diagram, place_clusters
+from clustrum_plugins.evaluation import Clusters
+from clustrum_plugins.review.fields import actors_of, lack_of_references
 from clustrum_plugins.review.wording import quoted
-from clustrum_plugins.toolkit.strategic import draw_diagram, place_clusters
-from clustrum_plugins.toolkit.terms.terms import Terms, cited_works
 
 LEAST_MEMBERS, NAMED = 3, 5
 _QUADRANTS = {
@@ -27,9 +26,9 @@ _CAPTIONS = {
 
 def profile_themes(result: Result, most: int) -> Findings:
     """Return the `most` leaders of each kind for each theme, and the strategic diagram."""
-    dataset, themes = result.dataset, themes_of(result)
-    kinds = {kind: actors_of(dataset, kind) for kind in ("authors", "sources", "countries")}
-    kinds["cited_works"] = None if lack_of_references(dataset) else cited_works(dataset).terms
+    corpus, themes = Corpus(result.dataset), Clusters.of(result)
+    kinds = {kind: actors_of(corpus, kind) for kind in ("authors", "sources", "countries")}
+    kinds["cited_works"] = None if lack_of_references(corpus) else corpus.cited_works().terms
     findings = Findings()
     if found := {kind: _leaders(themes, terms, most) for kind, terms in kinds.items() if terms}:
         findings = _tabulated(themes, found)
@@ -45,8 +44,8 @@ def profile_themes(result: Result, most: int) -> Findings:
     return findings | Findings(captions={name: _CAPTIONS[name] for name in findings.tables})
 
 
-def _leaders(themes: Themes, terms: Terms, most: int) -> pl.DataFrame:
-    held = holdings(terms)
+def _leaders(themes: Clusters, terms: Terms, most: int) -> pl.DataFrame:
+    held = terms.holdings()
     held = held.with_columns(theme=themes.of_papers[held["paper"].to_numpy()]).filter(pl.col("theme") >= 0)
     table = held.group_by("theme", "term").len("papers").filter(pl.col("papers") > 1)
     theme, term = table["theme"].to_numpy(), table["term"].to_numpy()
@@ -57,8 +56,8 @@ def _leaders(themes: Themes, terms: Terms, most: int) -> pl.DataFrame:
     return table.filter(pl.row_index().over("theme") < most).select("theme", "name", "papers", "share", "lift")
 
 
-def _tabulated(themes: Themes, found: dict[str, pl.DataFrame]) -> Findings:
-    profiles = pl.DataFrame({"theme": np.arange(len(themes.names)), "name": themes.names, "papers": themes.sizes})
+def _tabulated(themes: Clusters, found: dict[str, pl.DataFrame]) -> Findings:
+    profiles = pl.DataFrame({"theme": np.arange(len(themes)), "name": themes.names, "papers": themes.sizes})
     for kind, table in found.items():
         listed = table.group_by("theme").agg(pl.format("{} ({})", "name", "papers").str.join("; ").alias(kind))
         profiles = profiles.join(listed, "theme", "left", maintain_order="left")
@@ -67,7 +66,7 @@ def _tabulated(themes: Themes, found: dict[str, pl.DataFrame]) -> Findings:
     return Findings(tables=tables)
 
 
-def _strategy(result: Result, themes: Themes) -> Findings:
+def _strategy(result: Result, themes: Clusters) -> Findings:
     table = place_clusters(result.graph, result.clustering, themes.names, LEAST_MEMBERS)
     figure = draw_diagram(table.with_columns(label=themes.marked_names[table["cluster"]]), table["size"].to_numpy())
     table = table.rename({"cluster": "theme", "label": "name"})

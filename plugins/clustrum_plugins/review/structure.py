@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustrum import Analysis, Findings, Result, Undefined, parameter
+from clustrum import Analysis, Findings, Result, parameter
 
 
 @dataclass(frozen=True)
@@ -15,12 +15,12 @@ class Subjects(Analysis):
     """
 
     name = "subjects"
+    gives = ("names", "subjects")
     needs = ("documents",)
 
     rename: bool = parameter(True, help="Make the subject the cluster's name, in place of its leading members.")
 
     def analyse(self, result: Result, rng: np.random.Generator) -> Findings:
-        _require_papers(result)
         from clustrum_plugins.review.structure_papers import subjects
 
         table = subjects(result)
@@ -42,22 +42,16 @@ class Subjects(Analysis):
 class Structure(Analysis):
     """Describe the clusters of any network of records in the tables `clusters`, `members` and `pairs`.
 
-    List it after `subjects` and `bootstrap`, whose names and stabilities it shows.
+    It shows the names and the stabilities that `subjects` and `bootstrap` give.
     """
 
     name = "structure"
     needs = ("documents",)
 
     def analyse(self, result: Result, rng: np.random.Generator) -> Findings:
-        _require_papers(result)
         from clustrum_plugins.review.structure_tables import describe_structure
 
         return describe_structure(result)
 
     def methods_text(self, run: Result) -> str:
         return ""
-
-
-def _require_papers(result: Result) -> None:
-    if result.graph.node_kind != "documents" and not result.graph.has("incidence"):
-        raise Undefined("the graph does not say which papers are behind its nodes")

@@ -4,22 +4,20 @@ import numpy as np
 import polars as pl
 
 from clustrum import Result, Undefined, UserError
-from clustrum_plugins.review.themes import clusters_of_papers
-from clustrum_plugins.toolkit.node_order import places_of
-from clustrum_plugins.toolkit.partitions.membership import membership
-from clustrum_plugins.toolkit.text.corpus import words_of
-from clustrum_plugins.toolkit.text.naming import Namer
+from clustrum_plugins.corpus import Namer, words_of
+from clustrum_plugins.evaluation import Clusters
+from clustrum_plugins.numerics import membership, places_of
 
 MOST_CLUSTERS = 100
 LEAST_PAPERS = 3
 
 
-def papers_behind(result: Result) -> list[np.ndarray]:
+def papers_behind(result: Result, clusters: Clusters) -> list[np.ndarray]:
     """Return the rows of the papers behind each of the largest clusters of two or more, the leading ones first.
 
     Where the nodes are papers, the most cited lead; otherwise those that hold most of the cluster's members.
     """
-    graph, documents, home = result.graph, result.dataset.documents, clusters_of_papers(result)
+    graph, documents, home = result.graph, result.dataset.documents, clusters.of_papers
     assert documents is not None
     if graph.node_kind == "documents":
         rows, standing = places_of(graph.nodes, documents["id"]), graph.weights.sum(axis=1)
@@ -34,7 +32,7 @@ def papers_behind(result: Result) -> list[np.ndarray]:
 
 def subjects(result: Result) -> pl.DataFrame:
     """Return each `cluster` with the `subject` of its papers against the whole corpus, if they have one."""
-    dataset, groups = result.dataset, papers_behind(result)
+    dataset, groups = result.dataset, papers_behind(result, Clusters.of(result))
     try:
         words = words_of(dataset)
     except UserError:

@@ -6,10 +6,10 @@ from scipy import sparse
 
 from clustrum import Findings, Note, Result, name_clusters
 from clustrum.helpers import counted, display_names, listing
+from clustrum_plugins.corpus import cooccurrences
+from clustrum_plugins.evaluation import GRADES, Clusters, tally
 from clustrum_plugins.review.structure_papers import papers_behind
 from clustrum_plugins.review.wording import quoted
-from clustrum_plugins.toolkit.partitions.stability import GRADES
-from clustrum_plugins.toolkit.terms.terms import cooccurrences
 
 MOST_PAIRS = 200
 TOLD_CLUSTERS, TOLD_MEMBERS, TOLD_PAIRS = 5, 3, 3
@@ -25,7 +25,8 @@ CAPTIONS = {
 def describe_structure(result: Result) -> Findings:
     """Return the tables of CAPTIONS, and a sentence on each of the largest clusters."""
     graph, noun, ids = result.graph, result.job.graph.node_noun(), result.dataset.names
-    rows = papers_behind(result)
+    clusters = Clusters.of(result)
+    rows = papers_behind(result, clusters)
     table = name_clusters(result, members=LEADING, top=len(rows))
     for added in ("cluster_subject", "cluster_stability"):
         if added in result.tables:
@@ -41,13 +42,13 @@ def describe_structure(result: Result) -> Findings:
     table = table.select(pl.exclude("leading"), leading_members="leading")
 
     tables = {"clusters": table, "members": _members(result, table)}
-    notes = [Note(_overview(result, table, noun), "clusters")]
+    notes = [Note(_overview(result, clusters, noun), "clusters")]
     if graph.node_kind != "documents":
         tables["pairs"], strongest = _pairs(result)
         notes += strongest
     firm = [cluster for cluster in table.iter_rows(named=True) if cluster.get("grade") != GRADES[-1]]
     for cluster in firm[:TOLD_CLUSTERS]:
-        notes.append(Note(_portrait(result, cluster, noun), "clusters", ids.gather(rows[cluster["cluster"]])))
+        notes.append(Note(_portrait(result, cluster, noun, clusters), "clusters", ids.gather(rows[cluster["cluster"]])))
     return Findings(tables=tables, captions={name: CAPTIONS[name] for name in tables}, notes=notes)
 
 
@@ -88,27 +89,24 @@ def _pairs(result: Result) -> tuple[pl.DataFrame, list[Note]]:
     return table, [Note(f"The pairs that share most papers are {'; '.join(told)}.", "pairs", papers)]
 
 
-def _overview(result: Result, table: pl.DataFrame, noun: str) -> str:
+def _overview(result: Result, clusters: Clusters, noun: str) -> str:
     sizes = result.clustering.sizes
     alone = int(np.sum(sizes == 1))
     is_part = result.graph.node_kind == "documents" and len(result.graph) < len(result.dataset)
     which = f"{noun} that are mapped, of {len(result.dataset):,}," if is_part else noun
     text = f"The {len(result.graph):,} {which} fall into {counted(len(sizes) - alone, 'clusters')}"
     text += f" (and {alone:,} on their own)" if alone > 1 else " (and 1 on its own)" if alone else ""
-    if "cluster_stability" not in result.tables:
+    if not clusters.grades.count():
         return f"{text}."
-    grades = result.tables["cluster_stability"]["grade"]
-    counts = [f"{n:,} {grade}" for grade in GRADES if (n := int((grades == grade).sum()))]
-    counts += [f"{n:,} untested"] if (n := grades.null_count() - alone) else []
-    if not (grades != GRADES[-1]).any():
+    if not (holds := (clusters.grades != GRADES[-1]).fill_null(False).to_numpy()).any():
         return f"{text}; none survives resampling the papers, so the map shows who is near whom, but no groups."
-    firm = table.filter(pl.col("grade") != GRADES[-1], ~pl.col("name").str.contains(" · "))["name"].head(TOLD_MEMBERS)
+    firm = clusters.names.filter(holds & clusters.is_named).head(TOLD_MEMBERS)
     largest = f" The largest that hold are {listing([f'“{name}”' for name in firm], None)}." if len(firm) > 1 else ""
-    return f"{text}: {listing(counts, None)} when the papers are resampled.{largest}"
+    return f"{text}: {tally(clusters.grades)} when the papers are resampled.{largest}"
 
 
-def _portrait(result: Result, cluster: dict, noun: str) -> str:
-    leading, is_named = cluster["leading_members"], " · " not in cluster["name"]
+def _portrait(result: Result, cluster: dict, noun: str, clusters: Clusters) -> str:
+    leading, is_named = cluster["leading_members"], clusters.is_named[cluster["cluster"]]
     facts = ", ".join(filter(None, [f"{cluster['size']:,} {noun}", cluster.get("grade")]))
     are_papers = result.graph.node_kind == "documents"
     leaders = quoted(leading[0]) if are_papers else "; ".join(leading[:TOLD_MEMBERS]).removesuffix(".")

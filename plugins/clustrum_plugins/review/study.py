@@ -46,6 +46,7 @@ class Review(Study):
 
     name = "review"
     compared = False
+    in_chapters = True
 
     networks: tuple[str, ...] = parameter(tuple(NETWORKS), help="Which networks to map.")
     resamples: int = parameter(10, minimum=1, maximum=1000, help="Bootstrap samples that test each network's clusters.")

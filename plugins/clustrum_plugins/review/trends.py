@@ -9,17 +9,17 @@ from matplotlib.figure import Figure
 
 from clustrum import Findings, Note, Result, Undefined
 from clustrum.helpers import counted
+from clustrum_plugins.corpus import Corpus, TextSpace, count_terms, words_of
+from clustrum_plugins.evaluation import Clusters
 from clustrum_plugins.review.coverage import Comparable, comparable
 from clustrum_plugins.review.shares import ChangeTest, excess
-from clustrum_plugins.review.themes import Themes, themes_of
 from clustrum_plugins.review.trend_figure import Panel, draw_trends
 from clustrum_plugins.review.wording import percent, quoted
 from clustrum_plugins.review.years import Years, even_periods, span, years_of
-from clustrum_plugins.toolkit.node_order import places_of
-from clustrum_plugins.toolkit.text.space import TextSpace
 
 LEAST_YEARS, LEAST_PAPERS, LEAST_IN_THEME = 3, 30, 10
 BEYOND_CHANCE = 2.33  # standard errors: one-sided at 1%, since the spans were chosen to differ
+MOST_OF_SPAN = 2 / 3  # a year with more of a span's papers is that span, and cannot be left out
 NAMED, DRAWN = 8, 12
 STEADY, UNTESTED = "no clear trend", "too few papers"
 BY_COVERAGE, BY_ONE_YEAR = "may be coverage", "rests on one year"
@@ -58,7 +58,7 @@ class _Course:
     likeliest: each paper's theme, where one that is not compared has that of the compared papers most like it.
     """
 
-    themes: Themes
+    themes: Clusters
     years: Years
     compared: Comparable
     counts: np.ndarray
@@ -90,9 +90,10 @@ class _Course:
             checks = [(BY_COVERAGE, every, np.zeros_like(strata)), (BY_COVERAGE, compared, strata)]
             for side, sign in ((is_higher, 1), (~is_higher, -1)):
                 papers, held = years.count(compared & side), years.count(compared & side & is_member)
-                if np.count_nonzero(papers) > 1:
-                    extreme = years.all[np.argmax(sign * (held - papers * held.sum() / papers.sum()))]
-                    checks.append((BY_ONE_YEAR, compared & (years.of_papers != extreme), np.zeros_like(strata)))
+                extreme = np.argmax(sign * (held - papers * held.sum() / papers.sum()))
+                if papers[extreme] <= MOST_OF_SPAN * papers.sum():
+                    others = compared & (years.of_papers != years.all[extreme])
+                    checks.append((BY_ONE_YEAR, others, np.zeros_like(strata)))
             for doubt, among, kinds in checks:
                 if excess(is_member[among], is_higher[among], kinds[among]) < BEYOND_CHANCE:
                     return doubt
@@ -101,17 +102,16 @@ class _Course:
 
 def find_trends(result: Result, level: float, rng: np.random.Generator) -> Findings:
     """Return the themes' papers and shares by year, a test of each, and the figure."""
-    years, themes = years_of(result.dataset), themes_of(result)
-    space = result.graph.distances if result.graph.node_kind == "documents" else None
-    space = space if isinstance(space, TextSpace) else None
-    compared = comparable(result.dataset, years, themes.of_papers >= 0, "a theme", space.fields if space else (), rng)
+    corpus, themes = Corpus(result.dataset), Clusters.of(result)
+    years, fields = years_of(corpus), result.graph.facts.get("text_fields", ())
+    compared = comparable(corpus, years, themes.of_papers >= 0, "a theme", fields, rng)
     compared.require(years, LEAST_YEARS, LEAST_PAPERS)
-    if len(themes.names) < 2:
+    if len(themes) < 2:
         raise Undefined("it takes two themes: export more records")
     likeliest = themes.of_papers.copy()
-    if space and not compared.papers[likeliest >= 0].all():
-        rows = places_of(result.graph.nodes, result.dataset.names)
-        likeliest[rows] = space.by_likeness(likeliest[rows], compared.papers[rows])
+    if fields and not compared.papers[placed := likeliest >= 0].all():
+        space = TextSpace(count_terms(words_of(result.dataset, fields))[placed])
+        likeliest[placed] = space.by_likeness(likeliest[placed], compared.papers[placed])
     course = _Course(themes, years, compared, _by_theme_and_year(themes, years, compared.papers), likeliest)
 
     counts = course.counts[:, course.used]
@@ -150,10 +150,10 @@ def find_trends(result: Result, level: float, rng: np.random.Generator) -> Findi
     )
 
 
-def _by_theme_and_year(themes: Themes, years: Years, papers: np.ndarray) -> np.ndarray:
+def _by_theme_and_year(themes: Clusters, years: Years, papers: np.ndarray) -> np.ndarray:
     papers = papers & (themes.of_papers >= 0) & (years.of_papers > 0)
     cells = themes.of_papers[papers] * len(years.all) + years.of_papers[papers] - years.all[0]
-    return np.bincount(cells, minlength=len(themes.names) * len(years.all)).reshape(len(themes.names), -1)
+    return np.bincount(cells, minlength=len(themes) * len(years.all)).reshape(len(themes), -1)
 
 
 def _thirds(course: _Course) -> list[tuple[int, int]]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from clustrum import Dataset, Undefined
+from clustrum import Undefined
 from clustrum.helpers import counted, listing
-from clustrum_plugins.toolkit.years import known_years
+from clustrum_plugins.corpus import Corpus
 
 SHORT, FAR_SHORT = 0.75, 0.1  # of the papers of the year before
 BEYOND_CHANCE = 1.64  # standard errors
@@ -47,20 +47,21 @@ class Years:
         return f"{subject.format(listing(map(str, late)), papers)} taken as unfinished, and {consequence}."
 
 
-def years_of(dataset: Dataset) -> Years:
+def years_of(corpus: Corpus) -> Years:
     """Return the years. The last complete one is `dataset.last_year`, or else follows from the export."""
-    assert dataset.documents is not None
-    of_papers = known_years(dataset.documents).fill_null(0).to_numpy()
+    of_papers = corpus.years().fill_null(0).to_numpy()
     if not len(dated := of_papers[of_papers > 0]):
         raise Undefined("the records have no years: export the year of publication")
     papers = np.bincount(dated - dated.min())
     every = np.arange(dated.min(), dated.max() + 1)
     last = _last_complete(every[papers > 0], papers[papers > 0])
-    if exported := _export_date(dataset.documents, int(every[-1])):
+    if exported := _export_date(corpus.documents, int(every[-1])):
         year, month = exported
         is_lagging = month < INDEXED_BY and last == year - 2
         last = last if is_lagging else min(year - 1, int(every[-1]))
-    return Years(of_papers, every, papers, dataset.facts.get("last_year") or last)
+    if corpus.facts.get("later", 0) > FAR_SHORT * papers[-1]:  # the export went on beyond the years that were kept
+        last = int(every[-1])
+    return Years(of_papers, every, papers, corpus.facts.get("last_year") or last)
 
 
 def _export_date(documents: pl.DataFrame, last_year: int) -> tuple[int, int] | None:

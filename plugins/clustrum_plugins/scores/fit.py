@@ -6,7 +6,7 @@ import numpy as np
 
 from clustrum import Citation, Clustering, Graph, Metric, Score, Undefined, parameter
 from clustrum.helpers import Floats
-from clustrum_plugins.toolkit.partitions.agreement import share_together
+from clustrum_plugins.numerics import share_together
 
 CHEAP_NODES = 5_000  # up to here, finding every point's neighbours only for a score is not noticed
 

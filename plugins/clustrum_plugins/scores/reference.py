@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from clustrum import Citation, Clustering, Graph, Metric, Score, Undefined
 from clustrum.helpers import Integers
-from clustrum_plugins.toolkit.partitions import agreement
+from clustrum_plugins.numerics import ami, ari, nmi, purity
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Purity(ReferenceMetric):
     prose_name = "purity"
 
     def score(self, graph: Graph, clustering: Clustering) -> float:
-        return agreement.purity(*_labelled(graph, clustering))
+        return purity(*_labelled(graph, clustering))
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Ari(ReferenceMetric):
     )
 
     def score(self, graph: Graph, clustering: Clustering) -> float:
-        return agreement.ari(*_labelled(graph, clustering))
+        return ari(*_labelled(graph, clustering))
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Nmi(ReferenceMetric):
     prose_name = "normalised mutual information"
 
     def score(self, graph: Graph, clustering: Clustering) -> float:
-        return agreement.nmi(*_labelled(graph, clustering))
+        return nmi(*_labelled(graph, clustering))
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ class Ami(ReferenceMetric):
     )
 
     def score(self, graph: Graph, clustering: Clustering) -> float:
-        return agreement.ami(*_labelled(graph, clustering))
+        return ami(*_labelled(graph, clustering))
 
 
 def _labelled(graph: Graph, clustering: Clustering) -> tuple[Integers, Integers]:

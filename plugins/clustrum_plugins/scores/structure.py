@@ -36,8 +36,8 @@ class Separation(Metric):
         return False
 
     def score(self, graph: Graph, clustering: Clustering) -> float:
+        from clustrum_plugins.numerics import nearest
         from clustrum_plugins.scores.borders import backed_bits, halves
-        from clustrum_plugins.toolkit.neighbours.nearest import nearest
 
         if not isinstance(graph.distances, VectorDistances | MatrixDistances):
             raise Undefined("the data are neither points nor distances")

@@ -8,7 +8,7 @@ import numpy as np
 
 from clustrum import Analysis, Findings, Result, Score, Undefined, parameter
 from clustrum.helpers import counted
-from clustrum_plugins.toolkit.partitions.stability import GRADES, STABLE, TRUSTED, graded
+from clustrum_plugins.evaluation import HENNIG_2007, resamples_asked, stability_methods
 
 
 @dataclass(frozen=True)
@@ -20,10 +20,13 @@ class Themes(Analysis):
 
     name = "themes"
     needs = ("documents",)
-    gives = ("clusters",)
+    gives = ("clusters", "names", "stability")
+    citation = HENNIG_2007
     scores: ClassVar[Mapping[str, Score]] = {"text_structure": Score(depends_on_graph=False, ranks=False)}
 
-    resamples: int = parameter(10, minimum=0, maximum=1000, help="Bootstrap samples that test stability; 0 for none.")
+    resamples: int = parameter(
+        10, minimum=0, maximum=1000, help="Bootstrap samples that test stability; 0 for none. bootstrap=N overrides it."
+    )
     subthemes: bool = parameter(True, help="Divide each theme by the same clusterer.")
     names: str | None = parameter(
         None, file=True, help="A table that renames themes: `theme` and `name`. Themes of one name become one."
@@ -40,7 +43,8 @@ class Themes(Analysis):
             raise Undefined("the graph's nodes are not papers (see graph=text)")
         from clustrum_plugins.themes.finding import find_themes
 
-        return find_themes(result, rng, resamples=self.resamples, divide=self.subthemes, names_file=self.names)
+        resamples = resamples_asked(result.job, self.resamples)
+        return find_themes(result, rng, resamples=resamples, divide=self.subthemes, names_file=self.names)
 
     def methods_text(self, run: Result) -> str:
         from clustrum_plugins.themes.levels import LEAST_DIVIDED, LEAST_PAPERS, LEAST_SHARE
@@ -55,13 +59,6 @@ class Themes(Analysis):
                 f"{LEAST_SHARE:.0%} of the theme joined the one that it was most tied to. This gave "
                 f"{counted(len(run.tables['subthemes']), 'sub-themes')}."
             )
-        if "cluster_stability" in run.tables and self.resamples:
-            grades = graded(run.tables["themes"]["stability"], run.clustering.sizes)
-            stable, doubtful, unstable = (int((grades == grade).sum()) for grade in GRADES)
-            sentences.append(
-                f"The clustering was repeated on the distinct papers of {counted(self.resamples, 'bootstrap samples')}"
-                ", and a theme's stability is its mean Jaccard overlap with the most similar cluster: "
-                f"{stable:,} were stable ({STABLE} or more), {doubtful:,} doubtful and {unstable:,} unstable "
-                f"(below {TRUSTED})."
-            )
+        if "cluster_stability" in run.tables and (self.resamples or run.facts(self.name)):
+            sentences.append(stability_methods(run, self.name, self.resamples))
         return " ".join(sentences)

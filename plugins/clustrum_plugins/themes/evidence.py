@@ -3,10 +3,9 @@
 import numpy as np
 
 from clustrum import Graph, create
-from clustrum_plugins.toolkit.job_order import default_method
-from clustrum_plugins.toolkit.node_order import row_names
-from clustrum_plugins.toolkit.text.space import TextSpace, count_terms
-from clustrum_plugins.toolkit.text.words import Words
+from clustrum_plugins.corpus import TextSpace, Words, count_terms
+from clustrum_plugins.evaluation import default_method
+from clustrum_plugins.numerics import row_names
 
 MOST_PAPERS, MOST_SPLITS = 1500, 8
 

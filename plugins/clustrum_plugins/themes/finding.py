@@ -6,17 +6,13 @@ import numpy as np
 import polars as pl
 
 from clustrum import Clustering, Findings, Result, number_by_size, progress
+from clustrum.helpers import letters
+from clustrum_plugins.corpus import FIELDS, Description, Namer, Words, words_of
+from clustrum_plugins.numerics import places_of
 from clustrum_plugins.themes import tables, verdict
 from clustrum_plugins.themes.evidence import text_structure
 from clustrum_plugins.themes.levels import Levels, flattened
 from clustrum_plugins.themes.renaming import Known, new_names
-from clustrum_plugins.toolkit.node_order import places_of
-from clustrum_plugins.toolkit.partitions.stability import CAPTIONS
-from clustrum_plugins.toolkit.text.corpus import words_of
-from clustrum_plugins.toolkit.text.naming import Description, Namer
-from clustrum_plugins.toolkit.text.space import TextSpace
-from clustrum_plugins.toolkit.text.words import FIELDS, Words
-from clustrum_plugins.toolkit.wording import letters
 
 FOREIGN_SHARE = 1 / 3  # of a theme's papers, from which it is said to be of their language
 
@@ -41,7 +37,7 @@ def find_themes(
     graph, labels, documents = result.graph, result.clustering.labels, result.dataset.documents
     assert documents is not None
     rows = places_of(graph.nodes, documents["id"])
-    words = words_of(result.dataset, graph.distances.fields if isinstance(graph.distances, TextSpace) else FIELDS)
+    words = words_of(result.dataset, graph.facts.get("text_fields", FIELDS))
     for_parts, for_resamples, for_structure = rng.spawn(3)
     levels, is_given = Levels(result), bool(result.job.clusterer.draws_on())
     within = levels.divide(for_parts) if divide and not is_given else np.full(len(graph), -1)
@@ -87,19 +83,19 @@ def find_themes(
     found["cluster_name"] = found["themes"].select(cluster="theme", name="name")
 
     metrics = {"text_structure": text_structure(words, rows, for_structure)}
-    if recurring.clusters.counts.any():
-        found |= recurring.tables(graph.nodes)
-        metrics["mean_stability"] = recurring.mean()
-    warnings = verdict.doubts(len(graph), len(themes), metrics["text_structure"], metrics.get("mean_stability"))
+    tested = recurring.findings(graph.nodes) if recurring.clusters.counts.any() else Findings()
+    warnings = verdict.doubts(len(graph), len(themes), metrics["text_structure"], tested.metrics.get("mean_stability"))
     warnings += [
         f"Theme {number}, “{names[number]}”, has many papers in {group.foreign}: it may be a language, not a subject."
         for number, group in themes.items()
         if group.foreign
     ]
-    captions = {name: text for name, text in (tables.CAPTIONS | CAPTIONS).items() if name in found}
-    notes = verdict.summary(found["themes"], found["papers"], len(subthemes), resamples)
+    captions = {name: text for name, text in tables.CAPTIONS.items() if name in found}
+    notes = verdict.summary(found["themes"], found["papers"], len(subthemes), tested)
     merged = None if clustering is result.clustering else clustering
-    return Findings(metrics, tables=found, captions=captions, notes=notes, warnings=warnings, clustering=merged)
+    return (
+        Findings(metrics, tables=found, captions=captions, notes=notes, warnings=warnings, clustering=merged) | tested
+    )
 
 
 def _given_names(groups: dict[str, _Group], papers: pl.DataFrame, file: str) -> dict[str, str]:

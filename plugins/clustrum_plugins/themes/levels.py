@@ -2,15 +2,12 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from clustrum import Distances, Graph, Job, Result, UserError, number_by_size, progress, recluster
-from clustrum.helpers import Floats
-from clustrum_plugins.toolkit.partitions.absorbing import absorb_small
-from clustrum_plugins.toolkit.partitions.stability import Recurrence
-from clustrum_plugins.toolkit.text.space import TextSpace
+from clustrum import Job, Result, UserError, number_by_size, progress, recluster
+from clustrum_plugins.evaluation import Recurrence, Resample, resamples
+from clustrum_plugins.numerics import absorb_small
 
 LEAST_DIVIDED = 50  # papers of a theme
 LEAST_PAPERS, LEAST_SHARE = 10, 0.04  # of a sub-theme
@@ -46,17 +43,14 @@ class Levels:
         clustering = self.result.clustering
         themes, subthemes = Recurrence(merged), Recurrence(flattened(clustering.labels, within))
         divided = [papers for papers in clustering.members() if within[papers].max() >= 0]
-        for turn in range(turns):
-            progress(f"Resampling ({turn + 1} of {turns})")
-            drawn = np.unique(rng.integers(len(within), size=len(within)))
-            if (found := _cluster(self._job, part_of(self.result.graph, drawn, is_sample=True), rng)) is not None:
-                themes.add(drawn, _merged_likewise(found, clustering.labels[drawn], merged[drawn]))
+        for drawn, found, refusal in resamples(self.result, turns, rng):
+            themes.add(Resample(drawn, _merged_likewise(found, clustering.labels[drawn], merged[drawn]), refusal))
             for papers in divided:
                 present = np.intersect1d(papers, drawn, assume_unique=True)
                 # One plain run errs on the low side, and a consensus here would double the time of the whole.
                 plain = replace(self._job_within(len(papers)), wrappers=())
-                if (found := self._parts(plain, present, len(papers), rng)) is not None:
-                    subthemes.add(present, found)
+                if (parts := self._parts(plain, present, len(papers), rng)) is not None:
+                    subthemes.add(Resample(present, parts))
         return themes, subthemes
 
     @cached_property
@@ -79,8 +73,10 @@ class Levels:
 
     def _parts(self, job: Job, papers: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray | None:
         """Cluster papers of a theme of this size. A small cluster joins the one that it is most tied to."""
-        graph = part_of(self.result.graph, papers)
-        if (labels := _cluster(job, graph, rng)) is None:
+        graph = self.result.graph.among(papers)
+        try:
+            labels = recluster(replace(job, seed=int(rng.integers(2**32))), graph)[1].labels
+        except UserError:  # too few papers for the clusterer's settings
             return None
         least = round(max(LEAST_PAPERS / size, LEAST_SHARE) * len(papers))
         if np.bincount(labels).min() >= least:
@@ -88,16 +84,9 @@ class Levels:
         return number_by_size(absorb_small(graph.weights, labels, graph.weights.sum(axis=1), least))
 
 
-def _cluster(job: Job, graph: Graph, rng: np.random.Generator) -> np.ndarray | None:
-    try:
-        return recluster(replace(job, seed=int(rng.integers(2**32))), graph)[1].labels
-    except UserError:  # too few papers for the clusterer's settings
-        return None
-
-
 def _merged_likewise(found: np.ndarray, clusters: np.ndarray, merged: np.ndarray) -> np.ndarray:
     """Join the clusters of a resample that stand for those which the user joined."""
-    home = np.arange(found.max() + 1)
+    home = np.arange(found.max(initial=0) + 1)
     for theme in np.unique(merged):
         parts = [np.bincount(found[clusters == part]).argmax() for part in np.unique(clusters[merged == theme])]
         home[parts] = home[parts[0]]
@@ -107,26 +96,3 @@ def _merged_likewise(found: np.ndarray, clusters: np.ndarray, merged: np.ndarray
 def flattened(themes: np.ndarray, within: np.ndarray) -> np.ndarray:
     """Number the sub-themes through, by theme; a theme that is not divided counts as one."""
     return np.unique(themes.astype(np.int64) << 32 | (within + 1), return_inverse=True)[1]
-
-
-def part_of(graph: Graph, papers: np.ndarray, *, is_sample: bool = False) -> Graph:
-    """Return the graph of some papers. One of text is built anew among them; any other keeps the links they have."""
-    nodes = graph.nodes.gather(papers)
-    if isinstance(graph.distances, TextSpace):
-        k = graph.distances.neighbours_in_sample(len(papers) / len(graph)) if is_sample else None
-        space = graph.distances.among(papers, k)
-        return Graph(nodes, space.links, distances=space, node_kind="documents")
-    among = _Among(graph.distances, papers)
-    return Graph(nodes, lambda: graph.weights[papers][:, papers], distances=among, node_kind="documents")
-
-
-@dataclass(frozen=True, eq=False)
-class _Among(Distances):
-    whole: Distances
-    nodes: np.ndarray
-
-    def __len__(self) -> int:
-        return len(self.nodes)
-
-    def block(self, rows: Any, columns: Any = slice(None)) -> Floats:
-        return self.whole.block(self.nodes[rows], self.nodes[columns])

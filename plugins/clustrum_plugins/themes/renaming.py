@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from clustrum import UserError
+from clustrum_plugins.tables import Table, find_heading, named_file, plain, read_table
 from clustrum_plugins.themes.tables import COLUMNS, LIST_MARK
-from clustrum_plugins.toolkit.tables.delimited import Table, read_table
-from clustrum_plugins.toolkit.tables.headings import find_heading, plain
-from clustrum_plugins.toolkit.tables.text import named_file
 
+LEAST_KEPT = 2 / 3  # of a theme's number of papers; with fewer it has split, or was a merger
 _NUMBERS = ("subtheme", "theme", "cluster")
 _NEW_NAMES = ("newname", "rename", "renameto", "renamed", "myname", "newlabel")
 
@@ -41,19 +41,18 @@ def new_names(groups: Mapping[str, Known], file: str) -> dict[str, str]:
     copy of themes.csv a name follows the row's typical papers instead.
     """
     table, old, new = read_names(file)
-    typical, terms = (find_heading(table.cells.columns, [name]) for name in ("typicalpapers", "terms"))
     level = {number: each for number, each in groups.items() if number.isdigit() != (plain(old) == "subtheme")}
+    rows = [(place, row) for place, row in enumerate(table.cells.iter_rows(named=True)) if row[new]]
     changed: dict[str, str] = {}
-    for place, row in enumerate(table.cells.iter_rows(named=True)):
-        if row[new] is None:
-            continue
+    for place, row in sorted(rows, key=lambda entry: _is_unedited(entry[1][new], entry[1])):
         name = " ".join(row[new].split())
-        if typical and row[typical]:
-            number = _holder(row[typical], row[terms] if terms else None, level)
-            why = f"The papers of “{name}” no longer form a theme, so delete its row."
+        if row.get("typical_papers"):
+            number = _holder(row, level)
+            why = f"The papers of “{name}” no longer form one theme. Delete its row, or name the themes that they form."
         else:
-            number = _find(row[old] or "", groups)
-            why = f"Unknown theme '{row[old] or ''}'."
+            number, why = _find(row[old] or "", groups), f"Unknown theme '{row[old] or ''}'."
+        if _is_unedited(name, row) and (number is None or number in changed):
+            continue  # that name was ours, and its papers now have another
         if number is None:
             themes = "; ".join(f"{number} “{each.name}”" for number, each in groups.items() if number.isdigit())
             raise UserError(f"{table.where(place)}: {why} The themes are now: {themes}.")
@@ -67,14 +66,24 @@ def new_names(groups: Mapping[str, Known], file: str) -> dict[str, str]:
     return changed
 
 
-def _holder(papers: str, terms: str | None, groups: Mapping[str, Known]) -> str | None:
-    """Return the group that holds most of the listed papers, unless it is now about something else."""
-    listed = [each.lstrip("'") for each in papers.split(LIST_MARK)]  # a spreadsheet's guard against formulas
-    votes = Counter({number: len(set(listed) & set(each.papers)) for number, each in groups.items()})
+def _terms(row: Mapping[str, str | None]) -> set[str]:
+    return {each.rpartition(" ")[0].lstrip("'").casefold() for each in (row.get("terms") or "").split("; ")} - {""}
+
+
+def _is_unedited(name: str, row: Mapping[str, str | None]) -> bool:
+    """A name that we gave is made of its row's terms, as they are spelt there."""
+    return all(f"; {phrase} " in f"; {row.get('terms')}" for phrase in name.removeprefix("mixed: ").split(", ")[:2])
+
+
+def _holder(row: Mapping[str, Any], groups: Mapping[str, Known]) -> str | None:
+    """Return the group that holds most of a row's typical papers, unless it is about something else or only a part."""
+    listed = {each.lstrip("'") for each in row["typical_papers"].split(LIST_MARK)}  # less a spreadsheet's guard
+    votes = Counter({number: len(listed & set(each.papers)) for number, each in groups.items()})
     for number, count in votes.most_common(1):
-        earlier = {each.rpartition(" ")[0].lstrip("'").casefold() for each in (terms or "").split("; ")} - {""}
-        is_alike = not earlier or not earlier.isdisjoint(term.casefold() for term in groups[number].terms)
-        if 2 * count > len(set(listed)) and is_alike:
+        group, papers = groups[number], row.get("papers") or ""
+        is_alike = not _terms(row) or not _terms(row).isdisjoint(term.casefold() for term in group.terms)
+        is_whole = not papers.isdigit() or len(group.papers) >= LEAST_KEPT * int(papers)
+        if 2 * count > len(listed) and is_alike and is_whole:
             return number
     return None
 

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from clustrum import Graph
-from clustrum_plugins.toolkit.partitions.membership import membership
-from clustrum_plugins.toolkit.partitions.stability import STABLE, TRUSTED, graded
-from clustrum_plugins.toolkit.years import known_years
+from clustrum_plugins.corpus import known_years
+from clustrum_plugins.evaluation import STABLE, TRUSTED, graded
+from clustrum_plugins.numerics import membership
 
 LISTED_PAPERS, LIST_MARK = 3, " | "
 COLUMNS = (

@@ -2,14 +2,13 @@
 
 import polars as pl
 
-from clustrum import Note
+from clustrum import Findings, Note
 from clustrum.helpers import counted, listing
-from clustrum_plugins.toolkit.partitions.stability import GRADES, TRUSTED
-from clustrum_plugins.toolkit.wording import abridged
+from clustrum_plugins.evaluation import GRADES, TRUSTED, stability_note
 
 TOO_FEW, FEW = 30, 100
 NO_STRUCTURE, WEAK_STRUCTURE = 0.04, 0.1
-NAMED, LARGEST = 3, 4
+LARGEST = 4
 
 
 def doubts(papers: int, themes: int, structure: float, stability: float | None) -> list[str]:
@@ -24,7 +23,7 @@ def doubts(papers: int, themes: int, structure: float, stability: float | None) 
     if themes == 1:
         return ["No themes: the clusterer put all papers together. Try another, or match_k=10."]
     if stability is not None and stability < TRUSTED:
-        return [f"Unreliable themes: their mean stability is {stability:.2f}. Interpret only those from {TRUSTED}."]
+        return [f"Unreliable themes: their mean stability is {stability:.3f}. Interpret only those from {TRUSTED}."]
     if structure < WEAK_STRUCTURE:
         return [f"Weak themes: the text is rather uniform or short ({evidence}). Read each theme's papers to check it."]
     if papers < FEW:
@@ -32,7 +31,7 @@ def doubts(papers: int, themes: int, structure: float, stability: float | None) 
     return []
 
 
-def summary(themes: pl.DataFrame, papers: pl.DataFrame, subthemes: int, resamples: int) -> list[Note]:
+def summary(themes: pl.DataFrame, papers: pl.DataFrame, subthemes: int, tested: Findings) -> list[Note]:
     """Return how many themes there are, which lead, and how stable they are."""
 
     def note(text: str, about: pl.DataFrame) -> Note:
@@ -47,10 +46,5 @@ def summary(themes: pl.DataFrame, papers: pl.DataFrame, subthemes: int, resample
         text += f" The largest{which} are {listing(named, None)}."
     notes = [note(text, largest)]
     if themes["grade"].count():
-        stable, doubtful, unstable = (themes.filter(grade=grade) for grade in GRADES)
-        counts = f"{len(stable)} stable, {len(doubtful)} doubtful and {len(unstable)} unstable"
-        text = f"Over {counted(resamples, 'resamples')} of the papers, the themes proved {counts}."
-        if len(unstable):
-            text += f" Too unstable to interpret: {abridged([f'“{name}”' for name in unstable['name']], NAMED)}."
-        notes.append(note(text, unstable))
+        notes.append(note(stability_note(tested, themes["name"], "themes"), themes.filter(grade=GRADES[-1])))
     return notes

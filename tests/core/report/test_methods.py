@@ -97,7 +97,7 @@ def test_the_page_accounts_for_every_record_and_says_what_the_bootstrap_found(ca
         "published from 2017 to 2020, which excluded 10. The corpus held 40 documents.",
         "40 had keywords (8 distinct",
         "3 resamples",
-        "Of 2 clusters, we found 2 stable (0.75 or more), 0 doubtful and 0 unstable",
+        "Of the clusters, we found 2 stable, 0 doubtful and 0 unstable",
     ):
         assert fact in text
     assert not re.search(r"\w=\w|graph\.|try ", text)
@@ -111,7 +111,7 @@ def test_a_run_of_the_first_release_is_described_without_its_data(tmp_path):
     params = {key: value for key, value in stored["params"].items() if not key.startswith("dataset")}
     stored["params"] = params | {"dataset": "records", "dataset.files": ["/gone/wos"], "dataset.years": "2018-2022"}
     stored["counts"] |= {"records_read": 4071, "files": 2, "duplicates": 1, "set_aside": 0, "documents": 1962}
-    del stored["facts"]
+    stored["format"] = 1
     stored["inputs"] = [  # as that release worded them: these never change
         "Read 4,071 records from 2 files (Web of Science tab-delimited text): a (1).txt 4,000, b.txt 71.",
         "Merged 1 duplicate, which leaves 4,070 documents.",
@@ -182,7 +182,6 @@ def test_others_are_et_al_except_in_bibtex():
     ("params", "said", "unsaid"),
     [
         ({}, "a variant of the Leiden algorithm", "python-igraph"),
-        ({"clusterer.engine": "igraph"}, "python-igraph", "variant of"),
         ({"clusterer.min_size": 3}, "for that one's total weight, unless it had no tie", "neighbour."),
         ({"graph": "text"}, "1 plus the natural logarithm of its frequency", "shortlisted"),
         ({"graph": "text", "graph.k": 3}, "the nearest 2 counting alike", "the nearest 3"),

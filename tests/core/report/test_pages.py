@@ -74,9 +74,10 @@ def test_a_stored_run_gets_the_same_page(saved, tmp_path, call):
     assert (tmp_path / "copy" / "report.html").read_bytes() == (saved.folder / "report.html").read_bytes()
 
 
-def test_without_its_data_a_run_gets_a_lesser_page_and_keeps_the_full_one(corpus, tmp_path, embedded):
+def test_without_its_data_and_graph_a_run_gets_a_lesser_page_and_keeps_the_full_one(corpus, tmp_path, embedded):
     file = shutil.copy(corpus, tmp_path / "gone.csv")
     folder = clustrum.run(file, out=tmp_path / "run", report=False).folder
+    shutil.rmtree(folder / "graphs")  # as in format 1, or past the limits
     file.write_text(file.read_text().replace("eggs", "worms"))
     first = write_run_report(clustrum.load(folder))
     assert "The data have changed" in text_of(first)

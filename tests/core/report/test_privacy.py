@@ -35,6 +35,7 @@ def test_a_run_names_its_files_but_not_their_folders(private, tmp_path, call, ab
     assert not re.search(f"Zoe|zzsecret|{tmp_path.name}", text)
 
     (private / "one.csv").unlink()
+    shutil.rmtree(tmp_path / "run" / "graphs")
     (tmp_path / "run" / "report.html").unlink()
     call("report", "run")
     text = passed_on(tmp_path / "run")

@@ -136,6 +136,8 @@ def test_an_edited_thesaurus_is_noticed(call, tmp_path):
     (thesaurus := tmp_path / "terms.csv").write_text("label,replace by\nx,a\n")
     call("records.csv", "graph.thesaurus=terms.csv", "graph.min_frequency=1", "tracking=none", "out=run")
     thesaurus.write_text("label,replace by\nx,b\n")  # the same nodes, with other edges
+    assert "has changed" not in call("report", "run")  # it has its own graph
+    shutil.rmtree(tmp_path / "run" / "graphs")
     assert "terms.csv has changed" in call("report", "run")
     with pytest.raises(clustrum.UserError, match=r"terms\.csv has changed"):
         _ = clustrum.load(tmp_path / "run").graph

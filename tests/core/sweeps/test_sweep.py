@@ -43,16 +43,19 @@ def test_another_sweep_in_the_same_folder_reuses_runs_and_overwrites_nothing(cal
     call(*LOCAL, "seed=1,2")
     assert len(calls(tmp_path, "work")) == 3
     assert [name for name, _ in clusters(tmp_path / "sweep")] == ["0001_seed_1", "0002_seed_2"]
-    assert all(path.read_bytes() == content for path, content in before.items())
+    assert not (tmp_path / "sweep" / "0000_seed_0").exists(), "it would look like a job of this command"
     assert [path.read_text() for path in (tmp_path / "sweep").glob("earlier/*/summary.csv")] == [summary]
+    call(*LOCAL, "seed=0,1")
+    assert len(calls(tmp_path, "work")) == 3
+    assert all(path.read_bytes() == content for path, content in before.items())
 
 
 def test_changed_data_are_run_again(call, tmp_path):
     for terms in ("a;b", "a;b", "a;c"):
         (tmp_path / "records.csv").write_text(f"id,keywords\n1,{terms}\n")
         call("-m", "records.csv", "tracking=none", "report=false", "out=sweep")
-    runs = sorted((tmp_path / "sweep").glob("0*"))
-    assert [clustrum.load(run).clusters["node"].to_list() for run in runs] == [["a", "b"], ["a", "c"]]
+    runs = [*(tmp_path / "sweep").glob("earlier/jobs/0*"), *(tmp_path / "sweep").glob("0*")]
+    assert [clustrum.load(run).graph.nodes.to_list() for run in runs] == [["a", "b"], ["a", "c"]]
 
 
 def test_a_changed_plugin_is_run_again(cli, tmp_path):

@@ -9,9 +9,10 @@ from sklearn import cluster, datasets, mixture
 from sklearn.metrics import adjusted_rand_score
 
 import clustrum
-from clustrum_plugins.benchmark import covers, extra, significance
+from clustrum_plugins.benchmark import covers, extra
 from clustrum_plugins.benchmark.figures import cliques
-from clustrum_plugins.toolkit.friedman import friedman
+from clustrum_plugins.evaluation import significance
+from clustrum_plugins.evaluation.significance import friedman
 
 POINTS = datasets.make_blobs(120, centers=4, cluster_std=1.5, random_state=3)[0]
 KARATE = nx.Graph(nx.karate_club_graph().edges)

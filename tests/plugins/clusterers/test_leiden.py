@@ -88,8 +88,3 @@ def test_restarts_keep_the_best():
 def test_the_potts_model_has_no_resolution_limit():
     ring = graph_of(nx.to_scipy_sparse_array(nx.ring_of_cliques(60, 5)))
     assert leiden(ring).n_clusters < 60 == leiden(ring, objective="cpm", resolution=0.5).n_clusters
-
-
-def test_igraphs_engine_takes_no_new_setting():
-    with pytest.raises(clustrum.UserError, match="engine=igraph"):
-        clustrum.create("clusterer", "leiden", engine="igraph", restarts=2)

@@ -6,8 +6,8 @@ from scipy.spatial.distance import pdist, squareform
 
 import clustrum
 from clustrum.runs.inputs import fingerprint
+from clustrum_plugins.corpus.terms import terms
 from clustrum_plugins.graphs.cooccurrence import Cooccurrence
-from clustrum_plugins.toolkit.terms import terms
 
 
 def corpus(label_source=None, **columns):
@@ -139,5 +139,5 @@ def test_the_largest_component_is_networkxs_with_its_weights_unchanged(weight):
 
 
 def test_the_builder_as_it_was_has_the_digest_under_which_the_first_release_stored_its_runs():
-    as_it_was = Cooccurrence(weight="cosine", match_works=False, clean=False, phrases=False)
+    as_it_was = Cooccurrence(weight="cosine", clean=False)
     assert fingerprint(as_it_was) == "e96768027a1be7ebdf55e9e87f400e0a"

@@ -42,7 +42,7 @@ def test_the_search_term_is_one_node_with_no_link_and_the_subjects_are_found(pap
     result = clustrum.run(papers)
     groups = result.clusters.group_by("cluster").agg(pl.col("node").str.head(1).unique())["node"].to_list()
     assert sorted(groups) == [["B"], ["c"], ["e"], ["i"]]
-    assert result.graph.weight == "context"
+    assert result.graph.facts["weight"] == "context"
     assert result.tables["search_terms"].rows() == [("Bluetooth Low Energy", 150, 1.0)]
     assert result.metrics["mean_stability"] > 0.8 and "experiment=themes" in result.record.notes[-1]
 
@@ -50,7 +50,7 @@ def test_the_search_term_is_one_node_with_no_link_and_the_subjects_are_found(pap
 @pytest.mark.parametrize("dropped", [[], ["abstract", "title"]])
 def test_the_contexts_do_not_depend_on_the_order_of_the_records(papers, dropped):
     one, other = build(papers.drop(dropped)), build(papers.drop(dropped).reverse())
-    assert one.weight == "context" and one.weights.nnz
+    assert one.facts["weight"] == "context" and one.weights.nnz
     assert one.nodes.equals(other.nodes) and (one.weights != other.weights).nnz == 0
 
 
@@ -63,7 +63,7 @@ def test_a_typed_weight_or_threshold_means_co_occurrence(papers):
 
 def test_keywords_with_no_text_in_common_are_linked_by_co_occurrence():
     graph = build(pl.DataFrame({"keywords": [[f"a{number}", f"b{number}"] for number in range(40)]}))
-    assert (graph.weight, graph.weights.nnz) == ("cosine", 80)
+    assert (graph.facts["weight"], graph.weights.nnz) == ("cosine", 80)
 
 
 def test_names_are_not_cleaned_and_false_keeps_every_spelling(papers):
@@ -123,7 +123,7 @@ def test_no_stability_is_claimed_for_keywords_of_one_paper_each():
 @pytest.mark.parametrize("recipe", ["coword", "mst_knn"])
 def test_the_papers_recipes_keep_every_spelling(papers, recipe):
     graph = clustrum.run(papers, experiment=recipe, metrics=[], analyses=[]).graph
-    assert set(SPELLINGS) <= set(graph.nodes) and graph.weight != "context"
+    assert set(SPELLINGS) <= set(graph.nodes) and graph.facts["weight"] != "context"
 
 
 def test_the_map_of_bluetooth_is_clean_and_steady(data):

@@ -9,7 +9,7 @@ from sklearn.neighbors import NearestNeighbors
 import clustrum
 from clustrum import Dataset, MatrixDistances, UserError, VectorDistances
 from clustrum_plugins.graphs.neighbours import Neighbours
-from clustrum_plugins.toolkit.neighbours import nearest as neighbours
+from clustrum_plugins.numerics.neighbours import nearest as neighbours
 
 METRICS = ["euclidean", "manhattan", "cosine", "correlation"]
 
@@ -107,6 +107,6 @@ points = numpy.random.default_rng(0).random((200, 2))
 clustrum.build_graph(clustrum.create("graph", "neighbours"), clustrum.Dataset(vectors=points)).weights
 assert "numba" not in sys.modules
 clustrum.run(points, clusterer="mst_knn", analyses=[])
-assert "clustrum_plugins.toolkit.neighbours.search" not in sys.modules
+assert "clustrum_plugins.numerics.neighbours.search" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)

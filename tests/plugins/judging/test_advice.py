@@ -7,10 +7,10 @@ import pytest
 from scipy import stats
 
 import clustrum
+from clustrum_plugins.evaluation import significance as friedman
 from clustrum_plugins.judging.comparison import Leaderboard
 from clustrum_plugins.judging.study import Compare
 from clustrum_plugins.papers.subject_codes.conclusions import _verdict
-from clustrum_plugins.toolkit import friedman
 
 compare = Leaderboard().compare
 

@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 import clustrum
-from clustrum_plugins.toolkit.partitions.stability import overlaps
+from clustrum_plugins.evaluation.stability import overlaps
 
 
 def test_overlaps_are_jaccard_indices():
@@ -21,7 +21,7 @@ def test_a_planted_weak_cluster_is_the_unstable_one(planted, rng):
     is_weak = pl.col("node").str.starts_with("t3")
     assert stability.filter(is_weak)["stability"].max() < 0.75 < stability.filter(~is_weak)["stability"].min()
     assert result.tables["node_stability"].head(12).select(is_weak.all()).item()
-    assert "3 of 4 clusters are stable" in result.record.notes[0]
+    assert "3 stable, 0 doubtful and 1 unstable" in result.record.notes[0]
     assert set(stability.filter(~is_weak)["grade"]) == {"stable"}
     assert "stable" not in stability.filter(is_weak)["grade"].to_list()
 

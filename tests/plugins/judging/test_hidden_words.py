@@ -6,8 +6,8 @@ import pytest
 from scipy import optimize, sparse
 
 import clustrum
+from clustrum_plugins.corpus.text.words import words_of
 from clustrum_plugins.judging import hidden_words
-from clustrum_plugins.toolkit.text.corpus import words_of
 
 
 @pytest.fixture(scope="module")

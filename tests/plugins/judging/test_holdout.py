@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from scipy import optimize, sparse
 
 import clustrum
-from clustrum_plugins.judging import resampling
+from clustrum_plugins.corpus.model import Corpus
+from clustrum_plugins.evaluation import resampling
+from clustrum_plugins.evaluation.resampling import Original, match_terms
 from clustrum_plugins.judging.gain import held_out_gain
 from clustrum_plugins.judging.holdout import NOT_BLIND
-from clustrum_plugins.judging.resampling import Original, match_terms
-from clustrum_plugins.toolkit.terms.terms import field_terms
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def original(result):
 
 @pytest.mark.parametrize(("labels", "gain"), [("000111", 0.283031), ("001122", 0.217000), ("000000", 0), ("012345", 0)])
 def test_worked_values(toy, labels, gain):
-    incidence = field_terms(toy, "keywords").incidence
+    incidence = Corpus(toy).field_terms("keywords", clean=False).incidence
     assert held_out_gain(incidence, np.array(list(labels), int)) == pytest.approx(gain, abs=1e-6)
 
 

@@ -6,9 +6,9 @@ import pytest
 
 import clustrum
 from clustrum_plugins.clusterers.communities import Leiden
+from clustrum_plugins.corpus.model import Corpus
 from clustrum_plugins.graphs.cooccurrence import Cooccurrence
 from clustrum_plugins.graphs.coupling import Coupling
-from clustrum_plugins.toolkit.terms.terms import field_terms
 
 DESCRIBE_THE_CONTENT = {"documents", "names", "digest", "counts", "tables", "captions"}
 
@@ -50,7 +50,7 @@ def test_a_repeat_keeps_the_settings_of_data_graph_and_clusterer(tmp_path, build
     (first_builder, whole), *repeats = built
     assert repeats
     for again, dataset in repeats:
-        terms = set(field_terms(dataset, "keywords").names)
+        terms = set(Corpus(dataset).field_terms("keywords", clean=False).names)
         assert "turf" in terms
         assert not terms & {"peat", "wetland"}
         for field in fields(dataset):

@@ -12,7 +12,7 @@ import xlsxwriter
 import clustrum
 from clustrum import UserError
 from clustrum.runs.job import recognise
-from clustrum_plugins.toolkit.tables import parts, text
+from clustrum_plugins.tables import parts, text
 
 SAMPLES = Path(__file__).parent / "records" / "samples"
 README = "These files were exported in May.\nPlease cite them, and tell us.\n"

@@ -3,7 +3,6 @@
 import re
 
 import polars as pl
-import pytest
 
 import clustrum
 from tests import texts
@@ -33,7 +32,6 @@ def test_a_theme_has_the_same_name_papers_and_grade_in_every_table():
     assert stable == {str((themes["grade"] == "stable").sum())}
 
 
-@pytest.mark.xfail(strict=True, reason="themes and bootstrap each resample")
 def test_a_run_has_one_stability():
     params = {"consensus": 3, "bootstrap": 3, "analysis.themes.resamples": 2, "clusterer.resolution": 3}
     result = clustrum.run(texts.papers(), experiment="themes", params=params)

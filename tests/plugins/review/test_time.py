@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import clustrum
+from clustrum_plugins.evaluation.significance import holm
 from clustrum_plugins.review.kleinberg import burst_states, gains
 from clustrum_plugins.review.shares import ChangeTest, excess, false_discovery_rates
 from clustrum_plugins.review.wording import percent
-from clustrum_plugins.toolkit.corrections import holm
 from tests import texts
 
 YEARS = np.arange(2010, 2022)

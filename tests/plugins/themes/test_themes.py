@@ -143,7 +143,7 @@ def test_names_follow_their_papers_when_the_numbers_change(tmp_path):
     own = pl.col("name").str.split(", ").list.first().str.to_uppercase()
     names = edited_themes(first, tmp_path / "themes.csv", lambda found: found.with_columns(own))
     assert subjects_by_name(themes(frame, **names), frame) == {subject.upper(): subject for subject in texts.SUBJECTS}
-    with pytest.raises(clustrum.UserError, match=r"line \d: The papers of “CORAL REEFS” no longer form a theme"):
+    with pytest.raises(clustrum.UserError, match=r"line \d: The papers of “CORAL REEFS” no longer form one theme"):
         themes(frame.filter(pl.col("subject") != "coral reefs"), **names)
 
 

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from clustrum.base.errors import UserError
+from clustrum.base.files import digest_of
 from clustrum.cli.console import messages, say
 from clustrum.runs.pipeline import run_job
 from clustrum.runs.result import Result
@@ -26,13 +27,20 @@ def main(arguments: list[str]) -> int:
     moved = {"dataset.files": [str(Path(file).absolute()) for file in options.files]} if options.files else {}
     with messages(), stored.where_it_ran():
         again = run_job(stored.job.with_params(moved))
+        dataset = stored.fingerprint(again.job.dataset)  # as the version that made the run took them
+        inputs = {
+            "dataset": dataset,
+            "graph": digest_of([dataset, stored.fingerprint(again.job.graph)]),
+            "files": digest_of([stored.fingerprint(component) for component in again.job.components()]),
+        }
 
-    changed = {name for name, digest in stored.record.digests.items() if again.record.digests.get(name) != digest}
-    same_data = changed.isdisjoint(("dataset", "graph", "files"))
+    then, now = stored.record.digests, again.record.digests
+    same_data = all(then.get(name) in (None, now[name], digest) for name, digest in inputs.items())
+    same_code = then.get("code") in (None, now["code"])
     say(f"Data:     {'the same' if same_data else 'DIFFERENT: the content of the files has changed'}")
     then, now = stored.record.versions, again.record.versions
     changes = [f"{name} {then[name]} -> {now.get(name, 'absent')}" for name in then if then[name] != now.get(name)]
-    changes += ["the source of a plugin"] if "code" in changed else []
+    changes += [] if same_code else ["the source of a plugin"]
     say(f"Versions: {'DIFFERENT: ' + ', '.join(changes) if changes else 'the same'}")
     same_clusters = clusters.select("node", "cluster").equals(again.clusters.select("node", "cluster"))
     say(f"Clusters: {'the same' if same_clusters else f'DIFFERENT: {_size(stored)} then, {_size(again)} now'}")

@@ -13,7 +13,7 @@ from clustrum.runs.record import Record
 from clustrum.store.mlflow.store import Tracking
 from clustrum.store.mlflow.tracker import Tracker
 from clustrum.store.runfolder import RUN_FILE, StoredResult
-from clustrum.store.sweepfolder import SWEEP_FILE, run_folders, run_names
+from clustrum.store.sweepfolder import SWEEP_FILE, every_run_folder, run_names
 
 _KEYS = ("tracking.uri", "tracking.experiment")
 
@@ -57,7 +57,7 @@ def _log_sweeps(folder: Path, tracker: Tracker) -> int:
     # Records that share an id are one run in MLflow, which the latest stands for.
     latest = {record.id: (record, file.parent) for file in files for record in [Record.read(file)]}
     sweeps = sorted(latest.values(), key=lambda sweep: sweep[0].started)
-    results = [StoredResult(run) for run in run_folders(folder)]
+    results = [StoredResult(run) for run in every_run_folder(folder)]
     starts = [-math.inf, *(record.started for record, _ in sweeps[1:]), math.inf]
     for (record, place), (start, end) in zip(sweeps, pairwise(starts), strict=True):
         listed = set(record.runs)  # empty if it was killed

@@ -13,6 +13,7 @@ from mlflow.entities import Run, RunTag, ViewType
 
 from clustrum.base.errors import UserError
 from clustrum.runs.record import PRIVATE_TABLE, Record
+from clustrum.store.graphs import GRAPHS
 from clustrum.store.mlflow import entities
 from clustrum.store.mlflow.bulk import Bulk
 from clustrum.store.mlflow.store import (
@@ -125,7 +126,7 @@ class Experiment:
                 entities.end(record),
             )
             tags = family | self._tags(record) | entities.remarks(record)
-            files = {name: folder / name for name in _artifacts(folder)}
+            files = {name: folder / name for name in _artifacts(folder, record)}
             self._bulk.add(facts, tags, entities.params(record), entities.metrics(record), inputs, files)
             return True
         run = run or self._create(record, name, family)
@@ -174,7 +175,7 @@ class Experiment:
         self._client.log_batch(run.info.run_id, entities.metrics(record), params, tags)
 
     def _finish(self, run: Run, record: Record, folder: Path) -> None:
-        for name in _artifacts(folder):
+        for name in _artifacts(folder, record):
             self._client.log_artifact(run.info.run_id, str(folder / name), name.rpartition("/")[0] or None)
         self._client.set_terminated(run.info.run_id, _STATUS[record.status], entities.end(record))
 
@@ -205,8 +206,13 @@ class Experiment:
                     continue
 
 
-def _artifacts(folder: Path) -> list[str]:
-    return [name for name in own_files(folder, proven=False) if not name.startswith(_PRIVATE_FILES)]
+def _artifacts(folder: Path, record: Record) -> list[str]:
+    """Return the files that a store may have: Clustrum's own, but for those with private text."""
+    private: tuple[str, ...] = _PRIVATE_FILES
+    if record.format == 1 and PRIVATE_TABLE in record.tables:  # its workbook, or a run's page, repeated that table
+        private += (f"{record.params.get('study')}.xlsx",) if record.chapters else ("report",)
+    graphs = (f"{GRAPHS}/{file.name}" for file in (folder / GRAPHS).glob(f"{'[0-9a-f]' * 16}.*.parquet"))
+    return [*(name for name in own_files(folder, proven=False) if not name.startswith(private)), *graphs]
 
 
 def _is_deleted(run: Run) -> bool:

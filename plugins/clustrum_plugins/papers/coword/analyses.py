@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from clustrum import Analysis, Findings, Result, parameter
+from clustrum_plugins.corpus import CALLON_1991
 from clustrum_plugins.papers.coword.citation import POLANCO_SANJUAN_2007
-from clustrum_plugins.toolkit.citations import CALLON_1991
 
 _SOURCES = "Start paths from at most this many nodes of a component. By default all, or on a large graph a sample."
 

@@ -8,8 +8,8 @@ from scipy import sparse
 
 from clustrum import Findings, Graph
 from clustrum.helpers import Integers, counted, display_names
+from clustrum_plugins.numerics import kernel
 from clustrum_plugins.papers.coword.measures import network
-from clustrum_plugins.toolkit.kernels.jit import kernel
 
 SEARCH_STEPS = 4_000_000_000  # nodes times (nodes + twice the edges), past which only a part is decomposed
 

@@ -6,8 +6,8 @@ from scipy import sparse
 
 from clustrum import Findings, Graph
 from clustrum.helpers import Integers
-from clustrum_plugins.toolkit.kernels.jit import kernel
-from clustrum_plugins.toolkit.terms.terms import TermGraph
+from clustrum_plugins.corpus import TermGraph
+from clustrum_plugins.numerics import kernel
 
 Lists = tuple[Integers, Integers]  # where each row starts, and the rows end to end
 
@@ -35,7 +35,7 @@ class Hypergraph:
 def describe_hypergraph(graph: Graph) -> Findings:
     """Return the sizes and degrees of the hypergraph, with all the field's terms and with the graph's alone."""
     incidences = {"in the graph": graph.incidence}
-    if isinstance(graph, TermGraph) and len(graph.all_terms) > len(graph):
+    if len((graph := TermGraph.of(graph)).all_terms) > len(graph):
         incidences = {"all": graph.all_terms.incidence, **incidences}
     rows = []
     for which, incidence in incidences.items():

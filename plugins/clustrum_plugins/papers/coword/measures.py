@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from clustrum import Findings, Graph, Undefined
 from clustrum.helpers import Floats
-from clustrum_plugins.toolkit.partitions.parts import parts
+from clustrum_plugins.numerics import parts
 
 # Shortest paths start from every node while that takes at most this many steps, and else from a sample.
 PATH_STEPS = 100_000_000

@@ -13,8 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from clustrum.helpers import Floats, Integers
-from clustrum_plugins.toolkit.kernels.jit import kernel
-from clustrum_plugins.toolkit.partitions.sets import Sets
+from clustrum_plugins.numerics import Sets, kernel
 
 
 @dataclass(frozen=True)

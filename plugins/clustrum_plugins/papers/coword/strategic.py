@@ -4,11 +4,8 @@ import numpy as np
 import polars as pl
 
 from clustrum import Findings, Result
+from clustrum_plugins.corpus import TermGraph, draw_diagram, holds_keywords, place_clusters, publisher_bound
 from clustrum_plugins.papers.coword.reduction import reduce_graph
-from clustrum_plugins.toolkit.strategic import draw_diagram, place_clusters
-from clustrum_plugins.toolkit.terms.keywords import holds_keywords
-from clustrum_plugins.toolkit.terms.publishers import publisher_bound
-from clustrum_plugins.toolkit.terms.terms import TermGraph
 
 
 def strategic_diagram(result: Result, min_size: int | None) -> Findings:
@@ -24,7 +21,7 @@ def strategic_diagram(result: Result, min_size: int | None) -> Findings:
         "split at the medians. Motor themes are high on both."
     )
     drawn = themes
-    if isinstance(graph, TermGraph) and all(map(holds_keywords, graph.fields)):
+    if graph.has("incidence") and (graph := TermGraph.of(graph)).fields and all(map(holds_keywords, graph.fields)):
         bound = publisher_bound(result.dataset, graph.terms).select("publisher", label="node")
         if themes["label"].is_in(bound["label"].implode()).any():
             themes = themes.join(bound, "label", "left", maintain_order="left")

@@ -70,7 +70,7 @@ class Attributes(GraphBuilder):
     )
 
     def check(self, dataset: Dataset) -> None:
-        from clustrum_plugins.toolkit.terms.terms import find_field
+        from clustrum_plugins.corpus import find_field
 
         if len(dataset) > MAX_DOCUMENTS:
             raise UserError(

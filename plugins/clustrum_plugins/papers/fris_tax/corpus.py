@@ -10,8 +10,8 @@ from scipy import sparse
 
 from clustrum import Dataset
 from clustrum.helpers import term_keys
-from clustrum_plugins.toolkit.node_order import natural_order
-from clustrum_plugins.toolkit.terms.terms import Terms, column_terms
+from clustrum_plugins.corpus import Terms, column_terms
+from clustrum_plugins.numerics import natural_order
 
 SINGLE_VALUED = ("title", "abstract", "venue", "year")  # a comma or semicolon in these parts no list
 DERIVED_FROM = {"primary_class": "codes"}

@@ -11,10 +11,10 @@ from scipy import sparse
 
 from clustrum import Dataset, Distances
 from clustrum.helpers import Floats, require_memory
+from clustrum_plugins.numerics import nearest
 from clustrum_plugins.papers.fris_tax.corpus import Corpus
 from clustrum_plugins.papers.fris_tax.rules import AttributeGraph, Rule
 from clustrum_plugins.papers.fris_tax.similarities import Rows, Scores, Similarity, similarity
-from clustrum_plugins.toolkit.neighbours.nearest import nearest
 
 KEPT_BYTES = 1 << 30  # of similarities, for each corpus in each process
 TILE_CELLS = 1 << 18
@@ -79,7 +79,7 @@ class AttributeDistances(Distances):
         return block[:, columns].astype(np.float64)
 
     def dense(self, dtype: DTypeLike = np.float64) -> NDArray[Any]:
-        from clustrum_plugins.toolkit.kernels.jit import in_threads
+        from clustrum_plugins.numerics import in_threads
 
         n = self._n
         mend = "Use fewer documents, or a method that uses edges, such as leiden."

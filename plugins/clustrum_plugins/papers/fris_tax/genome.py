@@ -7,10 +7,10 @@ import numpy as np
 import clustrum
 from clustrum import Dataset, Job, UserError
 from clustrum.helpers import unknown
+from clustrum_plugins.evaluation import key_of, read_gene
 from clustrum_plugins.papers.fris_tax.attributes import Attributes
 from clustrum_plugins.papers.fris_tax.clusterer import FrisTax
 from clustrum_plugins.papers.fris_tax.operators import Chromosome
-from clustrum_plugins.toolkit.genes import key_of, read_gene
 
 
 class Genome:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustrum.helpers import Floats, Integers
-from clustrum_plugins.toolkit.kernels.jit import kernel
+from clustrum_plugins.numerics import kernel
 
 Matrix = NDArray[np.float32]
 

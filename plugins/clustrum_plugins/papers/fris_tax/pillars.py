@@ -8,10 +8,10 @@ import numpy as np
 
 import clustrum
 from clustrum.helpers import Floats, Integers
+from clustrum_plugins.numerics import in_threads
 from clustrum_plugins.papers.fris_tax import kernels
 from clustrum_plugins.papers.fris_tax.kernels import Matrix
 from clustrum_plugins.papers.fris_tax.rivals import rival_similarity
-from clustrum_plugins.toolkit.kernels.jit import in_threads
 
 TIE = 1e-12  # the relative difference below which two sums differ only by rounding
 CELLS_WORTH_THREADS = 200_000

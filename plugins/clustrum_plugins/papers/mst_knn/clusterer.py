@@ -84,10 +84,10 @@ class MstKnn(Clusterer):
 
 def _space(graph: Graph) -> Space:
     """Return the cheapest way to search the graph's distances. Each loads only its own kernels."""
+    from clustrum_plugins.numerics import search_tree
     from clustrum_plugins.papers.mst_knn.in_blocks import BlockSpace
     from clustrum_plugins.papers.mst_knn.in_edges import EdgeSpace
     from clustrum_plugins.papers.mst_knn.in_tree import TreeSpace
-    from clustrum_plugins.toolkit.neighbours.nearest import search_tree
 
     if isinstance(graph.distances, SparseDistances):
         return EdgeSpace(graph.distances)

@@ -4,8 +4,8 @@ import numpy as np
 
 from clustrum import Distances, MatrixDistances
 from clustrum.helpers import Integers
+from clustrum_plugins.numerics import FEW_POINTS, nearest_among
 from clustrum_plugins.papers.mst_knn.space import Edges, most_neighbours
-from clustrum_plugins.toolkit.neighbours.nearest import FEW_POINTS, nearest_among
 
 
 class BlockSpace:

@@ -4,9 +4,8 @@ import numpy as np
 
 from clustrum import SparseDistances
 from clustrum.helpers import Integers
+from clustrum_plugins.numerics import Sets, kernel
 from clustrum_plugins.papers.mst_knn.space import Edges, most_neighbours
-from clustrum_plugins.toolkit.kernels.jit import kernel
-from clustrum_plugins.toolkit.partitions.sets import Sets
 
 
 class EdgeSpace:

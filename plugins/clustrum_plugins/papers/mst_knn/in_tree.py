@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from clustrum.helpers import Floats, Integers
+from clustrum_plugins.numerics import Sets, kernel
 from clustrum_plugins.papers.mst_knn.space import Edges, most_neighbours
-from clustrum_plugins.toolkit.kernels.jit import kernel
-from clustrum_plugins.toolkit.partitions.sets import Sets
 
 if TYPE_CHECKING:
-    from clustrum_plugins.toolkit.neighbours.tree import KdTree
+    from clustrum_plugins.numerics import KdTree
 
 
 class TreeSpace:

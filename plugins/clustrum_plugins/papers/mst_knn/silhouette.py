@@ -18,7 +18,7 @@ from clustrum import (
     parameter,
 )
 from clustrum.helpers import Floats
-from clustrum_plugins.toolkit.neighbours.nearest import BLOCK_CELLS
+from clustrum_plugins.numerics import BLOCK_CELLS
 
 EXACT_NODES, SAMPLE = 5000, 1000
 CHEAP_STEPS = 1.5e9  # a pair costs a step for each dimension, and about STEPS_A_PAIR more

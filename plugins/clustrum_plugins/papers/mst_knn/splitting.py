@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from clustrum.helpers import Integers
+from clustrum_plugins.numerics import Sets, kernel
 from clustrum_plugins.papers.mst_knn.space import Edges, Space, most_neighbours
-from clustrum_plugins.toolkit.kernels.jit import kernel
-from clustrum_plugins.toolkit.partitions.sets import Sets
 
 
 class Outcome(NamedTuple):

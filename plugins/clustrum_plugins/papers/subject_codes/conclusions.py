@@ -6,9 +6,9 @@ import polars as pl
 
 from clustrum import Findings, Result
 from clustrum.helpers import counted
+from clustrum_plugins.numerics import parts
 from clustrum_plugins.papers.subject_codes.corpus import CodeCorpus
 from clustrum_plugins.papers.subject_codes.metrics import SIZE_METRICS
-from clustrum_plugins.toolkit.partitions.parts import parts
 
 PAPER_METHODS = ("mcl", "entropy", "hclust1", "hclust2")
 ALIKE = 0.01  # scores within this share of each other count as alike

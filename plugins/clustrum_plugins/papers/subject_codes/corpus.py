@@ -8,10 +8,8 @@ from scipy import sparse
 
 from clustrum import Graph, UserError
 from clustrum.helpers import unknown
-from clustrum_plugins.toolkit.terms.code_names import code_names
-from clustrum_plugins.toolkit.terms.codes import top_class
-from clustrum_plugins.toolkit.terms.pairs import document_weights
-from clustrum_plugins.toolkit.terms.terms import Terms, cooccurrences
+from clustrum_plugins.corpus import Terms, code_names, cooccurrences, top_class
+from clustrum_plugins.numerics import document_weights
 
 
 class CodeCorpus:

@@ -7,8 +7,8 @@ import numpy as np
 
 from clustrum import Clustering, Graph, Result, parameter
 from clustrum.helpers import counted
+from clustrum_plugins.numerics import FixedK
 from clustrum_plugins.papers.subject_codes.citation import CHOI_2020
-from clustrum_plugins.toolkit.fixed_k import FixedK
 
 
 @dataclass(frozen=True)

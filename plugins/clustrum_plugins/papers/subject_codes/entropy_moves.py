@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clustrum.helpers import Floats, Integers
-from clustrum_plugins.toolkit.kernels.jit import kernel
+from clustrum_plugins.numerics import kernel
 
 END = -1
 ANY = -1  # as a target: whichever cluster is best

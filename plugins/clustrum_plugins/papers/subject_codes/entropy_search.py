@@ -17,8 +17,8 @@ import numpy as np
 import clustrum
 from clustrum import Graph, threads
 from clustrum.helpers import Floats, Integers
+from clustrum_plugins.numerics import in_threads
 from clustrum_plugins.papers.subject_codes.entropy_moves import ANY, END, Clusters, Corpus, Tallies, sweep_terms
-from clustrum_plugins.toolkit.kernels.jit import in_threads
 
 RARE = 8  # a term in fewer documents is tallied anew for each trial
 

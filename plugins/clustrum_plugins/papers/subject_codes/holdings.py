@@ -7,9 +7,8 @@ from scipy import sparse
 
 from clustrum import Clustering, Graph
 from clustrum.helpers import Floats, Integers
-from clustrum_plugins.toolkit.partitions.membership import membership
-from clustrum_plugins.toolkit.terms.pairs import keep_entries, weigh
-from clustrum_plugins.toolkit.terms.terms import cooccurrences
+from clustrum_plugins.corpus import cooccurrences
+from clustrum_plugins.numerics import keep_entries, membership, weigh
 
 
 class Holdings(NamedTuple):

@@ -6,7 +6,7 @@ import numpy as np
 
 from clustrum import Clustering, Graph, Result, SparseDistances
 from clustrum.helpers import counted
-from clustrum_plugins.toolkit.fixed_k import FixedK
+from clustrum_plugins.numerics import FixedK
 
 
 @dataclass(frozen=True)

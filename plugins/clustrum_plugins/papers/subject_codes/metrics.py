@@ -6,8 +6,8 @@ from typing import ClassVar
 import numpy as np
 
 from clustrum import Clustering, Graph, Metric, Score, Undefined
+from clustrum_plugins.numerics import share_together
 from clustrum_plugins.papers.subject_codes.citation import CHOI_2020
-from clustrum_plugins.toolkit.partitions.agreement import share_together
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ import numpy as np
 
 from clustrum import SparseDistances
 from clustrum.helpers import Floats, Integers
-from clustrum_plugins.toolkit.kernels.jit import kernel
+from clustrum_plugins.numerics import kernel
 
 HUB_READINGS = 64  # of a cluster's neighbours, which cost several times as much as moving them into the tournament
 

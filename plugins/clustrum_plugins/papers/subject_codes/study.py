@@ -8,12 +8,12 @@ import numpy as np
 
 from clustrum import Findings, Job, Result, Study, Sweep, UserError, build_graph, create, load_dataset, parameter
 from clustrum.helpers import varying
+from clustrum_plugins.evaluation import in_fixed_order
 from clustrum_plugins.papers.subject_codes.citation import CHOI_2020
 from clustrum_plugins.papers.subject_codes.entropy import Entropy
 from clustrum_plugins.papers.subject_codes.linkage import AverageLinkage
 from clustrum_plugins.papers.subject_codes.mcl import Mcl
 from clustrum_plugins.papers.subject_codes.metrics import METRICS
-from clustrum_plugins.toolkit.job_order import in_fixed_order
 
 LINKAGES = {"jaccard": "hclust1", "matching": "hclust2"}  # the paper's names
 

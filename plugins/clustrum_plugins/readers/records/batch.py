@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from clustrum import threads
+from clustrum.helpers import abridged
 from clustrum_plugins.readers.records.dialects import Dialect
-from clustrum_plugins.toolkit.wording import abridged
 
 
 @dataclass(frozen=True)

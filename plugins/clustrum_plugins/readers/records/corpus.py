@@ -12,7 +12,8 @@ from typing import Any
 import polars as pl
 
 from clustrum import Dataset, UserError, progress
-from clustrum.helpers import counted, unknown
+from clustrum.helpers import abridged, counted, unknown
+from clustrum_plugins.corpus import cut_references, from_flat_corpus, is_flat_corpus, primary_class, stray_years
 from clustrum_plugins.readers.records.batch import Batch, at_lines
 from clustrum_plugins.readers.records.databases import OVERLAP
 from clustrum_plugins.readers.records.dialects import dialects, plain
@@ -44,12 +45,7 @@ from clustrum_plugins.readers.records.retractions import warned_of_retractions, 
 from clustrum_plugins.readers.records.screening import screened
 from clustrum_plugins.readers.records.side_files import check_side_files, exports_among
 from clustrum_plugins.readers.records.spread import numbered_columns
-from clustrum_plugins.toolkit.flat_corpus import from_flat_corpus, is_flat_corpus
-from clustrum_plugins.toolkit.tables.memory import require_room_to_join
-from clustrum_plugins.toolkit.terms.codes import primary_class
-from clustrum_plugins.toolkit.terms.cut_lists import cut_references
-from clustrum_plugins.toolkit.wording import abridged
-from clustrum_plugins.toolkit.years import stray_years
+from clustrum_plugins.tables import require_room_to_join
 
 _NAMED_FILES = 6
 _CAPTIONS = {
@@ -69,7 +65,6 @@ class Options:
     by_title: bool
     filters: Filters
     encoding: str | None = None
-    tidy: bool = True
 
 
 def read_files(paths: list[Path], options: Options, typed: Collection[str]) -> Dataset:
@@ -129,7 +124,7 @@ class _Reading:
             if len(files) > 1:
                 require_room_to_join(sum(batch.cells.estimated_size() for _, batch in files))
             joined = replace(first, cells=pl.concat([batch.cells for _, batch in files], rechunk=True))
-            records = to_fields(joined, sources, options.separator, options.tidy)
+            records = to_fields(joined, sources, options.separator)
         records = with_retracted(records)
         for path, batch in files:
             self._add_file(path, batch, records[: len(batch.cells)], sources)
@@ -224,12 +219,11 @@ def _corpus(batches: Iterable[tuple[Path, Batch]], options: Options, reorder: bo
         documents, ids_as_read = records, records["id"]
     else:
         documents, tables, notes, by_title = without_duplicates(
-            records, read.names, options.by_title, options.tidy, number_rows=not reorder
+            records, read.names, options.by_title, number_rows=not reorder
         )
         ids_as_read = documents.select(pl.col("id").sort_by(PLACE)).to_series()
         documents = (in_order(documents) if reorder else documents.sort(PLACE)).drop(PLACE)
-    if options.tidy:
-        documents = with_front_matter(documents)
+    documents = with_front_matter(documents)
     if read.mixed_keywords:
         notes.append(f"Took Scopus's index terms out of the keywords of {counted(read.mixed_keywords, 'records')}.")
     rare = {"not_downloaded": sum(read.not_downloaded.values()), "mixed_keywords": read.mixed_keywords}

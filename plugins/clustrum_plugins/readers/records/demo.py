@@ -23,15 +23,12 @@ class Demo(Screened):
     documents: int = parameter(1500, minimum=1, maximum=1_000_000, help="How many documents to make.")
     mixing: float = parameter(0.2, minimum=0, maximum=1, help="The share of terms drawn from a second topic.")
     seed: int = parameter(0, minimum=0, help="Another seed gives another corpus.")
-    detailed: bool = parameter(
-        True, before=False, help="Add addresses, types, dated references and citations among the documents."
-    )
     labels: str | None = parameter(None, file=True, help="Other reference labels than the topics: a column or a file.")
 
     def load(self) -> Dataset:
         from clustrum_plugins.readers.records.synthetic import demo_dataset
 
-        return demo_dataset(self.documents, self.mixing, self.seed, self.detailed, self.labels, self.filters)
+        return demo_dataset(self.documents, self.mixing, self.seed, self.labels, self.filters)
 
     def methods_text(self, run: Result) -> str:
         from clustrum_plugins.readers.records.prose import describe_screening

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from clustrum_plugins.toolkit.tables import headings
+from clustrum_plugins.tables import plain as plain_heading
 
 # Some sources use these for a field, but so do tables of edges and points.
 _TOO_COMMON = {"source", "topic", "topics"}
@@ -41,7 +41,7 @@ class Dialect:
 @lru_cache(maxsize=4096)
 def plain(name: str) -> str:
     """Return the form in which column names are compared. Cached, as BibTeX asks for every field of every entry."""
-    return headings.plain(name) or name
+    return plain_heading(name) or name
 
 
 @cache

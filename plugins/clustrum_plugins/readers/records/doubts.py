@@ -3,7 +3,7 @@
 import polars as pl
 
 from clustrum.helpers import counted
-from clustrum_plugins.toolkit.terms.people import holds_people
+from clustrum_plugins.corpus import holds_people
 
 _JUDGED_RECORDS, _ENOUGH_RECORDS = 300, 12
 _LISTED = r"(?:[,;|/\u00b7\u2022][^,;|/\u00b7\u2022]+){3}"

@@ -24,19 +24,19 @@ _SHOWN = ("title", "year", "venue", "doi", "institutions")
 
 
 def without_duplicates(
-    records: pl.DataFrame, files: Sequence[str], by_title: bool, tidy: bool, number_rows: bool
+    records: pl.DataFrame, files: Sequence[str], by_title: bool, number_rows: bool
 ) -> tuple[pl.DataFrame, dict[str, pl.DataFrame], list[str], int]:
     """Return a named document for each paper, the tables that have rows, notes, and the number merged by title."""
     records, ignored = without_placeholder_ids(records.with_row_index(PLACE))
     identified, notes = same_identifiers(records)
-    documents, best = merge(records, identified, tidy)
+    documents, best = merge(records, identified)
     paper, by_identifier = identified, len(best)
     pairs = lookalikes(documents) if by_title else pl.DataFrame()
     if len(pairs):
         paper = connect(len(best), pairs.filter("same").select("first", "second"))[identified]
         pairs = pairs.with_columns(pl.Series(end, best[pairs[end].to_numpy()]) for end in ("first", "second"))
         if pairs["same"].any():
-            documents, best = merge(records, paper, tidy)
+            documents, best = merge(records, paper)
     if number_rows and "id" not in documents.columns:
         documents = documents.with_columns(id=pl.col(PLACE).cast(pl.String))
     documents, id_notes = name_documents(documents)

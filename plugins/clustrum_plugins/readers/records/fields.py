@@ -9,6 +9,7 @@ import polars as pl
 import polars.selectors as cs
 
 from clustrum import UserError
+from clustrum_plugins.corpus import EMPTY_CELL, short_names, split_terms, without_placeholders
 from clustrum_plugins.readers.records.batch import Batch, for_each
 from clustrum_plugins.readers.records.dialects import dialects, plain
 from clustrum_plugins.readers.records.export_dates import days, days_in_notes
@@ -17,8 +18,6 @@ from clustrum_plugins.readers.records.places import PLACE_SOURCES, places
 from clustrum_plugins.readers.records.quirks import mended_cells
 from clustrum_plugins.readers.records.spread import has_stray_commas, joined_terms, numbered_columns
 from clustrum_plugins.readers.records.uniform import databases, document_types, languages
-from clustrum_plugins.toolkit.terms.lists import EMPTY_CELL, PLAIN_SEMICOLON, split_terms, without_placeholders
-from clustrum_plugins.toolkit.terms.people import short_names
 
 MAX_TERMS = 50_000  # in one field of one record; the longest list of authors has about 15,000
 REPEATED = 0.75  # records to rows, in a table that has a row for each term
@@ -91,11 +90,8 @@ def find_sources(batch: Batch, columns: Mapping[str, list[str]]) -> dict[str, So
     return sources
 
 
-def to_fields(batch: Batch, sources: Mapping[str, Source], separator: str | None, tidy: bool) -> pl.DataFrame:
-    """Return a batch's records with the common fields, and after them a table's other columns.
-
-    Without `tidy`, terms stay as the file has them, and no field is worked out from others.
-    """
+def to_fields(batch: Batch, sources: Mapping[str, Source], separator: str | None) -> pl.DataFrame:
+    """Return a batch's records with the common fields, and after them a table's other columns."""
     cells = mended_cells(batch.dialect.name, batch.cells)
     is_own = batch.is_table and not batch.dialect.source
 
@@ -107,25 +103,20 @@ def to_fields(batch: Batch, sources: Mapping[str, Source], separator: str | None
             choices, given = [[_replaced(each, given, usual) for each in choice] for choice in choices], None
         if not usual and field in _TYPED_LISTS and has_stray_commas(choices[0][0]) and _repeats_records(cells, sources):
             usual = ";"
-        if not tidy and field == "references" and usual == ";":
-            usual = PLAIN_SEMICOLON
-        if tidy and field == "type":
+        if field == "type":
             return document_types([_read(field, choice, None) for choice in choices]).alias(field)
-        if tidy and field in _TYPED_LISTS and not (given or usual):
+        if field in _TYPED_LISTS and not (given or usual):
             choices = [[with_one_separator(each) for each in choice] for choice in choices]
         value = _field(field, choices, given or usual).alias(field)
-        if tidy and field in _TYPED_LISTS:
+        if field in _TYPED_LISTS:
             return tidy_terms(value, mend_decimals=not is_own)
-        return languages(value) if tidy and field == "language" else value
+        return languages(value) if field == "language" else value
 
-    if tidy:
-        of_places = [field for field in sources if field in (*PLACE_SOURCES, "countries", "institutions")]
-        with ThreadPoolExecutor(1) as pool:  # places take as long as all the rest
-            placing = pool.submit(lambda: _placed({field: column(field) for field in of_places}, batch))
-            fields = _with_derived(for_each([field for field in sources if field not in of_places], column), batch)
-        fields |= placing.result()
-    else:
-        fields = for_each([field for field in sources if field not in (*PLACE_SOURCES, "countries")], column)
+    of_places = [field for field in sources if field in (*PLACE_SOURCES, "countries", "institutions")]
+    with ThreadPoolExecutor(1) as pool:  # places take as long as all the rest
+        placing = pool.submit(lambda: _placed({field: column(field) for field in of_places}, batch))
+        fields = _with_derived(for_each([field for field in sources if field not in of_places], column), batch)
+    fields |= placing.result()
     fields = _with_export_day(fields, batch)
     if not batch.is_table:
         return pl.DataFrame(fields or {"title": pl.repeat(None, len(cells), dtype=pl.String, eager=True)})

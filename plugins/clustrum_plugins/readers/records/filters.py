@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from clustrum_plugins.toolkit.periods import Years
+from clustrum_plugins.corpus import Years
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,7 @@ from clustrum import UserError
 from clustrum.helpers import listing
 from clustrum_plugins.readers.records.dialects import dialects, plain
 from clustrum_plugins.readers.records.fields import IDENTIFIERS
-from clustrum_plugins.toolkit.tables.delimited import Table, read_table, table_text
-from clustrum_plugins.toolkit.tables.headings import find_heading
-from clustrum_plugins.toolkit.tables.text import named_file
+from clustrum_plugins.tables import Table, find_heading, named_file, read_table, table_text
 
 _IDS = [*map(plain, ("id", *dialects()["table"].fields["doi"], *IDENTIFIERS)), "pubmedid", "eid", "ut", "utuniquewosid"]
 _TITLES = [plain(name) for name in dialects()["table"].fields["title"]]

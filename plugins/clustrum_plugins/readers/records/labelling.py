@@ -5,7 +5,7 @@ from dataclasses import replace
 import polars as pl
 
 from clustrum import Dataset
-from clustrum_plugins.toolkit.tables.labels import reference_labels
+from clustrum_plugins.tables import reference_labels
 
 
 def with_labels(dataset: Dataset, source: str | None, ids_as_read: pl.Series, encoding: str | None = None) -> Dataset:

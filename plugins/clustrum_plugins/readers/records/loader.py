@@ -38,12 +38,6 @@ class Records(Screened, FileLoader):
         before="identifiers",
         help="Merge duplicates by their identifiers alone, or also by title, year and first author.",
     )
-    tidy: bool = parameter(
-        True,
-        before=False,
-        help="Make terms, types and languages uniform, and work out places and short names. "
-        "If false, they stay as the files have them.",
-    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -75,20 +69,20 @@ class Records(Screened, FileLoader):
             self.merge == "titles",
             self.filters,
             self.encoding,
-            self.tidy,
         )
 
     def methods_text(self, run: Result) -> str:
         from clustrum_plugins.readers.records.prose import describe_reading, describe_screening
 
         reading = describe_reading(run, self.named_columns, by_title=self.merge == "titles")
-        if self.tidy and run.record.counts.get("duplicates"):
+        is_tidy = run.params.get("dataset.tidy", True)  # a stored run may have had its fields as they were written
+        if is_tidy and run.record.counts.get("duplicates"):
             reading += (
                 " A merged document took each field from the first record that had it, with Web of Science before "
                 "Scopus, PubMed and other sources. It took that database's latest citation count (the highest, if an "
                 "export was undated), and the fullest spelling of its authors' names."
             )
-        if self.tidy:
+        if is_tidy:
             reading += (
                 " Any stars of major topics, subheadings, and final stops other than an abbreviation's were taken off "
                 "keywords and index terms."

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from clustrum.helpers import without_markup
+from clustrum_plugins.corpus import folded, likeness
 from clustrum_plugins.readers.records.fields import IDENTIFIERS
 from clustrum_plugins.readers.records.merging import FILE, PAPER, connect
-from clustrum_plugins.toolkit.terms.spelling import folded, likeness
 
 NEIGHBOURS = 4
 NEAR_TITLES, SAME_TEXT, OTHER_TEXT = 0.9, 0.9, 0.6  # by `likeness`

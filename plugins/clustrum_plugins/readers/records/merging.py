@@ -49,11 +49,11 @@ def same_identifiers(records: pl.DataFrame) -> tuple[Integers, list[str]]:
     return connect(len(records), pairs), notes
 
 
-def merge(records: pl.DataFrame, paper: Integers, tidy: bool) -> tuple[pl.DataFrame, Integers]:
+def merge(records: pl.DataFrame, paper: Integers) -> tuple[pl.DataFrame, Integers]:
     """Return a row for each paper, in which each field comes from the best record that has it; and that record's row.
 
     A row has its paper's number as PAPER, and the best records are in the order of those numbers.
-    With `tidy` the database counts before the format, and the authors are the fullest.
+    The database counts before the format, and the authors are the fullest.
     """
     best = np.empty(paper.max() + 1, np.int32)
     best[paper] = np.arange(len(paper))
@@ -64,8 +64,8 @@ def merge(records: pl.DataFrame, paper: Integers, tidy: bool) -> tuple[pl.DataFr
     copies = records.filter(repeated).rechunk()
     lists = pl.selectors.list()
     values_held = pl.sum_horizontal(lists.list.len(), (~lists).is_not_null()).cast(pl.Int64)
-    source = database_rank(copies, pl.col(RANK)) if tidy else pl.col(RANK)
-    chosen = [*(fullest_names(copies) if tidy else []), *_newest(copies)]
+    source = database_rank(copies, pl.col(RANK))
+    chosen = [*fullest_names(copies), *_newest(copies)]
     others = pl.exclude(PLACE, _SOURCE, *(each.meta.output_name() for each in chosen))
     age = [pl.col("exported").rank("dense", descending=True)] if "exported" in copies.columns else []
     merged = (

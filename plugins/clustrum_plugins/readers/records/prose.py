@@ -6,9 +6,9 @@ from pathlib import PurePath
 
 from clustrum import Result
 from clustrum.helpers import counted, listing
+from clustrum_plugins.corpus import LAST_YEAR, period
 from clustrum_plugins.readers.records.dialects import dialects
 from clustrum_plugins.readers.records.filters import Filters
-from clustrum_plugins.toolkit.periods import LAST_YEAR, period
 
 
 def describe_reading(run: Result, columns: Mapping[str, list[str]], by_title: bool) -> str:

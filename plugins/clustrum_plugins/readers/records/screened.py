@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from clustrum import DatasetLoader, UserError, parameter
+from clustrum_plugins.corpus import YEARS_HELP, period
 from clustrum_plugins.readers.records.filters import Filters
-from clustrum_plugins.toolkit.periods import YEARS_HELP, period
 
 Texts = str | tuple[str, ...] | None
 

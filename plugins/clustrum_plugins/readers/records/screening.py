@@ -10,13 +10,12 @@ from urllib.parse import unquote
 import polars as pl
 
 from clustrum import Dataset, UserError
-from clustrum.helpers import counted, term_keys
+from clustrum.helpers import abridged, counted, term_keys
+from clustrum_plugins.corpus import Years, as_typed, period
 from clustrum_plugins.readers.records.fields import IDENTIFIERS
 from clustrum_plugins.readers.records.filters import Filters
 from clustrum_plugins.readers.records.id_list import read_id_list
 from clustrum_plugins.readers.records.uniform import document_types, languages
-from clustrum_plugins.toolkit.periods import Years, as_typed, period
-from clustrum_plugins.toolkit.wording import abridged
 
 _SEARCHED = ("title", "abstract", "keywords")
 _SHOWN = ("id", "title", "year", "venue", "type", "language", "doi")
@@ -70,6 +69,7 @@ def screened(dataset: Dataset, filters: Filters, read: Mapping[str, int], encodi
         counts = {"records_read": len(documents), **counts, f"excluded_by_{name}": len(excluded[-1])}
         if name == "years":
             facts |= {"other_years": len(excluded[-1]), "undated": excluded[-1]["year"].null_count()}
+            facts["later"] = int((excluded[-1]["year"] > documents["year"].filter(kept).max()).sum())
         notes.append(_note(name, wanted, int(kept.sum()), excluded[-1]))
         warnings += verdict.warnings
     if excluded:
@@ -92,9 +92,9 @@ def screened(dataset: Dataset, filters: Filters, read: Mapping[str, int], encodi
     )
     if not filters.thesaurus:
         return dataset
-    from clustrum_plugins.toolkit.terms.whole_corpus import with_thesaurus  # it loads SciPy
+    from clustrum_plugins.corpus import carrying_thesaurus  # it loads SciPy
 
-    return with_thesaurus(dataset, filters.thesaurus)
+    return carrying_thesaurus(dataset, filters.thesaurus)
 
 
 def _steps(verdict: _Verdict, reasons: pl.Series) -> list[tuple[str, int]]:

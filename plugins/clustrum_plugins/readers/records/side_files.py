@@ -5,17 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from clustrum import UserError
-from clustrum.helpers import from_home
+from clustrum.helpers import abridged, from_home
+from clustrum_plugins.corpus import is_replacement, read_rules
 from clustrum_plugins.readers.records.filters import Filters
 from clustrum_plugins.readers.records.id_list import is_id_list, is_list_heading, read_id_list
 from clustrum_plugins.readers.signatures import signed_format
-from clustrum_plugins.toolkit.tables.delimited import table_text
-from clustrum_plugins.toolkit.tables.labels import check_labels
-from clustrum_plugins.toolkit.tables.layout import find_layout
-from clustrum_plugins.toolkit.tables.parts import XLS, ZIP
-from clustrum_plugins.toolkit.tables.text import named_file, read_bytes, to_utf8
-from clustrum_plugins.toolkit.terms.thesaurus import is_replacement, read_rules
-from clustrum_plugins.toolkit.wording import abridged
+from clustrum_plugins.tables import XLS, ZIP, check_labels, find_layout, named_file, read_bytes, table_text, to_utf8
 
 _START_BYTES, _SMALL_WORKBOOK = 2**12, 2**17
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import polars as pl
 
+from clustrum_plugins.corpus import LIST_MARKS, split_terms
 from clustrum_plugins.readers.records.dialects import plain
-from clustrum_plugins.toolkit.terms.lists import LIST_MARKS, split_terms
 
 _NUMBERED = re.compile(r"(.*[^\W\d_])[\W_]*[0-9]{1,2}\W?")  # "Keyword 2"; a repeated heading is read as "Keywords_2"
 

@@ -10,11 +10,11 @@ import polars as pl
 
 from clustrum import Dataset
 from clustrum.helpers import Integers
+from clustrum_plugins.corpus import primary_class
 from clustrum_plugins.readers.records.filters import Filters
 from clustrum_plugins.readers.records.labelling import with_labels
 from clustrum_plugins.readers.records.screening import screened
 from clustrum_plugins.readers.records.synthetic_details import with_details
-from clustrum_plugins.toolkit.terms.codes import primary_class
 
 _FIRST_YEAR, _LAST_YEAR = 2005, 2024
 _AUTHORS, _REFERENCES = 60, 90  # of each topic
@@ -88,17 +88,15 @@ class _Sampler:
         return texts.str.head(1).str.to_uppercase() + texts.str.slice(1)
 
 
-def demo_dataset(
-    size: int, mixing: float, seed: int, detailed: bool, own_labels: str | None, filters: Filters
-) -> Dataset:
+def demo_dataset(size: int, mixing: float, seed: int, own_labels: str | None, filters: Filters) -> Dataset:
     """Return the corpus that the loader's parameters describe."""
-    documents, labels = _generate(size, mixing, detailed, np.random.default_rng(seed))
+    documents, labels = _generate(size, mixing, np.random.default_rng(seed))
     note = f"The demo corpus is synthetic: {len(documents):,} generated documents with planted topics."
     dataset = Dataset(documents=documents, labels=labels, label_source="topic", notes=(note,))
     return screened(with_labels(dataset, own_labels, documents["id"]), filters, {"the demo corpus": size})
 
 
-def _generate(size: int, mixing: float, detailed: bool, rng: np.random.Generator) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _generate(size: int, mixing: float, rng: np.random.Generator) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Return the documents, and the topic of each document and term."""
     source = tomllib.loads(files(__package__).joinpath("demo_topics.toml").read_text("utf-8"))
     topics = source["topics"]
@@ -137,7 +135,7 @@ def _generate(size: int, mixing: float, detailed: bool, rng: np.random.Generator
     term_labels = pl.DataFrame({"node": list(terms), "label": list(terms.values())})
     labels = pl.concat([documents.select(node="id", label="topic"), term_labels])
     venues = [topic["venue"] for topic in topics]
-    return with_details(documents, labels, venues, rng) if detailed else (documents, labels)
+    return with_details(documents, labels, venues, rng)
 
 
 def _phrases(text: str) -> list[str]:

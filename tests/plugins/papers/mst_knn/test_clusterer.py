@@ -9,8 +9,8 @@ from scipy.spatial.distance import cdist
 
 import clustrum
 from clustrum import Dataset, Graph, MatrixDistances, SparseDistances, VectorDistances
+from clustrum_plugins.numerics.neighbours import nearest as neighbours
 from clustrum_plugins.papers.mst_knn.clusterer import MstKnn
-from clustrum_plugins.toolkit.neighbours import nearest as neighbours
 from experiments.benchmarks.plain_mst_knn import plain_mst_knn
 
 SHAPES = {
@@ -101,8 +101,8 @@ def test_the_tree_search_matches_the_matrix_on_many_points_and_any_threads(seed,
 
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine", "correlation"])
 def test_the_spanning_tree_is_as_short_as_scipys(metric, rng):
+    from clustrum_plugins.numerics.neighbours.tree import KdTree
     from clustrum_plugins.papers.mst_knn.in_tree import TreeSpace
-    from clustrum_plugins.toolkit.neighbours.tree import KdTree
 
     points = SHAPES["blobs"](rng, 500, 5)
     matrix = np.triu(cdist(points, points, metric.replace("manhattan", "cityblock")), 1)

@@ -4,8 +4,8 @@ from scipy.spatial.distance import pdist, squareform
 from scipy.stats import bernoulli
 
 import clustrum
+from clustrum_plugins.numerics.pairs import document_weights
 from clustrum_plugins.papers.subject_codes.metrics import SIZE_METRICS
-from clustrum_plugins.toolkit.terms.pairs import document_weights
 
 
 def score(name, graph, labels):

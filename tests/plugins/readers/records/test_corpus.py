@@ -108,8 +108,6 @@ def test_a_column_of_labels_is_known_under_its_fields_name(read, samples):
     assert read(samples["table.csv"], labels="journal").label_source == "venue"
 
 
-def test_references_are_split_as_stored_runs_had_them_without_tidying(read):
+def test_references_are_not_split_between_their_authors(read):
     table = 'Title,References,EID\nT,"Quillon RA; Elkin M, Reeds, (1998); Anvik J.; Brill K., Silt, (2003)",2-s2.0-1\n'
-    as_stored = ["Quillon RA", "Elkin M, Reeds, (1998)", "Anvik J., Brill K., Silt, (2003)"]
-    assert read(table, tidy=False).documents["references"].to_list() == [as_stored]
     assert read(table).documents["references"].list.len().item() == 2

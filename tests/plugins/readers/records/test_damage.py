@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from clustrum import UserError
-from clustrum_plugins.toolkit.tables import text
+from clustrum_plugins.tables import text
 
 JUNK = [b'"', b"{", b"}", b"[", b"]", b",", b";", b"\t", b"\n", b"\r", b"\0", b"\xff", b"\\", b"@", b" ", b"null", b"="]
 EDITS = st.lists(

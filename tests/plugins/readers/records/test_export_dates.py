@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from clustrum_plugins.toolkit.flat_corpus import write_corpus
+from clustrum_plugins.corpus.flat_file import write_corpus
 
 QUIRKS = Path(__file__).parent / "quirks"
 FETCHED = {"id": "https://openalex.org/W1", "title": "Moss", "referenced_works": [], "cited_works": []}

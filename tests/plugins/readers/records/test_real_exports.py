@@ -57,18 +57,18 @@ def distinct(lists):
 
 
 @pytest.mark.parametrize(("name", "field", "records", "duplicates", "holders", "values"), FACTS)
-def test_counts(read, data, name, field, records, duplicates, holders, values):
-    dataset = read(data / name, merge="identifiers", tidy=False)  # as the facts were counted
+def test_counts(read, data, as_written, name, field, records, duplicates, holders, values):
+    dataset = read(data / name, merge="identifiers")
     lists = dataset.documents[field]
     assert (dataset.counts["records_read"], len(dataset)) == (records, records - duplicates)
     assert ((lists.list.len() > 0).sum(), len(distinct(lists))) == (holders, values)
-    assert len(dataset.warnings) == ("medline" in name)  # that file is cut off
+    assert sum("front matter" not in each for each in dataset.warnings) == ("medline" in name)  # which is cut off
 
 
-def test_the_keywords_of_a_large_export_against_a_plain_split(read, data):
+def test_the_keywords_of_a_large_export_against_a_plain_split(read, data, as_written):
     files = sorted((data / "wos_ble").iterdir())
     cells = pl.concat(pl.read_csv(file, separator="\t", quote_char=None, infer_schema=False)["DE"] for file in files)
-    plain, ours = distinct(cells.str.split(";")) - {""}, distinct(read(*files, tidy=False).documents["keywords"])
+    plain, ours = distinct(cells.str.split(";")) - {""}, distinct(read(*files).documents["keywords"])
     assert len(plain) == 8777
     # A plain split cuts two keywords at the semicolon of &#8217;. One more is itself cut short, in a duplicate.
     halves = {"maslow&#8217", "s hierarchy of needs", "spearman&#8217", "s foot-rule"}

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from clustrum_plugins.toolkit.flat_corpus import write_corpus
+from clustrum_plugins.corpus.flat_file import write_corpus
 
 QUIRKS = Path(__file__).parent / "quirks"
 

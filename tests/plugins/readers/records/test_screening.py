@@ -5,7 +5,7 @@ import pytest
 
 import clustrum
 from clustrum import UserError
-from clustrum_plugins.toolkit.flat_corpus import flat_corpus, write_corpus
+from clustrum_plugins.corpus.flat_file import flat_corpus, write_corpus
 
 TABLE = """id,title,keywords,year,type,language,doi
 a,BLE beacons in marshes,silt; tide,2020,Article,English,10.5555/A

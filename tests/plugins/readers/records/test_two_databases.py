@@ -1,6 +1,7 @@
 import polars as pl
 import pytest
 
+from clustrum_plugins.corpus.model import Corpus
 from clustrum_plugins.readers.records.loader import Records
 from clustrum_plugins.review.flow import account_for
 
@@ -38,9 +39,8 @@ def test_web_of_science_is_believed_in_any_format_and_the_fullest_names_are_kept
     ]
     assert (
         "6 distinct documents: 3 only in Scopus, 1 only in Web of Science and 2 in both."
-        in account_for(dataset).notes[0]
+        in account_for(Corpus(dataset)).notes[0]
     )
-    assert Records(files=files, tidy=False).load().documents["citations"].max() == 275
 
 
 def test_front_matter_has_its_own_type_and_the_warning_says_how_to_drop_it(files):

@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clustrum_plugins.numerics import kernel, lowest_lane
 from clustrum_plugins.papers.subject_codes.mcl.flow import Flow
 from clustrum_plugins.papers.subject_codes.mcl.lanes import LANES, add_rounded, lanes_at_least, prefetch
-from clustrum_plugins.toolkit.kernels.jit import kernel
-from clustrum_plugins.toolkit.kernels.lanes import lowest_lane
 
 LARGEST_SUM = 2**30
 NEVER = 2**31 - 1  # a floor that no sum reaches

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from clustrum_plugins.toolkit.kernels.jit import kernel
+from clustrum_plugins.numerics import kernel
 
 
 class Piece(NamedTuple):

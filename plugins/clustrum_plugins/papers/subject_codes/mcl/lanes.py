@@ -1,6 +1,6 @@
 """Processor instructions that Numba does not emit: two operations on rows of 16 numbers, and prefetching.
 
-They see a C-contiguous array as rows of LANES. Read `toolkit.kernels.lanes` before editing.
+They see a C-contiguous array as rows of LANES. Read `numerics.kernels.lanes` before editing.
 """
 
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
-from clustrum_plugins.toolkit.kernels.lanes import as_bits, call_llvm, in_every_lane, intrinsic, row_address
+from clustrum_plugins.numerics import as_bits, call_llvm, in_every_lane, intrinsic, row_address
 
 LANES = 16
 _INTEGERS = ir.VectorType(ir.IntType(32), LANES)

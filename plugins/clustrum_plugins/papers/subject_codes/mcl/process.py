@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 import clustrum
 from clustrum.helpers import counted, require_memory
+from clustrum_plugins.numerics import aligned_zeros, in_threads
 from clustrum_plugins.papers.subject_codes.mcl.expansion import Outcome, Rules, Workspace, advance
 from clustrum_plugins.papers.subject_codes.mcl.flow import (
     Flow,
@@ -20,8 +21,6 @@ from clustrum_plugins.papers.subject_codes.mcl.flow import (
 )
 from clustrum_plugins.papers.subject_codes.mcl.lanes import LANES
 from clustrum_plugins.papers.subject_codes.mcl.readout import read_clusters
-from clustrum_plugins.toolkit.kernels.jit import in_threads
-from clustrum_plugins.toolkit.kernels.lanes import aligned_zeros
 
 CONVERGED = 1e-4  # the chaos below which the `mcl` program stops
 MAX_FIRST_STEPS = 1e12  # the sum of the squared degrees, which no pruning lowers

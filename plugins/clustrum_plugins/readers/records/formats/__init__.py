@@ -6,15 +6,12 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
+from clustrum.helpers import abridged
 from clustrum_plugins.readers.records.batch import Batch
 from clustrum_plugins.readers.records.dialects import header_names, plain
 from clustrum_plugins.readers.records.export_dates import day_in_header
 from clustrum_plugins.readers.signatures import OTHER, signed_format
-from clustrum_plugins.toolkit.tables.binary import read_parquet
-from clustrum_plugins.toolkit.tables.memory import require_room_to_read
-from clustrum_plugins.toolkit.tables.parts import Part, parts_of
-from clustrum_plugins.toolkit.tables.text import OtherContentError
-from clustrum_plugins.toolkit.wording import abridged
+from clustrum_plugins.tables import OtherContentError, Part, parts_of, read_parquet, require_room_to_read
 
 _HEADER_BYTES = 2**12
 _BYTES_A_BYTE = 6  # of memory, at the peak of reading

@@ -12,10 +12,10 @@ from pathlib import Path
 import polars as pl
 
 from clustrum.helpers import counted
+from clustrum_plugins.corpus import extract_codes, holds_only_codes, non_codes
 from clustrum_plugins.readers.records.batch import Batch, at_lines, cut_off
 from clustrum_plugins.readers.records.dialects import dialects, plain
 from clustrum_plugins.readers.records.formats.tex import plain_text
-from clustrum_plugins.toolkit.terms.codes import extract_codes, holds_only_codes, non_codes
 
 MAX_NESTING = 20
 

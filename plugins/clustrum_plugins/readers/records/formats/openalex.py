@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from clustrum_plugins.toolkit.terms.people import SPOKEN
+from clustrum_plugins.corpus import SPOKEN
 
 
 def abstract(index: dict) -> str:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import polars as pl
 
+from clustrum_plugins.corpus import COMMAS, LIST_MARKS
 from clustrum_plugins.readers.records.batch import Batch
 from clustrum_plugins.readers.records.dialects import dialects
 from clustrum_plugins.readers.records.formats.tagged import Tagging, read_tagged
-from clustrum_plugins.toolkit.terms.lists import COMMAS, LIST_MARKS
 
 # What Scopus and Web of Science put in the notes.
 _NOTES = {

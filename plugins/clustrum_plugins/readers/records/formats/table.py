@@ -12,9 +12,7 @@ from clustrum_plugins.readers.records.batch import Batch, at_lines, cut_off
 from clustrum_plugins.readers.records.dialects import dialect_of, dialects, header_names, plain
 from clustrum_plugins.readers.records.formats import not_records
 from clustrum_plugins.readers.records.spread import numbered_columns
-from clustrum_plugins.toolkit.tables.delimited import Table, read_table
-from clustrum_plugins.toolkit.tables.headings import is_number
-from clustrum_plugins.toolkit.tables.parts import Part
+from clustrum_plugins.tables import Part, Table, is_number, read_table
 
 _RESAVED_HEADER = re.compile(rb"[^;\t\n]*,[^;\t\n]*;+\n")
 

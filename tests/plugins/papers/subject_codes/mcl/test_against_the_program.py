@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import clustrum
+from clustrum_plugins.numerics.partitions.agreement import ari
 from clustrum_plugins.papers.subject_codes.mcl import Mcl
-from clustrum_plugins.toolkit.partitions.agreement import ari
 from experiments.benchmarks import mcl_peer
 
 GRAPHS = "citeseer.gml cora_edgelist.txt dolphins.gml email-Eu-core.txt football.gml polbooks.gml proteins_evalue.abc"

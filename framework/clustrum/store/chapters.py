@@ -1,0 +1,41 @@
+"""Handing the tables and figures of a study's jobs over to its own folder, and back."""
+
+import shutil
+from pathlib import Path
+
+from clustrum.runs.chapter import Chapter
+from clustrum.runs.record import Record
+from clustrum.store.ownership import own_files, publishing
+from clustrum.store.runfolder import StoredResult, save_exhibits
+from clustrum.store.sweepfolder import Sweep
+
+
+def copy_exhibits(chapter: Chapter, record: Record, folder: Path) -> None:
+    """Copy a chapter's tables and figures from its run to a study's folder and record."""
+    run = chapter.run
+    assert run.folder is not None
+    for name in chapter.exhibits:
+        record.captions[chapter.prefix + name] = run.record.captions.get(name, "")
+        for kind in (kind for kind in ("tables", "figures") if name in getattr(run.record, kind)):
+            (folder / kind).mkdir(exist_ok=True)
+            for file in (run.folder / kind).glob(f"{name}.*"):
+                shutil.copyfile(file, folder / kind / (chapter.prefix + file.name))
+            if chapter.prefix + name not in getattr(record, kind):
+                getattr(record, kind).append(chapter.prefix + name)
+
+
+def drop_handed_over(sweep: Sweep) -> None:
+    """Delete the jobs' copies of the tables that the study's folder has. The jobs then read them there."""
+    for chapter in sweep.chapters:
+        assert chapter.run.folder is not None
+        for name in own_files(chapter.run.folder):
+            if name.startswith("tables/") and Path(name).stem in chapter.exhibits:
+                (chapter.run.folder / name).unlink()
+
+
+def take_back(run: StoredResult) -> None:
+    """Give a job its own copies again, before its study's folder is written anew."""
+    files = {name: run.tables.file(name) for name in run.tables}
+    if away := [name for name, file in files.items() if file.exists() and not file.is_relative_to(run.folder)]:
+        with publishing(run.folder) as draft:
+            save_exhibits({name: run.tables[name] for name in away}, {}, draft)

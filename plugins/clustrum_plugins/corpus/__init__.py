@@ -1,0 +1,8 @@
+"""A body of literature: the Corpus, its terms, people, places, works and words, and graphs of them.
+
+Its public names are in `__init__.pyi`. Each is imported on first use, since every command imports every plugin.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

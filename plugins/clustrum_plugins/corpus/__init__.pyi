@@ -1,0 +1,107 @@
+from .citations import CALLON_1991
+from .cleaning import accounts, publisher_note, with_shares
+from .flat_file import flat_corpus, from_flat_corpus, is_flat_corpus
+from .model import PROSE_FIELDS, Corpus, carrying_thesaurus
+from .strategic import draw_diagram, place_clusters
+from .terms.code_names import code_names
+from .terms.codes import extract_codes, holds_only_codes, non_codes, primary_class, reference_classes, top_class
+from .terms.cut_lists import cut_references
+from .terms.fields import EXPORTING_REFERENCES, USUAL_FIELDS, filled_cells, find_field, holds_keywords
+from .terms.lists import COMMAS, EMPTY_CELL, LIST_MARKS, split_terms, without_placeholders
+from .terms.people import SPOKEN, holds_people, short_names
+from .terms.publishers import publisher_bound
+from .terms.spelling import folded, likeness
+from .terms.terms import TermGraph, Terms, Works, column_terms, cooccurrences
+from .terms.thesaurus import is_replacement, read_rules
+from .text.naming import Description, Namer
+from .text.space import (
+    CLOSE,
+    COMMONEST_SHARE,
+    FIELD_WEIGHTS,
+    PAIR_WEIGHT,
+    POWERS,
+    TextGraph,
+    TextSpace,
+    count_terms,
+    least_holders,
+    neighbours_in_sample,
+    tf_idf,
+)
+from .text.words import FIELDS, Words, field_texts, text_fields, words_of
+from .vocabulary import Choice, Vocabulary, vocabulary_of
+from .year_ranges import LAST_YEAR, YEARS_HELP, Years, as_typed, period
+from .years import known_years, stray_years
+
+__all__ = [
+    "CALLON_1991",
+    "CLOSE",
+    "COMMAS",
+    "COMMONEST_SHARE",
+    "EMPTY_CELL",
+    "EXPORTING_REFERENCES",
+    "FIELDS",
+    "FIELD_WEIGHTS",
+    "LAST_YEAR",
+    "LIST_MARKS",
+    "PAIR_WEIGHT",
+    "POWERS",
+    "PROSE_FIELDS",
+    "SPOKEN",
+    "USUAL_FIELDS",
+    "YEARS_HELP",
+    "Choice",
+    "Corpus",
+    "Description",
+    "Namer",
+    "TermGraph",
+    "Terms",
+    "TextGraph",
+    "TextSpace",
+    "Vocabulary",
+    "Words",
+    "Works",
+    "Years",
+    "accounts",
+    "as_typed",
+    "carrying_thesaurus",
+    "code_names",
+    "column_terms",
+    "cooccurrences",
+    "count_terms",
+    "cut_references",
+    "draw_diagram",
+    "extract_codes",
+    "field_texts",
+    "filled_cells",
+    "find_field",
+    "flat_corpus",
+    "folded",
+    "from_flat_corpus",
+    "holds_keywords",
+    "holds_only_codes",
+    "holds_people",
+    "is_flat_corpus",
+    "is_replacement",
+    "known_years",
+    "least_holders",
+    "likeness",
+    "neighbours_in_sample",
+    "non_codes",
+    "period",
+    "place_clusters",
+    "primary_class",
+    "publisher_bound",
+    "publisher_note",
+    "read_rules",
+    "reference_classes",
+    "short_names",
+    "split_terms",
+    "stray_years",
+    "text_fields",
+    "tf_idf",
+    "top_class",
+    "vocabulary_of",
+    "with_shares",
+    "without_placeholders",
+    "words_of",
+]

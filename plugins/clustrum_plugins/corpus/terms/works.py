@@ -1,0 +1,143 @@
+"""The works that a corpus cites: one row for each, with its label, author, source and paper of the corpus."""
+
+from string import ascii_lowercase, ascii_uppercase
+
+import numpy as np
+import polars as pl
+
+from clustrum.helpers import Integers, letters, term_keys, tidy_text
+from clustrum_plugins.corpus.terms.citing import NUMBERS, first_author, parts_of
+from clustrum_plugins.corpus.terms.joining import gist, join_groups, same_source
+from clustrum_plugins.corpus.terms.references import same_works
+from clustrum_plugins.corpus.terms.spelling import folded
+
+_NO_SOURCE = r"^(?:thesis|working paper|communication|in press|unpub|no title|technical report|tech rep|https?|www)\b"
+
+
+def find_works(spellings: pl.Series, uses: Integers, documents: pl.DataFrame) -> tuple[pl.Series, pl.DataFrame]:
+    """Return each spelling's work as a row of the table, or null if it names none; and the table of works.
+
+    The table has `reference` (the fullest spelling), `family`, `author`, `year`, `source`, `doi`, and as `paper`
+    the id of the document that the work is.
+    """
+    cited = parts_of(spellings).with_columns(
+        text=spellings, uses=pl.Series(uses), exact=same_works(spellings, uses), row=pl.row_index(), is_paper=False
+    )
+    parts = pl.concat([cited.drop_nulls("exact"), _papers(documents)], how="diagonal_relaxed")
+    parts = parts.with_columns(group=_by_identifiers(parts))
+    parts = parts.with_columns(work=join_groups(parts)).filter(pl.col("uses").sum().over("work") > 0)
+    parts = parts.with_columns(pl.col("work").rank("dense") - 1)
+    rows = parts.filter(~pl.col("is_paper"))
+    work_of = pl.repeat(None, len(spellings), dtype=pl.UInt32, eager=True).scatter(rows["row"], rows["work"])
+    return work_of, _described(parts)
+
+
+def labels(works: pl.DataFrame) -> pl.Series:
+    """Return "Roy 1993" for each work. Of namesakes the one with most `citations` has that, the next "Roy 1993b"."""
+    order = works.with_row_index().sort("citations", "reference", descending=[True, False])
+    label = order.select(pl.coalesce(pl.format("{} {}", "family", "year"), "reference")).to_series()
+    label = tidy_text(label).str.normalize("NFC")
+    while (keys := term_keys(label)).is_duplicated().any():  # again, if a reference is itself written "Roy 1993b"
+        place = keys.to_frame("key").select(pl.row_index().over("key")).to_series()
+        label += pl.Series(["", *map(letters, range(1, place.to_numpy().max() + 1))]).gather(place)
+    return label.gather(order["index"].arg_sort())
+
+
+def _papers(documents: pl.DataFrame) -> pl.DataFrame:
+    """Return the documents as if they were references that nobody has made yet."""
+
+    def column(name: str, dtype: type[pl.DataType] = pl.String) -> pl.Expr:
+        held = name in documents.columns and not documents.schema[name].is_nested()
+        return (pl.col(name) if held else pl.lit(None)).cast(dtype, strict=False)
+
+    has_authors = documents.schema.get("authors") == pl.List(pl.String)
+    author = pl.col("authors").list.first() if has_authors else pl.lit(None, pl.String)
+    # With no comma or initials at its end, a name is in spoken order.
+    spoken = author.str.replace(r"^([^,]+) (\p{Lu}[^\s,]*\p{Ll})$", "$2, $1")
+    year = column("year", pl.Int32)
+    cited_as = (author, column("title"), column("venue"), year)
+    return documents.select(
+        *first_author(spoken),
+        paper=pl.col("id"),
+        year=year,
+        title=column("title"),
+        source=column("venue"),
+        volume=column("volume").str.extract("([1-9][0-9]*)"),
+        page=column("first_page").str.to_lowercase().str.strip_chars_start("0"),
+        doi=column("doi").str.to_lowercase(),
+        numbers=pl.concat_list(f"{field} " + column(field) for field in NUMBERS),
+        text=pl.when(column("title").is_not_null()).then(pl.concat_str(cited_as, separator=", ", ignore_nulls=True)),
+        uses=0,
+        is_paper=True,
+    ).sort("paper")
+
+
+def _by_identifiers(parts: pl.DataFrame) -> Integers:
+    """Number the groups that exact matches, DOIs and databases' numbers make."""
+    from scipy.sparse import coo_array, csgraph
+
+    # The chapters of a book may all carry its DOI, which then names none of them.
+    is_shared = pl.col("is_paper") & (pl.col("is_paper").sum().over("doi") > 1)
+    keys = pl.concat_list("exact " + pl.col("exact"), "doi " + pl.when(~is_shared).then("doi"), "number")
+    held = parts.select(row=pl.row_index(), key=pl.concat_list(keys, pl.col("numbers").fill_null([])))
+    held = held.explode("key", empty_as_null=False).drop_nulls()
+    ends = held.select("row", first=pl.col("row").min().over("key")).to_numpy().T
+    links = coo_array((np.ones(len(held), bool), tuple(ends)), (len(parts), len(parts)))
+    return csgraph.connected_components(links, directed=False)[1]
+
+
+def _described(parts: pl.DataFrame) -> pl.DataFrame:
+    """Return a row for each work, with each fact from its most used spelling that has it."""
+    parts = parts.with_columns(source=pl.coalesce("source", pl.when(~pl.col("is_paper")).then("title")))
+    parts = parts.with_columns(source=_sources(parts), family=_families(parts))
+    # A slip is rarely made twice, so the name and the title that most spellings share are believed.
+    title = pl.col("title").str.to_lowercase()
+    parts = parts.with_columns(
+        votes=pl.col("uses").sum().over("work", "family"),
+        title_votes=pl.when(title.is_not_null()).then(pl.col("uses").sum().over("work", title)),
+    )
+    fullest = parts.sort(
+        "is_paper", "votes", title.is_not_null(), "title_votes", "uses", "text", descending=True, nulls_last=True
+    )
+    facts = pl.col("family", "initial", "year", "source", "doi", "paper").first(ignore_nulls=True)
+    works = parts.sort("votes", "uses", "text", descending=True, maintain_order=True).group_by("work").agg(facts)
+    works = works.join(fullest.group_by("work").agg(reference=pl.col("text").first(ignore_nulls=True)), "work")
+    author = pl.concat_str("family", "initial", separator=" ").fill_null(pl.col("family"))
+    return works.sort("work").select("reference", "family", author.alias("author"), "year", "source", "doi", "paper")
+
+
+def _families(parts: pl.DataFrame) -> pl.Series:
+    """Return one spelling of each family name: the commonest that is not in capitals, or else one made so."""
+    family = pl.col("family")
+    names = parts.select("family", "uses", key=folded(parts["family"]).str.replace_all(" ", ""))
+    spelt = names.drop_nulls().group_by("key", "family").agg(pl.col("uses").sum())
+    is_shouted = family == family.str.to_uppercase()
+    best = spelt.sort(is_shouted, -pl.col("uses"), family).unique("key", keep="first")
+    cased = family.str.to_titlecase().str.replace_many(
+        [f"Mc{x}" for x in ascii_lowercase], [f"Mc{x}" for x in ascii_uppercase]
+    )
+    is_acronym = pl.col("key").is_in(names["key"].filter(parts["initial"].is_not_null()).implode()).not_()
+    shown = best.select("key", shown=pl.when(is_shouted & ~is_acronym).then(cased).otherwise(family))
+    return names.join(shown, "key", "left", maintain_order="left")["shown"]
+
+
+def _sources(parts: pl.DataFrame) -> pl.Series:
+    """Return one name for each source. Two are one if a work is cited with both and one abbreviates the other."""
+    key = pl.col("key")
+    named = parts.select("work", "source", "uses", "is_paper", key=gist(parts["source"]))
+    named = named.with_columns(key=pl.when(~key.str.contains(_NO_SOURCE)).then(key))
+    spelt = named.drop_nulls("key").group_by("key", "source").agg(pl.col("uses").sum())
+    keys = (
+        spelt.sort("uses", "source", descending=True)
+        .group_by("key")
+        .agg(pl.col("source").first(), pl.col("uses").sum())
+    )
+    keys = keys.sort("uses", "key", descending=True).with_row_index("place")
+    ranked = named.join(keys.select("key", "place"), "key").select("work", "key", "place").unique().sort("place")
+    pairs = ranked.select("key", "place", leader=key.first().over("work"), to=pl.col("place").first().over("work"))
+    target = np.arange(len(keys))
+    for name, place, leader, to in pairs.filter(key != pl.col("leader")).unique().sort("place", "to").iter_rows():
+        if target[place] == place and same_source(name, leader, may_be_cut=len(min(name, leader, key=len)) <= 20):
+            target[place] = target[to]
+    shown = keys.select("key", shown=pl.col("source").gather(target))
+    return named.join(shown, "key", "left", maintain_order="left")["shown"]

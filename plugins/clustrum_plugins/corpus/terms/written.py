@@ -1,0 +1,74 @@
+"""A field's terms as the records have them, before any cleaning or thesaurus. A sample has the whole's names."""
+
+import numpy as np
+import polars as pl
+
+from clustrum import Dataset
+from clustrum_plugins.corpus.terms.fields import DISTINCT_FIELDS, documents_of, find_field
+from clustrum_plugins.corpus.terms.organisations import same_institutions, same_sources
+from clustrum_plugins.corpus.terms.persons import authorships
+from clustrum_plugins.corpus.terms.terms import Terms, Works, column_terms
+
+
+def written_terms(dataset: Dataset, column: str) -> Terms:
+    """Return the terms of a column, or of one of DISTINCT_FIELDS."""
+    documents = documents_of(dataset)
+    if column not in documents.columns:
+        return distinct_names(dataset, column)[0]
+    return dataset.memo(("terms", column), lambda: column_terms(documents[column]))
+
+
+def distinct_names(dataset: Dataset, field: str) -> tuple[Terms, pl.DataFrame]:
+    """Return the terms, and each `spelling` with its `name`."""
+
+    def of_sample(whole: Dataset, rows: np.ndarray) -> tuple[Terms, pl.DataFrame]:
+        terms, spellings = distinct_names(whole, field)
+        drawn = Terms(terms.names, terms.incidence[rows])
+        return drawn.select(drawn.frequency > 0), spellings
+
+    def find() -> tuple[Terms, pl.DataFrame]:
+        documents = documents_of(dataset)
+        column = documents[DISTINCT_FIELDS[field]]
+        if column.name == "authors" and column.dtype == pl.List(pl.String):
+            signed = authorships(documents)
+            papers = documents.select(pl.row_index("paper"))
+            lists = papers.join(signed.group_by("paper").agg("name"), "paper", "left", maintain_order="left")
+            return column_terms(lists["name"]), signed.select("spelling", "name").unique(maintain_order=True)
+        duplicates = dataset.tables.get("duplicates")
+        if column.name == "venue":  # one name, whatever commas and semicolons it has
+            spelt = column_terms(documents.select(pl.concat_list("venue")).to_series())
+            names = same_sources(spelt.names, spelt.frequency.astype(np.int32), duplicates)
+        else:
+            spelt = column_terms(column)
+            uses = spelt.frequency.astype(np.int32)
+            names = same_institutions(spelt.names, uses, duplicates) if column.name == "institutions" else spelt.names
+        return spelt.renamed(names), pl.DataFrame({"spelling": spelt.names, "name": names})
+
+    return dataset.memo(("distinct", field), lambda: of_sample(*dataset.drawn_from) if dataset.drawn_from else find())
+
+
+def written_works(dataset: Dataset) -> Works:
+    """Return the cited works."""
+
+    def of_sample(whole: Dataset, rows: np.ndarray) -> Works:
+        works = written_works(whole)
+        terms = Terms(works.terms.names, works.terms.incidence[rows])
+        table = works.table.with_columns(citations=terms.frequency).filter(terms.frequency > 0)
+        return Works(terms.select(terms.frequency > 0), table, works.spellings)
+
+    def find() -> Works:
+        from clustrum_plugins.corpus.terms.works import find_works, labels  # it loads RapidFuzz
+
+        documents = documents_of(dataset)
+        spelt = column_terms(documents[find_field(dataset, "references")])
+        work_of, table = find_works(spelt.names, spelt.frequency.astype(np.int32), documents)
+        numbered = spelt.renamed(work_of)  # a paper that cites a work in two spellings counts once
+        table = table[numbered.names.cast(pl.UInt32)].with_columns(citations=numbered.frequency)
+        names = labels(table)
+        terms = numbered.renamed(names)
+        node_of = work_of.cast(pl.String).replace_strict(numbered.names, names, return_dtype=pl.String)
+        table = table.select(names.alias("node"), "citations", pl.exclude("citations", "family"))
+        table = terms.names.to_frame().join(table, "node", "left", maintain_order="left")
+        return Works(terms, table, pl.DataFrame({"spelling": spelt.names, "node": node_of}))
+
+    return dataset.memo("cited works", lambda: of_sample(*dataset.drawn_from) if dataset.drawn_from else find())

@@ -1,1 +1,0 @@
-"""What several plugins need. It registers nothing."""

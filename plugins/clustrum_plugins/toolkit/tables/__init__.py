@@ -1,1 +1,0 @@
-"""From a file to its text, or to its columns of text."""
