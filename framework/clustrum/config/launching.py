@@ -40,7 +40,8 @@ def multirun(request: Request) -> Iterator[Executor]:
 def _launch(context: HydraContext, config: DictConfig, tasks: Sequence[Task]) -> Iterator[tuple[int, Record]]:
     if not tasks:
         return
-    (folder := Path(tasks[0].folder).parent / ".launcher").mkdir(exist_ok=True)  # also for its own files, such as logs
+    folder = Path(str(tasks[0].folder)).parent / ".launcher"  # also for its own files, such as logs
+    folder.mkdir(exist_ok=True)
     for number, task in enumerate(tasks):
         (folder / f"{number}.json").write_text(json.dumps(asdict(task)), encoding="utf-8")
     config.hydra.sweep.dir = str(folder)

@@ -42,6 +42,11 @@ class Score:
     chance_level: float | None = None
 
     @property
+    def sign(self) -> int:
+        """-1 if lower is better, and else 1. A score times its sign is its merit."""
+        return -1 if self.better == "lower" else 1
+
+    @property
     def tier(self) -> tuple[int, bool]:
         """Its place in the order of trust. A split comes first, since the whole would show what it holds out."""
         return ("unseen", "labels", "fit").index(self.evidence), self.split is None

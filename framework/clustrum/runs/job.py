@@ -38,6 +38,7 @@ class Job:
     metrics, analyses: None stands for those that apply by default. extras: analyses turned on by their shortcuts.
     wrappers: clusterers turned on by theirs, which `wrapped` puts around the job's own.
     title: a name that a study gives the job, for its folder and in tables.
+    is_trial: a study wants only its record. It has no folder, and no place among the sweep's runs.
     typed: the keys that the user set on the command line, which a study should leave as they are.
     unresolved: parameters that name environment variables, which records show instead of the values.
     """
@@ -51,6 +52,7 @@ class Job:
     seed: int = 0
     match_k: int | None = None
     wrappers: tuple[Clusterer, ...] = field(default=(), kw_only=True)
+    is_trial: bool = field(default=False, kw_only=True, repr=False)
     title: str = field(default="", compare=False)
     typed: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
     unresolved: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)

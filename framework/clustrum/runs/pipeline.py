@@ -5,7 +5,7 @@ import time
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
-from functools import partial
+from functools import cached_property, partial
 from numbers import Real
 from typing import Any
 
@@ -47,6 +47,9 @@ def run_job(job: Job, *, in_sweep: bool = False, time_limit: float | None = None
     if mismatch := job.mismatch():
         raise UserError(mismatch)
     check_analyses(job)
+    if job.is_trial:
+        with deadline(time_limit) if time_limit else nullcontext():
+            return _Trial(job)
     result = Result(record := new_record(job))
     result.job, timed = job, partial(_timed, record, in_sweep)
     with timed("dataset"):
@@ -87,6 +90,25 @@ def run_job(job: Job, *, in_sweep: bool = False, time_limit: float | None = None
     record.ended = time.time()
     record.hide_secrets()
     return result
+
+
+class _Trial(Result):
+    """The scores that a job lists. Its graph is clustered only if one of them asks, which a held-out score does not."""
+
+    def __init__(self, job: Job) -> None:
+        super().__init__(Record(params=job.params))
+        self.job, self.dataset, self.tables = job, load_dataset(job.dataset), {}
+        self.graph = build_graph(job.graph, self.dataset)
+        for metric in job.metrics or ():
+            _attempt(_score, metric, self)
+        for analysis in (*(job.analyses or ()), *job.extras):
+            _attempt(_analyse, analysis, self)
+        self.record.hide_secrets()
+
+    @cached_property
+    def clustering(self) -> Clustering:  # type: ignore[override]
+        _take(clustering := cluster(self.job, self.graph), self)
+        return clustering
 
 
 def check_analyses(job: Job) -> None:

@@ -58,12 +58,14 @@ def save_run(result: Result, folder: Path) -> None:
     GraphFiles(folder, result.record).keep(result)
 
 
-def save_failure(record: Record, error: BaseException, folder: Path) -> Record:
+def save_failure(record: Record, error: BaseException, folder: Path | str | None) -> Record:
     """Record why a run failed, with the traceback unless it was the user's mistake."""
     record.status, record.ended = "failed", time.time()
     cause = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
     record.error = conceal(cause + "".join(f" ({note[:-1]})" for note in getattr(error, "__notes__", ())[:1]))
-    with suppress(OSError), publishing(folder) as draft:  # on a full disk the record still reaches the closing table
+    if folder is None:
+        return record
+    with suppress(OSError), publishing(Path(folder)) as draft:  # on a full disk it still reaches the closing table
         if not isinstance(error, UserError):
             (draft / TRACEBACK_FILE).write_text(conceal("".join(traceback.format_exception(error))), encoding="utf-8")
         record.write(draft / RUN_FILE)

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from clustrum.base.feedback import announce, log, progress
 from clustrum.base.files import EARLIER_JOBS, RUN_FILE
-from clustrum.plugin.registry import registry
 from clustrum.runs.job import Job, varying
 from clustrum.runs.provenance import has_same_code, job_key
 from clustrum.runs.record import Record
@@ -17,6 +16,7 @@ from clustrum.store.ownership import move_own, remove_own
 from clustrum.store.runfolder import StoredResult
 from clustrum.store.sweepfolder import describe, every_run_folder, folder_number
 from clustrum.sweeps.tasks import Executor, Task
+from clustrum.sweeps.trials import Trials
 
 
 class Ledger:
@@ -34,7 +34,7 @@ class Ledger:
         self._numbers = {folder_number(path) for place in places for path in place.iterdir()}
         self._next_number = 0
         self._jobs: dict[str, StoredResult | None] = {}  # in the order asked for; None until it ends
-        self._reused = 0
+        self._reused, self._trials = 0, Trials(self._folder, time_limit)
         self._logs_at_once, self._unlogged = logs_at_once, list[tuple[Path, str, bool]]()
 
     def results(self) -> list[Result]:
@@ -48,6 +48,13 @@ class Ledger:
 
     def run(self, batch: Sequence[Job]) -> list[Result]:
         """Return a result for each job. One whose components cannot work together fails without a folder."""
+        trials = iter(self._trials.run([job for job in batch if job.is_trial]))
+        runs = iter(self._run([job for job in batch if not job.is_trial]))
+        return [next(trials if job.is_trial else runs) for job in batch]
+
+    def _run(self, batch: Sequence[Job]) -> list[Result]:
+        if not batch:
+            return []
         keys = [job_key(job) for job in batch]
         named_by = varying([job.params for job in batch])
         tasks, names, reused_before = [], [], self._reused
@@ -110,11 +117,10 @@ class Ledger:
             self._numbers.add(self._next_number)
             slug = re.sub(r"[^A-Za-z0-9.]+", "_", name)[:60].strip("_.")
             folder = self._folder / f"{self._next_number:04d}_{slug}"
-        objects = None if job.is_named else job
-        return Task(job.params, job.title, key, str(folder), tuple(registry().files), objects, self._time_limit)
+        return Task.of(job, key, folder, self._time_limit)
 
     def _close(self, task: Task, name: str, record: Record) -> None:
-        folder = Path(task.folder)
+        folder = Path(str(task.folder))
         self._jobs[task.key] = result = StoredResult(folder, record)
         if task.job:
             result.job = task.job

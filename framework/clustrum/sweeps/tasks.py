@@ -20,16 +20,23 @@ from clustrum.sweeps.mpi import ranks
 class Task:
     """A job's parameters, the plugin files that it may need, and where its results go.
 
-    `job` is there only if it holds Python objects, which parameters cannot name.
+    `job` is there only if it holds Python objects, which parameters cannot name. A trial has no `folder`.
     """
 
     params: dict[str, Any]
     title: str
     key: str
-    folder: str
+    folder: str | None
     plugin_files: Sequence[str] = ()
     job: Job | None = None
     time_limit: float | None = None
+
+    @classmethod
+    def of(cls, job: Job, key: str, folder: Path | None, time_limit: float | None) -> "Task":
+        """Return the task of a job."""
+        objects = None if job.is_named else job
+        place = str(folder) if folder else None
+        return cls(job.params, job.title, key, place, tuple(registry().files), objects, time_limit)
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -55,21 +62,22 @@ def run_task(task: Task) -> Record:
         if killed.status == -signal.SIGALRM:
             cause = failure.flags["time_limit"] = f"Stopped at the time limit of {task.time_limit:g} s."
             failure.seconds["clusterer"] = task.time_limit
-        return save_failure(failure, UserError(cause), Path(task.folder))
+        return save_failure(failure, UserError(cause), task.folder)
 
 
 def _run_here(task: Task) -> Record:
-    folder, failure = Path(task.folder), Record(key=task.key, title=task.title, params=task.params)
+    failure = Record(key=task.key, title=task.title, params=task.params)
     try:
         for file in task.plugin_files:
             registry().add_file(file)
-        job = task.job or replace(Job.from_params(task.params), title=task.title)
+        job = task.job or replace(Job.from_params(task.params), title=task.title, is_trial=not task.folder)
         result = run_job(job, in_sweep=True, time_limit=task.time_limit)
-        save_run(result, folder)
+        if task.folder:
+            save_run(result, Path(task.folder))
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # sys.exit, and panics in compiled libraries, too
-        return save_failure(failure, error, folder)
+        return save_failure(failure, error, task.folder)
     return result.record
 
 

@@ -2,18 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-import polars as pl
+from scipy.stats import rankdata
 
 from clustrum import Findings, Result
 from clustrum.helpers import counted, listing
 from clustrum_plugins.benchmark import figures
 from clustrum_plugins.benchmark.design import Entry, Name
-from clustrum_plugins.benchmark.grid import Cell, Grid
+from clustrum_plugins.benchmark.grid import Cell, Grid, frame
 from clustrum_plugins.benchmark.latex import results_table
-from clustrum_plugins.evaluation import LEVEL, critical_difference, datasets_needed, friedman, ranks_of, wilcoxon_holm
+from clustrum_plugins.evaluation import LEVEL, critical_difference, datasets_needed, wilcoxon_holm
 
 
 def exhibits(
@@ -26,17 +25,14 @@ def exhibits(
 ) -> Findings:
     """Return them all. `setting` says how the methods ran; `defaults` are their results before tuning."""
     grid, before = Grid(entries, results, score), Grid(entries, defaults, score) if defaults else None
-    return _standing(grid, before, against) | _table(grid, before, setting) | _curves(grid) | _jobs(grid, score)
-
-
-def _frame(rows: Sequence[dict[str, Any]]) -> pl.DataFrame:
-    return pl.DataFrame(rows, infer_schema_length=None).with_columns(pl.col(pl.Null).cast(pl.Float64))
+    caption = "Each run behind the results, with the seconds and the megabytes that clustering took, without imports."
+    jobs = Findings(tables={"jobs": grid.jobs}, captions={"jobs": caption})
+    return _standing(grid, before, against) | _table(grid, before, setting) | _curves(grid) | jobs
 
 
 def _mean_ranks(grid: Grid) -> dict[Name, float]:
-    if not (grid.scored and grid.everywhere):
-        return {}
-    return dict(zip(grid.everywhere, ranks_of(grid.merits()).mean(axis=0).tolist(), strict=True))
+    named = {str(name): name for name in grid.methods}
+    return {named[name]: rank for name, rank in grid.ranks.means().items()}
 
 
 def _table(grid: Grid, before: Grid | None, setting: str) -> Findings:
@@ -60,14 +56,14 @@ def _table(grid: Grid, before: Grid | None, setting: str) -> Findings:
         caption += " A method that no seed changes ran once on fixed data."
     caption += f" {setting}"
     key = " The best of each row is bold."
-    key += " A dash: not run, and so not ranked." * (len(grid.cells) < len(grid.datasets) * len(grid.methods))
+    if len(grid.cells) < len(grid.datasets) * len(grid.methods):
+        key += " A dash: not run, and so not ranked."
     grids = {"default": before, "tuned": grid} if before else {"": grid}
-    key += " A cell without a score ranks last." * any(
-        not cell.values for each in grids.values() for cell in each.cells.values()
-    )
+    if any(not cell.values for each in grids.values() for cell in each.cells.values()):
+        key += " A cell without a score ranks last."
     ranks = {kind: _mean_ranks(each) if each.scored[1:] else {} for kind, each in grids.items()}
     return Findings(
-        tables={"results": _frame(rows)},
+        tables={"results": frame(rows)},
         captions={"results": caption},
         latex={"results": results_table(grids, ranks, caption + key)},
     )
@@ -90,7 +86,7 @@ def _standing(grid: Grid, before: Grid | None, against: str | None) -> Findings:
         warnings.append(f"No method has a {grid.title} on {listing(unscored)}: {reason}")
     if not (ranks := _mean_ranks(grid)):
         return Findings(warnings=warnings)
-    order = sorted(ranks, key=ranks.__getitem__)
+    order = list(ranks)
     rows = [
         {"method": str(name), "mean_rank": ranks[name], "mean": _mean_score(grid, name)}
         | ({"default_mean": _mean_score(before, name)} if before else {})
@@ -100,51 +96,35 @@ def _standing(grid: Grid, before: Grid | None, against: str | None) -> Findings:
         for name in order
         for cells in [[grid.cells[dataset, name] for dataset in grid.scored]]
     ]
-    leaders = listing(str(name) for name in order if ranks[name] == ranks[order[0]])
-    notes = [f"Best {grid.title} on {grid.scored[0]}: {leaders}. Tests need several datasets."]
-    tests = Findings()
-    if grid.scored[1:]:
-        place = f"{ranks[order[0]]:.2f} among {counted(len(ranks), 'methods')}"
-        notes = [f"Best mean rank by {grid.title} over {len(grid.scored)} datasets: {leaders} ({place})."]
-        tests = _friedman(grid, ranks) | _duels(grid, order[0], against) if order[1:] else tests
-    remarks = []
-    if partly := [str(name) for name in grid.methods if name not in ranks]:
-        remarks.append(f"Not ranked, since they did not run on every dataset: {listing(partly)}.")
-    if lost := [
-        f"{method} on {name} ({cell.status})"
-        for (name, method), cell in grid.cells.items()
-        if not cell.values and name in grid.scored
-    ]:
-        remarks.append(f"Ranked last, with no score: {listing(lost)}.")
+    lead, tests = grid.ranks.findings(grid.title), Findings()
+    if "friedman_p" in lead.metrics:
+        tests = _diagram(grid, ranks, lead.metrics["friedman_p"]) | _duels(grid, order[0], against)
     caption = f"Mean rank and mean {grid.title} over the datasets; median seconds of clustering; most megabytes added."
-    found = Findings(
-        tables={"mean_ranks": _frame(rows)}, captions={"mean_ranks": caption}, notes=notes, warnings=warnings
-    )
-    return found | tests | Findings(notes=remarks)
+    table = Findings(tables={"mean_ranks": frame(rows)}, captions={"mean_ranks": caption}, warnings=warnings)
+    return lead | table | tests | grid.ranks.remarks()
 
 
-def _friedman(grid: Grid, ranks: dict[Name, float]) -> Findings:
-    statistic, p = friedman(ranks_of(grid.merits()))
-    difference, differ = critical_difference(len(ranks), len(grid.scored)), p < LEVEL
+def _diagram(grid: Grid, ranks: dict[Name, float], p: float) -> Findings:
+    difference = critical_difference(len(ranks), len(grid.scored))
     test = f"Friedman's test by permutation, p = {p:.2g}"
     caption = (
         f"Methods were ranked by mean {grid.title} on each of {len(grid.scored)} datasets ({test}); in the diagram of "
         f"mean ranks, bars join those that Nemenyi's test does not tell apart at 5% "
         f"(critical difference {difference:.2f})."
     )
-    notes = [f"The methods differ ({test})." if differ else f"These datasets cannot tell the methods apart ({test})."]
+    notes = []
     if len({name.family for name in grid.scored}) == 1:
         notes.append(f"All datasets are variants of {grid.scored[0].family}, so the tests speak of no other data.")
     return Findings(
-        {"friedman_statistic": statistic, "friedman_p": p, "critical_difference": difference},
-        figures={"critical_difference": figures.difference_diagram(ranks, difference, differ)},
+        {"critical_difference": difference},
+        figures={"critical_difference": figures.difference_diagram(ranks, difference, p < LEVEL)},
         captions={"critical_difference": caption},
         notes=notes,
     )
 
 
 def _duels(grid: Grid, leader: Name, against: str | None) -> Findings:
-    names, merits = [str(name) for name in grid.everywhere], grid.merits()
+    names, merits = grid.ranks.methods, grid.ranks.merits
     if against and against not in names:
         return Findings(warnings=[f"No tests against {against}, which did not run on every dataset."])
     control = names.index(against or str(leader))
@@ -154,7 +134,7 @@ def _duels(grid: Grid, leader: Name, against: str | None) -> Findings:
         tally = {"wins": int((gaps > 0).sum()), "ties": int((gaps == 0).sum()), "losses": int((gaps < 0).sum())}
         rows.append({"method": names[control], "against": names[other], **tally, "p": p, "p_holm": adjusted})
         if adjusted < LEVEL:
-            leads = np.sign(gaps) @ ranks_of(-np.abs(gaps[None]))[0] > 0
+            leads = np.sign(gaps) @ rankdata(np.abs(gaps)) > 0
             (ahead if leads else behind).append(names[other])
     tests = len(names) - 1 if against else math.comb(len(names), 2)
     told = [f"{word} than {listing(own, None)}" for word, own in (("better", ahead), ("worse", behind)) if own]
@@ -170,7 +150,7 @@ def _duels(grid: Grid, leader: Name, against: str | None) -> Findings:
     )
     caption += "." if against else " (all pairs, since it was picked for its rank)."
     return Findings(
-        tables={"tests": _frame(rows).sort("p", maintain_order=True)}, captions={"tests": caption}, notes=[note]
+        tables={"tests": frame(rows).sort("p", maintain_order=True)}, captions={"tests": caption}, notes=[note]
     )
 
 
@@ -197,20 +177,3 @@ def _curves(grid: Grid) -> Findings:
             drawn[f"seconds_{name}"] = figures.curves(grid, key, _time_band, "seconds", log=True)
             captions[f"seconds_{name}"] = f"Median time of clustering against {end}, with a band from least to most."
     return Findings(figures=drawn, captions=captions)
-
-
-def _jobs(grid: Grid, score: str) -> Findings:
-    rows = [
-        {
-            "dataset": str(dataset),
-            "method": str(method),
-            "draw": run.params.get("dataset.seed"),
-            "seed": run.params["seed"],
-        }
-        | {"status": (own := Cell([run], score)).status, score: own.mean, "clusters": run.metrics.get("n_clusters")}
-        | {"seconds": _median(own.seconds), "peak_mb": own.peak_mb, "run": run.folder and run.folder.name}
-        for (dataset, method), cell in grid.cells.items()
-        for run in cell.runs
-    ]
-    caption = "Each run behind the results, with the seconds and the megabytes that clustering took, without imports."
-    return Findings(tables={"jobs": _frame(rows)}, captions={"jobs": caption})

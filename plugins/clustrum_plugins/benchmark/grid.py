@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import polars as pl
 
 from clustrum import Result, scores
-from clustrum.helpers import Floats
 from clustrum_plugins.benchmark.design import Entry, Name, distinct
+from clustrum_plugins.evaluation import Ranks
 
 DECIMALS = 3
 
@@ -53,6 +55,23 @@ class Cell:
     def peak_mb(self) -> float | None:
         return max((run.record.memory["clusterer"] / 1e6 for run in self.runs if run.record.memory), default=None)
 
+    def rows(self, dataset: Name, method: Name) -> Iterator[dict[str, Any]]:
+        """Yield a row for each run."""
+        for run in self.runs:
+            own = Cell([run], self.score)
+            yield {
+                "dataset": str(dataset),
+                "method": str(method),
+                "draw": run.params.get("dataset.seed"),
+                "seed": run.params["seed"],
+                "status": own.status,
+                self.score: own.mean,
+                "clusters": run.metrics.get("n_clusters"),
+                "seconds": run.record.seconds.get("clusterer"),
+                "peak_mb": own.peak_mb,
+                "run": run.folder and run.folder.name,
+            }
+
 
 class Grid:
     """Cells by dataset and method. A pair that was not run has none."""
@@ -65,10 +84,10 @@ class Grid:
         self.datasets = distinct(entry.dataset for entry in entries)
         self.methods = distinct(entry.method for entry in entries)
         self.title = scores()[score].title or score.replace("_", " ")
-        self.sign = -1 if scores()[score].better == "lower" else 1
-        # Ranks need the same methods on every dataset, and a dataset on which some method has a score.
-        self.scored = [name for name in self.datasets if self.best(name)]
-        self.everywhere = [name for name in self.methods if all((each, name) in self.cells for each in self.scored)]
+        self.sign = scores()[score].sign
+        self.jobs = frame([row for place, cell in self.cells.items() for row in cell.rows(*place)])
+        self.ranks = Ranks(self.jobs.with_columns(merit=self.sign * pl.col(score)))
+        self.scored = [name for name in self.datasets if str(name) in self.ranks.datasets]
 
     def best(self, dataset: Name) -> list[Name]:
         """Return the methods whose mean is the best, as far as the table shows it."""
@@ -76,9 +95,7 @@ class Grid:
         shown = {name: self.sign * round(mean, DECIMALS) for name, mean in means.items() if mean is not None}
         return [name for name, mean in shown.items() if mean == max(shown.values())]
 
-    def merits(self) -> Floats:
-        """Return `scored` by `everywhere`, higher being better. A cell with no score loses by more than any other."""
-        means = [[self.cells[dataset, method].mean for method in self.everywhere] for dataset in self.scored]
-        merits = self.sign * np.array(means, np.float64).round(12)  # equal clusterings tie, whatever the rounding
-        known = merits[~np.isnan(merits)]
-        return np.nan_to_num(merits, nan=known.min() - np.ptp(known) - 1 if known.size else 0)
+
+def frame(rows: Sequence[dict[str, Any]]) -> pl.DataFrame:
+    """Return rows as a table, in which a column without any value is one of numbers."""
+    return pl.DataFrame(rows, infer_schema_length=None).with_columns(pl.col(pl.Null).cast(pl.Float64))

@@ -10,6 +10,7 @@ from clustrum import Findings, Job, Result, UserError, components, parameter, sc
 from clustrum.helpers import unknown
 from clustrum_plugins.benchmark.extra import version_of
 from clustrum_plugins.benchmark.study import Benchmark, graph_of
+from clustrum_plugins.evaluation import together
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Tune(Benchmark):
         entries = self._replicated(entries, split=select == "training_labels")
         rule = tuning.Rule(select, score, self.held_out)
         searches = tuning.searches_for(entries, graph_of, rule, self.ranges, self.trials, rng)
-        yield from tuning.search(searches, rule, self.batch)
+        yield from together([each.search(rule, self.batch) for each in searches])
         chosen = tuning.choose(searches, rule)
         titled = (replace(job, title=f"tuned {job.title}") for job in chosen)
         results = yield [rule.reported(job) for job in (*(entry.job for entry in entries), *titled)]

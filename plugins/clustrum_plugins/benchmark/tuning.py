@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,10 +11,19 @@ import numpy as np
 import optuna
 import polars as pl
 
-from clustrum import Findings, Graph, Job, Result, UserError, create, scores
+from clustrum import Findings, Graph, Job, Result, UserError, scores
 from clustrum.helpers import listing
 from clustrum_plugins.benchmark.design import Entry, Name
-from clustrum_plugins.evaluation import Gene, declared_genes, key_of, read_gene
+from clustrum_plugins.evaluation import (
+    HELD_OUT,
+    LABEL_SPLIT,
+    Gene,
+    Objective,
+    Search,
+    declared_genes,
+    key_of,
+    read_gene,
+)
 
 STEPS = 64  # the least number of values into which a range is cut
 REPEATS = 3  # proposals of settings already tried, after which one is drawn at random
@@ -40,34 +49,19 @@ class Rule:
         return self.select == "other_datasets"
 
     @property
-    def trial_score(self) -> str:
-        return f"training_{self.score}" if self.splits else self.score if self.shares_trials else self.select
+    def objective(self) -> Objective:
+        if self.splits:
+            return Objective(self.score, self.held_out)
+        return Objective(self.score if self.shares_trials else self.select)
 
     @property
     def reported_score(self) -> str:
-        return f"held_out_{self.score}" if self.splits else self.score
-
-    def trial(self, job: Job) -> Job:
-        """Return the job that computes only what the choice may see."""
-        if self.splits:
-            return self._split(job, reveal=False)
-        if self.shares_trials:
-            return job
-        listed = {metric.name: metric for metric in job.metrics or ()}  # with the user's settings
-        return replace(job, metrics=(listed.get(self.select) or create("metric", self.select),))
+        return f"{HELD_OUT}_{self.score}" if self.splits else self.score
 
     def reported(self, job: Job) -> Job:
         """Return the job that computes the table's score. Its seed, and so its split, is that of the trials."""
-        return self._split(job, reveal=True) if self.splits else job
-
-    def _split(self, job: Job, reveal: bool) -> Job:
-        own = {"analysis.label_split.metrics": [self.score], "analysis.label_split.reveal": reveal}
-        return job.with_params({"metrics": ["n_clusters"], "label_split": self.held_out, **own})
-
-    def merit(self, result: Result) -> float:
-        """Return a trial's score, signed so that higher is better. One without a score is the worst."""
-        sign = -1 if scores()[self.trial_score].better == "lower" else 1
-        return sign * result.metrics[self.trial_score] if self.trial_score in result.metrics else -math.inf
+        split = {"metrics": ["n_clusters"], LABEL_SPLIT: self.held_out, f"analysis.{LABEL_SPLIT}.metrics": [self.score]}
+        return job.with_params(split) if self.splits else job
 
     def in_words(self, trials: int) -> str:
         """Say how the methods were tuned."""
@@ -77,13 +71,13 @@ class Rule:
             how = "on the other datasets"
         else:
             how = f"by {scores()[self.select].title or self.select.replace('_', ' ')}, without labels"
-            how += ", and is scored by the same" * (self.select == self.score)
+            how += ", and is scored by the same" if self.select == self.score else ""
         sampler = "random" if self.shares_trials else "TPE"
         return f"Each method had up to {trials:,} distinct trials of {sampler} search; its setting was chosen {how}"
 
 
 @dataclass
-class Search:
+class Tuner:
     """The trials of one method on one draw of a dataset, with one seed."""
 
     entry: Entry
@@ -105,7 +99,7 @@ class Search:
         is_inside = all(self._default[gene.key] in gene.values for gene in self.genes)
         self.budget = min(self.budget, math.prod(len(gene.values) for gene in self.genes) + (not is_inside))
 
-    def ask(self, count: int) -> list[Job]:
+    def _ask(self, count: int) -> list[Job]:
         """Return the next jobs, none of them tried before. The first has the method's defaults."""
         start = len(self.settings)
         while len(self.settings) < min(self.budget, start + count):
@@ -129,14 +123,16 @@ class Search:
             self._study.tell(trial, state=optuna.trial.TrialState.FAIL)  # which the sampler ignores
         return trial, setting
 
-    def tell(self, results: Sequence[Result], rule: Rule) -> None:
-        """Take the results of the last jobs."""
-        for trial, result in zip(self._open, results, strict=True):
-            self.results.append(result)
-            self.merits.append(rule.merit(result))
-            if trial is not None:
-                self._study.tell(trial, self.merits[-1] if self.guided else 0)
-        self._open = []
+    def search(self, rule: Rule, batch: int) -> Search[None]:
+        """Ask for trials until the budget is spent. Shared ones are whole jobs, which the table can use again."""
+        while jobs := self._ask(self.budget if rule.shares_trials else batch):
+            results = yield jobs if rule.shares_trials else [rule.objective.lean(job) for job in jobs]
+            for trial, result in zip(self._open, results, strict=True):
+                self.results.append(result)
+                self.merits.append(rule.objective.merit(result))
+                if trial is not None:
+                    self._study.tell(trial, self.merits[-1] if self.guided else 0)
+            self._open = []
 
 
 def _place(trial: Any, gene: Gene) -> int:
@@ -152,7 +148,7 @@ def searches_for(
     ranges: Sequence[str],
     trials: int,
     rng: np.random.Generator,
-) -> list[Search]:
+) -> list[Tuner]:
     """Return a search for each entry. Shared trials take the ranges of a method's smallest graph, which fit all."""
     for key in map(key_of, ranges):
         if not any(key in entry.job.params for entry in entries):
@@ -162,13 +158,13 @@ def searches_for(
     if not rule.shares_trials:
         seeds = (seed + 1000 * each.job.seed + (each.job.params.get("dataset.seed") or 0) for each in entries)
         return [
-            Search(each, genes, trials, next(seeds) % 2**32, True)
+            Tuner(each, genes, trials, next(seeds) % 2**32, True)
             for each, (_, genes) in zip(entries, sized, strict=True)
         ]
     shared: dict[Name, list[Gene]] = {}
     for entry, (_, genes) in sorted(zip(entries, sized, strict=True), key=lambda pair: pair[1][0]):
         shared[entry.method] = [gene for gene in shared.get(entry.method, genes) if gene.key in entry.job.params]
-    return [Search(entry, shared[entry.method], trials, seed, False) for entry in entries]
+    return [Tuner(entry, shared[entry.method], trials, seed, False) for entry in entries]
 
 
 def _genes(job: Job, graph: Graph, ranges: Sequence[str], steps: int) -> list[Gene]:
@@ -178,15 +174,7 @@ def _genes(job: Job, graph: Graph, ranges: Sequence[str], steps: int) -> list[Ge
     return list(genes.values())
 
 
-def search(searches: Sequence[Search], rule: Rule, batch: int) -> Generator[Sequence[Job], Sequence[Result], None]:
-    """Yield the next trials of all searches as one batch, until their budgets are spent."""
-    while any(asked := [each.ask(each.budget if rule.shares_trials else batch) for each in searches]):
-        results = iter((yield [rule.trial(job) for jobs in asked for job in jobs]))
-        for each, jobs in zip(searches, asked, strict=True):
-            each.tell([next(results) for _ in jobs], rule)
-
-
-def choose(searches: Sequence[Search], rule: Rule) -> list[Job]:
+def choose(searches: Sequence[Tuner], rule: Rule) -> list[Job]:
     """Return each search's chosen job. A tie goes to the earlier trial, and so to the default."""
     by_method: dict[Name, dict[Name, list[list[float]]]] = defaultdict(lambda: defaultdict(list))
     for each in searches:
@@ -203,7 +191,7 @@ def choose(searches: Sequence[Search], rule: Rule) -> list[Job]:
     return chosen
 
 
-def account(searches: Sequence[Search], chosen: Sequence[Job], trials: int) -> Findings:
+def account(searches: Sequence[Tuner], chosen: Sequence[Job], trials: int) -> Findings:
     """Return every trial and every search's range, and name the methods that had fewer settings than trials."""
     rows, spaces = [], {}
     for each, job in zip(searches, chosen, strict=True):

@@ -1,7 +1,9 @@
 from .clusters import Clusters
 from .jobs import default_method, in_fixed_order, stands_alone
+from .ranks import Ranks
 from .resampling import Original, Resample, match_names, match_terms, resamples
-from .significance import LEVEL, critical_difference, datasets_needed, friedman, ranks_of, wilcoxon_holm
+from .search import HELD_OUT, LABEL_SPLIT, TRAINING, Objective, Search, together
+from .significance import LEVEL, critical_difference, datasets_needed, friedman, wilcoxon_holm
 from .spaces import Gene, declared_genes, key_of, read_gene
 from .stability import (
     GRADES,
@@ -18,15 +20,21 @@ from .stability import (
 
 __all__ = [
     "GRADES",
+    "HELD_OUT",
     "HENNIG_2007",
+    "LABEL_SPLIT",
     "LEVEL",
     "STABLE",
+    "TRAINING",
     "TRUSTED",
     "Clusters",
     "Gene",
+    "Objective",
     "Original",
+    "Ranks",
     "Recurrence",
     "Resample",
+    "Search",
     "critical_difference",
     "datasets_needed",
     "declared_genes",
@@ -37,7 +45,6 @@ __all__ = [
     "key_of",
     "match_names",
     "match_terms",
-    "ranks_of",
     "read_gene",
     "resamples",
     "resamples_asked",
@@ -45,5 +52,6 @@ __all__ = [
     "stability_note",
     "stands_alone",
     "tally",
+    "together",
     "wilcoxon_holm",
 ]

@@ -1,4 +1,4 @@
-"""Friedman's test of methods' ranks over several datasets."""
+"""Tests of methods over several datasets: Friedman's, Nemenyi's and Wilcoxon's, with Holm's correction."""
 
 import math
 from itertools import combinations, permutations
@@ -8,6 +8,7 @@ from scipy import stats
 
 from clustrum.helpers import Floats
 
+LEVEL = 0.05
 MOST_ENUMERATED = 100_000  # rank sums at one step
 SHUFFLES = 19_999
 
@@ -52,14 +53,6 @@ def holm(p: Floats) -> Floats:
     order, adjusted = np.argsort(p, kind="stable"), np.empty(len(p))
     adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)
     return adjusted
-
-
-LEVEL = 0.05
-
-
-def ranks_of(merits: Floats) -> Floats:
-    """Return each dataset's ranks, from 1 for the highest merit. Ties share their mean."""
-    return stats.rankdata(-merits, axis=1)
 
 
 def critical_difference(methods: int, datasets: int) -> float:

@@ -5,12 +5,13 @@ from clustrum_plugins.judging.bootstrap import Bootstrap, QuickBootstrap
 from clustrum_plugins.judging.chance import Chance
 from clustrum_plugins.judging.comparison import Leaderboard
 from clustrum_plugins.judging.holdout import Holdout
+from clustrum_plugins.judging.label_split import LabelSplit
 from clustrum_plugins.judging.study import Compare
 
 
 @clustrum.hookimpl
 def clustrum_analyses() -> list[type[clustrum.Analysis | clustrum.Comparison]]:
-    return [Chance, Holdout, Bootstrap, QuickBootstrap, Leaderboard]
+    return [Chance, Holdout, LabelSplit, Bootstrap, QuickBootstrap, Leaderboard]
 
 
 @clustrum.hookimpl

@@ -37,7 +37,7 @@ class Criterion:
     @property
     def sign(self) -> int:
         """1 if higher is better, and -1 if lower is."""
-        return 1 if self.declared.better == "higher" else -1
+        return self.declared.sign
 
     @property
     def praise(self) -> str:

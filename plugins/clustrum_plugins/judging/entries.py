@@ -31,6 +31,7 @@ class Entry:
     """
 
     name: str
+    dataset: str  # what identifies the data
     runs: Sequence[Result]
     failed: Sequence[Result] = ()
 
@@ -38,11 +39,6 @@ class Entry:
     def params(self) -> Mapping[str, Any]:
         """The parameters of the first run."""
         return (self.runs or self.failed)[0].params
-
-    @property
-    def dataset(self) -> str:
-        """What identifies the data, which only a finished run is sure to have."""
-        return data_of(self.runs[0])
 
     @property
     def is_replicated(self) -> bool:
@@ -122,7 +118,7 @@ def entries_of(results: Sequence[Result]) -> list[Entry]:
     if len(set(digests.values())) == 1 < len({data(run) for run in firsts}):  # no group will name the one that ran
         keys |= {key for key in varying([run.params for run in firsts]) if key.startswith("dataset")} - {DRAW}
     return [
-        Entry(name, [run for run in runs if run.finished], [run for run in runs if not run.finished])
+        Entry(name, data(runs[0]), [run for run in runs if run.finished], [run for run in runs if not run.finished])
         for name, runs in zip(names_by(firsts, keys, titled=True), groups, strict=True)
     ]
 

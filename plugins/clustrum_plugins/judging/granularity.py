@@ -1,5 +1,7 @@
 """Choosing the score of a comparison, and the granularity at which each method enters it."""
 
+import math
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from statistics import fmean
@@ -7,8 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from clustrum import Clustering, Graph, Job, Undefined, UserError, components, load_dataset, progress, recluster
-from clustrum.helpers import flags
+from clustrum import (
+    Clustering,
+    Graph,
+    Job,
+    Result,
+    Undefined,
+    UserError,
+    components,
+    create,
+)
+from clustrum_plugins.evaluation import Objective, Search
 from clustrum_plugins.judging.criteria import DEGENERATE, Criterion, criteria
 from clustrum_plugins.judging.holdout import Holdout
 from clustrum_plugins.judging.methods import is_large
@@ -53,7 +64,7 @@ def metric_of(criterion: Criterion, job: Job) -> Any:
     return next((each for each in known if each.name == criterion.name), None)
 
 
-def at_its_best(job: Job, graph: Graph, criterion: Criterion) -> tuple[Job, list[dict[str, Any]]]:
+def at_its_best(job: Job, graph: Graph, criterion: Criterion) -> Search[tuple[Job, list[dict[str, Any]]]]:
     """Return the job with its method at the granularity that scores best, and a row for each trial."""
     granularity = job.clusterer.granularity
     assert granularity is not None
@@ -62,21 +73,28 @@ def at_its_best(job: Job, graph: Graph, criterion: Criterion) -> tuple[Job, list
     is_repeated = (is_split or job.clusterer.seeded) and not is_large(graph)
     seeds = [job.seed + SEED_OFFSET + turn for turn in range(REPEATS if is_repeated else 1)]
 
-    def attempt(value: Any) -> Trial | None:
-        progress(f"Finding the best granularity of {job.clusterer.name}: {name} = {value or 'its own'}")
-        with suppress(Undefined, UserError):  # a method that cannot run at all says why in its own job
-            clusterer = job.clusterer.with_values(**{name: value})
-            if is_count and not clusterer.is_affordable(graph, value):
-                return None
-            scored = [_score(replace(job, clusterer=clusterer, seed=seed), graph, criterion) for seed in seeds]
-            score = fmean(score for score, _ in scored)
-            flaws = {flag for _, found in scored for flag in flags(graph, found)} & DEGENERATE
-            clusters = fmean(found.n_clusters for _, found in scored)
-            return Trial(clusters, score, frozenset(() if criterion.bears_out(criterion.sign * score) else flaws))
-        return None
+    objective = Objective(criterion.name)
+    lean = replace(objective.lean(job), is_trial=True)
+    if not is_split:
+        lean = replace(lean, metrics=(*(lean.metrics or ()), create("metric", "n_clusters")))
 
-    effort = (THOROUGH, BRISK, SPARING)[is_split + is_large(graph)]
-    best, trials = search(job.clusterer, len(graph), attempt, effort)
+    def attempt(value: Any) -> Search[Trial | None]:
+        try:
+            clusterer = job.clusterer.with_values(**{name: value})
+        except UserError:
+            return None
+        if is_count and not clusterer.is_affordable(graph, value):
+            return None
+        results = yield [replace(lean, clusterer=clusterer, seed=seed) for seed in seeds]
+        score = fmean(map(objective.merit, results))
+        if not math.isfinite(score):  # a method that cannot run at all says why in its own job
+            return None
+        counts, flags = zip(*map(_scored_clusters, results), strict=True)
+        flaws = () if criterion.bears_out(criterion.sign * score) else DEGENERATE & set().union(*flags)
+        return Trial(fmean(counts), score, frozenset(flaws))
+
+    effort = _effort(is_split, is_large(graph))
+    best, trials = yield from search(job.clusterer, len(graph), attempt, effort)
     rows = [
         {"method": job.clusterer.name, "parameter": name, "value": value and float(value), "clusters": trial.clusters}
         | {criterion.name: criterion.sign * trial.score, "chosen": value == best}
@@ -85,13 +103,14 @@ def at_its_best(job: Job, graph: Graph, criterion: Criterion) -> tuple[Job, list
     return job.with_params({f"clusterer.{name}": best}), rows
 
 
-def _score(job: Job, graph: Graph, criterion: Criterion) -> tuple[float, Clustering]:
-    """Return the score, signed so that higher is better, and the clusters that earned it."""
-    if criterion.name not in Holdout.scores:
-        _, clustering = recluster(job, graph)
-        return criterion.sign * metric_of(criterion, job).score(graph, clustering), clustering
-    from clustrum_plugins.evaluation import Original
+def _effort(is_split: bool, large: bool) -> Effort:
+    if is_split and large:
+        return SPARING
+    return BRISK if is_split or large else THOROUGH
 
-    holdout = next((each for each in (*job.extras, *(job.analyses or ())) if isinstance(each, Holdout)), Holdout())
-    gain, _, labels = holdout.test(Original(job, load_dataset(job.dataset), graph, None))
-    return gain, Clustering(labels)
+
+def _scored_clusters(trial: Result) -> tuple[float, Iterable[str]]:
+    """Return the number and the flags of the clusters that earned a trial's score."""
+    if facts := trial.facts(Holdout.name):
+        return facts["clusters"], facts["flags"]
+    return trial.metrics["n_clusters"], trial.record.flags

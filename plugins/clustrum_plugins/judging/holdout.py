@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from clustrum import Analysis, Findings, Graph, Job, Result, Score, Undefined, load_dataset, parameter
+from clustrum import Analysis, Clustering, Findings, Graph, Job, Result, Score, Undefined, load_dataset, parameter
+from clustrum.helpers import flags
 from clustrum_plugins.judging.entries import has_terms
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ class Holdout(Analysis):
         documents = load_dataset(job.dataset).documents
         return documents is not None and any(name in documents for name in graph.facts.get("text_fields", FIELDS))
 
-    def test(self, original: Original) -> tuple[float, int, np.ndarray]:
+    def _test(self, original: Original) -> tuple[float, int, np.ndarray]:
         """Return the gain, the number of documents that it rests on, and the labels that were scored."""
         if original.graph.has("incidence"):
             from clustrum_plugins.judging.gain import score_held_out
@@ -79,10 +80,14 @@ class Holdout(Analysis):
     def analyse(self, result: Result, rng: np.random.Generator) -> Findings:
         from clustrum_plugins.evaluation import Original
 
-        original = Original(result.job, result.dataset, result.graph, result.clustering)
-        gain, documents, _ = self.test(original)
-        warnings = [NOT_BLIND] if result.job.clusterer.draws_on() else []
-        return Findings({HELD_OUT_GAIN: gain, "held_out_documents": documents}, warnings=warnings)
+        whole = None if result.job.is_trial else result.clustering  # a trial is spared the clustering of the whole
+        gain, documents, labels = self._test(Original(result.job, result.dataset, result.graph, whole))
+        scored = Clustering(labels)
+        return Findings(
+            {HELD_OUT_GAIN: gain, "held_out_documents": documents},
+            warnings=[NOT_BLIND] if result.job.clusterer.draws_on() else [],
+            facts={"clusters": scored.n_clusters, "flags": list(flags(result.graph, scored))},
+        )
 
     def methods_text(self, run: Result) -> str:
         if not has_terms(run):

@@ -5,10 +5,9 @@ import math
 import numpy as np
 from scipy.special import stdtr
 
+from clustrum_plugins.evaluation import LEVEL
 from clustrum_plugins.judging.criteria import Criterion
 from clustrum_plugins.judging.entries import Entry
-
-SIGNIFICANCE = 0.05
 
 
 def told_apart(first: Entry, second: Entry, criterion: Criterion) -> bool | None:
@@ -42,7 +41,7 @@ def told_apart(first: Entry, second: Entry, criterion: Criterion) -> bool | None
 def _is_significant(difference: float, variance: float, freedom: float) -> bool:
     if not variance:
         return difference != 0
-    return bool(2 * stdtr(freedom, -abs(difference) / math.sqrt(variance)) < SIGNIFICANCE)
+    return bool(2 * stdtr(freedom, -abs(difference) / math.sqrt(variance)) < LEVEL)
 
 
 def _is_seeded(entry: Entry) -> bool:

@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
 
-import numpy as np
-
 from clustrum import Result, Undefined
 from clustrum_plugins.judging.criteria import DEGENERATE, Criterion, criteria
 from clustrum_plugins.judging.entries import Entry, Replicate, entries_of, grouped, names_by, replicate_of
@@ -80,12 +78,6 @@ class Group:
         is_borne_out = self.criterion.needs_no_guard and self.score(first) >= BORNE_OUT
         is_borne_out |= self.criterion.bears_out(self.score(first))
         return bool(first.flags.keys() & DEGENERATE) and not is_borne_out
-
-    def ranks(self, entries: Sequence[Entry]) -> list[float]:
-        """Return the ranks of these entries among themselves, from 1. Equal ones share the mean of their ranks."""
-        keys = np.array([_order(entry, self.criterion) for entry in entries])
-        _, place, repeats = np.unique(keys, axis=0, return_inverse=True, return_counts=True)
-        return (np.cumsum(repeats) - (repeats - 1) / 2)[place].tolist()
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from clustrum import Clusterer
+from clustrum_plugins.evaluation import Search
 
 STEPS = 16  # across the whole range, on a log scale
 
@@ -25,6 +26,9 @@ class Trial:
         return not self.flaws, round(self.score, 9)
 
 
+Attempt = Callable[[Any], Search[Trial | None]]
+
+
 @dataclass(frozen=True)
 class Effort:
     """steps: the most of a walk. patience: the falls in a row that end it. refinements: the trials near the best."""
@@ -35,30 +39,30 @@ class Effort:
 
 
 def search(
-    clusterer: Clusterer, nodes: int, attempt: Callable[[float | None], Trial | None], effort: Effort
-) -> tuple[float | None, dict[float | None, Trial]]:
+    clusterer: Clusterer, nodes: int, attempt: Attempt, effort: Effort
+) -> Search[tuple[float | None, dict[float | None, Trial]]]:
     """Return the best value of the granularity parameter, and all trials. `attempt` gives None for a failed one.
 
     It walks from the method's own value towards both ends, since the ends are often slow and seldom good.
     """
     scale = _Scale.of(clusterer, nodes)
     own = clusterer.flat_values()[scale.parameter]
-    tried = {own: attempt(own)}
+    tried = {own: (yield from attempt(own))}
     if (first := tried[own]) is None:
         return own, {}
 
-    def trial(value: float) -> Trial | None:
+    def trial(value: float) -> Search[Trial | None]:
         if value not in tried:
-            tried[value] = attempt(value)
+            tried[value] = yield from attempt(value)
         return tried[value]
 
     start = scale.within(own if own is not None else first.clusters if scale.counts else scale.middle(*scale.ends))
     for end in scale.ends:
-        _walk(scale, start, end, trial, effort)
+        yield from _walk(scale, start, end, trial, effort)
     for _ in range(effort.refinements):
         if (value := _between(scale, tried)) is None:
             break
-        trial(value)
+        yield from trial(value)
     trials = {value: each for value, each in tried.items() if each}
     best = _best(trials)
     return (own if own in best else best[len(best) // 2]), trials  # the middle of a plateau is safest for other seeds
@@ -104,17 +108,18 @@ class _Scale:
         return self.within(math.exp(place) if min(self.ends) > 0 else math.sinh(place))
 
 
-def _walk(scale: _Scale, value: float, end: float, trial: Callable[[float], Trial | None], effort: Effort) -> None:
+def _walk(scale: _Scale, value: float, end: float, trial: Attempt, effort: Effort) -> Search[None]:
     """Step towards an end until the score keeps falling, or the clusters have degenerated as they will there."""
     is_coarsening = end == scale.ends[0]
-    last, falls = trial(value), 0
+    last, falls = (yield from trial(value)), 0
     for _ in range(effort.steps):
         if last is None or value == end or falls == effort.patience:
             return
         if last.clusters == 1 if is_coarsening else "singletons" in last.flaws:
             return
         value = scale.towards(value, end)
-        if (now := trial(value)) and now != last:
+        now = yield from trial(value)
+        if now and now != last:
             falls = falls + 1 if now.merit <= last.merit and (is_coarsening or "giant" not in now.flaws) else 0
         elif is_coarsening:  # towards the fine end, a method may stand still until it passes the graph's parts
             falls += 1

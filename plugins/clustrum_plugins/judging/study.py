@@ -22,7 +22,7 @@ from clustrum import (
     parameter,
 )
 from clustrum.helpers import listing
-from clustrum_plugins.evaluation import in_fixed_order
+from clustrum_plugins.evaluation import in_fixed_order, together
 from clustrum_plugins.judging.chance import Chance
 from clustrum_plugins.judging.criteria import Criterion
 from clustrum_plugins.judging.entries import DRAW, SEEDS, grouped, without
@@ -71,12 +71,14 @@ class Compare(Study):
                 announce(f"Each method enters at the granularity that gives its best {guide.words}.")
             methods, reasons = methods_for(job, graph)
             warnings += reasons
-            for method in methods:
-                if guide and is_free(method):
-                    method, trials = at_its_best(method, graph, guide)
-                    warnings += _cut_short(method, trials, graph, guide.name)
+            if guide:
+                free = [method for method in methods if is_free(method)]
+                found = yield from together([at_its_best(method, graph, guide) for method in free])
+                for method, (best, trials) in zip(free, found, strict=True):
+                    methods[methods.index(method)] = best
+                    warnings += _cut_short(best, trials, graph, guide.name)
                     searches.setdefault(guide.name, []).extend(trials)
-                series.append(self._repeats(method, replicates, graph, by_labels=bool(by_labels)))
+            series += [self._repeats(method, replicates, graph, by_labels=bool(by_labels)) for method in methods]
         if not series:
             raise UserError(f"No method can run on these data. {' '.join(warnings)}")
 

@@ -128,7 +128,7 @@ def test_tuning_gives_equal_distinct_trials_that_see_only_training_labels(tmp_pa
     trials = sweep.tables["trials"]
     assert trials.group_by("method").agg(pl.len(), pl.n_unique("setting")).drop("method").rows() == [(7, 7)] * 2
     for run in (run for run in sweep.results if run.folder.name in trials["run"]):
-        assert set(run.metrics) == {"n_clusters", "training_ami"}
+        assert set(run.metrics) == {"training_ami"}
     for row in sweep.tables["results"].iter_rows(named=True):
         own = trials.filter(method=row["method"])
         [final] = (

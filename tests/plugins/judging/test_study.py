@@ -7,8 +7,8 @@ from sklearn.datasets import make_circles
 from sklearn.metrics import adjusted_rand_score
 
 import clustrum
+from clustrum.runs.pipeline import run_job
 from clustrum.runs.record import Record
-from clustrum_plugins.judging import granularity
 from clustrum_plugins.judging.search import Effort, Trial, search
 from clustrum_plugins.judging.study import Compare
 
@@ -30,15 +30,19 @@ def clustrum_clusterers():
 """
 
 
-def planned(params):
-    """Return the study's jobs and findings, without running any."""
+def planned(params, trials=None):
+    """Return the study's jobs and findings. Only its trials are run."""
     job = replace(clustrum.Job.from_params(params), typed=frozenset(params))
     batches, jobs = Compare().conduct([job], None), []
     try:
         batch = next(batches)
         while True:
-            jobs += batch
-            batch = batches.send([clustrum.Result(Record())] * len(batch))
+            if batch[0].is_trial:
+                ([] if trials is None else trials).extend(batch)
+                batch = batches.send([run_job(job) for job in batch])
+            else:
+                jobs += batch
+                batch = batches.send([clustrum.Result(Record())] * len(batch))
     except StopIteration as end:
         return jobs, end.value
 
@@ -64,22 +68,25 @@ def test_a_strangers_method_joins_and_labels_rank_points(call, tmp_path):
     assert "entropy" not in sweep.tables["leaderboard"]["name"]
 
 
-def test_the_search_finds_the_planted_number_on_splits_that_do_not_rank(planted, tmp_path, monkeypatch):
+def test_the_search_finds_the_planted_number_on_splits_that_do_not_rank(planted, tmp_path):
     planted((150,) * 9).write_parquet(tmp_path / "topics.parquet")
-    searched, score = set(), granularity._score
-    monkeypatch.setattr(granularity, "_score", lambda job, *rest: searched.add(job.seed) or score(job, *rest))
-    jobs, findings = planned({"dataset.files": [str(tmp_path / "topics.parquet")], "clusterer": "average_linkage"})
+    trials = []
+    params = {"dataset.files": [str(tmp_path / "topics.parquet")], "clusterer": "average_linkage"}
+    jobs, findings = planned(params, trials)
     assert {(job.params["holdout"], job.seed) for job in jobs} == {(0.2, seed) for seed in range(5)}
     assert findings.tables["choice_of_k"].filter("chosen")["clusters"].to_list() == [jobs[0].clusterer.k] == [9]
-    assert min(searched) > 1000
+    assert min(job.seed for job in trials) > 1000
 
 
 @pytest.mark.parametrize("peak", [2, 7, 31, 140])
 def test_the_search_climbs_to_any_peak_in_few_trials(peak):
     def attempt(k):
+        yield from ()
         return Trial(k or 20, -abs(np.log((k or 20) / peak)))
 
-    best, trials = search(clustrum.create("clusterer", "walktrap"), 1000, attempt, Effort(16, 3, 8))
+    with pytest.raises(StopIteration) as end:
+        next(search(clustrum.create("clusterer", "walktrap"), 1000, attempt, Effort(16, 3, 8)))
+    best, trials = end.value.value
     assert best == peak
     assert len(trials) < 25
 

@@ -4,7 +4,6 @@ import clustrum
 from clustrum_plugins.papers.fris_tax.attributes import Attributes
 from clustrum_plugins.papers.fris_tax.clusterer import FrisTax
 from clustrum_plugins.papers.fris_tax.genetic import Genetic
-from clustrum_plugins.papers.fris_tax.label_split import LabelSplit
 from clustrum_plugins.papers.fris_tax.metrics import RivalSimilarity, Rmsd
 
 
@@ -21,11 +20,6 @@ def clustrum_clusterers() -> list[type[clustrum.Clusterer]]:
 @clustrum.hookimpl
 def clustrum_metrics() -> list[type[clustrum.Metric]]:
     return [RivalSimilarity, Rmsd]
-
-
-@clustrum.hookimpl
-def clustrum_analyses() -> list[type[clustrum.Analysis]]:
-    return [LabelSplit]
 
 
 @clustrum.hookimpl

@@ -8,8 +8,8 @@ import numpy as np
 
 from clustrum import Findings, Job, Result, Study, Sweep, UserError, parameter
 from clustrum.helpers import counted, listing
+from clustrum_plugins.evaluation import TRAINING
 from clustrum_plugins.papers.fris_tax.citation import MANSUROVA_2016
-from clustrum_plugins.papers.fris_tax.label_split import TRAINING
 
 
 @dataclass(frozen=True)

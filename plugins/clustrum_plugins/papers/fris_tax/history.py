@@ -11,9 +11,9 @@ import polars as pl
 
 from clustrum import Findings, Job, Result, UserError
 from clustrum.helpers import Floats
+from clustrum_plugins.evaluation import HELD_OUT
 from clustrum_plugins.papers.fris_tax.fitness import Fitness
 from clustrum_plugins.papers.fris_tax.genome import Genome
-from clustrum_plugins.papers.fris_tax.label_split import HELD_OUT
 
 SHOWN_INDIVIDUALS = 20
 

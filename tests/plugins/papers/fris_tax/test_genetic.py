@@ -12,8 +12,8 @@ import clustrum
 from clustrum import Job
 from clustrum.runs.pipeline import run_job
 from clustrum_plugins.evaluation.spaces import read_gene
+from clustrum_plugins.judging.label_split import hold_out
 from clustrum_plugins.papers.fris_tax.genetic import Genetic
-from clustrum_plugins.papers.fris_tax.label_split import hold_out
 
 QUIET = "tracking=none", "report=false"
 SMALL = "study.population=6", "study.generations=3", "study.target=null"

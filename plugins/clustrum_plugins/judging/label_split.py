@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 
 import clustrum
 from clustrum import Analysis, Findings, Graph, Result, Score, Undefined, UserError, parameter
+from clustrum_plugins.evaluation import HELD_OUT, TRAINING
 
 if TYPE_CHECKING:
     import polars as pl
-
-TRAINING, HELD_OUT = "training", "held_out"
 
 
 @dataclass(frozen=True)
