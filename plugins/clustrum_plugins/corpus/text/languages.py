@@ -17,28 +17,26 @@ BY_STOP_WORDS = (
 )
 BY_SCRIPT = {"chinese": r"\p{Han}", "japanese": r"[\p{Hiragana}\p{Katakana}]", "korean": r"\p{Hangul}"}
 LANGUAGES = (*BY_STOP_WORDS, *BY_SCRIPT)
-CONNECTIVES = (
-    "using",
-    "based",
-    "via",
-    "toward",
-    "towards",
-    "among",
-    "within",
-    "also",
-    "however",
-)  # the list lacks them
+# Snowball's English stop words with NLTK's contractions, and connectives. The package's list has content words too.
+FUNCTION_WORDS = """
+    a an the this that these those all any both each few more most other own same some such no nor not only
+    i me my myself we our ours ourselves you your yours yourself yourselves he him his himself she her hers herself
+    it its itself they them their theirs themselves what which who whom when where why how here there
+    am is are was were be been being have has had having do does did doing can will should
+    about above after against at before below between by down during for from in into of off on out over through to
+    under until up with and as because but if or so than then while again further just now once too very
+    d ll m ma o re s t ve y ain aren couldn didn doesn don hadn hasn haven isn mightn mustn needn shan shouldn wasn
+    weren won wouldn aren't couldn't didn't doesn't don't hadn't hasn't haven't isn't mightn't mustn't needn't shan't
+    shouldn't wasn't weren't won't wouldn't it's she's should've that'll you'd you'll you're you've
+    using based via toward towards among within also however
+"""
 LEAST_SIGNS, LEAST_SHARE = 2, 0.12  # different stop words, and their share of the words, that show a language
 
 
 @cache
 def stop_words(language: str) -> frozenset[str]:
     """Return the words that only hold a sentence together."""
-    if language != ENGLISH:
-        return frozenset(get_stop_words(language))
-    from bm25s.stopwords import STOPWORDS_EN_PLUS
-
-    return frozenset((*STOPWORDS_EN_PLUS, *CONNECTIVES))
+    return frozenset(FUNCTION_WORDS.split() if language == ENGLISH else get_stop_words(language))
 
 
 @cache
