@@ -208,7 +208,8 @@ def _compare(sweep: Sweep, rank_by: str | None) -> Findings:
 def _conclude(sweep: Sweep, findings: Findings, report: bool) -> None:
     findings.enter_in(sweep.record)
     with publishing(sweep.folder) as draft:
-        save_exhibits(findings.tables, findings.figures, draft, ("svg", "png", *["pdf"] * bool(findings.latex)))
+        formats = ("svg", "png", "pdf") if findings.latex else ("svg", "png")
+        save_exhibits(findings.tables, findings.figures, draft, formats)
         for name, source in findings.latex.items():
             (draft / "tables" / f"{name}.tex").write_text(source, encoding="utf-8")
         for chapter in findings.chapters:

@@ -5,6 +5,7 @@ from scipy import sparse
 from scipy.special import entr
 
 from clustrum import Clustering, Graph, Undefined
+from clustrum_plugins.numerics import membership
 
 BLOCK_CELLS = 1 << 21
 
@@ -21,7 +22,7 @@ def covers(graph: Graph, clustering: Clustering) -> tuple[sparse.csr_array, spar
     reference = sparse.csr_array((np.ones(len(rows), np.int64), (rows, labels.rank("dense").to_numpy() - 1)))
     found = clustering.memberships
     if found is None:
-        found = sparse.csr_array((np.ones(len(graph)), (np.arange(len(graph)), clustering.labels)))
+        found = membership(clustering.labels)
     found = (found[known] > 0).astype(np.int64)
     return found[:, np.flatnonzero(found.sum(axis=0))], reference
 

@@ -55,7 +55,7 @@ def results_table(grids: Mapping[str, Grid], ranks: Mapping[str, Mapping[Name, f
         for top in range(0, len(last.datasets), height)
         for is_end in [top + height >= len(last.datasets)]
     ]
-    caption += " Rows run on in the parts that follow." * (blocks > 1)
+    caption += " Rows run on in the parts that follow." if blocks > 1 else ""
     heads = [rf"\caption{{{escaped(caption)}}}\label{{tab:results}}"]
     heads += [r"Table~\thetable, continued.\par"] * (len(parts) - 1)
     floats = (
@@ -83,7 +83,7 @@ def _tabular(
     def rows(title: str, cells: Mapping[str, list[str]]) -> list[str]:
         firsts = [title, *[""] * (len(cells) - 1)]
         return [
-            " & ".join([first, *[kind] * (len(grids) > 1), *own]) + r" \\"
+            " & ".join([first, kind, *own] if len(grids) > 1 else [first, *own]) + r" \\"
             for first, (kind, own) in zip(firsts, cells.items(), strict=True)
         ]
 

@@ -61,7 +61,7 @@ class Tune(Benchmark):
             raise UserError(f"study=tune ranks by a metric, and {score} is an analysis's. Use {', '.join(metrics)}.")
         by_labels = scores()[score].evidence == "labels"
         select = self.select or ("training_labels" if by_labels else score)
-        allowed = ["training_labels"] * by_labels + ["other_datasets"]
+        allowed = ["training_labels", "other_datasets"] if by_labels else ["other_datasets"]
         allowed += [name for name, each in metrics.items() if "reference" not in each.needs]
         if select in metrics and select not in allowed:
             raise UserError(f"study.select={select} would see the labels that it reports on. Use {', '.join(allowed)}.")

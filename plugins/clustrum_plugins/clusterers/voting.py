@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from clustrum import number_by_size
+from clustrum_plugins.numerics import membership
 
 ROUNDS = 5
 
@@ -22,7 +23,7 @@ def agreed(runs: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     for _ in range(ROUNDS):
         shares = sparse.diags_array(1 / np.diff(clusters.indptr)) @ (clusters @ held)
         previous, labels = labels, number_by_size(_largest_in_row(held @ shares.T))
-        clusters = sparse.csr_array((np.ones(n, np.float32), (labels, np.arange(n))))
+        clusters = membership(labels, np.float32).T.tocsr()
         if np.array_equal(labels, previous):
             break
     company = (clusters @ held)[np.repeat(labels, len(runs)), columns.ravel()].reshape(n, -1).mean(axis=1, dtype=float)

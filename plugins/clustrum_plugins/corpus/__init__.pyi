@@ -10,7 +10,7 @@ from .terms.fields import EXPORTING_REFERENCES, USUAL_FIELDS, filled_cells, find
 from .terms.lists import COMMAS, EMPTY_CELL, LIST_MARKS, split_terms, without_placeholders
 from .terms.people import SPOKEN, holds_people, short_names
 from .terms.publishers import publisher_bound
-from .terms.spelling import folded, likeness
+from .terms.spelling import folded, likeness, unaccented
 from .terms.terms import TermGraph, Terms, Works, column_terms, cooccurrences
 from .terms.thesaurus import is_replacement, read_rules
 from .text.naming import Description, Namer
@@ -100,6 +100,7 @@ __all__ = [
     "text_fields",
     "tf_idf",
     "top_class",
+    "unaccented",
     "vocabulary_of",
     "with_shares",
     "without_placeholders",

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from clustrum import Dataset, UserError
 from clustrum.helpers import require_memory
 from clustrum_plugins.corpus import FIELDS, count_terms, holds_keywords, tf_idf, words_of
-from clustrum_plugins.numerics import most_similar
+from clustrum_plugins.numerics import most_similar, neighbour_links
 
 WORDS = 2000  # the commonest; a rarer one says too little about a few papers
 MOST_TERMS = 50_000
@@ -71,6 +71,5 @@ def _nearest(profiles: np.ndarray, k: int) -> sparse.csr_array:
     n = len(profiles)
     with threadpool_limits(1):  # the search has threads of its own, and BLAS's would fight them
         found, cosines = most_similar(sparse.csr_array((n, 1), dtype=np.float32), k, profiles)
-    halves = np.minimum(cosines, 1, dtype=np.float64).ravel() ** 2 / 2
-    chosen = sparse.csr_array((halves, found.ravel(), np.arange(n + 1) * k), (n, n))
-    return sparse.csr_array(chosen.T.tocsr() + chosen.T.tocsr().T.tocsr())
+    given = neighbour_links(found, np.minimum(cosines, 1, dtype=np.float64) ** 2 / 2)
+    return given + given.T

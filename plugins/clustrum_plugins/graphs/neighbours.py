@@ -20,7 +20,7 @@ from clustrum import (
     parameter,
 )
 from clustrum.helpers import counted, require_memory, views_used
-from clustrum_plugins.numerics import natural_order, nearest
+from clustrum_plugins.numerics import natural_order, nearest, neighbour_links
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -134,8 +134,7 @@ def _weights(distances: Distances, k: int) -> csr_array:
     close = np.clip(np.count_nonzero(apart == 0, axis=1), min(CLOSE - 1, (k - 1) // 2), k - 1)
     scale = apart[np.arange(n), close][:, None]
     halves = np.divide(scale / 2, np.maximum(apart, scale), out=np.ones_like(apart), where=apart > 0)
-    given = sparse.csr_array((halves.ravel(), found.ravel(), np.arange(n + 1) * k), (n, n))
-    given.sort_indices()
+    given = neighbour_links(found, halves)
     weights = given + given.T
     np.minimum(weights.data, 1, out=weights.data)
     return weights

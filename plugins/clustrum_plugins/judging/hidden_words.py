@@ -10,6 +10,7 @@ from clustrum import Dataset, Graph, Undefined, UserError, build_graph
 from clustrum_plugins.corpus import FIELDS, Words, words_of
 from clustrum_plugins.evaluation import Original, match_names
 from clustrum_plugins.judging.gain import LEAST_FREQUENCY, best_mixture
+from clustrum_plugins.numerics import membership
 
 
 def score_hidden_words(original: Original, share: float) -> tuple[float, int, np.ndarray]:
@@ -45,7 +46,7 @@ def word_gain(seen: sparse.csr_array, unseen: sparse.csr_array, labels: np.ndarr
     if not is_known.any():
         raise Undefined("no hidden word stands in two other papers")
     paper, word = paper[is_known], word[is_known]
-    in_cluster = sparse.csr_array((np.ones(len(labels)), (labels, np.arange(len(labels))))) @ seen
+    in_cluster = membership(labels).T.tocsr() @ seen
     in_cluster.sort_indices()
     others = np.bincount(labels, lengths)[labels[paper]] - lengths[paper]
     overall = holders[word] / (lengths.sum() - lengths[paper])

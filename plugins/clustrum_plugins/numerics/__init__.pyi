@@ -1,6 +1,7 @@
 from .fixed_k import FixedK
 from .kernels.jit import in_threads, kernel
 from .kernels.lanes import aligned_zeros, as_bits, call_llvm, in_every_lane, intrinsic, lowest_lane, row_address
+from .neighbours.links import neighbour_links
 from .neighbours.nearest import BLOCK_CELLS, FEW_POINTS, nearest, nearest_among, search_tree
 from .neighbours.similar import most_similar
 from .neighbours.tree import KdTree
@@ -41,6 +42,7 @@ __all__ = [
     "natural_order",
     "nearest",
     "nearest_among",
+    "neighbour_links",
     "nmi",
     "parts",
     "places_of",

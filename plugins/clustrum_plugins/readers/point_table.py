@@ -56,7 +56,7 @@ def from_grid(grid: Grid, choices: Choices) -> PointTable:
     if shapes.has_header(rows) if choices.header is None else choices.header:
         numbered = not grid.headed and choices.header is None and is_number(rows[0][-1])
         note = f"{grid.where(0)}: taken as the header. If it is a point, add dataset.header=false."
-        grid = replace(grid.with_header(), notes=(*grid.notes, *[note] * numbered))
+        grid = replace(grid.with_header(), notes=(*grid.notes, note) if numbered else grid.notes)
     elif choices.header is None and len(rows) > 3 and rows[0] == [str(len(grid.cells) - 1), str(grid.cells.width)]:
         grid = replace(grid.rows(1), notes=(*grid.notes, f"{grid.where(0)}: skipped as the size of the table."))
     grid = _without_total(grid)

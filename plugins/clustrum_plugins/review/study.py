@@ -85,7 +85,8 @@ class Review(Study):
         for chapter in chapters:
             _ = chapter.run.graph  # the run now holds it, for the page
         warnings = [f"{run.record.title} failed: {run.record.error}" for run in (corpus, *runs) if not run.finished]
-        warnings += ["Screening, description and time are missing with it."] * (not corpus.finished)
+        if not corpus.finished:
+            warnings.append("Screening, description and time are missing with it.")
         warnings += [*corpus.record.flags.values(), *dataset.warnings, *Chapter("", corpus, ["themes"]).warnings]
         warnings += [f"No map of {listing(titles, None)}. {reason}" for reason, titles in left_out.items()]
         return Findings(notes=leading, warnings=warnings, chapters=chapters)

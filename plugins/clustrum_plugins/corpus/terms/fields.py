@@ -29,7 +29,7 @@ def find_field(dataset: Dataset, field: str) -> str:
     documents = documents_of(dataset)
     if field in documents.columns:
         return field
-    made = [*CITED_FIELDS] * ("references" in documents) + [
+    made = ([*CITED_FIELDS] if "references" in documents else []) + [
         name for name, source in DISTINCT_FIELDS.items() if source in documents
     ]
     columns = {name.casefold(): name for name in (*made, *documents.columns)}

@@ -3,13 +3,13 @@
 import polars as pl
 
 from clustrum.helpers import Integers
+from clustrum_plugins.corpus.terms.spelling import unaccented
 
 _SUFFIX = r",? \b([JS]r|III)\b\.?"
 _INITIALS_LAST = r"^([^,]+?) ((?:\p{Lu}\p{Ll}?\.[ -]*|\p{Lu}[ -]+)*(?:\p{Lu}\p{Ll}?\.|\p{Lu}{1,3}\.?))$"
 _PARTICLE = r"(?:v[ao]n|de[nrl]?|d[aiou]s?|della|l[ae]|te[nr]|bin|al|el|Van|Von|De|Del|Di|Da)"
 SPOKEN = rf"^(.+?) ((?:{_PARTICLE} )*\S+)$"
 _PINYIN_U = r"\b([ln])ü(e?)\b"  # Lü and Lu are two Chinese names, and Lv is how the first is typed
-_UNMARKED = {"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "ß": "ss", "æ": "ae"}  # which Unicode does not decompose
 
 
 def holds_people(field: str) -> bool:
@@ -28,7 +28,7 @@ def same_people(names: pl.Series, uses: Integers) -> pl.Series:
     return (
         pl.LazyFrame({"name": names, "uses": uses, "key": name_keys(names)})
         .with_columns(key=key.str.replace_all(_PINYIN_U, "${1}v$2"))
-        .with_columns(bare=key.str.normalize("NFD").str.replace_all("[\u0300-\u036f]", "").str.replace_many(_UNMARKED))
+        .with_columns(bare=unaccented(key))
         .with_columns(key=pl.when(key == bare).then(only_accented).fill_null(key))
         .select(pl.col("name").sort_by("uses", "name").last().over(key))
         .collect()

@@ -14,7 +14,7 @@ from clustrum import Distances, Graph
 from clustrum.helpers import Floats, require_memory
 from clustrum_plugins.corpus.text.phrases import find_phrases
 from clustrum_plugins.corpus.text.words import FIELDS, Words
-from clustrum_plugins.numerics import membership, most_similar
+from clustrum_plugins.numerics import membership, most_similar, neighbour_links
 
 FIELD_WEIGHTS = {"title": 2, "keywords": 2}  # what authors chose to say in few words; other fields count once
 COMMONEST_SHARE = 0.9
@@ -143,10 +143,8 @@ class TextSpace(Distances):
         level = similarity[np.arange(n), np.clip(np.count_nonzero(similarity, axis=1), 1, min(CLOSE, (k + 1) // 2)) - 1]
         shares = np.minimum(similarity, level[:, None], dtype=np.float64) ** POWERS[self.embeddings is not None]
         shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-30)
-        given = sparse.csr_array((shares.ravel(), found.ravel(), np.arange(n + 1, dtype=np.int32) * k), (n, n))
-        given.eliminate_zeros()
-        received = given.T.tocsr()
-        weights = received + received.T.tocsr()
+        given = neighbour_links(found, shares)
+        weights = given + given.T
         # A general paper is near to many, and would tie their themes together.
         scale = 1 / np.sqrt(np.maximum(weights.sum(axis=1), 1e-30))
         weights.data *= np.repeat(scale, np.diff(weights.indptr)) * scale[weights.indices]

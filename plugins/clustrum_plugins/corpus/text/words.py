@@ -11,6 +11,7 @@ from scipy import sparse
 from clustrum import Dataset, UserError, progress
 from clustrum.helpers import listing
 from clustrum_plugins.corpus.terms.fields import documents_of
+from clustrum_plugins.corpus.terms.spelling import unaccented
 from clustrum_plugins.corpus.text.boilerplate import without_boilerplate, without_markup, without_retraction
 from clustrum_plugins.corpus.text.languages import (
     ENGLISH,
@@ -124,8 +125,7 @@ def read_words(documents: pl.DataFrame, fields: Sequence[str] = FIELDS) -> Words
     languages = pl.Series("language", LANGUAGES).gather(spoken)
     main = _commonest(languages)
 
-    unaccented = pl.Series(stems_of(lower.to_list(), main), dtype=pl.String).str.normalize("NFD")
-    stemmed = unaccented.str.replace_all(r"[\u0300-\u036f]", "").str.normalize("NFC")
+    stemmed = unaccented(pl.Series(stems_of(lower.to_list(), main), dtype=pl.String))
     is_word = lower.str.contains(rf"\w\w|\d|{UNSPACED}") & ~lower.is_in(stop_words(ENGLISH) | stop_words(main))
     stems = stemmed.filter(is_word).unique().sort()
     stem_of_form = np.where(is_word, stems.search_sorted(stemmed).to_numpy().astype(np.int32), np.int32(BREAK))

@@ -5,13 +5,15 @@ import heapq
 import numpy as np
 from scipy import sparse
 
+from clustrum_plugins.numerics.partitions.membership import membership
+
 
 def absorb_small(weights: sparse.csr_array, labels: np.ndarray, mass: np.ndarray, least: int) -> np.ndarray:
     """Join the smallest cluster to the one that it is most tied to for that one's mass, until none is too small."""
     if not weights.nnz:
         return labels
     sizes, masses = np.bincount(labels), np.bincount(labels, mass)
-    member = sparse.csr_array((np.ones(len(labels)), (labels, np.arange(len(labels)))))
+    member = membership(labels).T.tocsr()
     between = (member @ (weights / weights.data.max()) @ member.T).tocsr()
     home = np.arange(len(sizes))
     held = {cluster: [cluster] for cluster in home.tolist()}

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from clustrum import Dataset, Distances
 from clustrum.helpers import Floats, require_memory
-from clustrum_plugins.numerics import nearest
+from clustrum_plugins.numerics import nearest, neighbour_links
 from clustrum_plugins.papers.fris_tax.corpus import Corpus
 from clustrum_plugins.papers.fris_tax.rules import AttributeGraph, Rule
 from clustrum_plugins.papers.fris_tax.similarities import Rows, Scores, Similarity, similarity
@@ -122,5 +122,5 @@ def _nearest(distances: Distances, count: int) -> sparse.csr_array:
     if (count := min(count, n - 1)) < 1:
         return sparse.csr_array((n, n))
     found, apart = nearest(distances, count)
-    chosen = sparse.csr_array((1 - apart.ravel(), found.ravel(), np.arange(n + 1) * count), (n, n))
+    chosen = neighbour_links(found, 1 - apart)
     return chosen.maximum(chosen.T)

@@ -47,7 +47,7 @@ def for_each(names: Sequence[str], make: Callable[[str], pl.Series]) -> dict[str
 
 def at_lines(file: object, lines: Sequence[int], shown: int = 8) -> str:
     """Name some lines of a file, for a message."""
-    return f"{file}, line{'s' * (len(lines) > 1)} {abridged(lines, shown)}"
+    return f"{file}, {'lines' if len(lines) > 1 else 'line'} {abridged(lines, shown)}"
 
 
 def cut_off(file: object, line: int, kept: bool = False) -> str:

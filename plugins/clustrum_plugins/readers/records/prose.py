@@ -38,7 +38,9 @@ def describe_reading(run: Result, columns: Mapping[str, list[str]], by_title: bo
             alike = f"by identifier, content or, for {titled:,} of them, by title, first author and year within one"
         sentences.append(f"We merged {counted(duplicates, 'duplicates')} ({alike}).")
     elif "duplicates" in counts:
-        sentences.append(f"No duplicates were found by identifier{' or by title, author and year' * by_title}.")
+        sentences.append(
+            f"No duplicates were found by identifier{' or by title, author and year' if by_title else ''}."
+        )
     sentences += [f"The field {field} was read from {listing(names, None)}." for field, names in columns.items()]
     return " ".join(sentences)
 

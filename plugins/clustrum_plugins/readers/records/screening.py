@@ -11,7 +11,7 @@ import polars as pl
 
 from clustrum import Dataset, UserError
 from clustrum.helpers import abridged, counted, term_keys
-from clustrum_plugins.corpus import Years, as_typed, period
+from clustrum_plugins.corpus import Years, as_typed, period, unaccented
 from clustrum_plugins.readers.records.fields import IDENTIFIERS
 from clustrum_plugins.readers.records.filters import Filters
 from clustrum_plugins.readers.records.id_list import read_id_list
@@ -110,7 +110,8 @@ def _steps(verdict: _Verdict, reasons: pl.Series) -> list[tuple[str, int]]:
 def _before_screening(read: Mapping[str, int], counts: Mapping[str, int], documents: int) -> list[tuple[str, int, str]]:
     total, duplicates = sum(read.values()), counts.get("duplicates", 0)
     flow = [(database, count, "read") for database, count in sorted(read.items())]
-    flow += [("Records read", total, "total")] * (len(read) > 1)
+    if len(read) > 1:
+        flow.append(("Records read", total, "total"))
     if missing := counts.get("not_downloaded", 0):
         flow.append(("Not downloaded", missing, "removed"))
     if joined := total - missing - duplicates - documents:
@@ -177,7 +178,7 @@ def _by_value(documents: pl.DataFrame, field: str, wanted: tuple[str, ...]) -> _
 
 def _plain(texts: pl.Series) -> pl.Series:
     """Ignore case, spacing, the accents of Latin letters, and whether a hyphen or a space parts two words."""
-    bare = term_keys(texts).str.normalize("NFD").str.replace_all(r"(\p{Latin})\p{Mn}+", "$1").str.normalize("NFC")
+    bare = unaccented(term_keys(texts), latin_only=True)
     return bare.str.replace_all(r"[\s\p{Pd}]+", " ").str.replace_all("\u2019", "'")
 
 
