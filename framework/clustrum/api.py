@@ -12,7 +12,7 @@ from clustrum.base.errors import UserError
 from clustrum.base.feedback import log
 from clustrum.plugin.kinds import Clusterer, DatasetLoader, GraphBuilder, Metric
 from clustrum.runs.analysis import Analysis, Study
-from clustrum.runs.held import Held
+from clustrum.runs.in_memory import Held
 from clustrum.runs.job import LISTS, STAGES, recognise
 from clustrum.runs.pipeline import run_job
 from clustrum.runs.result import Result

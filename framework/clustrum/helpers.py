@@ -7,7 +7,7 @@ from clustrum.base.words import abridged, counted, letters, listing
 from clustrum.drawing.style import cluster_colour, font_families, new_figure, shorten, style_axes, verbatim
 from clustrum.plugin.estimator import Estimator
 from clustrum.plugin.parameters import Tuning
-from clustrum.report.wording import views_used
+from clustrum.report.labels import views_used
 from clustrum.runs.flags import flags
 from clustrum.runs.job import varying
 from clustrum.store.spreadsheet import write_csv

@@ -8,7 +8,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import clustrum
-from clustrum.runs.held import Held
+from clustrum.runs.in_memory import Held
 from clustrum.runs.pipeline import run_job
 from clustrum.testing import samples
 

@@ -12,7 +12,7 @@ from clustrum.cli.console import complain, console, plain, say
 from clustrum.plugin.registry import components
 from clustrum.plugin.scoring import leading_scores, scores
 from clustrum.report.annotations import annotations_of
-from clustrum.report.wording import headline
+from clustrum.report.labels import headline
 from clustrum.runs.naming import given_names, name_clusters
 from clustrum.runs.result import Result
 from clustrum.store.mlflow.store import Tracking

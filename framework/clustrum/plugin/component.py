@@ -9,8 +9,8 @@ from typing import Any, ClassVar, Self, get_type_hints
 
 from clustrum.base.errors import UserError, unknown
 from clustrum.plugin.citation import Citation
+from clustrum.plugin.methods_text import default_methods_text, default_prose_name, settings_in_prose, with_remarks
 from clustrum.plugin.parameters import Parameter
-from clustrum.plugin.prose import default_methods_text, default_prose_name, settings_in_prose, with_remarks
 from clustrum.plugin.registry import create
 
 

@@ -12,9 +12,9 @@ from scipy import sparse
 from clustrum.drawing.scene import Scene
 from clustrum.drawing.style import FAINT, PALETTE
 from clustrum.report.annotations import annotations_of, tones
+from clustrum.report.labels import finding_key, node_noun
 from clustrum.report.overlays import measures, regions
 from clustrum.report.papers import describe_papers, order_in_words, reading_order
-from clustrum.report.wording import finding_key, node_noun
 from clustrum.runs.chapter import Note
 from clustrum.runs.naming import clipped, member_ranks
 from clustrum.runs.result import Result

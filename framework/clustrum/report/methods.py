@@ -9,7 +9,7 @@ from clustrum.base.feedback import log
 from clustrum.base.words import counted, listing
 from clustrum.plugin.citation import Citation
 from clustrum.plugin.component import Component
-from clustrum.plugin.prose import (
+from clustrum.plugin.methods_text import (
     default_methods_text,
     default_prose_name,
     settings_in_prose,
@@ -18,7 +18,7 @@ from clustrum.plugin.prose import (
 )
 from clustrum.plugin.registry import components
 from clustrum.report.bibtex import bibtex
-from clustrum.report.wording import as_recorded, recorded_values
+from clustrum.report.labels import as_recorded, recorded_values
 from clustrum.runs.job import STAGES, shortcuts, varying
 from clustrum.runs.record import Record
 from clustrum.runs.result import Result

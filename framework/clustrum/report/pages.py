@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from clustrum.base.feedback import log
 from clustrum.plugin.scoring import scores
+from clustrum.report.labels import source
 from clustrum.report.methods import methods
 from clustrum.report.privacy import folder_remover
-from clustrum.report.wording import source
 from clustrum.runs.chapter import notes_of
 from clustrum.runs.record import Record
 from clustrum.runs.result import Result

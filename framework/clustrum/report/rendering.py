@@ -13,7 +13,7 @@ from markupsafe import Markup
 from clustrum.base.secrets import conceal
 from clustrum.base.words import counted, number
 from clustrum.drawing.style import cluster_colour, shorten
-from clustrum.report.wording import finding_key, setting
+from clustrum.report.labels import finding_key, setting
 
 _SCRIPTS = ["dom", "address", "tables", "model", "search", "gestures", "colours", "map"]
 _SCRIPTS += ["views", "explorer", "print", "page"]

@@ -19,9 +19,9 @@ from clustrum.report import exports
 from clustrum.report.annotations import Annotation, annotations_of
 from clustrum.report.exhibits import Exhibit, exhibits
 from clustrum.report.explorer import MAX_LINKS, explorer_data
+from clustrum.report.labels import headline, node_noun
 from clustrum.report.overlays import regions
 from clustrum.report.tables import FIRST_ROWS, Table, tabulate
-from clustrum.report.wording import headline, node_noun
 from clustrum.runs.chapter import Note
 from clustrum.runs.naming import name_clusters
 from clustrum.runs.record import Record

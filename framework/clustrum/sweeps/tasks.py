@@ -12,8 +12,8 @@ from clustrum.runs.job import Job
 from clustrum.runs.pipeline import run_job
 from clustrum.runs.record import Record
 from clustrum.store.runfolder import save_failure, save_run
-from clustrum.sweeps.apart import Killed, call_apart
 from clustrum.sweeps.mpi import ranks
+from clustrum.sweeps.subprocess_worker import Killed, call_in_subprocess
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def run_task(task: Task) -> Record:
         return _run_here(task)
     failure = Record(key=task.key, title=task.title, params=task.params)
     try:
-        return call_apart(_run_here, task)
+        return call_in_subprocess(_run_here, task)
     except Killed as killed:
         cause = f"The job failed: {killed}."
         if killed.status == -signal.SIGALRM:

@@ -10,7 +10,7 @@ from clustrum.base.errors import Undefined
 from clustrum.plugin.kinds import Metric
 from clustrum.runs.analysis import Analysis, Comparison, Study
 from clustrum.runs.findings import Findings, check_names
-from clustrum.runs.held import Held
+from clustrum.runs.in_memory import Held
 from clustrum.runs.job import Job
 from clustrum.runs.pipeline import run_job
 from clustrum.runs.result import Result

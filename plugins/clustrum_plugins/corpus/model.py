@@ -14,6 +14,7 @@ from clustrum import Dataset, UserError, create, load_dataset
 from clustrum.helpers import counted, term_keys
 from clustrum_plugins.corpus.rankings import ranking
 from clustrum_plugins.corpus.terms import thesaurus
+from clustrum_plugins.corpus.terms.author_names import holds_people
 from clustrum_plugins.corpus.terms.fields import (
     CITED_FIELDS,
     DISTINCT_FIELDS,
@@ -23,7 +24,6 @@ from clustrum_plugins.corpus.terms.fields import (
     holds_keywords,
     is_filled,
 )
-from clustrum_plugins.corpus.terms.people import holds_people
 from clustrum_plugins.corpus.terms.terms import Terms, Works, column_terms, merge_people
 from clustrum_plugins.corpus.terms.variants import find_merges
 from clustrum_plugins.corpus.terms.written import distinct_names, written_terms, written_works

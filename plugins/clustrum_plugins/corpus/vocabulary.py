@@ -14,6 +14,7 @@ from clustrum import Dataset, UserError
 from clustrum.helpers import counted, listing
 from clustrum_plugins.corpus.cleaning import named_terms, search_table, with_shares
 from clustrum_plugins.corpus.model import NO_VARIANTS, PROSE_FIELDS, Corpus, Field
+from clustrum_plugins.corpus.terms.author_names import abbreviated, holds_people
 from clustrum_plugins.corpus.terms.codes import roll_up
 from clustrum_plugins.corpus.terms.fields import (
     EXPORTING_REFERENCES,
@@ -23,7 +24,6 @@ from clustrum_plugins.corpus.terms.fields import (
     find_field,
     holds_keywords,
 )
-from clustrum_plugins.corpus.terms.people import abbreviated, holds_people
 from clustrum_plugins.corpus.terms.terms import Terms
 from clustrum_plugins.corpus.terms.thesaurus import matched, read_rules
 from clustrum_plugins.tables import named_file, read_bytes

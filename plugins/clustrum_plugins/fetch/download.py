@@ -8,7 +8,7 @@ from pathlib import Path
 
 from clustrum import UserError, announce, progress
 from clustrum.helpers import counted
-from clustrum_plugins.fetch.holding import Holding
+from clustrum_plugins.fetch.checkpoint import Holding
 from clustrum_plugins.fetch.search import Search, any_of
 from clustrum_plugins.fetch.service import Service, Stopped
 

@@ -82,7 +82,7 @@ class Cooccurrence(GraphBuilder):
         return str(field).removeprefix("distinct_").replace("_", " ") if field in known else "terms"
 
     def title_remark(self, run: Result) -> str:
-        from clustrum_plugins.graphs.prose import stand_in
+        from clustrum_plugins.graphs.methods_text import stand_in
 
         return "".join(f"({used}, as the records have no {wanted})" for wanted, used in stand_in(run))
 
@@ -131,7 +131,7 @@ class Cooccurrence(GraphBuilder):
         return term_graph(dataset, self._words(dataset), links, cut, self.names)
 
     def methods_text(self, run: Result) -> str:
-        from clustrum_plugins.graphs.prose import describe_links, describe_vocabulary, term_noun
+        from clustrum_plugins.graphs.methods_text import describe_links, describe_vocabulary, term_noun
 
         noun, facts = term_noun(run), run.facts("graph")
         kept, by_context = "all of them", "context" in facts

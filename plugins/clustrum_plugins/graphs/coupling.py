@@ -69,12 +69,12 @@ class Coupling(GraphBuilder):
         return "papers"
 
     def title_remark(self, run: Result) -> str:
-        from clustrum_plugins.graphs.prose import stand_in
+        from clustrum_plugins.graphs.methods_text import stand_in
 
         return "".join(f"linked by shared {used}, not {wanted}" for wanted, used in stand_in(run))
 
     def methods_text(self, run: Result) -> str:
-        from clustrum_plugins.graphs.prose import describe_links, describe_vocabulary, term_noun
+        from clustrum_plugins.graphs.methods_text import describe_links, describe_vocabulary, term_noun
 
         noun = term_noun(run)
         sentences = describe_vocabulary(run, self.thesaurus)

@@ -24,9 +24,9 @@ class Leaderboard(Comparison):
     rank_by: str | None = parameter(None, before=None, help="The score that ranks; set by the command's rank_by.")
 
     def compare(self, results: Sequence[Result]) -> Findings:
-        from clustrum_plugins.judging.across import across_datasets
         from clustrum_plugins.judging.disagreement import disagreement
         from clustrum_plugins.judging.figures import by_granularity
+        from clustrum_plugins.judging.mean_ranks import across_datasets
         from clustrum_plugins.judging.ranking import rank_runs
         from clustrum_plugins.judging.verdict import verdict
 

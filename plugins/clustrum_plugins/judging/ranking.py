@@ -9,7 +9,7 @@ from clustrum import Result, Undefined
 from clustrum_plugins.judging.criteria import DEGENERATE, Criterion, criteria
 from clustrum_plugins.judging.entries import Entry, Replicate, entries_of, grouped, names_by, replicate_of
 from clustrum_plugins.judging.holdout import HELD_OUT_GAIN
-from clustrum_plugins.judging.noise import told_apart
+from clustrum_plugins.judging.significance import told_apart
 
 CHANCE_AGREEMENT = 0.02
 CHANCE_EVIDENCE = 1.92  # nats over all held-out documents: half the 95% point of chi-squared with one degree

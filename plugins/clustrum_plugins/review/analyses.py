@@ -116,7 +116,7 @@ class Trends(Analysis):
         return find_trends(result, self.level, rng)
 
     def methods_text(self, run: Result) -> str:
-        from clustrum_plugins.review.shares import SHUFFLES
+        from clustrum_plugins.review.trend_test import SHUFFLES
         from clustrum_plugins.review.years import span
 
         by_year, tests = run.tables["theme_years"], run.tables["trends"]

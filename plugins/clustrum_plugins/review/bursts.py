@@ -14,10 +14,10 @@ from clustrum.helpers import counted, listing, new_figure
 from clustrum_plugins.corpus import Corpus, Terms, publisher_bound
 from clustrum_plugins.numerics import places_of
 from clustrum_plugins.review.charts import BLUE, GREY, PALE, WIDTH, name_rows, year_axis
+from clustrum_plugins.review.formatting import percent, quoted
 from clustrum_plugins.review.kleinberg import burst_states, gains, runs_of
-from clustrum_plugins.review.shares import false_discovery_rates
 from clustrum_plugins.review.subjects import subjects_in_time
-from clustrum_plugins.review.wording import percent, quoted
+from clustrum_plugins.review.trend_test import false_discovery_rates
 from clustrum_plugins.review.years import span, years_of
 
 LEAST_YEARS, LEAST_PAPERS, LEVEL = 3, 30, 0.05

@@ -7,7 +7,7 @@ from clustrum import Findings, Note
 from clustrum.helpers import counted, without_markup
 from clustrum_plugins.corpus import EXPORTING_REFERENCES, Corpus
 from clustrum_plugins.review.fields import lack_of_references
-from clustrum_plugins.review.wording import percent, quoted, with_counts
+from clustrum_plugins.review.formatting import percent, quoted, with_counts
 
 LISTED_PAPERS, LISTED_WORKS = 100, 1000
 LEAST_IN_YEAR, LEAST_CITATIONS = 10, 10  # for a paper to be named as far above its year's mean

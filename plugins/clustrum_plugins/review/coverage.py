@@ -10,8 +10,8 @@ from clustrum import Findings, Note, Undefined
 from clustrum.helpers import counted, listing
 from clustrum_plugins.corpus import Corpus
 from clustrum_plugins.review import charts
-from clustrum_plugins.review.shares import ChangeTest
-from clustrum_plugins.review.wording import percent
+from clustrum_plugins.review.formatting import percent
+from clustrum_plugins.review.trend_test import ChangeTest
 from clustrum_plugins.review.years import Years, span
 
 # The fields, each with what a paper that has it is said to have.

@@ -12,7 +12,7 @@ from clustrum_plugins.review import charts
 from clustrum_plugins.review.cited import most_cited
 from clustrum_plugins.review.coverage import coverage
 from clustrum_plugins.review.fields import ACTORS, actors_of, lack_of_references
-from clustrum_plugins.review.wording import percent, with_counts
+from clustrum_plugins.review.formatting import percent, with_counts
 from clustrum_plugins.review.years import Years, span, years_of
 
 DRAWN, NAMED = 15, 3

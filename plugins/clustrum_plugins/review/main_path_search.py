@@ -14,7 +14,7 @@ from clustrum import Findings, Note, Result, Undefined, UserError, name_clusters
 from clustrum.helpers import without_markup
 from clustrum_plugins.corpus import Corpus, cut_references
 from clustrum_plugins.numerics import places_of
-from clustrum_plugins.review.wording import quoted
+from clustrum_plugins.review.formatting import quoted
 
 SHORTEST = 3
 CAPTION = (

@@ -11,9 +11,9 @@ from clustrum.helpers import counted, listing
 from clustrum_plugins.corpus import Corpus, TermGraph, Terms, publisher_bound
 from clustrum_plugins.numerics import set_distances, weigh
 from clustrum_plugins.review.alluvial import draw_alluvial
-from clustrum_plugins.review.shares import excess
+from clustrum_plugins.review.formatting import quoted
 from clustrum_plugins.review.subjects import subjects_in_time
-from clustrum_plugins.review.wording import quoted
+from clustrum_plugins.review.trend_test import excess
 from clustrum_plugins.review.years import Years, even_periods, span, years_of
 
 LEAST_PAPERS = 25  # with terms, in a period

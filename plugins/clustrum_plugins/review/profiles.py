@@ -8,7 +8,7 @@ from clustrum.helpers import listing
 from clustrum_plugins.corpus import Corpus, Terms, draw_diagram, place_clusters
 from clustrum_plugins.evaluation import Clusters
 from clustrum_plugins.review.fields import actors_of, lack_of_references
-from clustrum_plugins.review.wording import quoted
+from clustrum_plugins.review.formatting import quoted
 
 LEAST_MEMBERS, NAMED = 3, 5
 _QUADRANTS = {

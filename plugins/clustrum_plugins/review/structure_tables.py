@@ -8,8 +8,8 @@ from clustrum import Findings, Note, Result, name_clusters
 from clustrum.helpers import counted, display_names, listing
 from clustrum_plugins.corpus import cooccurrences
 from clustrum_plugins.evaluation import GRADES, Clusters, tally
+from clustrum_plugins.review.formatting import quoted
 from clustrum_plugins.review.structure_papers import papers_behind
-from clustrum_plugins.review.wording import quoted
 
 MOST_PAIRS = 200
 TOLD_CLUSTERS, TOLD_MEMBERS, TOLD_PAIRS = 5, 3, 3

@@ -12,9 +12,9 @@ from clustrum.helpers import counted
 from clustrum_plugins.corpus import Corpus, TextSpace, count_terms, words_of
 from clustrum_plugins.evaluation import Clusters
 from clustrum_plugins.review.coverage import Comparable, comparable
-from clustrum_plugins.review.shares import ChangeTest, excess
+from clustrum_plugins.review.formatting import percent, quoted
 from clustrum_plugins.review.trend_figure import Panel, draw_trends
-from clustrum_plugins.review.wording import percent, quoted
+from clustrum_plugins.review.trend_test import ChangeTest, excess
 from clustrum_plugins.review.years import Years, even_periods, span, years_of
 
 LEAST_YEARS, LEAST_PAPERS, LEAST_IN_THEME = 3, 30, 10

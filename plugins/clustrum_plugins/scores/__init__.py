@@ -3,6 +3,7 @@
 import clustrum
 from clustrum_plugins.scores.fit import Conductance, Modularity
 from clustrum_plugins.scores.reference import Ami, Ari, Nmi, Purity
+from clustrum_plugins.scores.silhouette import Silhouette
 from clustrum_plugins.scores.sizes import LargestShare, NClusters, SingletonShare
 from clustrum_plugins.scores.structure import Compression, Separation
 
@@ -17,6 +18,7 @@ def clustrum_metrics() -> list[type[clustrum.Metric]]:
         Conductance,
         Compression,
         Separation,
+        Silhouette,
         Purity,
         Ari,
         Nmi,

@@ -12,8 +12,8 @@ import pytest
 
 import clustrum
 from clustrum.plugin.registry import KINDS, registry
+from clustrum.report import labels
 from clustrum.report import methods as methods_module
-from clustrum.report import wording
 from clustrum.report.bibtex import bibtex
 from clustrum.report.methods import methods
 
@@ -275,8 +275,8 @@ def test_the_core_knows_no_plugin_by_name():
     source = inspect.getsource(methods_module) + inspect.getsource(wording)
     names = {each.name for kind in ("graph", "clusterer", "analysis", "study") for each in clustrum.components(kind)}
     assert [name for name in names if f'"{name}"' in source] == []
-    assert wording.node_noun({"graph": "cooccurrence", "graph.field": "authors"}) == "authors"
-    assert wording.node_noun({"graph": "not_installed"}) == "nodes"
+    assert labels.node_noun({"graph": "cooccurrence", "graph.field": "authors"}) == "authors"
+    assert labels.node_noun({"graph": "not_installed"}) == "nodes"
 
 
 def test_every_work_has_the_fields_that_its_bibtex_type_requires():

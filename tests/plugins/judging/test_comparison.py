@@ -9,7 +9,7 @@ from clustrum_plugins.judging import disagreement
 from clustrum_plugins.judging.comparison import Leaderboard
 from clustrum_plugins.judging.criteria import Criterion
 from clustrum_plugins.judging.entries import entries_of
-from clustrum_plugins.judging.noise import told_apart
+from clustrum_plugins.judging.significance import told_apart
 
 compare = Leaderboard().compare
 

@@ -12,9 +12,9 @@ from scipy import stats
 
 import clustrum
 from clustrum_plugins.evaluation.significance import holm
+from clustrum_plugins.review.formatting import percent
 from clustrum_plugins.review.kleinberg import burst_states, gains
-from clustrum_plugins.review.shares import ChangeTest, excess, false_discovery_rates
-from clustrum_plugins.review.wording import percent
+from clustrum_plugins.review.trend_test import ChangeTest, excess, false_discovery_rates
 from tests import texts
 
 YEARS = np.arange(2010, 2022)

@@ -11,7 +11,7 @@ from clustrum.cli.console import say
 from clustrum.cli.listing import add_limit, say_section
 from clustrum.drawing.style import shorten
 from clustrum.plugin.scoring import scores
-from clustrum.report.wording import headline, node_noun, setting
+from clustrum.report.labels import headline, node_noun, setting
 from clustrum.runs.result import Result
 from clustrum.store.opening import open_run
 

@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 
 from clustrum import Dataset
+from clustrum_plugins.corpus.terms.author_disambiguation import authorships
 from clustrum_plugins.corpus.terms.fields import DISTINCT_FIELDS, documents_of, find_field
 from clustrum_plugins.corpus.terms.organisations import same_institutions, same_sources
-from clustrum_plugins.corpus.terms.persons import authorships
 from clustrum_plugins.corpus.terms.terms import Terms, Works, column_terms
 
 

@@ -87,11 +87,11 @@ class Attributes(GraphBuilder):
             raise UserError(f"graph=attributes has nothing to compare these documents by. {mend}")
 
     def build(self, dataset: Dataset) -> Graph:
-        from clustrum_plugins.papers.fris_tax.corpus import Corpus
         from clustrum_plugins.papers.fris_tax.document_graph import document_graph
+        from clustrum_plugins.papers.fris_tax.documents import Documents
 
         self.check(dataset)
-        rules, withheld = self.rules(dataset), Corpus.of(dataset).withheld
+        rules, withheld = self.rules(dataset), Documents.of(dataset).withheld
         weights = ", ".join(f"{name} {getattr(self, name):g}" for name in rules)
         notes = [f"Documents were compared with the weights: {weights}."]
         if absent := [name for name in ATTRIBUTES if getattr(self, name) and name not in {*rules, *withheld}]:
@@ -107,9 +107,9 @@ class Attributes(GraphBuilder):
 
     def rule(self, attribute: str, dataset: Dataset) -> Rule | None:
         """Return how an attribute is compared, or None if this corpus does not offer it."""
-        from clustrum_plugins.papers.fris_tax.corpus import Corpus
+        from clustrum_plugins.papers.fris_tax.documents import Documents
 
-        fields = Corpus.of(dataset).usable(self.text_fields if attribute == "text" else (attribute,))
+        fields = Documents.of(dataset).usable(self.text_fields if attribute == "text" else (attribute,))
         if not fields:
             return None
         if attribute == "text":

@@ -12,7 +12,7 @@ from scipy import sparse
 from clustrum import Dataset, Distances
 from clustrum.helpers import Floats, require_memory
 from clustrum_plugins.numerics import nearest, neighbour_links
-from clustrum_plugins.papers.fris_tax.corpus import Corpus
+from clustrum_plugins.papers.fris_tax.documents import Documents
 from clustrum_plugins.papers.fris_tax.rules import AttributeGraph, Rule
 from clustrum_plugins.papers.fris_tax.similarities import Rows, Scores, Similarity, similarity
 
@@ -28,7 +28,7 @@ def document_graph(
     dataset: Dataset, weighted: Weighted, fixed: Weighted, neighbours: int, facts: dict, notes: list[str]
 ) -> AttributeGraph:
     """Return the graph of a corpus by these rules. `fixed` are those of the distance that no parameter changes."""
-    corpus, distances = Corpus.of(dataset), cache(lambda: AttributeDistances(weighted, dataset))
+    corpus, distances = Documents.of(dataset), cache(lambda: AttributeDistances(weighted, dataset))
     return AttributeGraph(
         corpus.documents["id"],
         lambda: _nearest(distances(), neighbours),
@@ -67,7 +67,7 @@ class AttributeDistances(Distances):
         total = sum(weight for _, weight in weighted)
         self._parts = [(rule, similarity(dataset, rule), np.float32(weight / total)) for rule, weight in weighted]
         self._store = dataset.memo(_Store, _Store)
-        self._n = len(Corpus.of(dataset))
+        self._n = len(Documents.of(dataset))
 
     def __len__(self) -> int:
         return self._n

@@ -11,7 +11,7 @@ import clustrum
 from clustrum import Dataset
 from clustrum.helpers import Floats, term_keys
 from clustrum_plugins.papers.fris_tax import text_space
-from clustrum_plugins.papers.fris_tax.corpus import Corpus
+from clustrum_plugins.papers.fris_tax.documents import Documents
 from clustrum_plugins.papers.fris_tax.rules import MOST_EDITS, Rule
 
 Rows = slice | NDArray[np.integer[Any]]
@@ -30,7 +30,7 @@ def similarity(dataset: Dataset, rule: Rule) -> Similarity:
 
 def _items(dataset: Dataset, rule: Rule) -> Similarity:
     """Score the share of two documents' items that have a match in the other, or 1 if any has."""
-    terms = Corpus.of(dataset).items(rule.fields[0])
+    terms = Documents.of(dataset).items(rule.fields[0])
     holds = matches = terms.incidence.astype(np.float32)
     if rule.size:
         edits = dataset.memo((_edits, rule.fields), lambda: _edits(term_keys(terms.names).to_list()))
@@ -71,7 +71,7 @@ def _edits(texts: list[str], height: int = 512) -> sparse.csr_array:
 
 def _words(dataset: Dataset, rule: Rule) -> Similarity:
     """Score the Jaccard index of two documents' sets of words."""
-    holds = Corpus.of(dataset).word_counts(rule.fields).sign()
+    holds = Documents.of(dataset).word_counts(rule.fields).sign()
     sizes = np.diff(holds.indptr).astype(np.float32)
     holds = holds[:, holds.sum(axis=0) > 1]  # only these can be shared
 
@@ -88,7 +88,7 @@ def _text(dataset: Dataset, rule: Rule) -> Similarity:
     coordinates = dataset.memo(
         (_text, rule.fields, decomposed),
         lambda: text_space.principal_coordinates(
-            text_space.tf_idf(Corpus.of(dataset).word_counts(rule.fields)), decomposed
+            text_space.tf_idf(Documents.of(dataset).word_counts(rule.fields)), decomposed
         ),
     )
     directions = text_space.directions(coordinates[:, : rule.size])

@@ -17,8 +17,8 @@ from clustrum_plugins.corpus import cut_references, from_flat_corpus, is_flat_co
 from clustrum_plugins.readers.records.batch import Batch, at_lines
 from clustrum_plugins.readers.records.databases import OVERLAP
 from clustrum_plugins.readers.records.dialects import dialects, plain
-from clustrum_plugins.readers.records.doubts import doubts, unread_cells
 from clustrum_plugins.readers.records.duplicates import without_duplicates
+from clustrum_plugins.readers.records.field_warnings import doubts, unread_cells
 from clustrum_plugins.readers.records.fields import (
     FIRST_COLUMNS,
     Source,
@@ -31,6 +31,7 @@ from clustrum_plugins.readers.records.filters import Filters
 from clustrum_plugins.readers.records.formats import read_file
 from clustrum_plugins.readers.records.front_matter import warned_of_front_matter, with_front_matter
 from clustrum_plugins.readers.records.labelling import with_labels
+from clustrum_plugins.readers.records.list_columns import numbered_columns
 from clustrum_plugins.readers.records.long_form import gather_unnamed
 from clustrum_plugins.readers.records.merging import (
     FILE,
@@ -44,7 +45,6 @@ from clustrum_plugins.readers.records.quirks import without_index_terms
 from clustrum_plugins.readers.records.retractions import warned_of_retractions, with_retracted
 from clustrum_plugins.readers.records.screening import screened
 from clustrum_plugins.readers.records.side_files import check_side_files, exports_among
-from clustrum_plugins.readers.records.spread import numbered_columns
 from clustrum_plugins.tables import require_room_to_join
 
 _NAMED_FILES = 6

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from clustrum import Dataset, Result, parameter
-from clustrum_plugins.readers.records.screened import Screened
+from clustrum_plugins.readers.records.screening_parameters import Screened
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Demo(Screened):
         return demo_dataset(self.documents, self.mixing, self.seed, self.labels, self.filters)
 
     def methods_text(self, run: Result) -> str:
-        from clustrum_plugins.readers.records.prose import describe_screening
+        from clustrum_plugins.readers.records.methods_text import describe_screening
 
         return (
             f"We generated {self.documents:,} synthetic documents with eight planted topics (mixing {self.mixing:g}, "

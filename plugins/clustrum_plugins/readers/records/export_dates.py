@@ -6,7 +6,7 @@ from datetime import datetime
 
 import polars as pl
 
-from clustrum_plugins.readers.records.uniform import mapped
+from clustrum_plugins.readers.records.standard_names import mapped
 
 _DAY = r"\d{4}[-/]\d\d?[-/]\d\d?|\d\d? [A-Za-z]{3,9} \d{4}|[A-Za-z]{3,9} \d\d?, \d{4}"  # 03/04/2024 is two days
 _SPELLINGS = ("%Y-%m-%d", "%Y/%m/%d", "%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y")

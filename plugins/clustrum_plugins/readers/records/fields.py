@@ -13,11 +13,11 @@ from clustrum_plugins.corpus import EMPTY_CELL, short_names, split_terms, withou
 from clustrum_plugins.readers.records.batch import Batch, for_each
 from clustrum_plugins.readers.records.dialects import dialects, plain
 from clustrum_plugins.readers.records.export_dates import days, days_in_notes
-from clustrum_plugins.readers.records.marks import tidy_terms, with_one_separator
+from clustrum_plugins.readers.records.list_columns import has_stray_commas, joined_terms, numbered_columns
 from clustrum_plugins.readers.records.places import PLACE_SOURCES, places
 from clustrum_plugins.readers.records.quirks import mended_cells
-from clustrum_plugins.readers.records.spread import has_stray_commas, joined_terms, numbered_columns
-from clustrum_plugins.readers.records.uniform import databases, document_types, languages
+from clustrum_plugins.readers.records.standard_names import databases, document_types, languages
+from clustrum_plugins.readers.records.term_cleaning import tidy_terms, with_one_separator
 
 MAX_TERMS = 50_000  # in one field of one record; the longest list of authors has about 15,000
 REPEATED = 0.75  # records to rows, in a table that has a row for each term

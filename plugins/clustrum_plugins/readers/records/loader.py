@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from clustrum import Dataset, FileLoader, Result, UserError, parameter
-from clustrum_plugins.readers.records.screened import Screened
+from clustrum_plugins.readers.records.screening_parameters import Screened
 
 if TYPE_CHECKING:
     from clustrum_plugins.readers.records.corpus import Options
@@ -72,7 +72,7 @@ class Records(Screened, FileLoader):
         )
 
     def methods_text(self, run: Result) -> str:
-        from clustrum_plugins.readers.records.prose import describe_reading, describe_screening
+        from clustrum_plugins.readers.records.methods_text import describe_reading, describe_screening
 
         reading = describe_reading(run, self.named_columns, by_title=self.merge == "titles")
         is_tidy = run.params.get("dataset.tidy", True)  # a stored run may have had its fields as they were written

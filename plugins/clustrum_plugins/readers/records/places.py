@@ -6,7 +6,7 @@ import polars as pl
 
 from clustrum_plugins.readers.records.countries import country_ending, country_of_code
 from clustrum_plugins.readers.records.institutions import first_parts, named_in, unified
-from clustrum_plugins.readers.records.uniform import mapped
+from clustrum_plugins.readers.records.standard_names import mapped
 
 PLACE_SOURCES = ("addresses", "corresponding", "main_institutions")
 _EMAIL = r"(?i)[ .,]*(?:electronic address:|e-?mail:)? *[^\s,]+@\S+"

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import polars as pl
 
 from clustrum_plugins.readers.records.dialects import plain
-from clustrum_plugins.readers.records.marks import SUBHEADING_LIST
+from clustrum_plugins.readers.records.term_cleaning import SUBHEADING_LIST
 
 _WITHIN_A_NAME = ("Mc", "Mac", "Fitz")
 _INNER_WORD = re.compile(r"(?<= )\S+(?= )")

@@ -6,7 +6,7 @@ import polars as pl
 
 from clustrum import Dataset
 from clustrum.helpers import counted
-from clustrum_plugins.readers.records.uniform import document_types
+from clustrum_plugins.readers.records.standard_names import document_types
 
 _MARK = r"(?:retracted|withdrawn)(?: (?:article|paper|chapter|publication|manuscript))?"
 _TITLES = (

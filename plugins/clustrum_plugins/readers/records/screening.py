@@ -15,7 +15,7 @@ from clustrum_plugins.corpus import Years, as_typed, period, unaccented
 from clustrum_plugins.readers.records.fields import IDENTIFIERS
 from clustrum_plugins.readers.records.filters import Filters
 from clustrum_plugins.readers.records.id_list import read_id_list
-from clustrum_plugins.readers.records.uniform import document_types, languages
+from clustrum_plugins.readers.records.standard_names import document_types, languages
 
 _SEARCHED = ("title", "abstract", "keywords")
 _SHOWN = ("id", "title", "year", "venue", "type", "language", "doi")

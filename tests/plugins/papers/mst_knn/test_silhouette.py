@@ -5,7 +5,7 @@ from sklearn.metrics import silhouette_score
 import clustrum
 from clustrum import Clustering, Dataset, Undefined
 from clustrum_plugins.graphs.neighbours import Neighbours
-from clustrum_plugins.papers.mst_knn.silhouette import Silhouette
+from clustrum_plugins.scores.silhouette import Silhouette
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine", "correlation"])

@@ -11,7 +11,7 @@ from clustrum_plugins.readers.recognition import part_kinds
 from clustrum_plugins.readers.records.batch import Batch, at_lines, cut_off
 from clustrum_plugins.readers.records.dialects import dialect_of, dialects, header_names, plain
 from clustrum_plugins.readers.records.formats import not_records
-from clustrum_plugins.readers.records.spread import numbered_columns
+from clustrum_plugins.readers.records.list_columns import numbered_columns
 from clustrum_plugins.tables import Part, Table, is_number, read_table
 
 _RESAVED_HEADER = re.compile(rb"[^;\t\n]*,[^;\t\n]*;+\n")

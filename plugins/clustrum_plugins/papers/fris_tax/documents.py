@@ -17,7 +17,7 @@ SINGLE_VALUED = ("title", "abstract", "venue", "year")  # a comma or semicolon i
 DERIVED_FROM = {"primary_class": "codes"}
 
 
-class Corpus:
+class Documents:
     """A dataset's documents in the order of their ids. One that a resample repeats is here once."""
 
     def __init__(self, dataset: Dataset) -> None:
@@ -30,9 +30,9 @@ class Corpus:
         self._memo = dataset.memo
 
     @classmethod
-    def of(cls, dataset: Dataset) -> Corpus:
+    def of(cls, dataset: Dataset) -> Documents:
         """Return the dataset's one corpus."""
-        return dataset.memo(Corpus.of, lambda: cls(dataset))
+        return dataset.memo(Documents.of, lambda: cls(dataset))
 
     def __len__(self) -> int:
         return len(self.documents)
@@ -59,11 +59,11 @@ class Corpus:
                 column = column.cast(pl.String).reshape((len(column), 1))
             return column_terms(column)
 
-        return self._memo((Corpus.items, field), read)
+        return self._memo((Documents.items, field), read)
 
     def word_counts(self, fields: tuple[str, ...]) -> sparse.csr_array:
         """Return how often each document uses each word in these fields."""
-        return self._memo((Corpus.word_counts, fields), lambda: self._count_words(fields))
+        return self._memo((Documents.word_counts, fields), lambda: self._count_words(fields))
 
     def _count_words(self, fields: tuple[str, ...]) -> sparse.csr_array:
         columns = [self.column(field) for field in fields]

@@ -26,7 +26,7 @@ class Killed(Exception):
         self.status = status
 
 
-def call_apart(function: Callable[..., Any], *arguments: Any) -> Any:
+def call_in_subprocess(function: Callable[..., Any], *arguments: Any) -> Any:
     """Return what the function returns in the other process, or raise Killed."""
     import cloudpickle  # also takes classes that a script or a notebook defines
 

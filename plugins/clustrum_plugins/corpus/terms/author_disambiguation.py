@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from clustrum_plugins.corpus.terms.people import family_and_initials, same_people, short_names
+from clustrum_plugins.corpus.terms.author_names import family_and_initials, same_people, short_names
 from clustrum_plugins.corpus.terms.spelling import folded
 
 MOST_INITIALS = 5
