@@ -4,8 +4,15 @@ from .flat_file import flat_corpus, from_flat_corpus, is_flat_corpus
 from .model import PROSE_FIELDS, Corpus, carrying_thesaurus
 from .strategic import draw_diagram, place_clusters
 from .terms.author_names import SPOKEN, holds_people, short_names
-from .terms.code_names import code_names
-from .terms.codes import extract_codes, holds_only_codes, non_codes, primary_class, reference_classes, top_class
+from .terms.codes import (
+    code_names,
+    extract_codes,
+    holds_only_codes,
+    non_codes,
+    primary_class,
+    reference_classes,
+    top_class,
+)
 from .terms.cut_lists import cut_references
 from .terms.fields import EXPORTING_REFERENCES, USUAL_FIELDS, filled_cells, find_field, holds_keywords
 from .terms.lists import COMMAS, EMPTY_CELL, LIST_MARKS, split_terms, without_placeholders

@@ -9,8 +9,7 @@ from .node_order import distinct_rows, natural_order, places_of, row_names
 from .pairs import FEWER_PAIRS, count_pairs, document_shares, document_weights, keep_entries, set_distances, weigh
 from .partitions.absorbing import absorb_small
 from .partitions.agreement import ami, ari, nmi, purity, share_together
-from .partitions.membership import membership
-from .partitions.parts import largest_part, parts
+from .partitions.parts import largest_part, membership, parts
 from .partitions.sets import Sets
 
 __all__ = [

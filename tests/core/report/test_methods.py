@@ -272,7 +272,7 @@ def test_a_builder_given_in_python_describes_itself():
 
 
 def test_the_core_knows_no_plugin_by_name():
-    source = inspect.getsource(methods_module) + inspect.getsource(wording)
+    source = inspect.getsource(methods_module) + inspect.getsource(labels)
     names = {each.name for kind in ("graph", "clusterer", "analysis", "study") for each in clustrum.components(kind)}
     assert [name for name in names if f'"{name}"' in source] == []
     assert labels.node_noun({"graph": "cooccurrence", "graph.field": "authors"}) == "authors"

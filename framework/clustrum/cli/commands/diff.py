@@ -7,8 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from clustrum.base.words import counted, number
-from clustrum.cli.console import say
-from clustrum.cli.listing import add_limit, say_section
+from clustrum.cli.console import add_limit, say, say_section
 from clustrum.drawing.style import shorten
 from clustrum.plugin.scoring import scores
 from clustrum.report.labels import headline, node_noun, setting

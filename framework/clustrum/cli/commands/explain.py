@@ -5,8 +5,7 @@ from typing import Any
 
 from clustrum.base.errors import UserError
 from clustrum.base.words import counted, number
-from clustrum.cli.console import say
-from clustrum.cli.listing import add_limit, say_section
+from clustrum.cli.console import add_limit, say, say_section
 from clustrum.drawing.style import shorten
 from clustrum.store.opening import open_run
 

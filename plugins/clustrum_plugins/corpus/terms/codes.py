@@ -5,6 +5,9 @@ Only finding them knows the Mathematics Subject Classification (MSC). The rest t
 
 import polars as pl
 
+from clustrum import UserError
+from clustrum_plugins.tables import named_file, read_table
+
 # 62G05, 62Gxx, 62-01 and 62-XX, and the forms used before 1970: 08.30 and 60.0X.
 _MSC = r"(?i)^[0-9]{2}(?:[A-Z-](?:[0-9]{2}|XX)|\.[0-9][0-9X])$"
 _TOKEN = r"[^\s,;:|()\[\]{}*]+"
@@ -56,3 +59,24 @@ def reference_classes(codes: pl.Series) -> pl.Series | None:
     """Return the top-level class of each of a graph's codes, or None if that would group no two of them, or all."""
     classes = pl.select(label=top_class(pl.lit(codes))).to_series()
     return classes if 1 < classes.drop_nulls().n_unique() < classes.count() else None
+
+
+def code_names(file: str, codes: pl.Series) -> pl.Series:
+    """Return each code's name, or null where the table has none.
+
+    The table has a column of codes, then one of names; a header and other columns do no harm.
+    """
+    cells = read_table(named_file("graph.names", file), header=False).cells
+    if cells.width < 2:
+        raise UserError(f"{file} has one column. A table of names needs two: a code, then its name.")
+    wanted, keys = codes.to_frame("key").select(_key(pl.all())), cells.select(_key(pl.all()))
+    matches = [wanted["key"].is_in(column.drop_nulls().implode()).sum() for column in keys]
+    at = matches.index(max(matches))
+    names = pl.DataFrame({"key": keys[:, at], "name": cells[:, at + 1 if at + 1 < cells.width else at - 1]})
+    names = names.drop_nulls().unique("key", keep="first")
+    return wanted.join(names, "key", "left", maintain_order="left")["name"]
+
+
+def _key(code: pl.Expr) -> pl.Expr:
+    """The MSC writes its upper levels as 62-XX and 62Gxx, and a spreadsheet saves the class 05 as 5."""
+    return code.str.to_uppercase().str.replace(r"^(\d\d[A-Z]?)-?XX$", "${1}").str.replace(r"^0(\d)$", "${1}")

@@ -5,7 +5,7 @@ import heapq
 import numpy as np
 from scipy import sparse
 
-from clustrum_plugins.numerics.partitions.membership import membership
+from clustrum_plugins.numerics.partitions.parts import membership
 
 
 def absorb_small(weights: sparse.csr_array, labels: np.ndarray, mass: np.ndarray, least: int) -> np.ndarray:

@@ -1,6 +1,7 @@
-"""The parts of a graph that no edge joins."""
+"""The parts of a graph that no edge joins, and any partition as a matrix."""
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy import sparse
 
 from clustrum import Graph
@@ -22,3 +23,8 @@ def _numbered(weights: sparse.csr_array) -> Integers:
     from scipy.sparse.csgraph import connected_components  # it loads SciPy's linear algebra
 
     return connected_components(weights, directed=False)[1]
+
+
+def membership(labels: np.ndarray, dtype: DTypeLike = np.float64) -> sparse.csr_array:
+    """Return nodes by clusters, with a 1 for each node's own. `matrix @ membership` sums columns by cluster."""
+    return sparse.csr_array((np.ones(len(labels), dtype), labels, np.arange(len(labels) + 1, dtype=np.int32)))
