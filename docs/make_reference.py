@@ -1,5 +1,7 @@
 """Write docs/reference.md from the components' declarations: `python docs/make_reference.py`."""
 
+import importlib
+import inspect
 from pathlib import Path
 
 import clustrum
@@ -17,7 +19,20 @@ def reference() -> str:
         lines += ["", f"## {heading}", *(line for component in own for line in _section(component))] if own else []
     lines += ["", "## Recipes (experiment=NAME)", ""]
     lines += [f"- `{name}`: {summary_of(file)}" for name, file in recipes().items()]
+    lines += ["", "## Libraries", "", "See [Libraries](libraries.md). `help(NAME)` has the rest of each description."]
+    lines += [line for name in ("corpus", "evaluation", "numerics", "tables") for line in _library(name)]
     return "\n".join(lines) + "\n"
+
+
+def _library(name: str) -> list[str]:
+    library = importlib.import_module(f"clustrum_plugins.{name}")
+    lines, values = ["", f"### {library.__name__}", ""], []
+    for key in library.__all__:
+        if inspect.isfunction(member := getattr(library, key)) or inspect.isclass(member):
+            lines.append(f"- `{key}`: {str(inspect.getdoc(member)).splitlines()[0]}")
+        else:
+            values.append(f"`{key}`")
+    return [*lines, "", f"Also {', '.join(values)}."]
 
 
 def _section(component: type[clustrum.Component]) -> list[str]:

@@ -1,7 +1,9 @@
 """What the release stored opens whole, and its manual's examples run. The release's own code writes the folders."""
 
 import io
+import json
 import os
+import re
 import subprocess
 import sys
 import tarfile
@@ -14,16 +16,16 @@ from tests.stand_ins import write_stand_ins
 from tests.support import store
 from tests.test_docs import PAGES, ROOT, blocks, run_examples
 
-RELEASE = "5d928ca"
+FIRST, RELEASE = "5d928ca", "67c7547"
+UPGRADE = ("clustrum_plugins.toolkit.flat_corpus", "clustrum_plugins.corpus")  # a step of the changelog
+REVIEW = ("savedrecs.txt", "experiment=review", "consensus=2", "analysis.themes.resamples=2", "study.resamples=2")
 RUN = ("savedrecs.txt", "clusterer=louvain", "bootstrap=3", "out=run")
 SWEEP = ("-m", "football.gml", "dataset.labels=value", "clusterer=louvain,walktrap", "seed=0,1", "out=sweep")
 
 
-@pytest.fixture(scope="module")
-def release(program, tmp_path_factory):
-    """The release's files, with the metadata that installing them would add."""
-    folder = tmp_path_factory.mktemp("release")
-    archive = subprocess.run([program("git"), "archive", RELEASE], cwd=ROOT, capture_output=True, check=True).stdout
+def checked_out(commit, program, folder):
+    """A release's files, with the metadata that installing them would add."""
+    archive = subprocess.run([program("git"), "archive", commit], cwd=ROOT, capture_output=True, check=True).stdout
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(folder, filter="data")
     project = tomllib.loads((folder / "pyproject.toml").read_text())["project"]
@@ -34,13 +36,52 @@ def release(program, tmp_path_factory):
     return folder
 
 
-def test_a_run_a_sweep_and_their_store_open_resume_and_replay(release, call, tmp_path):
-    write_stand_ins(tmp_path)
-    old = os.environ | {"PYTHONPATH": os.pathsep.join(str(release / part) for part in ("framework", "plugins"))}
-    for command in (RUN, SWEEP):
-        subprocess.run(
-            [sys.executable, "-m", "clustrum", *command], cwd=tmp_path, env=old, check=True, capture_output=True
-        )
+@pytest.fixture(scope="module")
+def first(program, tmp_path_factory):
+    return checked_out(FIRST, program, tmp_path_factory.mktemp("first"))
+
+
+@pytest.fixture(scope="module")
+def release(program, tmp_path_factory):
+    return checked_out(RELEASE, program, tmp_path_factory.mktemp("release"))
+
+
+def run_with(code, folder, *commands):
+    write_stand_ins(folder)
+    old = os.environ | {"PYTHONPATH": os.pathsep.join(str(code / part) for part in ("framework", "plugins"))}
+    for command in commands:
+        done = subprocess.run([sys.executable, "-m", "clustrum", *command], cwd=folder, env=old, capture_output=True)
+        assert done.returncode == 0, done.stderr
+
+
+def test_a_run_and_a_review_of_the_release_and_their_store_open_whole(release, call, tmp_path):
+    run_with(release, tmp_path, RUN, (*REVIEW, "study.networks=[keywords]", "out=review"))
+    review = clustrum.load_sweep(tmp_path / "review")
+    assert (review.record.format, len(review.results), len(review.chapters) > 3) == (1, 2, True)
+    for each in (clustrum.load(tmp_path / "run"), review, *review.results):
+        stored = json.loads(next(each.folder.glob("[rs][uw]*.json")).read_text())
+        assert (each.record.metrics, each.record.notes) == (stored["metrics"], stored["notes"])
+        assert stored["params"].items() <= each.record.params.items()
+        assert set(each.tables) == {file.stem for file in each.folder.glob("tables/*.parquet")}
+        assert all(table.width for table in each.tables.values())
+
+    def headings(folder):
+        return re.findall(r"<h[12][^>]*>(.*?)</h", (tmp_path / folder / "report.html").read_text())
+
+    for folder in ("run", "review"):
+        before = headings(folder)
+        (tmp_path / folder / "report.html").unlink()
+        call("report", folder)
+        assert headings(folder) == before
+    assert "Clusters: the same" in call("replay", "run")
+    assert "0 of 3 runs were added" in call("sync", "run", "review")
+    client, parents, runs = store(tmp_path)
+    assert [each.info.status for each in (*parents, *runs)] == ["FINISHED"] * 4
+    assert all("clusters.csv" in {file.path for file in client.list_artifacts(each.info.run_id)} for each in runs)
+
+
+def test_a_run_a_sweep_and_their_store_open_resume_and_replay(first, call, tmp_path):
+    run_with(first, tmp_path, RUN, SWEEP)
     assert not list(tmp_path.rglob(".clustrum.json")), "the release must have written them"
     results = {file: file.read_bytes() for file in tmp_path.glob("*/**/clusters.*")}
     (summary := tmp_path / "sweep" / "summary.csv").write_text("my notes\n")
@@ -66,8 +107,9 @@ def test_a_run_a_sweep_and_their_store_open_resume_and_replay(release, call, tmp
     assert all(file.read_bytes() == content for file, content in results.items() if "best" not in file.parts)
 
 
-def test_every_parameter_added_since_says_what_the_release_did(release):
-    sections = (release / "docs" / "reference.md").read_text().split("\n### ")[1:]
+@pytest.mark.parametrize("which", ["first", "release"])
+def test_every_parameter_added_since_says_what_the_release_did(request, which):
+    sections = (request.getfixturevalue(which) / "docs" / "reference.md").read_text().split("\n### ")[1:]
     then = {section.partition("\n")[0]: section for section in sections}
     silent = [
         f"{component.name}: {name}"
@@ -79,10 +121,13 @@ def test_every_parameter_added_since_says_what_the_release_did(release):
     assert silent == []
 
 
-def test_the_examples_that_the_manual_has_changed_since_still_run(release, tmp_path):
+@pytest.mark.parametrize("which", ["first", "release"])
+def test_the_examples_that_the_manual_has_changed_since_still_run(request, which, tmp_path):
+    release = request.getfixturevalue(which)
     today = {block for page in PAGES for block in blocks(page, "(?:bash|python)")}
     pages = [release / "README.md", *(release / "docs").glob("*.md")]
     assert len(pages) > 10
     for page in (page for page in pages if not today.issuperset(blocks(page, "(?:bash|python)"))):
+        page.write_text(page.read_text().replace(*UPGRADE))
         (tmp_path / page.stem).mkdir()
         run_examples(page, tmp_path / page.stem)

@@ -1,6 +1,6 @@
 from .citations import CALLON_1991
 from .cleaning import accounts, publisher_note, with_shares
-from .flat_file import flat_corpus, from_flat_corpus, is_flat_corpus
+from .flat_file import flat_corpus, from_flat_corpus, is_flat_corpus, write_corpus
 from .model import PROSE_FIELDS, Corpus, carrying_thesaurus
 from .strategic import draw_diagram, place_clusters
 from .terms.author_names import SPOKEN, holds_people, short_names
@@ -112,4 +112,5 @@ __all__ = [
     "with_shares",
     "without_placeholders",
     "words_of",
+    "write_corpus",
 ]

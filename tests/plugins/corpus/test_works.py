@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 import clustrum
+from clustrum_plugins.corpus import cut_references
 from clustrum_plugins.corpus.model import Corpus
 
 # The spellings of each list are one work, and no two lists are.
@@ -166,3 +167,17 @@ def test_the_example_of_bibliometrix_has_about_as_many_works_as_it_reports(data)
 def test_the_references_of_files_that_were_misread(data, number, counts):
     dataset = clustrum.create("dataset", "records", files=[*(data.parent / "faults").glob(f"{number}_*")]).load()
     assert sorted(Corpus(dataset).cited_works().terms.frequency) == counts
+
+
+@pytest.mark.parametrize(
+    ("cut", "end"),
+    [
+        (lambda works, row: works, None),
+        (lambda works, row: works[:10] if row % 4 else works, "10 references"),
+        (lambda works, row: "; ".join(works)[:255].split("; "), "a cell's limit"),
+    ],
+)
+def test_cut_lists_are_noticed_beside_whole_ones_and_at_a_cells_limit(rng, cut, end):
+    lists = [[f"Author{n} A, 1999, J MOSS, V{n}" for n in range(size)] for size in rng.integers(12, 60, 100)]
+    said = cut_references(pl.DataFrame({"references": [cut(works, row) for row, works in enumerate(lists)]}))
+    assert (said and said.partition("exactly ")[2].partition(".")[0]) == end

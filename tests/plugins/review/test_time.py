@@ -245,3 +245,12 @@ def test_contact_tracing_rises_and_beacons_fall(data):
     assert trends.filter(pl.col("name").str.starts_with("beacon"))["trend"].item() == "declining"
     bursts = result.tables["bursts"].filter("beyond_chance", pl.col("publisher_bound").is_null())
     assert bursts.head(2)["term", "first_year"].rows() == [("COVID-19", 2020), ("contact tracing", 2020)]
+
+
+def test_a_few_late_abstracts_make_no_trend(rng):
+    papers = texts.papers((300, 300, 300)).drop("keywords").with_columns(year=rng.integers(2000, 2020, 900))
+    bare = pl.Series([" and ".join(rng.choice(["note", "remark", "letter", "reply"], 2)) for _ in range(900)])
+    papers = papers.with_columns(title=bare, abstract=pl.when(pl.col("year") >= 2017).then("abstract"))
+    result = clustrum.run(papers, graph="text", metrics=[], analyses=["trends"])
+    assert papers["abstract"].count() < len(papers) / 4
+    assert result.tables["trends"]["change"].count() == 0

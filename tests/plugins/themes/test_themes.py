@@ -147,6 +147,22 @@ def test_names_follow_their_papers_when_the_numbers_change(tmp_path):
         themes(frame.filter(pl.col("subject") != "coral reefs"), **names)
 
 
+def test_a_row_that_was_not_edited_is_passed_over_when_its_theme_is_gone(tmp_path):
+    frame, name = texts.papers((30, 45, 60)), pl.col("name")
+    edited = pl.when(name.str.starts_with("solar")).then(pl.lit("Sun")).otherwise(name).alias("name")
+    names = edited_themes(frame, tmp_path / "themes.csv", lambda found: found.with_columns(edited))
+    rest = frame.filter(pl.col("subject") != "coral reefs")
+    assert subjects_by_name(themes(rest, **names), rest)["Sun"] == "solar cells"
+
+
+def test_the_row_of_a_merged_theme_does_not_name_one_of_its_parts(tmp_path):
+    frame = texts.papers((30, 45, 60))
+    merged = {"name": pl.lit("Two in one"), "papers": 2 * pl.col("papers")}
+    names = edited_themes(frame, tmp_path / "themes.csv", lambda found: found.head(1).with_columns(**merged))
+    with pytest.raises(clustrum.UserError, match="no longer form one theme"):
+        themes(frame, **names)
+
+
 @pytest.mark.parametrize("heading", ["new name", "New_Name", "Rename to"])
 def test_a_column_of_new_names_renames(tmp_path, heading):
     (file := tmp_path / "names.csv").write_text(f"theme,name,{heading}\n0,coral reefs,Reefs\n1,solar cells,\n")
