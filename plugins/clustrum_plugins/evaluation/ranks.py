@@ -2,7 +2,6 @@
 
 import numpy as np
 import polars as pl
-from scipy import stats
 
 from clustrum import Findings
 from clustrum.helpers import Floats, listing
@@ -18,6 +17,8 @@ class Ranks:
     """
 
     def __init__(self, results: pl.DataFrame) -> None:
+        from scipy import stats
+
         merit = pl.when(pl.col("merit").null_count() == 0).then(pl.col("merit").cast(float).mean().round(12))
         handicap = pl.col("handicap").max() if "handicap" in results else pl.lit(0).alias("handicap")
         cells = results.group_by("dataset", "method", maintain_order=True).agg(merit, handicap)

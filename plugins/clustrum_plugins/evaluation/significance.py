@@ -4,7 +4,6 @@ import math
 from itertools import combinations, permutations
 
 import numpy as np
-from scipy import stats
 
 from clustrum.helpers import Floats
 
@@ -57,6 +56,8 @@ def holm(p: Floats) -> Floats:
 
 def critical_difference(methods: int, datasets: int) -> float:
     """Return the gap between two mean ranks that Nemenyi's test calls significant."""
+    from scipy import stats  # it takes most of a second to load, and a leaderboard needs none of it
+
     return float(stats.studentized_range.ppf(1 - LEVEL, methods, np.inf)) * math.sqrt(
         methods * (methods + 1) / (12 * datasets)
     )
@@ -74,6 +75,8 @@ def wilcoxon_holm(merits: Floats, control: int, *, all_pairs: bool) -> dict[int,
 
 
 def _signed_rank(gaps: Floats) -> float:
+    from scipy import stats
+
     gaps = gaps[gaps != 0]
     return float(stats.wilcoxon(gaps).pvalue) if len(gaps) > 1 else 1.0
 

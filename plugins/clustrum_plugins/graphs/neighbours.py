@@ -20,7 +20,7 @@ from clustrum import (
     parameter,
 )
 from clustrum.helpers import counted, require_memory, views_used
-from clustrum_plugins.numerics import natural_order, nearest, neighbour_links
+from clustrum_plugins.numerics import natural_order, nearest
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -122,6 +122,8 @@ def _default_k(n: int) -> int:
 
 def _weights(distances: Distances, k: int) -> csr_array:
     from scipy import sparse
+
+    from clustrum_plugins.numerics import neighbour_links
 
     n = len(distances)
     if k < 1:
