@@ -5,6 +5,7 @@ import importlib
 import inspect
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import clustrum
@@ -43,4 +44,7 @@ def test_the_scaffolds_builder_gets_holdout_bootstrap_and_a_true_sentence(call, 
     run = clustrum.load(tmp_path / "run")
     assert run.metrics["held_out_gain"] > 0.1
     assert run.tables["cluster_stability"]["grade"].count() > 1
-    assert f"any of the {run.record.counts['documents']:,} documents" in (run.folder / "report.html").read_text()
+    assert f"of which {len(run.graph):,} occurred in 2 or more documents" in (run.folder / "report.html").read_text()
+    shared = (run.graph.incidence.T @ run.graph.incidence).toarray()
+    assert shared.diagonal().min() >= 2
+    assert np.allclose(run.graph.weights.toarray(), np.log1p(shared - np.diag(shared.diagonal())))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from typing import Any, Literal, TypeVar
@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from clustrum import Dataset, UserError, create, load_dataset
-from clustrum.helpers import counted, term_keys
+from clustrum.helpers import counted, term_keys, unknown
 from clustrum_plugins.corpus.rankings import ranking
 from clustrum_plugins.corpus.terms import thesaurus
 from clustrum_plugins.corpus.terms.author_names import holds_people
@@ -32,6 +32,7 @@ from clustrum_plugins.tables import named_file
 
 T = TypeVar("T")
 PROSE_FIELDS = ("title", "abstract")
+File = str | PathLike[str]
 Field = str | tuple[str, ...]  # a field, or fields of prose, whose phrases are then the terms
 NO_VARIANTS = pl.DataFrame(schema={"label": pl.String, "replace by": pl.String, "documents": pl.Int64})
 _RULES = "thesaurus_rules"  # the table in which a dataset carries its thesaurus
@@ -45,6 +46,8 @@ class Corpus:
     """
 
     def __init__(self, dataset: Dataset) -> None:
+        if not isinstance(dataset, Dataset):
+            raise UserError("A Corpus is made of a Dataset. To read files, call Corpus.read(FILE).")
         self.dataset, self.documents, self.ids = dataset, documents_of(dataset), dataset.names
         whole = dataset
         while whole.drawn_from:
@@ -52,9 +55,10 @@ class Corpus:
         self.thesaurus = thesaurus.keyed(whole.tables[_RULES]) if _RULES in whole.tables else None
 
     @classmethod
-    def read(cls, *files: str | PathLike[str], **parameters: Any) -> Corpus:
+    def read(cls, *files: File | Sequence[File], **parameters: Any) -> Corpus:
         """Read exports, with any parameters of `dataset=records`, such as `years="2015-"` or `thesaurus=FILE`."""
-        return cls(load_dataset(create("dataset", "records", files=files, **parameters)))
+        paths = [path for each in files for path in ([each] if isinstance(each, str | PathLike) else each)]
+        return cls(load_dataset(create("dataset", "records", files=paths, **parameters)))
 
     def __len__(self) -> int:
         return len(self.documents)
@@ -107,8 +111,12 @@ class Corpus:
             count = count.fill_null(pl.when(is_scopus, count.filter(is_scopus).count() > 0).then(0))
         return self.documents.select(count).to_series()
 
-    def terms(self, field: Field = "keywords") -> pl.DataFrame:
+    def terms(self, field: str | Sequence[str] = "keywords") -> pl.DataFrame:
         """Return a row for each term of a field, with its papers, citations and years, the commonest first."""
+        if not isinstance(field, str):
+            field = tuple(field)
+        elif field in PROSE_FIELDS:
+            field = (field,)
         return ranking(self.field_terms(field), self.citations(), self.years(), field == "countries")
 
     def people(self) -> pl.DataFrame:
@@ -117,7 +125,10 @@ class Corpus:
 
     def places(self, kind: Literal["countries", "institutions"] = "countries") -> pl.DataFrame:
         """Return the same for the countries or the institutions."""
-        return self.terms(kind if kind == "countries" else f"distinct_{kind}")
+        fields = {"countries": "countries", "institutions": "distinct_institutions"}
+        if kind not in fields:
+            raise unknown("kind of place", kind, fields)
+        return self.terms(fields[kind])
 
     def sources(self) -> pl.DataFrame:
         """Return the same for the journals, proceedings and books."""

@@ -30,9 +30,11 @@ class Clusters:
     @classmethod
     def of(cls, result: Result) -> Clusters:
         """Describe a run whose nodes are papers or their terms, or raise Undefined."""
-        graph, labels, of_papers = result.graph, result.clustering.labels, np.full(len(result.dataset), -1)
+        if result.papers is None:
+            raise Undefined("the data are not records")
+        graph, labels, of_papers = result.graph, result.clustering.labels, np.full(len(result.papers), -1)
         if graph.node_kind == "documents":
-            of_papers[places_of(graph.nodes, result.dataset.names)] = labels
+            of_papers[places_of(graph.nodes, result.papers["id"])] = labels
         elif graph.has("incidence") and graph.incidence.shape[0] == len(of_papers):
             held = (graph.incidence @ membership(labels)).tocoo()
             order = np.lexsort((held.col, held.data))  # the last stands

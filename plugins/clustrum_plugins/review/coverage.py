@@ -42,12 +42,12 @@ class Comparable:
     """The papers whose records say enough, in the years in which enough of them do.
 
     papers: a mask of the documents. years: a mask of `Years.all`, unfinished ones included.
-    having: what they all have. noun: what to call them. strata: a number for each document's set of fields.
+    lack: why a year is left out. noun: what to call them. strata: a number for each document's set of fields.
     """
 
     papers: np.ndarray
     years: np.ndarray
-    having: str
+    lack: str
     noun: str
     strata: np.ndarray
 
@@ -73,7 +73,7 @@ class Comparable:
         early, later = years.all[is_out & (years.all < first)], years.all[is_out & (years.all > first)]
         named = [span(early[0], early[-1])] if len(early) else []
         return (
-            f"Left out, as too few of their papers have {self.having}: "
+            f"Left out, as {self.lack}: "
             f"{listing([*named, *map(str, later)])} ({counted(int(years.papers[is_out].sum()), 'papers')})."
         )
 
@@ -87,12 +87,13 @@ def comparable(
     of papers with an abstract changes, only those count. If they are few, only the others do, and keywords decide
     likewise.
     """
-    held = {field: corpus.filled(field) for field in fields}
+    held, lack = {field: corpus.filled(field) for field in fields}, f"too few of their papers have {having}"
     for field in (name for name in ("abstract", "keywords") if name in held):
         is_usual = held[field].mean() >= LEAST_COVERAGE
         if _changes(years, held[field], rng):
             seen = seen & (held[field] == is_usual)
             having = FIELDS[field] if is_usual else f"no {field}"
+            lack = f"too {'few' if is_usual else 'many'} of their papers have {FIELDS[field]}"
         if is_usual:
             break
     covered = _covered_years(years, seen)
@@ -100,7 +101,7 @@ def comparable(
     strata = np.zeros(len(corpus), np.int64)
     for marked in held.values():
         strata = 2 * strata + marked
-    return Comparable(seen & np.isin(years.of_papers, years.all[covered]), covered, having, noun, strata)
+    return Comparable(seen & np.isin(years.of_papers, years.all[covered]), covered, lack, noun, strata)
 
 
 def _changes(years: Years, held: np.ndarray, rng: np.random.Generator) -> bool:

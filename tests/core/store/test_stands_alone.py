@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 import clustrum
+from clustrum_plugins.evaluation import Clusters
 from tests import texts
 from tests.stand_ins import write_stand_ins
 
@@ -60,3 +61,4 @@ def test_a_review_holds_each_table_once_and_writes_its_page_without_the_data(cal
     clustrum.forget_inputs()
     call("report", "review")
     assert (sweep.folder / "report.html").read_bytes() == page
+    assert Clusters.of(clustrum.load_sweep(sweep.folder).results[0]).sizes.sum() == len(texts.papers())

@@ -35,3 +35,20 @@ def test_terms_people_places_and_works_follow_the_filter_and_the_thesaurus(tmp_p
 def test_the_counts_are_those_of_the_documents():
     corpus = Corpus(clustrum.load_dataset(clustrum.create("dataset", "demo", documents=200)))
     assert papers(corpus.places()) == Counter(name for names in corpus.documents["countries"] for name in set(names))
+
+
+def test_tags_are_no_part_of_a_keyword(tmp_path):
+    (file := tmp_path / "records.csv").write_text(
+        "id,keywords\n1,<italic>Poa; CO<SUB>2</SUB></italic>\n2,Poa; CO2; p<q\n"
+    )
+    assert papers(Corpus.read([file]).terms()) == {"Poa": 2, "CO2": 2, "p<q": 1}
+
+
+def test_a_newcomers_mistakes_are_named():
+    corpus = Corpus(clustrum.load_dataset(clustrum.create("dataset", "demo", documents=200)))
+    assert corpus.terms(["title"]).equals(corpus.terms("title"))
+    assert corpus.terms("title")["papers"].max() > 5
+    with pytest.raises(clustrum.UserError, match="Did you mean 'countries'"):
+        corpus.places("country")
+    with pytest.raises(clustrum.UserError, match=r"Corpus\.read"):
+        Corpus("savedrecs.txt")

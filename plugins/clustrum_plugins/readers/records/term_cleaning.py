@@ -23,6 +23,7 @@ _SUBHEADINGS = (
 SUBHEADING_LIST = rf"\*?(?:{_SUBHEADINGS})(?:, *\*?(?:{_SUBHEADINGS}))*"
 # Each rule works on a record's terms, one a line, and only on the records that show its sign.
 _RULES = (
+    ("<", r"(?i)</?(?:i|b|em|italic|bold|strong|sub|sup|inf|scp|sc|u|underline)>", ""),  # <italic>Poa</italic>
     ("[", r" *\[[^\[\]]* / [^\[\]]*\]", ""),  # Zoological Record: Calamus [Diet / Midges / ]
     ("[", r"(?m) */ *[a-z]{2}(?:, *[a-z]{2})* \[[^\[\]\n]*\]$", ""),  # Ovid: fever/dt [Drug Therapy]
     ("[", rf"(?m) \[{SUBHEADING_LIST}\]$", ""),  # Cochrane: Fever [*therapy, psychology]
@@ -40,7 +41,7 @@ _MIXED_SHARE = 0.1
 def tidy_terms(lists: pl.Series, mend_decimals: bool) -> pl.Series:
     """Return lists of keywords or index terms with only the terms themselves."""
     texts = lists.list.join("\n")
-    marked = texts.str.contains(r"(?m)[\[/*]|\.$|\d\n\d").fill_null(False)
+    marked = texts.str.contains(r"(?m)[\[/*<]|\.$|\d\n\d").fill_null(False)
     before = after = texts.filter(marked)
     for sign, pattern, replacement in _RULES:
         if after.str.contains(sign, literal=True).any():
