@@ -48,8 +48,7 @@ def run_job(job: Job, *, in_sweep: bool = False, time_limit: float | None = None
         raise UserError(mismatch)
     check_analyses(job)
     if job.is_trial:
-        with deadline(time_limit) if time_limit else nullcontext():
-            return _Trial(job)
+        return _Trial(job)
     result = Result(record := new_record(job))
     result.job, timed = job, partial(_timed, record, in_sweep)
     with timed("dataset"):

@@ -6,13 +6,13 @@ They lie in `graphs/`, under the digest of all that made them, so the jobs of a 
 from __future__ import annotations
 
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from clustrum.base.files import EARLIER_JOBS, SWEEP_FILE, digest_of
+from clustrum.base.files import RUN_FILE, SWEEP_FILE, digest_of
 from clustrum.runs.record import Record
 from clustrum.runs.result import Result
 from clustrum.values.arrays import Floats
@@ -21,7 +21,9 @@ from clustrum.values.graph import Graph
 if TYPE_CHECKING:
     import polars as pl
 
-GRAPHS = "graphs"
+GRAPHS, _ASIDE = "graphs", "earlier/graphs"
+_PARTS = ("nodes", "edges", "holdings", "overlaps", "papers", "layout")
+_FILES = f"{'[0-9a-f]' * 16}.*.parquet"
 MOST_ROWS, MOST_PAPERS = 2_000_000, 200_000  # of nodes, edges, coordinates or holdings; and of documents
 # What pages and `explain` show. Abstracts, addresses and a user's own columns are private.
 _DETAILS = (
@@ -34,15 +36,14 @@ class GraphFiles:
     """The files of one run's graph, for a run in `folder`."""
 
     def __init__(self, folder: Path, record: Record) -> None:
-        sweep = Path(str(folder.parent).removesuffix(f"/{EARLIER_JOBS}"))
+        sweep = folder.parents[2] if folder.parent.parent.name == "earlier" else folder.parent
         is_job = not (folder / GRAPHS).is_dir() and (sweep / SWEEP_FILE).exists()
-        self._home, self._record = (sweep if is_job else folder) / GRAPHS, record
+        self._home, self._record = sweep if is_job else folder, record
 
     def path(self, part: str) -> Path:
-        """Return where the "nodes", "edges", "holdings", "overlaps", "papers" or "layout" are, or would be."""
-        made_from = {"papers": ["dataset"], "layout": ["graph", "clusters"]}.get(part, ["graph"])
-        key = digest_of([self._record.digests.get(name) for name in (*made_from, "code")])
-        return self._home / f"{key[:16]}.{part}.parquet"
+        """Return where a part is, or would be."""
+        file, aside = (self._home / place / _name(self._record, part) for place in (GRAPHS, _ASIDE))
+        return aside if aside.exists() and not file.exists() else file
 
     def read(self, part: str) -> pl.DataFrame | None:
         """Return a part, or None if it was not kept."""
@@ -81,6 +82,27 @@ class GraphFiles:
             draft = file.with_name(f".{uuid.uuid4().hex}.partial")
             make().write_parquet(draft, compression="lz4" if part == "edges" else "zstd", statistics=False)
             draft.replace(file)
+
+
+def graph_files(folder: Path, record: Record) -> list[str]:
+    """Return the files in `graphs/` that belong to a run, or to the jobs that a sweep lists."""
+    jobs = (Record.read(folder / run / RUN_FILE) for run in record.runs if (folder / run / RUN_FILE).exists())
+    needed = {_name(each, part) for each in (record, *jobs) for part in _PARTS}
+    return [f"{GRAPHS}/{file.name}" for file in (folder / GRAPHS).glob(_FILES) if file.name in needed]
+
+
+def set_graphs_aside(sweep: Path, records: Sequence[Record]) -> None:
+    """Leave in `graphs/` just what these jobs need. Other commands' data must not travel with this one's results."""
+    needed = {_name(record, part) for record in records for part in _PARTS}
+    for file in [*(sweep / GRAPHS).glob(_FILES), *(sweep / _ASIDE).glob(_FILES)]:
+        place = sweep / (GRAPHS if file.name in needed else _ASIDE)
+        place.mkdir(parents=True, exist_ok=True)
+        file.replace(place / file.name)
+
+
+def _name(record: Record, part: str) -> str:
+    made_from = {"papers": ["dataset"], "layout": ["graph", "clusters"]}.get(part, ["graph"])
+    return f"{digest_of([record.digests.get(name) for name in (*made_from, 'code')])[:16]}.{part}.parquet"
 
 
 def _nodes(graph: Graph) -> pl.DataFrame:

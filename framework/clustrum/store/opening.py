@@ -4,7 +4,7 @@ from clustrum.base.errors import UserError
 from clustrum.base.files import from_home
 from clustrum.runs.result import Result
 from clustrum.store.runfolder import RUN_FILE, StoredResult
-from clustrum.store.sweepfolder import SWEEP_FILE, Sweep
+from clustrum.store.sweepfolder import SWEEP_FILE, Sweep, run_folders
 
 
 def open_folder(given: str) -> Result | Sweep:
@@ -14,6 +14,8 @@ def open_folder(given: str) -> Result | Sweep:
         raise UserError(f"No such folder: {given}")
     folder = path if path.is_dir() else path.parent
     if (folder / SWEEP_FILE).exists():
+        if folder.absolute().parent.name == "earlier" and not run_folders(folder):
+            raise UserError(f"{given} has only what an earlier command concluded. Repeat it to bring its jobs back.")
         return Sweep(folder)
     if (folder / RUN_FILE).exists():
         return StoredResult(folder)

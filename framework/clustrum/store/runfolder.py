@@ -121,7 +121,9 @@ class StoredTables(Mapping[str, "pl.DataFrame"]):
     def __getitem__(self, name: str) -> pl.DataFrame:
         if name not in self._names:
             raise KeyError(name)
-        return _read(self.file(name))
+        if not (file := self.file(name)).exists():
+            raise UserError(f"{file} is missing. A job of a review needs the review's folder around it.")
+        return _read(file)
 
     def __contains__(self, name: object) -> bool:
         return name in self._names

@@ -11,6 +11,7 @@ from clustrum.runs.job import Job, varying
 from clustrum.runs.provenance import has_same_code, job_key
 from clustrum.runs.record import Record
 from clustrum.runs.result import Result
+from clustrum.store.graphs import set_graphs_aside
 from clustrum.store.mlflow.tracker import Tracker
 from clustrum.store.ownership import move_own, remove_own
 from clustrum.store.runfolder import StoredResult
@@ -34,7 +35,7 @@ class Ledger:
         self._numbers = {folder_number(path) for place in places for path in place.iterdir()}
         self._next_number = 0
         self._jobs: dict[str, StoredResult | None] = {}  # in the order asked for; None until it ends
-        self._reused, self._trials = 0, Trials(self._folder, time_limit)
+        self._reused, self._trials = 0, Trials(self._folder)
         self._logs_at_once, self._unlogged = logs_at_once, list[tuple[Path, str, bool]]()
 
     def results(self) -> list[Result]:
@@ -83,6 +84,8 @@ class Ledger:
             for run in runs:
                 if run.folder.parent == self._folder and not (current and current.folder == run.folder):
                     move_own(run.folder, self._folder / EARLIER_JOBS / run.folder.name)
+        if self._earlier:
+            set_graphs_aside(self._folder, [result.record for result in self.results()])
 
     def log_waiting(self) -> None:
         """Hand the tracker the runs that were held back while their folders could still change."""

@@ -46,7 +46,8 @@ class Ranks:
 
     def findings(self, score: str) -> Findings:
         """Say which method leads by a score, given in words, and whether the methods differ by Friedman's test."""
-        means = self.means()
+        if not (means := self.means()):
+            return Findings()
         leaders = [name for name, mean in means.items() if mean == min(means.values())]
         if len(self.datasets) == 1:
             return Findings(

@@ -62,3 +62,18 @@ def test_a_review_holds_each_table_once_and_writes_its_page_without_the_data(cal
     call("report", "review")
     assert (sweep.folder / "report.html").read_bytes() == page
     assert Clusters.of(clustrum.load_sweep(sweep.folder).results[0]).sizes.sum() == len(texts.papers())
+
+
+def test_an_earlier_commands_papers_are_set_aside_with_its_jobs_and_never_uploaded(call, tmp_path):
+    def titles(folder):
+        return {pl.read_parquet(file)["title"][0] for file in folder.rglob("*.papers.parquet")}
+
+    sweep = ("-m", "clusterer=leiden,louvain", "graph=text", "dataset.labels=subject", "out=sweep")
+    for name, tracking in (("secret", ["tracking=none"]), ("public", [])):
+        texts.papers().with_columns(title=pl.lit(name), year=None).write_parquet(tmp_path / f"{name}.parquet")
+        call(*sweep, f"{name}.parquet", "dataset.merge=identifiers", *tracking)
+    assert titles(tmp_path / "sweep" / "graphs") == titles(tmp_path / "mlruns") == {"public"}
+    (tmp_path / "secret.parquet").unlink()
+    earlier = [*(tmp_path / "sweep").glob("earlier/jobs/0*"), *(tmp_path / "sweep").glob("earlier/*/best")]
+    assert [clustrum.load(each).papers["title"][0] for each in earlier] == ["secret"] * 3
+    assert "earlier command" in call("report", earlier[-1].parent, fails=True)

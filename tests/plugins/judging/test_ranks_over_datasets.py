@@ -40,6 +40,8 @@ def test_a_lost_run_ranks_behind_a_handicap_and_an_absent_method_is_left_out():
     ranks = Ranks(pl.DataFrame(rows, ["dataset", "method", "merit", "handicap"], orient="row"))
     assert (ranks.datasets, ranks.left_out) == (["x"], ["absent"])
     assert ranks.means() == {"sound": 1, "flagged": 2, "lost": 3}
+    apart = pl.DataFrame({"dataset": ["x", "y"], "method": ["a", "b"], "merit": [1, 2]})
+    assert not Ranks(apart).findings("AMI").notes
 
 
 def test_the_leaderboard_and_the_benchmark_both_rank_a_failed_method_last(call, tmp_path):

@@ -28,7 +28,7 @@ def main(arguments: list[str]) -> None:
         say(node["node"] + (f": {node['caption']}" if node.get("caption") else ""), "bold")
         facts = [f"in cluster {node['cluster']} ({shorten(node['cluster_name'], 100)})"]
         facts += [f"in {counted(node['frequency'], 'papers')}"] if "frequency" in node else []
-        facts += [f"{name} {node[name]:.2f}" for name in found.measured if node[name] is not None]
+        facts += [f"its own {name} {node[name]:.2f}" for name in found.measured if node[name] is not None]
         say(f"  {', '.join(facts)}")
     if found.weight is not None:
         say(f"\nTheir edge has weight {number(found.weight)}." if found.weight else "\nNo edge joins them.")

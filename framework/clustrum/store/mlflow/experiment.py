@@ -13,7 +13,7 @@ from mlflow.entities import Run, RunTag, ViewType
 
 from clustrum.base.errors import UserError
 from clustrum.runs.record import PRIVATE_TABLE, Record
-from clustrum.store.graphs import GRAPHS
+from clustrum.store.graphs import graph_files
 from clustrum.store.mlflow import entities
 from clustrum.store.mlflow.bulk import Bulk
 from clustrum.store.mlflow.store import (
@@ -211,7 +211,7 @@ def _artifacts(folder: Path, record: Record) -> list[str]:
     private: tuple[str, ...] = _PRIVATE_FILES
     if record.format == 1 and PRIVATE_TABLE in record.tables:  # its workbook, or a run's page, repeated that table
         private += (f"{record.params.get('study')}.xlsx",) if record.chapters else ("report",)
-    graphs = (f"{GRAPHS}/{file.name}" for file in (folder / GRAPHS).glob(f"{'[0-9a-f]' * 16}.*.parquet"))
+    graphs = graph_files(folder, record)
     return [*(name for name in own_files(folder, proven=False) if not name.startswith(private)), *graphs]
 
 
