@@ -77,7 +77,7 @@ def test_a_large_graph_is_exported_only_on_request(corpus, tmp_path, call, monke
 
 def test_vosviewer_online_keeps_every_label_as_text(browser, tmp_path):
     """It makes a number of a label wherever JavaScript's Number can, drops a few, and parses the rest as HTML."""
-    labels = ["05E05", "1e3", "007", "1.50", "0", "0x1F", "Infinity", "NaN", "null", "2020", "05C10", "<b>a</b>", "a<2"]
+    labels = ["05E05", "1e3", "007", "1.50", "0", "0x1F", "Infinity", "NaN", "null", "2020", "05C10", "<q>a</q>", "a<2"]
     exports.write_exports(clustrum.run(pl.DataFrame({"keywords": [labels] * 2})), tmp_path)
     items = json.loads((tmp_path / "exports" / "vosviewer.json").read_text("utf-8"))["network"]["items"]
     written = [item["label"] for item in items]

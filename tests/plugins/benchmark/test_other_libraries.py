@@ -151,7 +151,7 @@ def test_statistics_are_those_of_scipy_and_scikit_posthocs(seed):
     import scikit_posthocs as posthocs
 
     merits = np.random.default_rng(seed).normal(size=(15, 4)) + 0.7 * np.arange(4)
-    ranks = significance.ranks_of(merits)
+    ranks = stats.rankdata(-merits, axis=1)
     assert friedman(ranks)[0] == pytest.approx(stats.friedmanchisquare(*merits.T).statistic)
     theirs = posthocs.posthoc_wilcoxon(merits.T.tolist(), p_adjust="holm").to_numpy()
     for other, (p, adjusted) in significance.wilcoxon_holm(merits, 2, all_pairs=True).items():

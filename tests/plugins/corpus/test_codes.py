@@ -1,9 +1,9 @@
 import polars as pl
 import pytest
-from clustrum_plugins.corpus.terms.code_names import code_names
 
 import clustrum
 from clustrum_plugins.corpus.terms import codes
+from clustrum_plugins.corpus.terms.codes import code_names
 
 
 def apply(function, value, *arguments):
