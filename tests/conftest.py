@@ -50,6 +50,13 @@ def program():
 
 
 @pytest.fixture
+def downloads(tmp_path, monkeypatch):
+    """Keep runs that are taken from MLflow out of the developer's cache."""
+    monkeypatch.setattr("clustrum.store.opening._downloads", lambda: tmp_path / "downloads")
+    return tmp_path / "downloads"
+
+
+@pytest.fixture
 def cli(tmp_path):
     """Run the command in an empty folder, and require success unless `fails` is set."""
 

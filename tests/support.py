@@ -1,5 +1,6 @@
 """What the tests of sweeps share."""
 
+import re
 import socket
 import subprocess
 import sys
@@ -39,11 +40,11 @@ def statuses(folder):
     return [run.record.status for run in clustrum.load_sweep(folder).results]
 
 
-def wait_for(condition, seconds=90):
+def wait_for(condition, seconds=90, pause=0.05):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
+        time.sleep(pause)
 
 
 def is_alive(process):
@@ -106,3 +107,7 @@ def store(place, experiment="clustrum"):
         [run for run in runs if "study" in run.data.params],
         [run for run in runs if "study" not in run.data.params],
     )
+
+
+def run_named_in(printed):
+    return re.search("runs:/[0-9a-f]{32}", printed)[0]

@@ -65,6 +65,9 @@ class Trouble(clustrum.Clusterer):
             sys.exit(0)
         if act == "die":
             os.kill(os.getpid(), signal.SIGKILL)
+        if act == "massacre":  # as when Slurm ends a whole step for one job's memory
+            os.kill(int(Path("command").read_text()), signal.SIGKILL)
+            time.sleep(600)
         if act == "hang":
             time.sleep(600)
         if act == "fill":

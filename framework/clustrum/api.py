@@ -3,13 +3,14 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from clustrum.base.errors import UserError
 from clustrum.base.feedback import log
+from clustrum.base.files import SWEEP_FILE
+from clustrum.base.processes import sigterm_as_interrupt
 from clustrum.plugin.kinds import Clusterer, DatasetLoader, GraphBuilder, Metric
 from clustrum.runs.analysis import Analysis, Study
 from clustrum.runs.in_memory import Held
@@ -17,6 +18,7 @@ from clustrum.runs.job import LISTS, STAGES, recognise
 from clustrum.runs.pipeline import run_job
 from clustrum.runs.result import Result
 from clustrum.store.mlflow.tracker import Tracker
+from clustrum.store.opening import locate
 from clustrum.store.runfolder import StoredResult
 from clustrum.store.sweepfolder import Sweep
 from clustrum.sweeps.driver import run_sweep
@@ -60,8 +62,8 @@ def run(
         raise UserError(f"This is the study {plan.study.name}, which makes many runs. Call clustrum.sweep instead.")
     if out is None and not tracking:
         return run_job(plan.jobs[0])
-    with Tracker(plan.tracking) as tracker:
-        return run_single(plan.jobs[0], plan.out, tracker, report=report)
+    with Tracker(plan.tracking, plan.tags) as tracker:
+        return run_single(plan, tracker)
 
 
 def sweep(
@@ -94,18 +96,20 @@ def sweep(
     ranks.take_part()
     for reason in plan.skipped:
         log.warning(f"Skipped: {reason}")
-    with Tracker(plan.tracking) as tracker:
+    with sigterm_as_interrupt(), Tracker(plan.tracking, plan.tags) as tracker:
         return run_sweep(plan, tracker)
 
 
-def load(folder: str | os.PathLike[str]) -> Result:
-    """Return the result that a run folder holds."""
-    return StoredResult(Path(folder))
+def load(folder: str | os.PathLike[str], *, tracking: str | None = None) -> Result:
+    """Return the result that a run folder holds, or the run `runs:/ID` of the MLflow store `tracking`."""
+    if ((path := locate(folder, tracking)) / SWEEP_FILE).exists():
+        raise UserError(f"{folder} is a sweep. Call clustrum.load_sweep instead.")
+    return StoredResult(path)
 
 
-def load_sweep(folder: str | os.PathLike[str]) -> Sweep:
-    """Return the sweep that a folder holds, with the results of its runs."""
-    return Sweep(Path(folder))
+def load_sweep(folder: str | os.PathLike[str], *, tracking: str | None = None) -> Sweep:
+    """Return the sweep that a folder or `runs:/ID` holds, with the results of its runs."""
+    return Sweep(locate(folder, tracking))
 
 
 def _paths(data: Any) -> list[str]:

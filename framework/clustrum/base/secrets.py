@@ -2,7 +2,7 @@
 
 import os
 import re
-from typing import Any
+from typing import Any, TextIO
 from urllib.parse import quote, unquote
 
 from clustrum.base.errors import UserError
@@ -62,3 +62,17 @@ def conceal(text: str) -> str:
     for value in sorted(_drawn, key=len, reverse=True):
         text = text.replace(value, _drawn[value])
     return _CREDENTIALS.sub("", text) if "@" in text or "=" in text else text  # most text is spared the search
+
+
+class Discreet:
+    """A stream that hides secrets in what others write to it: argparse, warnings and libraries' logs."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        self._stream.write(conceal(text))
+        return len(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)

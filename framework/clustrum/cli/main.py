@@ -8,11 +8,11 @@ import sys
 import traceback
 from collections.abc import Sequence
 from contextlib import redirect_stderr
-from typing import Any, TextIO
 
 from clustrum.base.errors import UserError
 from clustrum.base.machine import start_quickly
-from clustrum.base.secrets import conceal
+from clustrum.base.processes import sigterm_as_interrupt
+from clustrum.base.secrets import Discreet
 from clustrum.cli.commands import COMMANDS
 from clustrum.cli.console import complain, messages
 from clustrum.plugin.registry import create, registry
@@ -21,25 +21,11 @@ from clustrum.sweeps.mpi import ranks
 INTERRUPTED = 130
 
 
-class _Discreet:
-    """A stream that hides secrets in what others write to it: argparse, warnings and libraries' logs."""
-
-    def __init__(self, stream: TextIO) -> None:
-        self._stream = stream
-
-    def write(self, text: str) -> int:
-        self._stream.write(conceal(text))
-        return len(text)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._stream, name)
-
-
 def main() -> None:
     """Run the command, on this rank if MPI started several."""
     start_quickly()
     sys.excepthook = lambda *error: complain("".join(traceback.format_exception(*error)).rstrip(), style="")
-    with redirect_stderr(_Discreet(sys.stderr)):
+    with redirect_stderr(Discreet(sys.stderr)), sigterm_as_interrupt():
         sys.exit(_run())
 
 

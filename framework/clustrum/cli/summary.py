@@ -145,6 +145,8 @@ def show_places(folder: Path, tracker: Tracker) -> None:
         uri = tracker.tracking.uri
         where = "" if uri == Tracking.resolve().uri else " " + shlex.quote(f"tracking.uri={plain(uri)}")
         say(f"MLflow:  {uri}" if uri.startswith("http") else f"MLflow:  clustrum ui{where}")
+        if tracker.run:
+            say(f"Run:     runs:/{tracker.run}")
 
 
 def _short(path: Path) -> Path:

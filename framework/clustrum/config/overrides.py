@@ -15,6 +15,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override, Quote, QuotedString
 from hydra.errors import HydraException
 
+from clustrum.store.mlflow.store import TAGS
 from clustrum.sweeps.plan import MAX_JOBS
 
 _TEXT_KEYS = ("out", "tracking.uri", "tracking.experiment", "hydra.run.dir", "hydra.sweep.dir")
@@ -54,6 +55,8 @@ def read_override(text: str, loader: ConfigLoader) -> Typed:
     key, parser = spelt.lstrip("+"), OverridesParser.create(loader)
     if key.startswith(f"{SWEEPER_PARAMS}."):  # the rest of the key is no path, and its value is an override's
         return Typed(key, [{key.removeprefix(f"{SWEEPER_PARAMS}."): value.strip("'\"")}], None)
+    if key.startswith(f"{TAGS}.") and "${" not in value:  # "1.10" and "a,b" are text
+        return Typed(key, [value[1:-1] if re.fullmatch(r"(['\"]).*\1", value) else value], None)
     if key in _TEXT_KEYS and value in ("", "null"):
         return Typed(key, [None], f"{spelt}=''")
     if key not in _TEXT_KEYS or value.startswith(("'", '"')):  # else "1.50" and "a,b" are names

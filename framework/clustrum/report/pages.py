@@ -89,8 +89,11 @@ def _write(template: str, folder: Path, runs: dict[str, RunView], records: Seque
     name, run = REPORT_FILE, next(iter(runs.values()), None)
     if run is not None and run.problem:
         log.warning(f"{run.problem} Without its data, the report has no edges and no papers, and nothing is exported.")
-        if (folder / name).exists():  # it may hold the only record of the papers that is left
-            name = LESSER_REPORT_FILE
+    if not records and content["record"].runs:
+        mend = "If they are in MLflow, give runs:/ID with the sweep's id."
+        log.warning(f"{folder} has none of its jobs' folders, so the report has no maps. {mend}")
+    if ((run and run.problem) or not records) and (folder / name).exists():  # it may be the only record that is left
+        name = LESSER_REPORT_FILE
     page = render(template, folder_remover(records, folder), run=run, runs=runs, **content)
     with publishing(folder) as draft:
         (draft / name).write_text(page, "utf-8", errors="replace", newline="\n")

@@ -7,6 +7,7 @@ from importlib import metadata
 from typing import Any
 
 from clustrum.base.files import digest_of
+from clustrum.base.processes import this_place
 from clustrum.plugin.registry import Entry, registry
 from clustrum.plugin.sources import digest_source
 from clustrum.runs.inputs import digest_inputs, fingerprint, load_dataset
@@ -26,7 +27,7 @@ def new_record(job: Job) -> Record:
         "code": digest_code(job),
     }
     record = Record(key=job_key(job), title=job.title, params=job.params, versions=versions(job), digests=digests)
-    record.in_memory = job.dataset._held is not None
+    record.in_memory, record.place = job.dataset._held is not None, this_place()
     return record
 
 

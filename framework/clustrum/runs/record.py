@@ -16,6 +16,7 @@ FORMAT = 2
 # Abstracts, addresses and a user's own columns are licensed or private. They stand in this table, which stays in the
 # user's folder: no page, workbook or tracking store gets it.
 PRIVATE_TABLE = "corpus"
+INTERRUPTED = "Interrupted."  # the error of a sweep that Ctrl-C or SIGTERM stopped
 
 
 @dataclass
@@ -53,6 +54,8 @@ class Record:
     digests: dict[str, str] = field(default_factory=dict)
     in_memory: bool = False
     versions: dict[str, str] = field(default_factory=dict)
+    place: dict[str, str] = field(default_factory=dict)
+    tags: dict[str, str] = field(default_factory=dict)
     started: float = field(default_factory=time.time)
     ended: float | None = None
     working_folder: str = field(default_factory=lambda: str(Path.cwd()))
@@ -83,6 +86,11 @@ class Record:
             raise UserError(f"{file} is damaged: {error}") from None
         if stored_format not in range(1, FORMAT + 1):
             raise UserError(f"{file} has format {stored_format}, and this Clustrum reads up to {FORMAT}. Upgrade it.")
+        return cls.of(stored)
+
+    @classmethod
+    def of(cls, stored: dict[str, Any]) -> Record:
+        """Return the record that was written as this JSON."""
         record = cls(**{each.name: stored[each.name] for each in fields(cls) if each.name in stored})
         record.curves = {name: {int(step): y for step, y in curve.items()} for name, curve in record.curves.items()}
         return record

@@ -87,8 +87,13 @@ class GraphFiles:
 def graph_files(folder: Path, record: Record) -> list[str]:
     """Return the files in `graphs/` that belong to a run, or to the jobs that a sweep lists."""
     jobs = (Record.read(folder / run / RUN_FILE) for run in record.runs if (folder / run / RUN_FILE).exists())
-    needed = {_name(each, part) for each in (record, *jobs) for part in _PARTS}
-    return [f"{GRAPHS}/{file.name}" for file in (folder / GRAPHS).glob(_FILES) if file.name in needed]
+    needed = {name for each in (record, *jobs) for name in graph_names(each)}
+    return [name for file in (folder / GRAPHS).glob(_FILES) if (name := f"{GRAPHS}/{file.name}") in needed]
+
+
+def graph_names(record: Record) -> list[str]:
+    """Return the names that the files of a run's graph would have."""
+    return [f"{GRAPHS}/{_name(record, part)}" for part in _PARTS]
 
 
 def set_graphs_aside(sweep: Path, records: Sequence[Record]) -> None:

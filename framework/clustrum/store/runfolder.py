@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
@@ -231,8 +232,8 @@ class StoredResult(Result):
 
     def where_it_ran(self) -> chdir[Path]:
         """Enter the folder that relative paths start from: the run's own if it is still there, else the present one."""
-        original = Path(self.record.working_folder)
-        return chdir(original if original.is_dir() else Path.cwd())
+        original = Path(self.record.working_folder)  # it may be another user's, and closed to this one
+        return chdir(original if os.access(original, os.X_OK) and original.is_dir() else Path.cwd())
 
     @property
     def _inputs(self) -> Job:

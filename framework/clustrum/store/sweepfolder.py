@@ -78,7 +78,8 @@ class Sweep:
             }
             for name, result in zip(run_names(self.results), self.results, strict=True)
         ]
-        columns = dict.fromkeys(key for row in rows for key in row if key not in ("seconds", "error"))
+        named = (key for row in rows for key in row if key not in ("seconds", "error"))
+        columns = dict.fromkeys(["run", "name", "status", *named])
         return pl.DataFrame(
             {key: [row.get(key) for row in rows] for key in (*columns, "seconds", "error")}, strict=False
         )
@@ -93,6 +94,11 @@ def run_folders(folder: Path) -> list[Path]:
 def every_run_folder(folder: Path) -> list[Path]:
     """Return those, and then the folders of the jobs that earlier commands ran there."""
     return [run for place in (folder, folder / EARLIER_JOBS) if place.is_dir() for run in run_folders(place)]
+
+
+def folder_name(number: int, name: str) -> str:
+    """Return the name of a job's folder."""
+    return f"{number:04d}_{re.sub(r'[^A-Za-z0-9.]+', '_', name)[:60].strip('_.')}"
 
 
 def folder_number(run: Path) -> int:

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from clustrum.base.errors import Undefined, UserError, unknown
 from clustrum.base.feedback import log, progress
 from clustrum.base.files import SWEEP_FILE, digest_of
+from clustrum.base.processes import this_place
 from clustrum.plugin.contract import calling, plugin_error
 from clustrum.plugin.kinds import GraphBuilder
 from clustrum.plugin.registry import components
@@ -22,7 +23,7 @@ from clustrum.runs.inputs import KEPT_DATASETS, build_graph, load_dataset
 from clustrum.runs.job import Job
 from clustrum.runs.pipeline import account_of, check_analyses, random_stream
 from clustrum.runs.provenance import digest_code, job_key, telling_params, versions
-from clustrum.runs.record import Record
+from clustrum.runs.record import INTERRUPTED, Record
 from clustrum.store.chapters import copy_exhibits, drop_handed_over, take_back
 from clustrum.store.mlflow.tracker import Tracker
 from clustrum.store.outfolder import claim
@@ -30,7 +31,10 @@ from clustrum.store.ownership import copy_own, move_own, publishing, remove_own
 from clustrum.store.runfolder import StoredResult, save_exhibits
 from clustrum.store.spreadsheet import write_csv
 from clustrum.store.sweepfolder import Sweep, cell, run_folders
+from clustrum.sweeps.grid import Grid
 from clustrum.sweeps.ledger import Ledger
+from clustrum.sweeps.mpi import local, ranks
+from clustrum.sweeps.mpi.allocation import check_shared_files, unused_tasks
 from clustrum.sweeps.plan import Plan
 from clustrum.sweeps.tasks import Executor, run_tasks
 
@@ -45,11 +49,17 @@ def run_sweep(plan: Plan, tracker: Tracker, execute: Executor = run_tasks) -> Sw
         _check_score(plan.rank_by)
         jobs = jobs if "rank_by" in study.parameters() else _scored_by(plan.rank_by, jobs)
     _check_against_data(jobs)
+    tracker.check()
     with claim(plan.out, SWEEP_FILE) as folder:
-        record = _begin(study, jobs, folder)
-        record.params |= {"time_limit": plan.time_limit} if plan.time_limit else {}
+        if execute is run_tasks:
+            _check_allocation(plan, folder)
+        earlier = Record.read(folder / SWEEP_FILE) if (folder / SWEEP_FILE).exists() else None
+        record = _begin(replace(plan, study=study, jobs=jobs), folder, earlier)
         tracker.log_sweep(folder)
-        ledger = Ledger(folder, execute, tracker, plan.time_limit, logs_at_once=not study.in_chapters)
+        has_died = earlier is not None and earlier.status == "running"
+        ledger = Ledger(
+            folder, execute, tracker, plan.time_limit, logs_at_once=not study.in_chapters, has_died=has_died
+        )
         try:
             findings = _conduct(study, jobs, ledger)
             sweep = Sweep(folder, record, ledger.results())
@@ -60,7 +70,7 @@ def run_sweep(plan: Plan, tracker: Tracker, execute: Executor = run_tasks) -> Sw
             record.error = _failures(sweep)
             ledger.set_others_aside()
         except BaseException as error:
-            record.error = "Interrupted." if isinstance(error, KeyboardInterrupt) else str(error) or repr(error)
+            record.error = INTERRUPTED if isinstance(error, KeyboardInterrupt) else str(error) or repr(error)
             if ledger.results():
                 log.warning(f"The sweep stopped. What has finished is kept: to go on, repeat it with out={folder}")
             raise
@@ -68,13 +78,15 @@ def run_sweep(plan: Plan, tracker: Tracker, execute: Executor = run_tasks) -> Sw
             record.status, record.ended = "failed" if record.error else "finished", time.time()
             record.runs = [run.folder.name for run in ledger.results() if run.folder and run.folder.exists()]
             record.counts = ledger.counts()
+            sweep = Sweep(folder, record, ledger.results())
             with publishing(folder) as draft:
                 record.write(draft / SWEEP_FILE)
-                write_csv(Sweep(folder, record, ledger.results()).summary(), draft / "summary.csv")
+                write_csv(sweep.summary(), draft / "summary.csv")
             if study.in_chapters:
-                drop_handed_over(Sweep(folder, record, ledger.results()))
+                drop_handed_over(sweep)
             ledger.log_waiting()
             tracker.log_sweep(folder)
+            ledger.clear_marks()
     return sweep
 
 
@@ -140,18 +152,29 @@ def _check_against_data(jobs: Sequence[Job]) -> None:
             job.graph.check(load_dataset(job.dataset))
 
 
-def _begin(study: Study, jobs: Sequence[Job], folder: Path) -> Record:
+def _check_allocation(plan: Plan, folder: Path) -> None:
+    if ranks.launched():
+        check_shared_files(plan.jobs, folder)
+    if unused := unused_tasks(len(plan.jobs) if isinstance(plan.study, Grid) else None, is_local=local.is_started()):
+        log.warning(unused)
+
+
+def _begin(plan: Plan, folder: Path, earlier: Record | None) -> Record:
+    study, jobs = plan.study, plan.jobs
+    assert study is not None
     own = {"study": study.name} | {f"study.{name}": value for name, value in study.values().items()}
     key = digest_of([own | _ranges([telling_params(job) for job in jobs]), [job_key(job) for job in jobs]])
     code = digest_of(sorted({digest_code(job) for job in jobs}))
     record = Record(key=key, title=folder.absolute().name, status="running", versions=versions(jobs[0]))
     record.params, record.digests = own | _ranges([job.params for job in jobs]), {"code": code}
-    if (folder / SWEEP_FILE).exists():
-        earlier = Record.read(folder / SWEEP_FILE)
+    record.params |= {"time_limit": plan.time_limit} if plan.time_limit else {}
+    record.place, record.tags = this_place(), dict(plan.tags)
+    if earlier:
         for run in run_folders(folder) if earlier.chapters else ():
             take_back(StoredResult(run))
         if earlier.key == key and earlier.digests.get("code", code) == code:
             record.id, record.started = earlier.id, earlier.started  # one parent run in MLflow
+            record.tags = earlier.tags | record.tags
         else:
             _set_aside(folder, earlier)
     with publishing(folder) as draft:

@@ -1,8 +1,7 @@
 """Which jobs a sweep has run, in which folders, and which it still has to run."""
 
 import math
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from clustrum.base.feedback import announce, log, progress
@@ -13,30 +12,47 @@ from clustrum.runs.record import Record
 from clustrum.runs.result import Result
 from clustrum.store.graphs import set_graphs_aside
 from clustrum.store.mlflow.tracker import Tracker
-from clustrum.store.ownership import move_own, remove_own
+from clustrum.store.ownership import move_own
 from clustrum.store.runfolder import StoredResult
-from clustrum.store.sweepfolder import describe, every_run_folder, folder_number
-from clustrum.sweeps.tasks import Executor, Task
+from clustrum.store.sweepfolder import describe, every_run_folder, folder_name, folder_number
+from clustrum.sweeps import suspects
+from clustrum.sweeps.tasks import CRASHED, Executor, Task, crashed
 from clustrum.sweeps.trials import Trials
 
 
 class Ledger:
-    """Runs each distinct job once, counting the finished runs that the folder holds from before."""
+    """Runs each distinct job once, counting the finished runs that the folder holds from before.
+
+    If the folder's last command `has_died`, a job may have killed it, so now each runs in a process of its own.
+    In case that is not enough, those that were running then come last.
+    """
 
     def __init__(
-        self, folder: Path, execute: Executor, tracker: Tracker, time_limit: float | None, *, logs_at_once: bool
+        self,
+        folder: Path,
+        execute: Executor,
+        tracker: Tracker,
+        time_limit: float | None,
+        *,
+        logs_at_once: bool,
+        has_died: bool,
     ) -> None:
         self._time_limit = time_limit
         self._folder, self._execute, self._tracker = folder.absolute(), execute, tracker
         self._earlier: dict[str, list[StoredResult]] = {}
-        places = [each for each in (self._folder, self._folder / EARLIER_JOBS) if each.is_dir()]
+        self._is_guarded = has_died
         for result in map(StoredResult, every_run_folder(self._folder)):
             self._earlier.setdefault(result.record.key, []).append(result)
-        self._numbers = {folder_number(path) for place in places for path in place.iterdir()}
+            self._is_guarded |= CRASHED in result.record.flags
+        self._numbers = set(map(folder_number, [*self._folder.iterdir(), *(self._folder / EARLIER_JOBS).glob("*")]))
         self._next_number = 0
         self._jobs: dict[str, StoredResult | None] = {}  # in the order asked for; None until it ends
-        self._reused, self._trials = 0, Trials(self._folder)
+        self._reused, self._trials = 0, Trials(self._folder, is_guarded=self._is_guarded)
         self._logs_at_once, self._unlogged = logs_at_once, list[tuple[Path, str, bool]]()
+        self._asked: set[str] = set()
+        if not has_died:
+            self.clear_marks()
+        self._suspects = suspects.find(self._folder)
 
     def results(self) -> list[Result]:
         """Return the results so far, in job order."""
@@ -57,20 +73,21 @@ class Ledger:
         if not batch:
             return []
         keys = [job_key(job) for job in batch]
+        self._asked.update(keys)
         named_by = varying([job.params for job in batch])
-        tasks, names, reused_before = [], [], self._reused
+        tasks, names, reused_before = [], {}, self._reused
         for key, job in zip(keys, batch, strict=True):
             name = job.title or describe(job.params, named_by)
             if reason := job.mismatch():
                 log.warning(f"Skipped {name}: {reason}")
             elif key not in self._jobs and (task := self._enter(key, job, name)):
                 tasks.append(task)
-                names.append(name)
+                names[key] = name
         if self._reused > reused_before:
             announce(f"{self._reused - reused_before:,} of {len(batch):,} jobs are done already.")
         progress(f"Running {len(tasks):,} jobs")
-        for done, (position, record) in enumerate(self._execute(tasks), 1):
-            self._close(tasks[position], names[position], record)
+        for done, (task, record) in enumerate(self._suspects_last(tasks), 1):
+            self._close(task, names[task.key], record)
             progress(f"{done:,} of {len(tasks):,} jobs done")
         return [
             self._jobs.get(key) or Result(Record(status="failed", error=job.mismatch(), params=job.params))
@@ -91,7 +108,26 @@ class Ledger:
         """Hand the tracker the runs that were held back while their folders could still change."""
         while self._unlogged:
             folder, name, is_new = self._unlogged.pop(0)
-            self._tracker.log_run(folder, name, is_new=is_new)
+            self._tracker.log_run(folder, name, is_new=is_new, among=len(self._asked))
+
+    def clear_marks(self) -> None:
+        """Forget which jobs are running: a command that ends tidily was killed by none."""
+        for key in suspects.find(self._folder):
+            suspects.clear(self._folder, key)
+
+    def _suspects_last(self, tasks: Sequence[Task]) -> Iterator[tuple[Task, Record]]:
+        """A job that was running at two deaths is not run again by this command, so that the sweep can end."""
+        last = []
+        for task in (task for task in tasks if self._suspects.get(task.key)):
+            *before, host = self._suspects[task.key]
+            if before:
+                yield task, crashed(task, f"Two commands died while it ran, the last on {host}", host=host, rank="")
+            else:
+                log.warning(f"The last command died while {Path(str(task.folder)).name} ran on {host}. It comes last.")
+                last.append(task)
+        for group in filter(None, ([task for task in tasks if not self._suspects.get(task.key)], last)):
+            for position, record in self._execute(group):
+                yield group[position], record
 
     def _log(self, folder: Path, name: str, *, is_new: bool) -> None:
         self._unlogged.append((folder, name, is_new))
@@ -113,14 +149,14 @@ class Ledger:
             return None
         self._jobs[key] = None
         if failed := next((run for run in tried if not run.finished and run.folder.parent == self._folder), None):
-            remove_own(folder := failed.folder)
+            folder = failed.folder
         else:
             while self._next_number in self._numbers:
                 self._next_number += 1
             self._numbers.add(self._next_number)
-            slug = re.sub(r"[^A-Za-z0-9.]+", "_", name)[:60].strip("_.")
-            folder = self._folder / f"{self._next_number:04d}_{slug}"
-        return Task.of(job, key, folder, self._time_limit)
+            folder = self._folder / folder_name(self._next_number, name)
+        retries = failed.record.id if failed else None
+        return Task.of(job, key, folder, time_limit=self._time_limit, retries=retries, is_guarded=self._is_guarded)
 
     def _close(self, task: Task, name: str, record: Record) -> None:
         folder = Path(str(task.folder))
@@ -130,4 +166,4 @@ class Ledger:
         if record.status == "failed":
             log.warning(f"Job {folder.name}{':' if record.timed_out else ' failed.'} {record.error}")
         if (folder / RUN_FILE).exists():
-            self._log(folder, name, is_new=True)
+            self._log(folder, name, is_new=not task.retries)

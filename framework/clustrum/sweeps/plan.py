@@ -16,7 +16,7 @@ from clustrum.plugin.parameters import Parameter
 from clustrum.plugin.registry import components
 from clustrum.runs.analysis import Study
 from clustrum.runs.job import LISTS, SETTINGS, STAGES, Job
-from clustrum.store.mlflow.store import Tracking
+from clustrum.store.mlflow.store import Tracking, read_tags
 from clustrum.sweeps.grid import Grid
 
 MAX_JOBS = 100_000
@@ -47,7 +47,8 @@ class Plan:
     report: bool
     rank_by: str | None
     tracking: Tracking | None
-    time_limit: float | None = None
+    time_limit: float | None
+    tags: dict[str, str]
 
 
 def head(key: str) -> str:
@@ -101,7 +102,7 @@ def make_plan(points: Sequence[Point], typed: Collection[str], *, is_sweep: bool
     tracking = Tracking.resolve(uri, experiment) if first.get("tracking") == "mlflow" else None
     if time_limit and (study is None or sys.platform == "win32"):
         raise UserError("time_limit stops the jobs of a sweep or a study, on Linux or macOS. Add -m, or leave it out.")
-    return Plan(runnable, skipped, study, out or None, ranks, report, rank_by, tracking, time_limit)
+    return Plan(runnable, skipped, study, out or None, ranks, report, rank_by, tracking, time_limit, read_tags(first))
 
 
 def study_shortcuts() -> dict[str, str]:

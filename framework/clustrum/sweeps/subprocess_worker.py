@@ -5,6 +5,7 @@ neither MPI nor the libraries' threads survive a fork.
 """
 
 import atexit
+import importlib
 import os
 import pickle
 import signal
@@ -17,51 +18,72 @@ from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from typing import Any
 
+from clustrum.base.machine import start_quickly
+from clustrum.base.secrets import Discreet
+
 
 class Killed(Exception):
     """The process ended during a call. `status` is its exit status, or minus the signal's number."""
 
     def __init__(self, status: int) -> None:
-        super().__init__(f"its process ended with status {status}, by a crash or for lack of memory")
+        names = {each.value: each.name for each in signal.Signals}
+        super().__init__(f"was ended by {names[-status]}" if -status in names else f"ended with status {status}")
         self.status = status
 
 
-def call_in_subprocess(function: Callable[..., Any], *arguments: Any) -> Any:
-    """Return what the function returns in the other process, or raise Killed."""
+def call_in_subprocess(function: Callable[[Any], Any], argument: Any, meanwhile: Callable[[], None]) -> Any:
+    """Return what the function returns in the other process, or raise Killed. `meanwhile` is called every second."""
     import cloudpickle  # also takes classes that a script or a notebook defines
 
-    process, link = _process()
+    call = cloudpickle.dumps((function, argument))
+    if start()[0].poll() is not None:  # it died while it was idle, which is not this call's fault
+        start.cache_clear()
+    process, link = start()
     try:
-        link.send((str(os.getcwd()), sys.path, cloudpickle.dumps((function, arguments))))  # noqa: PTH109
+        link.send((str(os.getcwd()), sys.path, call))  # noqa: PTH109
+        while not link.poll(1):
+            if process.poll() is not None:  # a child of its own may hold the link open
+                raise EOFError
+            meanwhile()
         return link.recv()
     except (EOFError, OSError):
-        _process.cache_clear()
+        start.cache_clear()
         raise Killed(process.wait()) from None
     except BaseException:
-        _process.cache_clear()
+        start.cache_clear()
         process.kill()
         raise
 
 
 @cache
-def _process() -> tuple[subprocess.Popen, Connection]:
+def start() -> tuple[subprocess.Popen, Connection]:
+    """Return the process and the link to it. Call this early, and it gets ready meanwhile."""
     ours, theirs = Pipe()
     with theirs:
         command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({theirs.fileno()})"]
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[theirs.fileno()])
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[theirs.fileno()], process_group=0)
     atexit.register(process.kill)
     return process, ours
 
 
 def serve(descriptor: int) -> None:
     """Answer calls until the caller ends, which closes our standard input."""
+    import fcntl
 
     def end_with_caller() -> None:
         os.read(0, 1)
         os._exit(0)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the caller decides
+    for stop in (signal.SIGINT, signal.SIGTERM):  # the caller decides
+        signal.signal(stop, signal.SIG_IGN)
     threading.Thread(target=end_with_caller, daemon=True).start()
+    # On Linux the closing then sends a fatal SIGIO too, which reaches compiled code that lets no thread run.
+    fcntl.fcntl(0, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(0, fcntl.F_SETFL, os.O_ASYNC)
+    start_quickly()
+    sys.stderr = Discreet(sys.stderr)
+    for library in ("polars", "scipy.sparse"):  # every job needs them
+        importlib.import_module(library)
     link = Connection(descriptor)
     while True:
         try:
@@ -69,5 +91,7 @@ def serve(descriptor: int) -> None:
         except EOFError:
             return
         os.chdir(folder)
-        function, arguments = pickle.loads(call)
-        link.send(function(*arguments))
+        function, argument = pickle.loads(call)
+        answer = function(argument)
+        sys.stdout.flush()  # this process ends by a signal
+        link.send(answer)

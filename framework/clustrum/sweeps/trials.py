@@ -21,8 +21,8 @@ _KEPT = ("metrics", "flags", "facts", "missing")
 class Trials:
     """Runs each distinct trial once. One that failed is tried again by the next command."""
 
-    def __init__(self, folder: Path) -> None:
-        self._file = folder / TRIALS_FILE
+    def __init__(self, folder: Path, *, is_guarded: bool) -> None:
+        self._file, self._is_guarded = folder / TRIALS_FILE, is_guarded
         self._done: dict[str, dict[str, Any]] = {}
         for line in self._file.read_bytes().splitlines() if self._file.exists() else ():
             with suppress(ValueError):  # a sweep that was killed may have written half a line
@@ -32,7 +32,7 @@ class Trials:
         """Return a result for each trial, which has only a record."""
         keys = [digest_of([job_key(job), digest_code(job)]) for job in jobs]
         new = {key: job for key, job in zip(keys, jobs, strict=True) if key not in self._done}
-        tasks = [Task.of(job, key, folder=None, time_limit=None) for key, job in new.items()]
+        tasks = [Task.of(job, key, folder=None, is_guarded=self._is_guarded) for key, job in new.items()]
         for position, record in run_tasks(tasks) if tasks else ():  # too brief to queue at a launcher
             key = tasks[position].key
             if record.status == "finished":

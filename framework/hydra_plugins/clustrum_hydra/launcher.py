@@ -1,9 +1,10 @@
 """A launcher that hands each job to whichever MPI rank is free. It serves any Hydra program run under mpiexec."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from hydra.core.config_store import ConfigStore
-from hydra.core.utils import JobReturn, run_job
+from hydra.core.utils import JobReturn, JobStatus, run_job
 from hydra.plugins.launcher import Launcher
 from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig, open_dict
@@ -21,7 +22,7 @@ class MpiLauncher(Launcher):
 
         self.context, self.task_function, self.config = hydra_context, task_function, config
         MpiLauncher.current = self
-        ranks.take_part()
+        ranks.take_part(runs_tasks=False)
 
     def launch(self, job_overrides: Sequence[Sequence[str]], initial_job_idx: int) -> Sequence[JobReturn]:
         from clustrum.sweeps.mpi import ranks
@@ -29,8 +30,16 @@ class MpiLauncher(Launcher):
         jobs = list(enumerate(map(list, job_overrides), initial_job_idx))
         if not ranks.launched():
             return [_run_hydra_job(job) for job in jobs]
-        returned = dict(ranks.pool().map(_run_hydra_job, jobs, [()] * len(jobs)))
-        return [returned[position] for position in range(len(jobs))]
+        returned = dict(ranks.pool().map(_run_hydra_job, jobs, [()] * len(jobs), beats=False))
+        return [_as_returned(returned[position], overrides) for position, (_, overrides) in enumerate(jobs)]
+
+
+def _as_returned(result: Any, overrides: list[str]) -> JobReturn:
+    if isinstance(result, JobReturn):
+        return result
+    failure = JobReturn(overrides=overrides, status=JobStatus.FAILED)
+    failure.return_value = RuntimeError(f"Rank {result.rank} died on {result.host}.")
+    return failure
 
 
 def _run_hydra_job(job: tuple[int, list[str]]) -> JobReturn:

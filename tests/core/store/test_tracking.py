@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import socket
-import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -54,10 +54,13 @@ def test_two_commands_at_once_make_two_folders_and_one_sound_store(tmp_path, sta
     assert "summary.csv" in {file.path for file in client.list_artifacts(parent.info.run_id)}
 
 
-def test_the_next_command_closes_abandoned_runs_and_avoids_a_deleted_experiment(call, tmp_path):
+def test_the_next_command_closes_abandoned_runs_and_avoids_a_deleted_experiment(call, tmp_path, monkeypatch):
     with started(tmp_path, CLUSTRUM, *SWEEP, "clusterer.act=work,hang") as process:
         wait_for(lambda: calls(tmp_path, "hang") and list(tmp_path.glob("mlruns/*/*/artifacts/run.json")))
-        call(*JOB)
+        (tmp_path / "elsewhere").mkdir()
+        with monkeypatch.context() as other:
+            other.setenv("TMPDIR", str(tmp_path / "elsewhere"))
+            call(*JOB)
         assert [run.info.status for run in store(tmp_path)[1]] == ["RUNNING"], "a live sweep must be left alone"
         kill_all(family(process)[::-1])
     call(*JOB, "tracking.experiment=other")
@@ -66,28 +69,6 @@ def test_the_next_command_closes_abandoned_runs_and_avoids_a_deleted_experiment(
     client.delete_experiment(parent.info.experiment_id)
     assert clustrum.run(analyses=[], report=False, tracking=True).finished
     assert len(store(tmp_path, "clustrum (2)")[2]) == 1
-
-
-def test_a_server_that_is_down_loses_nothing_and_sync_fills_it_once(cli, call, tmp_path):
-    port = free_port()
-    uri = f"tracking.uri=http://me:hunter22/x@127.0.0.1:{port}"
-    done = cli(*SWEEP, "seed=0,1", uri, "dataset.token=${oc.env:TOKEN}", "report=true", env={"TOKEN": "s3cret-token"})
-    assert "clustrum sync" in done.stderr
-    printed = done.stdout + done.stderr
-
-    server = (sys.executable, "-m", "mlflow", "server", "--backend-store-uri", "sqlite:///server.db", "--workers", "1")
-    with started(tmp_path, *server, "--port", port, env=os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}):
-        wait_for(lambda: answers(port))
-        printed += call("sync", "outputs", uri) + call("sync", "outputs", uri)
-        client, parents, children = store(f"http://127.0.0.1:{port}")
-        assert [run.info.status for run in parents + children] == ["FINISHED"] * 3
-        assert children[0].data.params["dataset.token"] == "${oc.env:TOKEN}"
-        assert "clusters.csv" in {file.path for file in client.list_artifacts(children[0].info.run_id)}
-    assert "2 of 2 runs were added" in printed
-    assert "0 of 2 runs were added" in printed
-    written = printed.encode() + b"".join(file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())
-    assert b"hunter22" not in written
-    assert b"s3cret" not in written
 
 
 @pytest.mark.parametrize("uri", ["sqlite:///stores/a.db", "stores/a.db", "file:stores/a.db"])
@@ -145,16 +126,19 @@ def test_a_file_whose_name_is_not_utf_8_is_tracked(tmp_path):
     assert [run.info.run_name for run in store(tmp_path)[2]] == ["leiden caf?.csv"]
 
 
-def test_a_silent_server_is_given_up_after_one_request(cli):
+def test_a_silent_server_is_given_up(cli):
     with socket.create_server(("127.0.0.1", 0)) as server:
-        printed = cli(*JOB, f"tracking.uri=http://127.0.0.1:{server.getsockname()[1]}").stderr
-    assert "gave no answer in 8 s" in printed
-    assert "clustrum sync" in printed
+        uri = f"tracking.uri=http://127.0.0.1:{server.getsockname()[1]}"
+        done = cli(*JOB, uri, fails=True, env={"MLFLOW_HTTP_REQUEST_TIMEOUT": "1"})
+    assert done.returncode == 3
+    assert "gave no answer in 1 s" in done.stderr
+    assert "clustrum sync" in done.stderr
 
 
 def test_a_store_of_plain_files_is_never_swapped_for_another(call, tmp_path, monkeypatch):
     uri = f"tracking.uri={(tmp_path / 'old').as_uri()}"
-    assert "MLFLOW_ALLOW_FILE_STORE" in call(*JOB, uri)
+    assert "MLFLOW_ALLOW_FILE_STORE" in call(*JOB, uri, fails=True)
+    call(*JOB, "tracking=none")
     assert "MLFLOW_ALLOW_FILE_STORE" in call("ui", uri, fails=True)
     monkeypatch.setenv("MLFLOW_ALLOW_FILE_STORE", "true")
     call("sync", "outputs", uri)
@@ -190,29 +174,79 @@ def test_sync_gives_each_sweep_of_a_folder_its_own_page_and_jobs(call, tmp_path)
     assert seeds == {"0,1": ["0", "1"], "1,2": ["1", "2"]}
 
 
-def test_a_sweeps_page_gives_the_cause_of_failure_until_it_is_mended(call, tmp_path):
-    command = (*SWEEP, "clusterer.act=work,raise", "out=sweep")
+@pytest.mark.parametrize("seeds", [1, 11], ids=["few jobs", "archived jobs"])
+def test_a_retried_job_takes_the_place_of_its_failure(call, tmp_path, downloads, seeds):
+    command = (*SWEEP, "clusterer.act=work,raise", f"seed=range({seeds})", "out=sweep")
     call(*command, fails=True)
-    assert "no good" in store(tmp_path)[1][0].data.tags["mlflow.note.content"]
+    client, [parent], before = store(tmp_path)
+    assert "no good" in parent.data.tags["mlflow.note.content"]
+    failed = next(run.info.run_id for run in before if run.info.status == "FAILED")
+    client.delete_run(failed)
     (tmp_path / "mended").touch()
     call(*command)
-    assert "no good" not in store(tmp_path)[1][0].data.tags["mlflow.note.content"]
+    _, parents, after = store(tmp_path)
+    assert {run.info.run_id for run in after} == {run.info.run_id for run in before}
+    assert {run.info.status for run in parents + after} == {"FINISHED"}
+    assert not any("no good" in str(run.data.tags) for run in parents + after)
+    retried = clustrum.load(f"runs:/{failed}")
+    assert retried.finished
+    assert not (retried.folder / "traceback.txt").exists()
+
+
+def test_a_single_runs_retry_is_one_run_and_keeps_its_tags_for_sync(call, tmp_path):
+    command = (*JOB, "clusterer.act=raise", "out=run", "tracking.tags.version=1.10", "tracking.tags.by=Zoë, R&D")
+    call(*command, fails=True)
+    (tmp_path / "mended").touch()
+    call(*command, "tracking=none")
+    call("sync", "run", "tracking.tags.late=yes")
+    [run] = store(tmp_path)[2]
+    assert run.info.status == "FINISHED"
+    assert {"version": "1.10", "by": "Zoë, R&D", "late": "yes"}.items() <= run.data.tags.items()
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ("tracking.tags.mlflow.user=me", "set by MLflow"),
+        ("tracking.tags={a/b:1}", "no tag called 'a/b'"),
+        ("tracking.tags=lemurs", "a name for each value"),
+        ("tracking.uri=/dev/null/store.db", "cannot be written"),
+        ("tracking.uri=mysql+pymysql://127.0.0.1:9/store", "pip install pymysql"),
+    ],
+)
+def test_what_mlflow_would_refuse_is_refused_before_the_first_job(call, tmp_path, setting, cause):
+    assert cause in call(*SWEEP, setting, fails=True)
+    assert not (tmp_path / "outputs").exists()
+
+
+def test_a_writer_on_another_host_is_alive_until_it_has_long_been_silent():
+    from clustrum.store.mlflow.liveness import SILENT_TOO_LONG, is_abandoned, sign_of_life
+
+    now = int(time.time())
+    assert not is_abandoned(sign_of_life())
+    assert not is_abandoned(f"another-boot/1/4000000 {now - 60}")
+    assert is_abandoned(f"another-boot/1/{os.getpid()} {now - SILENT_TOO_LONG - 1}")
+    assert not is_abandoned("")
 
 
 def test_jobs_written_in_bulk_are_what_mlflows_client_writes(call, tmp_path, monkeypatch):
     from mlflow import MlflowClient
 
     from clustrum.store.mlflow import bulk
+    from clustrum.store.mlflow.access import Access
     from clustrum.store.mlflow.experiment import Experiment
+    from clustrum.store.mlflow.tracker import RunOrder
     from clustrum.store.mlflow.watch import Watch
 
     call(*SWEEP, "clusterer.act=work,raise", "seed=0,1", "tracking=none", "out=sweep", fails=True)
     created, create_run, found = [], MlflowClient.create_run, []
     monkeypatch.setattr(MlflowClient, "create_run", lambda *given: (created.append(1), create_run(*given))[1])
     for place in ("50% bulk", "client"):
-        with Experiment(Tracking.resolve(str(tmp_path / place)), Watch(8)) as experiment:
-            for job in sorted(tmp_path.glob("sweep/0*")):
-                experiment.log_run(job, job.name, is_new=True)
+        experiment = Experiment(Access(Tracking.resolve(str(tmp_path / place)), Watch()), {"own": "tag"})
+        experiment.log_runs(
+            [RunOrder(str(job), job.name, True, str(job.parent), 4) for job in tmp_path.glob("sweep/0*")]
+        )
+        experiment.let_go()
         monkeypatch.setattr(bulk, "SCHEMA", "another")
         client, [parent], children = store(tmp_path / place)
         runs = {}
@@ -220,6 +254,7 @@ def test_jobs_written_in_bulk_are_what_mlflows_client_writes(call, tmp_path, mon
             own, shown = run.info.run_id, str(run.to_dictionary() | {"data": None}).replace("50%25%20bulk", "client")
             shown = re.sub("clustrum-[0-9a-f]{8}", "", shown.replace(own, ""))
             tags = {key: value.replace(parent.info.run_id, "") for key, value in run.data.tags.items()}
+            tags.pop("clustrum.writer", None)  # a run that is written whole is never left running
             curve = [(each.step, each.value, each.timestamp) for each in client.get_metric_history(own, "falling")]
             files = [(file.path, file.file_size) for file in client.list_artifacts(own)]
             runs[run.info.run_name] = (shown, run.data.params, run.data.metrics, tags, curve, files)

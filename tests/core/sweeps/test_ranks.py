@@ -2,15 +2,19 @@
 
 import os
 import signal
+import socket
 import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
+import clustrum
 from clustrum.base.machine import cores
 from tests.support import (
     CLUSTRUM,
+    JOB,
     SWEEP,
     calls,
     clusters,
@@ -159,23 +163,29 @@ def test_the_launcher_serves_any_hydra_program(tmp_path):
     assert sorted((tmp_path / "done").read_text().split()) == ["1", "2", "3"]
 
 
-def test_an_exception_or_exit_on_a_rank_fails_only_its_job(cli, tmp_path):
-    printed = cli(*SWEEP, "clusterer.act=raise,work,exit,other", "ranks=2", "out=sweep", fails=True).stderr
-    assert "2 of 4 jobs failed" in printed
-    assert statuses(tmp_path / "sweep") == ["failed", "finished", "failed", "finished"]
+def test_an_exception_an_exit_or_a_crash_on_a_rank_fails_only_its_job(cli, tmp_path):
+    printed = cli(*SWEEP, "clusterer.act=raise,work,exit,die", "ranks=2", "out=sweep", fails=True).stderr
+    assert f"0003_act_die failed. Its process on {socket.gethostname()} was ended by SIGKILL" in printed
+    assert statuses(tmp_path / "sweep") == ["failed", "finished", "failed", "failed"]
     _, parents, children = store(tmp_path)
-    assert sorted(run.info.status for run in parents + children) == ["FAILED"] * 3 + ["FINISHED"] * 2
+    assert sorted(run.info.status for run in parents + children) == ["FAILED"] * 4 + ["FINISHED"]
 
 
-def stop_by_killing_a_rank(process, folder):
-    os.kill(calls(folder, "hang")[0][0], signal.SIGKILL)
+def rank_of_a_hanging_job(folder):
+    return psutil.Process(calls(folder, "hang")[0][0]).parent()
+
+
+def terminate_all(process, folder):
+    for each in family(process):
+        each.terminate()
 
 
 STOPS = {
-    "a killed rank": stop_by_killing_a_rank,
     "Ctrl-C": lambda process, folder: os.killpg(process.pid, signal.SIGINT),
     "kill -9 of the command": lambda process, folder: process.kill(),
-    "kill -9 of every process": lambda process, folder: kill_all(family(process)[::-1]),
+    "SIGTERM to every process": terminate_all,
+    "a killed rank": lambda process, folder: rank_of_a_hanging_job(folder).kill(),
+    "kill -9 of every process": lambda process, folder: kill_all(family(process)),
 }
 
 
@@ -184,7 +194,7 @@ def shared_memory(processes):
     return {file for file in mapped if file.is_relative_to("/dev/shm")}
 
 
-@pytest.mark.parametrize("stop", list(STOPS)[:3])
+@pytest.mark.parametrize("stop", list(STOPS)[:2])
 def test_ranks_open_no_port_beside_the_systems_mpi_and_end_together(systems_mpi, tmp_path, stop):
     command = (*SWEEP, "clusterer.act=hang", "seed=0,1", "ranks=2", "tracking=none")
     with started(tmp_path, CLUSTRUM, *command, env=os.environ | systems_mpi, start_new_session=True) as process:
@@ -211,6 +221,9 @@ def test_a_stopped_sweep_ends_and_the_same_command_completes_it(cli, tmp_path, s
     assert "Traceback" not in (tmp_path / "printed").read_text()
     assert [file for file in files if file.exists()] == []
     assert statuses(tmp_path / "sweep") == ["finished"] * 3
+    if stop in ("Ctrl-C", "SIGTERM to every process"):
+        assert (tmp_path / "sweep" / "summary.csv").read_text().count("finished") == 3
+        assert [run.info.status for run in store(tmp_path)[1]] == ["KILLED"]
 
     (tmp_path / "mended").touch()
     cli(*command)
@@ -219,3 +232,47 @@ def test_a_stopped_sweep_ends_and_the_same_command_completes_it(cli, tmp_path, s
     _, parents, children = store(tmp_path)
     assert [run.info.status for run in parents + children] == ["FINISHED"] * 7
     assert len({(run.data.params["clusterer.act"], run.data.params["seed"]) for run in children}) == 6
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGSTOP], ids=["dead", "silent"])
+def test_a_lost_rank_fails_its_job_and_the_other_finishes_the_rest(systems_mpi, tmp_path, how):
+    (tmp_path / "impatient.py").write_text(
+        "import clustrum.sweeps.mpi.pool as pool\npool.SILENT_TOO_LONG = 5\n"
+        "from clustrum import hookimpl\n@hookimpl\ndef clustrum_studies():\n"
+        "    from clustrum.sweeps.grid import Grid\n    return [Grid]\n"
+    )
+    command = (
+        *SWEEP,
+        "--plugin=impatient.py",
+        "clusterer.act=hang,work,other",
+        "ranks=2",
+        "tracking=none",
+        "out=sweep",
+    )
+    with started(tmp_path, CLUSTRUM, *command, env=os.environ | systems_mpi) as process:
+        wait_for(lambda: calls(tmp_path, "hang"))
+        processes = family(process)
+        rank_of_a_hanging_job(tmp_path).send_signal(how)
+        assert process.wait(60) == 1
+        wait_for(lambda: not any(map(is_alive, processes)))
+    assert statuses(tmp_path / "sweep") == ["failed", "finished", "finished"]
+    lost = clustrum.load(tmp_path / "sweep" / "0000_act_hang").record
+    assert lost.error.startswith(f"Its rank, number {lost.place['rank']} on {socket.gethostname()}, died")
+
+
+@pytest.mark.parametrize(
+    ("words", "tasks", "nodes", "notice"),
+    [
+        (SWEEP, "8", "1", "One run uses one process, so the 7 other tasks will idle"),
+        (JOB, "8", "1", "One run uses one process"),
+        ((*SWEEP, "seed=0,1"), "8", "2", "Slurm gave this job 8 tasks, and this command uses 1"),
+        ((*SWEEP, "seed=0,1"), "", "2", "Slurm gave this job 2 tasks"),
+        ((*SWEEP, "seed=0,1", "ranks=2"), "2", "2", "Slurm gave this job 2 nodes, and ranks=N uses one"),
+        ((*SWEEP, "seed=0,1"), "1", "1", None),
+    ],
+)
+def test_tasks_that_will_idle_are_pointed_out(call, cli, monkeypatch, words, tasks, nodes, notice):
+    monkeypatch.setenv("SLURM_NTASKS", tasks)
+    monkeypatch.setenv("SLURM_JOB_NUM_NODES", nodes)
+    printed = cli(*words, "tracking=none").stderr if "ranks=2" in words else call(*words, "tracking=none")
+    assert notice in printed if notice else "task" not in printed

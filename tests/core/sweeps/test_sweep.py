@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import clustrum
 from clustrum.sweeps.mpi.queue import WorkQueue
-from tests.support import PLUGIN, SWEEP, calls, clusters, statuses
+from tests.support import CLUSTRUM, PLUGIN, SWEEP, calls, clusters, started, statuses
 
 LOCAL = (*SWEEP, "tracking=none", "out=sweep")
 
@@ -68,8 +68,9 @@ def test_a_changed_plugin_is_run_again(cli, tmp_path):
 
 
 def test_another_hydra_launcher_gives_the_same_runs(cli, call, tmp_path):
-    call(*SWEEP, "seed=0,1", "tracking=none", "out=here")
-    cli(*SWEEP, "seed=0,1", "tracking=none", "out=jöblib", "hydra/launcher=joblib", "hydra.launcher.n_jobs=2")
+    sweep = (*SWEEP, "seed=range(70)", "tracking=none")
+    call(*sweep, "out=here")
+    assert "each with up to" in cli(*sweep, "out=jöblib", "hydra/launcher=joblib", "hydra.launcher.n_jobs=2").stderr
     assert clusters(tmp_path / "jöblib") == clusters(tmp_path / "here")
     assert not (tmp_path / "multirun").exists()
 
@@ -110,3 +111,21 @@ def test_a_verdict_needs_no_report(call, tmp_path):
     )
     assert clustrum.load(tmp_path / "sweep" / "best").params["clusterer"] == "leiden"
     assert not (tmp_path / "sweep" / "report.html").exists()
+
+
+def test_a_job_that_kills_its_command_stops_no_resume(cli, tmp_path):
+    command = (*LOCAL, "clusterer.act=die,work")
+    assert cli(*command, fails=True).returncode == -9
+    for _ in range(2):
+        assert "0000_act_die failed. Its process on" in cli(*command, fails=True).stderr
+        assert statuses(tmp_path / "sweep") == ["failed", "finished"]
+
+
+def test_a_job_that_kills_even_a_guarded_command_comes_last_and_then_fails(tmp_path):
+    command = ("sh", "-c", 'echo $$ > command; exec "$@"', "sh", CLUSTRUM, *LOCAL, "clusterer.act=massacre,work")
+    for status, done in ((-9, []), (-9, ["finished"]), (1, ["failed", "finished"])):
+        with started(tmp_path, *command) as process:
+            assert process.wait(90) == status
+        assert statuses(tmp_path / "sweep") == done
+    assert "0000_act_massacre failed. Two commands died while it ran, the last on" in (tmp_path / "printed").read_text()
+    assert not list((tmp_path / "sweep").glob(".clustrum.running*"))

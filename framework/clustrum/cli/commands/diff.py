@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from clustrum.base.words import counted, number
 from clustrum.cli.console import add_limit, say, say_section
+from clustrum.cli.tracking import RUNS_HELP, take_store
 from clustrum.drawing.style import shorten
 from clustrum.plugin.scoring import scores
 from clustrum.report.labels import headline, node_noun, setting
@@ -24,12 +25,13 @@ NAMES_A_LINE = 6
 
 def main(arguments: list[str]) -> None:
     """Print what differs between two runs."""
-    parser = argparse.ArgumentParser("clustrum diff", description=__doc__)
+    parser = argparse.ArgumentParser("clustrum diff", description=__doc__, epilog=RUNS_HELP)
     parser.add_argument("first", metavar="A", help="a run, or a sweep for its best run")
     parser.add_argument("second", metavar="B")
     add_limit(parser, 10)
+    arguments, store = take_store(arguments)
     options = parser.parse_args(arguments)
-    first, second = open_run(options.first), open_run(options.second)
+    first, second = open_run(options.first, store), open_run(options.second, store)
 
     from clustrum.report.changes import compare_runs
 

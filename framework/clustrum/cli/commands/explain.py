@@ -6,20 +6,22 @@ from typing import Any
 from clustrum.base.errors import UserError
 from clustrum.base.words import counted, number
 from clustrum.cli.console import add_limit, say, say_section
+from clustrum.cli.tracking import RUNS_HELP, take_store
 from clustrum.drawing.style import shorten
 from clustrum.store.opening import open_run
 
 
 def main(arguments: list[str]) -> None:
     """Print the evidence for one node or a pair."""
-    parser = argparse.ArgumentParser("clustrum explain", description=__doc__)
+    parser = argparse.ArgumentParser("clustrum explain", description=__doc__, epilog=RUNS_HELP)
     parser.add_argument("folder", metavar="DIR", help="a run, or a sweep for its best run")
     parser.add_argument("nodes", nargs="+", metavar="NODE", help="a name in any case, or a paper's title; one or two")
     add_limit(parser, 10)
+    arguments, store = take_store(arguments)
     options = parser.parse_intermixed_args(arguments)
     if len(options.nodes) > 2:
         raise UserError("Give one node or two. Put a name of several words in quotes.")
-    result = open_run(options.folder)
+    result = open_run(options.folder, store)
 
     from clustrum.report.explanation import explain
 

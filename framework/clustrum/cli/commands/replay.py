@@ -6,21 +6,23 @@ from pathlib import Path
 from clustrum.base.errors import UserError
 from clustrum.base.files import digest_of
 from clustrum.cli.console import messages, say
+from clustrum.cli.tracking import RUNS_HELP, take_store
 from clustrum.runs.pipeline import run_job
 from clustrum.runs.result import Result
+from clustrum.store.opening import open_folder
 from clustrum.store.runfolder import StoredResult
-from clustrum.store.sweepfolder import SWEEP_FILE
 
 
 def main(arguments: list[str]) -> int:
     """Return 0 if the clusters are the same. Nothing is written."""
-    parser = argparse.ArgumentParser("clustrum replay", description=__doc__)
-    parser.add_argument("folder", type=Path, metavar="DIR", help="a run folder")
+    parser = argparse.ArgumentParser("clustrum replay", description=__doc__, epilog=RUNS_HELP)
+    parser.add_argument("folder", metavar="DIR", help="a run folder")
     parser.add_argument("files", nargs="*", metavar="FILE", help="the data, if they have moved")
+    arguments, store = take_store(arguments)
     options = parser.parse_args(arguments)
-    if (options.folder / SWEEP_FILE).exists():
-        raise UserError(f"{options.folder} is a sweep. Give one of its numbered run folders.")
-    stored = StoredResult(options.folder)
+    stored = open_folder(options.folder, store)
+    if not isinstance(stored, StoredResult):
+        raise UserError(f"{options.folder} is a sweep. Give one of its jobs.")
     if stored.record.in_memory:
         raise UserError(f"The run in {options.folder} was made from data given in Python. Repeat it there.")
     clusters = stored.clusters

@@ -13,8 +13,10 @@ from clustrum.plugin.registry import components, registry
 from clustrum.store.mlflow.tracker import Tracker
 from clustrum.sweeps.driver import run_sweep
 from clustrum.sweeps.mpi import local, ranks
+from clustrum.sweeps.mpi.allocation import unused_tasks
 from clustrum.sweeps.single import run_single
 
+UNTRACKED = 3  # the exit status when all results are in their folder, but not all in MLflow
 USAGE = """\
 Find the groups in a body of literature, a graph or a point set, and which method to trust.
 
@@ -39,7 +41,7 @@ Keys (Hydra's grammar; `clustrum list NAME` shows a component's own parameters):
   seed                0
   out                 the folder for the results; by default a new one under outputs/
   ranks               computing MPI ranks to start on this machine; 1 needs no MPI
-  tracking            mlflow or none; also tracking.uri and tracking.experiment
+  tracking            mlflow or none; also tracking.uri, tracking.experiment and tracking.tags.NAME
   report              true or false
 
 Flags:
@@ -83,19 +85,21 @@ def main(arguments: list[str]) -> int:
     if plan.study:
         from clustrum.config.launching import multirun
 
-        with messages(), Tracker(plan.tracking) as tracker, multirun(request) as execute:
+        with messages(), Tracker(plan.tracking, plan.tags) as tracker, multirun(request) as execute:
             sweep = run_sweep(plan, tracker, execute)
         summary.show_sweep(sweep, is_search=not plan.study.compared, table=plan.study.shown)
         summary.show_places(sweep.folder, tracker)
-        return int(sweep.record.status != "finished")
+        return 1 if sweep.record.status != "finished" else UNTRACKED if tracker.problem else 0
 
-    with messages() as shown, Tracker(plan.tracking) as tracker:
-        result = run_single(plan.jobs[0], plan.out, tracker, report=plan.report)
+    if unused := unused_tasks(1, is_local=False):
+        complain(unused, "yellow")
+    with messages() as shown, Tracker(plan.tracking, plan.tags) as tracker:
+        result = run_single(plan, tracker)
         shown.clear()
         summary.show_run(result)  # while MLflow is still being filled
     assert result.folder is not None
     summary.show_places(result.folder, tracker)
-    return 0
+    return UNTRACKED if tracker.problem else 0
 
 
 def _help() -> str:

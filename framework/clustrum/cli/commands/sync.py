@@ -2,36 +2,35 @@
 
 import argparse
 import math
-from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from clustrum.base.errors import UserError, unknown
-from clustrum.base.secrets import resolve_environment
+from clustrum.base.errors import UserError
 from clustrum.cli.console import messages, say
+from clustrum.cli.tracking import read_tracking
 from clustrum.runs.record import Record
-from clustrum.store.mlflow.store import Tracking
+from clustrum.store.mlflow.store import TAGS, read_tags
 from clustrum.store.mlflow.tracker import Tracker
 from clustrum.store.runfolder import RUN_FILE, StoredResult
 from clustrum.store.sweepfolder import SWEEP_FILE, every_run_folder, run_names
-
-_KEYS = ("tracking.uri", "tracking.experiment")
 
 
 def main(arguments: list[str]) -> int:
     """Log every run and sweep below the folders, and return the exit status."""
     parser = argparse.ArgumentParser(
-        "clustrum sync", description=__doc__, epilog=f"Settings: {'=... '.join(_KEYS)}=..."
+        "clustrum sync", description=__doc__, epilog="Settings: tracking.uri, .experiment and .tags.NAME"
     )
     parser.add_argument("words", nargs="+", metavar="DIR", help="a run, a sweep, or a folder of them such as outputs")
     words = parser.parse_args(arguments).words
     settings = [word for word in words if "=" in word and not Path(word).exists()]
-    tracking = read_tracking(settings)
+    tags = read_tags(dict(setting.split("=", 1) for setting in settings))
+    tracking = read_tracking([setting for setting in settings if not setting.startswith(TAGS)])
     found = [folder for word in words if word not in settings for folder in _recorded(Path(word))]
     if not found:
         raise UserError("No run folder was found there. Give a folder that Clustrum wrote, such as outputs.")
     runs = 0
-    with messages(), Tracker(tracking) as tracker:
+    with messages(), Tracker(tracking, tags) as tracker:
+        tracker.check()
         for folder in found:
             if (folder / SWEEP_FILE).exists():
                 runs += _log_sweeps(folder, tracker)
@@ -41,14 +40,6 @@ def main(arguments: list[str]) -> int:
     if not tracker.problem:
         say(f"{tracker.added:,} of {runs:,} runs were added to {tracking.uri}; it has or has deleted any others.")
     return int(tracker.problem is not None)
-
-
-def read_tracking(settings: Sequence[str]) -> Tracking:
-    """Return the store that `tracking.uri=...` and `tracking.experiment=...` choose."""
-    given = {key: resolve_environment(value) for key, _, value in (setting.partition("=") for setting in settings)}
-    for key in given.keys() - set(_KEYS):
-        raise unknown("setting", key, _KEYS)
-    return Tracking.resolve(*map(given.get, _KEYS))
 
 
 def _log_sweeps(folder: Path, tracker: Tracker) -> int:
@@ -68,7 +59,7 @@ def _log_sweeps(folder: Path, tracker: Tracker) -> int:
         ]
         tracker.log_sweep(place, is_live=False)
         for job, name in zip(own, run_names(own), strict=True):
-            tracker.log_run(job.folder, name, sweep=place)
+            tracker.log_run(job.folder, name, sweep=place, among=len(own))
     return len(results)
 
 

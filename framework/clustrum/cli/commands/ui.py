@@ -8,8 +8,8 @@ import subprocess
 import sys
 
 from clustrum.base.errors import UserError
-from clustrum.cli.commands.sync import read_tracking
 from clustrum.cli.console import complain, say
+from clustrum.cli.tracking import read_tracking
 from clustrum.store.mlflow.store import OFFLINE, experiment_number, follow_move, is_blank, runs_page
 
 HOST = "127.0.0.1"

@@ -30,7 +30,7 @@ _INSERTS = {
 
 
 class Bulk:
-    """Rows that wait for `flush`."""
+    """The runs that are added within a `with` are written at its end, all or none."""
 
     def __init__(self, file: Path, experiment: str, artifacts: str) -> None:
         self._file, self._experiment, self._artifacts = file, int(experiment), artifacts
@@ -71,10 +71,11 @@ class Bulk:
             rows["inputs"].append((link, run, *which))
             rows["input tags"] += [(link, tag.key, tag.value) for tag in each.tags]
 
-    def flush(self) -> None:
-        """Write the waiting runs in one transaction."""
-        if rows := self._rows:
-            self._rows = defaultdict(list)
+    def __enter__(self) -> None:
+        self._rows.clear()
+
+    def __exit__(self, error: object, *_: object) -> None:
+        if error is None:
             with closing(sqlite3.connect(self._file, timeout=60)) as store, store:
                 for table, statement in _INSERTS.items():
-                    store.executemany(statement, rows[table])
+                    store.executemany(statement, self._rows[table])

@@ -1,15 +1,19 @@
 """A record as MLflow's parameters, metrics, tags and dataset."""
 
 import json
+import uuid
 from pathlib import Path
 from typing import Any
 
 from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param
 
 from clustrum.runs.job import files_of
-from clustrum.runs.record import Record
+from clustrum.runs.record import INTERRUPTED, Record
 
 LONGEST_VALUE = 6000
+ID, PARENT = "clustrum.id", "mlflow.parentRunId"  # the first ties a run to its folder, wherever that has been copied
+SWEEPS = "clustrum.sweeps"  # a run has one parent, but later sweeps of its folder may reuse it
+FOLDER, ARCHIVE = "clustrum.folder", "clustrum.archive"  # a job's name in its sweep, and where its files are
 
 
 def params(record: Record) -> list[Param]:
@@ -29,12 +33,28 @@ def metrics(record: Record) -> list[Metric]:
     return found
 
 
+def best_scores(best: Record) -> list[Metric]:
+    """Return the scores of a sweep's best job, for the sweep's own run."""
+    return [Metric(f"best/{name}", value, end(best) or 0, 0) for name, value in best.metrics.items()]
+
+
+def jobs_of(sweep: str) -> str:
+    """Return the query that finds the jobs of the sweep whose record has this id."""
+    return f"tags.`{SWEEPS}` LIKE '%{uuid.UUID(sweep).hex}%'"
+
+
 def remarks(record: Record, link: str = "") -> dict[str, str]:
-    """Return the tags that hold its flags and its description."""
+    """Return the tags that hold its flags, its description and where it ran."""
     notes = [*filter(None, [record.error]), *record.notes, *record.flags.values(), *record.warnings]
-    description = "\n\n".join(filter(None, [_as_markdown(notes), link]))
+    description = "\n\n".join(filter(None, [link, _as_markdown(notes)]))
     tags = {"flags": ", ".join(record.flags), "mlflow.note.content": description}
-    return {key: value for key, value in tags.items() if value}
+    tags |= {f"clustrum.{name}": value for name, value in record.place.items()}
+    return {key: text(value) for key, value in tags.items() if value}
+
+
+def status(record: Record) -> str:
+    """Return MLflow's word for how it ended."""
+    return "KILLED" if record.error == INTERRUPTED else record.status.upper()
 
 
 def end(record: Record) -> int | None:
@@ -51,7 +71,7 @@ def text(value: Any) -> str:
 def _as_markdown(sentences: list[str]) -> str:
     """The UI renders a description as Markdown, and users' text must stay text."""
     escaped = ("".join(f"&#{ord(sign)};" if sign in "<>[]*_`&!#|\\" else sign for sign in line) for line in sentences)
-    return text("\n\n".join(escaped))
+    return "\n\n".join(escaped)
 
 
 def dataset(record: Record, digest: str) -> DatasetInput:

@@ -1,7 +1,7 @@
 """Which MLflow store to use, and keeping the embedded one sound when it is created or moved.
 
-All SQL on MLflow's own tables is here. MLflow has no call that changes where a store keeps its artifacts, and
-importing it only to look up an experiment would delay `clustrum ui` by seconds.
+MLflow has no call that changes where a store keeps its artifacts, and
+importing it only to look up an experiment would delay `clustrum ui` by seconds. Hence the SQL.
 """
 
 import itertools
@@ -10,30 +10,37 @@ import re
 import shutil
 import sqlite3
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote, unquote
 
+from clustrum.base.errors import UserError
 from clustrum.base.files import from_home
 from clustrum.base.secrets import confide
 
 ARTIFACTS = "mlruns"
+TAGS = "tracking.tags"
+_TAG_NAME = re.compile(r"\w[\w .-]{0,249}")
 _SQLITE = "sqlite:///"
 _TABLES = "SELECT name FROM sqlite_master"
 _OWN_FOLDER = re.compile(rf"file://.*/{ARTIFACTS}/(clustrum-[0-9a-f]+)")
 
 # MLflow's telemetry starts at import, so these are set before any process imports it.
 OFFLINE = {"MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_MODEL_CATALOG_URI": "", "MLFLOW_DISABLE_AGENT_HINT": "1"}
+# A server that is down should cost seconds, not MLflow's default of minutes. Printing a run's address costs a request.
+TIMEOUT = "MLFLOW_HTTP_REQUEST_TIMEOUT"
+IMPATIENT = {TIMEOUT: "20", "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2", "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true"}
 
 
 @dataclass(frozen=True)
 class Tracking:
-    """An MLflow store, with any local path absolute, and an experiment in it."""
+    """An MLflow store, with any local path absolute, and the experiment in it that the user named, if any."""
 
     uri: str
-    experiment: str
+    named: str | None = None
 
     @classmethod
     def resolve(cls, uri: str | None = None, experiment: str | None = None) -> "Tracking":
@@ -53,7 +60,17 @@ class Tracking:
                 uri = sqlite_uri(place / "mlflow.db")
         else:
             uri = confide(uri)
-        return cls(uri, experiment or os.environ.get("MLFLOW_EXPERIMENT_NAME") or "clustrum")
+        return cls(uri, experiment or os.environ.get("MLFLOW_EXPERIMENT_NAME"))
+
+    @property
+    def experiment(self) -> str:
+        """The experiment's name."""
+        return self.named or "clustrum"
+
+    @property
+    def is_database(self) -> bool:
+        """Whether the store is a database server, with no MLflow server in front of it."""
+        return self.uri.startswith(("postgresql", "mysql", "mssql"))
 
     @property
     def file(self) -> Path | None:
@@ -69,6 +86,19 @@ class Tracking:
                 "Set tracking.uri to a .db file, or MLFLOW_ALLOW_FILE_STORE=true to go on using it."
             )
         return None
+
+
+def read_tags(settings: Mapping[str, Any]) -> dict[str, str]:
+    """Return the tags among flat settings, given as `tracking.tags.NAME=VALUE` or `tracking.tags={NAME:VALUE}`."""
+    if not isinstance(tags := settings.get(TAGS) or {}, dict):
+        raise UserError(f"{TAGS} needs a name for each value, as in {TAGS}.project=lemurs.")
+    tags = tags | {key.removeprefix(f"{TAGS}."): value for key, value in settings.items() if key.startswith(f"{TAGS}.")}
+    for name in map(str, tags):
+        if not _TAG_NAME.fullmatch(name):
+            raise UserError(f"MLflow takes no tag called '{name}'. Use letters, digits, spaces and _ - . in its name.")
+        if name.startswith(("mlflow.", "clustrum.")) or name == "flags":
+            raise UserError(f"The tag {name} is set by MLflow or by Clustrum. Give yours another name.")
+    return {str(name): str(value) for name, value in tags.items() if value is not None}
 
 
 def is_blank(file: Path) -> bool:

@@ -1,4 +1,4 @@
-"""Giving up on a store that has fallen silent, once the user is waiting for nothing else."""
+"""Noticing that a store has fallen silent. MLflow has no deadline for a database's answer."""
 
 import time
 from collections.abc import Callable
@@ -7,34 +7,31 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
-PATIENCE = 8.0  # seconds
 _SLOWEST_UPLOAD = 50_000  # bytes a second
 
 
 class Watch:
-    """Knows how long the present call to a store has gone unanswered. MLflow has no deadline for a database's."""
+    """Knows how long the calls to a store, from any thread, have gone unanswered."""
 
-    def __init__(self, patience: float) -> None:
-        self._patience = patience
-        self._deadline = float("inf")
+    def __init__(self) -> None:
+        self._due: dict[object, float] = {}
 
     def over(self, client: T) -> T:
-        """Return the client, with a deadline on each call."""
+        """Return the client, with each of its calls watched."""
         return cast(T, _Watched(client, self))
 
     def call(self, method: Callable[..., T], *arguments: Any, **options: Any) -> T:
-        """Call the store, allowing for the time that an upload takes."""
-        upload = Path(arguments[1]).stat().st_size if method.__name__ == "log_artifact" else 0
-        self._deadline = time.monotonic() + self._patience + upload / _SLOWEST_UPLOAD
+        """Call the store, allowing for the time that a file takes to upload."""
+        upload = sum(each.stat().st_size for each in arguments if isinstance(each, Path))
+        self._due[call := object()] = time.monotonic() + upload / _SLOWEST_UPLOAD
         try:
-            return method(*arguments, **options)
+            return method(*(str(each) if isinstance(each, Path) else each for each in arguments), **options)
         finally:
-            self._deadline = float("inf")
+            del self._due[call]
 
-    def wait_for_silence(self) -> None:
-        """Return when a call is overdue, which may be never."""
-        while time.monotonic() < self._deadline:
-            time.sleep(0.1)
+    def silence(self) -> float:
+        """Return the seconds by which the oldest call is overdue."""
+        return max(0, (now := time.monotonic()) - min(self._due.copy().values(), default=now))
 
 
 class _Watched:

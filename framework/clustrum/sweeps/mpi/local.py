@@ -4,7 +4,7 @@ Only the bundled MPICH has an mpiexec that opens no network port: no setting hol
 that MPICH, the ranks are joined by pipes.
 
 That mpiexec garbles output and can exit with 0 after a rank was killed. So each rank connects to its starter by a
-private Unix socket. Through it come the starter's own output streams and any Ctrl-C, rank 0 returns its exit status,
+private Unix socket. Through it come the starter's own output streams and signals, rank 0 returns its exit status,
 and a rank learns that the starter has died.
 """
 
@@ -49,7 +49,7 @@ def start(workers: int, arguments: Sequence[str]) -> int:
         threading.Thread(target=_welcome, args=(listener, links), daemon=True).start()
         processes = _spawn(command, workers + 1, address)
         for stop in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(stop, lambda *_: _interrupt(links))
+            signal.signal(stop, lambda number, _: _interrupt(links, number))
         while len(links) <= workers and all(process.poll() is None for process in processes):
             time.sleep(0.02)
     if len(processes) > 1 and len(links) > workers:
@@ -71,10 +71,14 @@ def _spawn(command: list[str], size: int, address: str) -> list[subprocess.Popen
     environment = inherited | {_STARTER: address}
     # In a session of their own, so that Ctrl-C reaches them only through this process.
     apart: dict[str, Any] = {"stdin": subprocess.DEVNULL, "start_new_session": True}
-    mpiexec = shutil.which("mpiexec.gforker", path=sysconfig.get_path("scripts"))
-    if mpiexec and "MPI4PY_LIBMPI" not in os.environ:
+    if (mpiexec := bundled_mpiexec()) and "MPI4PY_LIBMPI" not in os.environ:
         return [subprocess.Popen([mpiexec, "-n", str(size), *command], env=environment | _SHARED_MEMORY_ONLY, **apart)]
     return pipes.spawn(command, size, environment, **apart)
+
+
+def bundled_mpiexec() -> str | None:
+    """Return the mpiexec of the `mpi` extra, if that is installed."""
+    return shutil.which("mpiexec.gforker", path=sysconfig.get_path("scripts"))
 
 
 def _end(processes: list[subprocess.Popen], patience: float) -> None:
@@ -101,18 +105,23 @@ def _read_to_end(link: socket.socket) -> bytes:
     return said
 
 
-def _interrupt(links: list[socket.socket]) -> None:
+def _interrupt(links: list[socket.socket], number: int) -> None:
     if not links:
         os._exit(128 + signal.SIGINT)  # the ranks will find no starter, and end
     for link in links:
         with suppress(OSError):
-            link.send(b"!")
+            link.send(bytes([number]))
+
+
+def is_started() -> bool:
+    """Say whether `start` made this rank."""
+    return _STARTER in os.environ
 
 
 @cache
 def join_starter() -> socket.socket | None:
     """As a rank, connect to the starter if there is one."""
-    if _STARTER not in os.environ:
+    if not is_started():
         return None
     link = socket.socket(socket.AF_UNIX)
     if link.connect_ex(os.environ[_STARTER]):
@@ -126,8 +135,8 @@ def join_starter() -> socket.socket | None:
 
 def _obey(link: socket.socket) -> None:
     with suppress(OSError):
-        while link.recv(1):
-            os.kill(os.getpid(), signal.SIGINT)
+        while number := link.recv(1):
+            os.kill(os.getpid(), number[0])
     os._exit(1)
 
 

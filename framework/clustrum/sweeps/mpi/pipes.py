@@ -26,15 +26,15 @@ def spawn(command: Sequence[str], size: int, environment: Mapping[str, str], **o
 
 
 class PipeWorld:
-    """All ranks that `spawn` started. A rank ends when one that it talks to has died."""
+    """All ranks that `spawn` started. They all end when rank 0 does."""
 
     def __init__(self) -> None:
         from multiprocessing.connection import Connection  # slow enough to show in `--help`
 
         self.rank, self.size = int(os.environ[RANK]), int(os.environ[SIZE])
+        self._is_joined = False
         self._pipes: dict[int, Connection] = {}
         self._messages: queue.SimpleQueue[tuple[int, Any]] = queue.SimpleQueue()
-        self._dismissed: set[int] = set()
         for rank, end in enumerate(map(int, os.environ[_PIPES].split()), int(self.rank == 0)):
             os.set_inheritable(end, False)
             self._pipes[rank] = Connection(end)
@@ -44,29 +44,32 @@ class PipeWorld:
         """Return every rank's value."""
         if self.rank > 0:
             self.send(value, 0)
-            return self.receive()[1]
-        values = [value, *(theirs for _, theirs in sorted(self.receive() for _ in self._pipes))]
+            return pickle.loads(self._messages.get()[1])
+        values = [value, *(pickle.loads(theirs) for _, theirs in sorted(self._messages.get() for _ in self._pipes))]
         for rank in self._pipes:
             self.send(values, rank)
+        self._is_joined = True
         return values
 
     def send(self, message: Any, rank: int) -> None:
         """Send a message. None is the last."""
-        if message is None:
-            self._dismissed.add(rank)
-        with suppress(ConnectionError):  # `_listen` deals with its death
+        with suppress(ConnectionError, KeyError):  # it has died, or only rank 0 can reach it
             self._pipes[rank].send_bytes(pickle.dumps(message))
 
-    def flush(self) -> None:
-        """Do nothing, since nothing waits to be sent."""
+    def flush(self, patience: float) -> bool:
+        """Say that all is sent, since nothing waits to be."""
+        return True
 
-    def receive(self) -> tuple[int, Any]:
-        """Return the next message's sender, and the message."""
-        rank, pickled = self._messages.get()
+    def receive(self, patience: float) -> tuple[int, Any] | None:
+        """Return the next message's sender and the message, or None if none comes within these seconds."""
+        try:
+            rank, pickled = self._messages.get(timeout=patience)
+        except queue.Empty:
+            return None
         return rank, pickle.loads(pickled)
 
     def abort(self, status: int) -> None:
-        """End this rank at once, and so all."""
+        """End this rank at once. If it is rank 0, that ends all."""
         os._exit(status)
 
     def _listen(self, rank: int) -> None:
@@ -76,5 +79,5 @@ class PipeWorld:
                 self._messages.put((rank, pickled := self._pipes[rank].recv_bytes()))
                 if pickled == _LAST:
                     return
-        if rank not in self._dismissed:
+        if not self._is_joined:  # after that, rank 0 goes on without it
             os._exit(1)

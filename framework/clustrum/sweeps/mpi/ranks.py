@@ -1,13 +1,13 @@
 """This process's place among MPI ranks. Rank 0 runs the command, and the others serve it."""
 
 import atexit
-import importlib
 import os
 import signal
 import sys
 from functools import cache
 
 from clustrum.base.errors import UserError
+from clustrum.sweeps import subprocess_worker
 from clustrum.sweeps.mpi import local, pipes
 from clustrum.sweeps.mpi.pool import Pool
 
@@ -55,9 +55,14 @@ def launched() -> bool:
     return _rank_and_size()[1] > 1
 
 
+def rank() -> int:
+    """Return this rank's number, which is 0 without MPI."""
+    return _rank_and_size()[0]
+
+
 def is_worker() -> bool:
     """Say whether this is one of the ranks that serve rank 0."""
-    return _rank_and_size()[0] > 0
+    return rank() > 0
 
 
 @cache
@@ -65,8 +70,10 @@ def pool() -> Pool:
     """Join the other ranks. Every rank must come here."""
     if pipes.RANK in os.environ:
         return Pool(pipes.PipeWorld())
-    if "OMPI_COMM_WORLD_SIZE" in os.environ and sys.platform == "linux":
-        os.environ.setdefault("MPI4PY_LIBMPI", "libmpi.so.40")  # not the bundled MPICH, which mpi4py would prefer
+    # mpi4py would prefer the bundled MPICH, which knows neither Open MPI's mpiexec nor PMIx.
+    is_pmix = "PMIX_RANK" in os.environ and _launcher() == _SLURM and local.bundled_mpiexec()
+    if ("OMPI_COMM_WORLD_SIZE" in os.environ or is_pmix) and sys.platform == "linux":
+        os.environ.setdefault("MPI4PY_LIBMPI", "libmpi.so.40")
     try:
         from clustrum.sweeps.mpi.world import MpiWorld
     except (ImportError, RuntimeError) as error:
@@ -74,6 +81,8 @@ def pool() -> Pool:
     world = MpiWorld()
     if world.size != _rank_and_size()[1]:
         mend = "Use the mpiexec of the MPI library that mpi4py loads, or name the library in MPI4PY_LIBMPI."
+        if _is_slurm_task():
+            mend = "Give srun the --mpi= that the library needs, such as pmix; `srun --mpi=list` shows the choices."
         raise UserError(f"{_rank_and_size()[1]} ranks were started, but MPI sees {world.size}. {mend}")
     return Pool(world)
 
@@ -95,15 +104,16 @@ def lead() -> str | None:
     return None
 
 
-def serve() -> None:
+def serve(*, runs_tasks: bool = True) -> None:
     """Work for rank 0 until it is done."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # rank 0 closes the sweep first, and then ends the others
+    for stop in (signal.SIGINT, signal.SIGTERM):  # rank 0 closes the sweep first, and then ends the others
+        signal.signal(stop, signal.SIG_IGN)
     try:
         joined = pool()
     except UserError:
         return  # rank 0 meets the same error, and reports it once
-    for library in ("polars", "scipy.sparse"):  # every job needs them, and rank 0 is still planning
-        importlib.import_module(library)
+    if runs_tasks and sys.platform != "win32":
+        subprocess_worker.start()  # while rank 0 is still planning
     joined.serve()
 
 
@@ -120,10 +130,10 @@ def release(status: int) -> None:
             joined.close(status)
 
 
-def take_part() -> None:
+def take_part(*, runs_tasks: bool = True) -> None:
     """In a program that every rank runs, only rank 0 goes on from here. The others serve it, and end with it."""
     if is_worker():
-        serve()
+        serve(runs_tasks=runs_tasks)
         sys.exit(0)
     lead()
     atexit.register(release, 0)

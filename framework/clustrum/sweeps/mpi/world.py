@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -27,25 +28,41 @@ class MpiWorld:
 
     def send(self, message: Any, rank: int) -> None:
         """Start to send, without waiting for a rank that is busy."""
+        if len(self._sending) > 2 * self.size:
+            self.flush(0)
         self._sending.append(self._world.isend(message, rank))
 
-    def flush(self) -> None:
-        """Wait until all is sent."""
-        MPI.Request.waitall(self._sending)
-        self._sending.clear()
+    def flush(self, patience: float) -> bool:
+        """Wait at most these seconds until all is sent, and say whether it is."""
 
-    def receive(self) -> tuple[int, Any]:
-        """Return the next message's sender, and the message."""
-        status, nap = MPI.Status(), _LONGEST_NAP / 64
-        while not self._world.iprobe(status=status):
-            time.sleep(nap)
-            nap = min(nap * 1.5, _LONGEST_NAP)
+        def is_sent() -> bool:
+            self._sending = [request for request in self._sending if not request.Test()]
+            return not self._sending
+
+        return _wait_until(is_sent, patience)
+
+    def receive(self, patience: float) -> tuple[int, Any] | None:
+        """Return the next message's sender and the message, or None if none comes within these seconds."""
+        status = MPI.Status()
+        # The first probe may only fetch what has arrived.
+        if not _wait_until(lambda: any(self._world.iprobe(status=status) for _ in range(2)), patience):
+            return None
         return status.source, self._world.recv(source=status.source)
 
     def abort(self, status: int) -> None:
-        """End every rank at once."""
+        """End this rank at once and, under mpiexec, all."""
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())  # MPI's own notice would only alarm
         self._world.Abort(status)
+
+
+def _wait_until(condition: Callable[[], bool], patience: float) -> bool:
+    deadline, nap = time.monotonic() + patience, _LONGEST_NAP / 64
+    while not condition():
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(nap)
+        nap = min(nap * 1.5, _LONGEST_NAP)
+    return True
 
 
 def _unlink_shared_memory() -> None:
