@@ -12,6 +12,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import clustrum
+from clustrum.base.machine import cores
 from clustrum.cli.main import main
 from clustrum.plugin.registry import registry
 from clustrum.store.mlflow.store import OFFLINE
@@ -20,6 +21,8 @@ ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
 
 os.environ.update(OFFLINE)  # before any test imports MLflow
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # its idle threads would spin on the other workers' cores
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 for variable in ("MLFLOW_TRACKING_URI", "MLFLOW_EXPERIMENT_NAME"):  # tests must not write to a developer's store
     os.environ.pop(variable, None)
 
@@ -113,3 +116,13 @@ def as_written(monkeypatch):
     clustrum.forget_inputs()
     yield
     clustrum.forget_inputs()
+
+
+def pytest_xdist_auto_num_workers():
+    """Many tests wait for another process, so one more worker than cores ends sooner."""
+    return cores() + 1
+
+
+def pytest_collection_modifyitems(items):
+    """Start the longest test at once, lest it end long after all others."""
+    items.sort(key=lambda item: "cluster" not in item.fixturenames)

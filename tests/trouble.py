@@ -1,5 +1,6 @@
 """A plugin whose jobs go wrong on request, and that notes its work in the file `calls`."""
 
+import multiprocessing
 import os
 import signal
 import sys
@@ -68,8 +69,12 @@ class Trouble(clustrum.Clusterer):
         if act == "massacre":  # as when Slurm ends a whole step for one job's memory
             os.kill(int(Path("command").read_text()), signal.SIGKILL)
             time.sleep(600)
-        if act == "hang":
-            time.sleep(600)
+        if act == "fork":
+            with multiprocessing.Pool(2) as pool:  # which it ends by SIGTERM
+                pool.apply_async(time.sleep, [600])
+                pool.map(abs, [1])
+        while act == "hang" and not Path("mended").exists():
+            time.sleep(0.2)
         if act == "fill":
             with Path("disk/filler").open("wb", buffering=0) as filler:
                 filler.write(bytes(10**7))

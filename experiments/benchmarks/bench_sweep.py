@@ -1,6 +1,9 @@
-"""A sweep of 60 jobs beside a plain script, and the cost and memory of 1,000 small jobs."""
+"""A sweep of 60 jobs beside a plain script, the cost and memory of 1,000 small jobs, and 300 sent to a server."""
 
+import os
+import socket
 import sqlite3
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -10,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import clustrum
-from clustrum.store.mlflow.store import OFFLINE
+from clustrum.store.mlflow.store import OFFLINE, TIMEOUT
 from experiments.benchmarks.harness import CLUSTRUM, DATA, Row, measured
 
 GRID = {"weight": "count,equivalence,association", "resolution": "0.5,0.75,1,1.5,2"}
@@ -21,6 +24,7 @@ def run(seed: int) -> Iterator[Row]:
     """Yield the rows."""
     yield from _beside_a_plain_script(f"{seed},{seed + 1}")
     yield from _many_small_jobs(seed)
+    yield _to_a_server(seed)
 
 
 def _beside_a_plain_script(seeds: str) -> Iterator[Row]:
@@ -69,3 +73,23 @@ def _many_small_jobs(seed: int) -> Iterator[Row]:
         yield Row(f"{jobs:,} small jobs, 1 rank, untracked", usage.seconds, megabytes=usage.megabytes, agreement=steady)
     tracked, work = measured(CLUSTRUM, *sweep), "1,000 small jobs, 1 rank, tracked, with a report"
     yield Row(work, tracked.seconds, "1.5 times the untracked", 1.5 * usage.seconds, 1, tracked.megabytes)
+
+
+def _to_a_server(seed: int) -> Row:
+    sweep = [CLUSTRUM, "-m", str(DATA / "graphs" / "football.gml"), f"seed=range({seed},{seed + 300})"]
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    server = [sys.executable, "-m", "mlflow", "server", "--workers", "1", "--port", str(port)]
+    settings = os.environ | OFFLINE | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    with tempfile.TemporaryDirectory() as folder:
+        quiet = subprocess.DEVNULL
+        process = subprocess.Popen(server, cwd=folder, env=settings, stdout=quiet, stderr=quiet)
+        try:
+            tracked = [*sweep, f"tracking.uri=http://127.0.0.1:{port}"]
+            measured(*tracked[:3], tracked[-1], env={TIMEOUT: "60"})  # it waits for the server to start
+            ours, untracked = measured(*tracked), measured(*sweep, "tracking=none")
+        finally:
+            process.terminate()
+            process.wait()
+    work, limit = "300 small jobs, logged to a server on this machine", 2.5 * untracked.seconds
+    return Row(work, ours.seconds, "2.5 times the untracked", limit, 1, ours.megabytes)

@@ -1,9 +1,12 @@
 """Hosts on one machine: network namespaces on a bridge, with no route out, and each with its name and its /tmp."""
 
 import os
+import shutil
 import signal
 import subprocess
+import tempfile
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -13,15 +16,21 @@ ADDRESSES = {"login": "10.78.0.1", "node1": "10.78.0.2", "node2": "10.78.0.3"}
 
 
 class Hosts:
-    """They share `folder`, but for `folder/local`. The nodes number their processes apart, as real ones do."""
+    """They share `folder`, but for `folder/local`, which is their /tmp. The nodes number their processes apart.
+
+    `system` is a folder for daemons, whose sockets need a short path.
+    """
 
     def __init__(self, folder):
         self.folder, self._prefix, self._anchors = folder, f"clustrum{os.getpid()}-", {}
         self.environment = {key: value for key, value in os.environ.items() if not key.lower().endswith("_proxy")}
-        self.environment["TMPDIR"] = str(folder / "local")
+        self.system = Path(tempfile.mkdtemp())
+        self.environment["TMPDIR"] = str(self.system / "local")
 
     def __enter__(self):
-        (self.folder / "local").mkdir()
+        self.system.chmod(0o755)
+        (self.system / "local").mkdir()
+        (self.folder / "local").symlink_to(self.system / "local")
         names = "".join(f"{address} {name}\n" for name, address in ADDRESSES.items())
         (self.folder / "hosts").write_text(f"127.0.0.1 localhost\n{names}")
         try:
@@ -38,6 +47,7 @@ class Hosts:
                 with suppress(ProcessLookupError):
                     os.kill(number, signal.SIGKILL)
             subprocess.run(["ip", "netns", "delete", self._prefix + name], capture_output=True)
+        shutil.rmtree(self.system, ignore_errors=True)
 
     def processes(self, name):
         listed = subprocess.run(["ip", "netns", "pids", self._prefix + name], capture_output=True, text=True)

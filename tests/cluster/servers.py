@@ -3,8 +3,6 @@
 import os
 import shutil
 import sys
-import tempfile
-from pathlib import Path
 
 import psutil
 
@@ -19,23 +17,20 @@ class Servers:
     """`database` is a URI of the server's store that works on any host and outside them, through a Unix socket."""
 
     def __init__(self, hosts, programs):
-        self._hosts, self._programs = hosts, programs
-        self._home = Path(tempfile.mkdtemp())  # PostgreSQL refuses root, and nobody else may enter pytest's folders
+        self._hosts, self._programs, self._home = hosts, programs, hosts.system / "postgresql"
         self.database = f"postgresql+psycopg://postgres@/postgres?host={self._home}"
         self.uri = f"http://login:{PORT}"
+        self._start_database()
+        self.start()
 
-    def __enter__(self):
-        shutil.chown(self._home, "nobody")
+    def _start_database(self):
+        self._home.mkdir()
+        shutil.chown(self._home, "nobody")  # PostgreSQL refuses root
         as_nobody, data = ("setpriv", "--reuid=nobody", "env", "-C", self._home), self._home / "data"
         self._hosts.run("login", *as_nobody, self._programs / "initdb", "-N", "-A", "trust", "-U", "postgres", data)
         options = ("-D", data, "-k", self._home, "-F", "-c", "listen_addresses=")
         self._hosts.start("login", *as_nobody, self._programs / "postgres", *options)
         wait_for(lambda: os.spawnl(os.P_WAIT, ready := self._programs / "pg_isready", ready, "-qh", self._home) == 0)
-        self.start()
-        return self
-
-    def __exit__(self, *_error):
-        shutil.rmtree(self._home, ignore_errors=True)
 
     def start(self):
         """Start MLflow, which will answer in some seconds."""

@@ -34,9 +34,9 @@ OPEN_MPI |= {"OMPI_MCA_hwloc_base_binding_policy": "none", "OMPI_MCA_mpi_yield_w
 
 class Slurm:
     def __init__(self, hosts):
-        self.hosts, folder = hosts, hosts.folder / "slurm"
+        self.hosts, folder = hosts, hosts.system / "slurm"
         folder.mkdir()
-        (folder / "slurm.conf").write_text(CONFIGURATION.format(folder=folder, local=hosts.folder / "local"))
+        (folder / "slurm.conf").write_text(CONFIGURATION.format(folder=folder, local=hosts.system / "local"))
         (folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")  # detection fails in a namespace
         (folder / "key").write_bytes(os.urandom(64))
         (folder / "key").chmod(0o600)

@@ -30,7 +30,8 @@ def cluster(program, tmp_path):
     write_stand_ins(tmp_path)
     for name, script in zip(("sweep.sh", "array.sh"), blocks(MANUAL, "sh"), strict=True):
         (tmp_path / name).write_text(script)
-    with Hosts(tmp_path) as hosts, Servers(hosts, postgresql.parent) as servers:
+    with Hosts(tmp_path) as hosts:
+        servers = Servers(hosts, postgresql.parent)
         hosts.environment["MLFLOW_TRACKING_URI"] = servers.uri
         slurm = Slurm(hosts)
         servers.wait()
@@ -131,13 +132,19 @@ def a_sweep_outlives_all_that_is_unplanned(cluster):
     slurm("scontrol", "update", f"JobId={job}", "StartTime=now")  # else Slurm waits for two minutes
     cluster.wait_for_hanging(9)
 
+    cluster.kill_rank(3)
+    cluster.wait_for_hanging(12)
+
     cluster.servers.kill()
     (folder / "mended").touch()
-    cluster.kill_rank(3)
     log = folder / f"slurm-{job}.out"
     wait_for(lambda: "MLflow does not answer" in log.read_text())
     cluster.servers.start()
     assert re.search(r"(?s)died while \d+_act_hang_seed_. ran on node2.*answers again.*Results: hard", slurm.wait(job))
+    assert len(cluster.logged(out)[1]) == 9, "no job is lost, though three have failed"
+
+    job = slurm.submit(*sweep)
+    assert "6 of 9 jobs are done already" in slurm.wait(job)
     assert "JobState=COMPLETED" in slurm("scontrol", "show", "job", job)
     cluster.has_each_job_once("hard", 9)
     assert len(calls(folder, "work")) == 3 + 1, "no finished job is run again"

@@ -48,16 +48,52 @@ def this_place(rank: int = 0) -> dict[str, str]:
 @contextmanager
 def sigterm_as_interrupt() -> Iterator[None]:
     """Take SIGTERM for Ctrl-C, unless the program has its own use for it."""
-
-    def interrupt(*_: object) -> None:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # Slurm and mpiexec each send one, and tidying takes a moment
-        raise KeyboardInterrupt
-
     is_free = threading.current_thread() is threading.main_thread() and not signal.getsignal(signal.SIGTERM)
     if is_free:
-        signal.signal(signal.SIGTERM, interrupt)
+        signal.signal(signal.SIGTERM, _interrupt)
     try:
         yield
     finally:
         if is_free:
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+def leave_stopping_to_leader() -> None:
+    """Outlast Ctrl-C and SIGTERM, which reach every process. The leader closes the sweep first, and then ends this."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, _outlast)
+
+
+@contextmanager
+def finishing() -> Iterator[None]:
+    """Let SIGTERM wait until the block has ended."""
+    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGTERM) is not _interrupt:
+        yield
+        return
+    came = []
+    signal.signal(signal.SIGTERM, lambda *_: came.append(True))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, _interrupt)
+    if came:
+        signal.raise_signal(signal.SIGTERM)
+
+
+def _interrupt(*_: object) -> None:
+    signal.signal(signal.SIGTERM, _outlast)  # Slurm and mpiexec each send one, and tidying takes a moment
+    raise KeyboardInterrupt
+
+
+def _outlast(*_: object) -> None:
+    """Unlike an ignored signal, this is not passed on to the programs that a plugin starts."""
+
+
+def _die_of_sigterm_again() -> None:
+    """`multiprocessing` ends its forked workers by SIGTERM."""
+    if signal.getsignal(signal.SIGTERM) in (_interrupt, _outlast):
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_die_of_sigterm_again)

@@ -86,7 +86,13 @@ class Record:
             raise UserError(f"{file} is damaged: {error}") from None
         if stored_format not in range(1, FORMAT + 1):
             raise UserError(f"{file} has format {stored_format}, and this Clustrum reads up to {FORMAT}. Upgrade it.")
-        return cls.of(stored)
+        record = cls.of(stored)
+        # These become the names of files, and a folder may come from someone else.
+        names = [*record.tables, *record.figures, *record.runs, record.best, record.params.get("study")]
+        names += [each.get(key) for each in record.chapters for key in ("prefix", "map")]
+        for name in (name for name in map(str, names) if name == ".." or {"/", "\\"} & set(name)):
+            raise UserError(f"{file} is damaged: it names '{name}', which is outside its folder.")
+        return record
 
     @classmethod
     def of(cls, stored: dict[str, Any]) -> Record:

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 from clustrum.base.errors import UserError
@@ -23,19 +22,19 @@ def locate(given: str | os.PathLike[str], store: str | None = None) -> Path:
         return from_home(Path(given))
     if not (named := re.fullmatch(r"runs:/+([0-9a-f]{32})/?", str(given).lower())):
         raise UserError(f"{given} names no run. Write runs:/ and the 32 characters of the Run ID that MLflow shows.")
-    uri, cache = Tracking.resolve(store).uri, _downloads()
+    tracking, cache = Tracking.resolve(store), _downloads()
     cache.mkdir(mode=0o700, parents=True, exist_ok=True)
     progress(f"Downloading {given}")
     done = subprocess.run(
-        [sys.executable, "-P", "-m", "clustrum.store.mlflow.download"],
-        input=json.dumps([uri, named[1], str(cache)]),
+        tracking.command("clustrum.store.mlflow.download"),
+        input=json.dumps([tracking.uri, named[1], str(cache)]),
         env=IMPATIENT | os.environ | OFFLINE,
         capture_output=True,
         text=True,
     )
     folder, problem = json.loads(done.stdout) if done.stdout else (None, f"It ended with status {done.returncode}.")
     if not folder:
-        raise UserError(conceal(f"Cannot get {given} from {uri}. {problem}"))
+        raise UserError(conceal(f"Cannot get {given} from {tracking.uri}. {problem}"))
     return Path(folder)
 
 

@@ -19,7 +19,7 @@ from clustrum.plugin.component import Component
 from clustrum.runs.inputs import build_graph, fingerprint, graph_in_memory, load_dataset
 from clustrum.runs.job import STAGES, Job
 from clustrum.runs.provenance import digest_edges
-from clustrum.runs.record import Record
+from clustrum.runs.record import PRIVATE_TABLE, Record
 from clustrum.runs.result import Result
 from clustrum.store.graphs import GraphFiles, StoredGraph
 from clustrum.store.migration import as_today, retired_values, with_earlier_values
@@ -123,7 +123,8 @@ class StoredTables(Mapping[str, "pl.DataFrame"]):
         if name not in self._names:
             raise KeyError(name)
         if not (file := self.file(name)).exists():
-            raise UserError(f"{file} is missing. A job of a review needs the review's folder around it.")
+            why = "It never goes to MLflow." if name == PRIVATE_TABLE else "A review's job needs the review's folder."
+            raise UserError(f"{file} is missing. {why}")
         return _read(file)
 
     def __contains__(self, name: object) -> bool:

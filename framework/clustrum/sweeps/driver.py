@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from clustrum.base.errors import Undefined, UserError, unknown
 from clustrum.base.feedback import log, progress
 from clustrum.base.files import SWEEP_FILE, digest_of
-from clustrum.base.processes import this_place
+from clustrum.base.processes import finishing, this_place
 from clustrum.plugin.contract import calling, plugin_error
 from clustrum.plugin.kinds import GraphBuilder
 from clustrum.plugin.registry import components
@@ -54,13 +54,12 @@ def run_sweep(plan: Plan, tracker: Tracker, execute: Executor = run_tasks) -> Sw
         if execute is run_tasks:
             _check_allocation(plan, folder)
         earlier = Record.read(folder / SWEEP_FILE) if (folder / SWEEP_FILE).exists() else None
-        record = _begin(replace(plan, study=study, jobs=jobs), folder, earlier)
-        tracker.log_sweep(folder)
         has_died = earlier is not None and earlier.status == "running"
-        ledger = Ledger(
-            folder, execute, tracker, plan.time_limit, logs_at_once=not study.in_chapters, has_died=has_died
-        )
+        at_once = not study.in_chapters
+        ledger = Ledger(folder, execute, tracker, plan.time_limit, logs_at_once=at_once, has_died=has_died)
+        record = _begin(replace(plan, study=study, jobs=jobs), folder, earlier)
         try:
+            tracker.log_sweep(folder)
             findings = _conduct(study, jobs, ledger)
             sweep = Sweep(folder, record, ledger.results())
             if study.compared and (report or any(job.analyses != () for job in jobs)):
@@ -75,19 +74,25 @@ def run_sweep(plan: Plan, tracker: Tracker, execute: Executor = run_tasks) -> Sw
                 log.warning(f"The sweep stopped. What has finished is kept: to go on, repeat it with out={folder}")
             raise
         finally:
-            record.status, record.ended = "failed" if record.error else "finished", time.time()
-            record.runs = [run.folder.name for run in ledger.results() if run.folder and run.folder.exists()]
-            record.counts = ledger.counts()
-            sweep = Sweep(folder, record, ledger.results())
-            with publishing(folder) as draft:
-                record.write(draft / SWEEP_FILE)
-                write_csv(sweep.summary(), draft / "summary.csv")
-            if study.in_chapters:
-                drop_handed_over(sweep)
-            ledger.log_waiting()
-            tracker.log_sweep(folder)
-            ledger.clear_marks()
+            with finishing():
+                _end(Sweep(folder, record, ledger.results()), study, ledger, tracker)
     return sweep
+
+
+def _end(sweep: Sweep, study: Study, ledger: Ledger, tracker: Tracker) -> None:
+    """Record how the sweep ended, well or not."""
+    record = sweep.record
+    record.status, record.ended = "failed" if record.error else "finished", time.time()
+    record.runs = [run.folder.name for run in sweep.results if run.folder and run.folder.exists()]
+    record.counts = ledger.counts()
+    with publishing(sweep.folder) as draft:
+        record.write(draft / SWEEP_FILE)
+        write_csv(sweep.summary(), draft / "summary.csv")
+    if study.in_chapters:
+        drop_handed_over(sweep)
+    ledger.log_waiting()
+    tracker.log_sweep(sweep.folder)
+    ledger.clear_marks()
 
 
 def _told(component: T, rank_by: str | None) -> T:

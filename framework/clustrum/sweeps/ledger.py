@@ -116,16 +116,20 @@ class Ledger:
             suspects.clear(self._folder, key)
 
     def _suspects_last(self, tasks: Sequence[Task]) -> Iterator[tuple[Task, Record]]:
-        """A job that was running at two deaths is not run again by this command, so that the sweep can end."""
-        last = []
-        for task in (task for task in tasks if self._suspects.get(task.key)):
-            *before, host = self._suspects[task.key]
-            if before:
-                yield task, crashed(task, f"Two commands died while it ran, the last on {host}", host=host, rank="")
+        """After one death a job runs last, and after two alone. If it dies even so, it fails and the sweep can end."""
+        groups: list[list[Task]] = [[], []]
+        for task in tasks:
+            if len(hosts := self._suspects.get(task.key, [])) > 2:
+                cause = f"Three commands died while it ran, the last on {hosts[-1]}"
+                yield task, crashed(task, cause, host=hosts[-1], rank="")
+                continue
+            if hosts:
+                log.warning(f"A command died while {Path(str(task.folder)).name} ran on {hosts[-1]}. It comes last.")
+            if len(hosts) == 2:
+                groups.append([task])
             else:
-                log.warning(f"The last command died while {Path(str(task.folder)).name} ran on {host}. It comes last.")
-                last.append(task)
-        for group in filter(None, ([task for task in tasks if not self._suspects.get(task.key)], last)):
+                groups[len(hosts)].append(task)
+        for group in filter(None, groups):
             for position, record in self._execute(group):
                 yield group[position], record
 

@@ -13,6 +13,10 @@ from clustrum.runs.record import Record
 from clustrum.sweeps.tasks import Task, run_task
 
 
+class _Ended(Exception):
+    """The command that dealt the shares has ended."""
+
+
 class Shares:
     """The files of one batch. They go when its command ends, or the next begins, and that stops whoever runs them."""
 
@@ -52,9 +56,14 @@ class Shares:
 def run_share(folder: Path, number: int) -> None:
     """Run a share's tasks. If it was requeued, go on where it was."""
     orders, answers = folder / f"{number}.json", folder / f"{number}.done"
-    with suppress(FileNotFoundError):  # its command has ended
+
+    def end_with_command() -> None:
+        if not orders.exists():  # the next command may be running the same job
+            raise _Ended
+
+    with suppress(_Ended, FileNotFoundError):
         done = answers.read_bytes().count(b"\n")
         for position, task in json.loads(orders.read_bytes())[done:]:
-            record = run_task(replace(Task(**task), is_guarded=True))
+            record = run_task(replace(Task(**task), is_guarded=True), end_with_command)
             with answers.open("a", encoding="utf-8") as file:
                 file.write(json.dumps([position, vars(record)]) + "\n")

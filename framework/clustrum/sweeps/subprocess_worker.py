@@ -13,12 +13,14 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from typing import Any
 
 from clustrum.base.machine import start_quickly
+from clustrum.base.processes import leave_stopping_to_leader
 from clustrum.base.secrets import Discreet
 
 
@@ -47,12 +49,19 @@ def call_in_subprocess(function: Callable[[Any], Any], argument: Any, meanwhile:
             meanwhile()
         return link.recv()
     except (EOFError, OSError):
-        start.cache_clear()
-        raise Killed(process.wait()) from None
+        status = process.wait()
+        _discard(process)
+        raise Killed(status) from None
     except BaseException:
-        start.cache_clear()
-        process.kill()
+        _discard(process)
         raise
+
+
+def _discard(process: subprocess.Popen) -> None:
+    """End it, with any program that it started."""
+    start.cache_clear()
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGKILL)
 
 
 @cache
@@ -74,11 +83,10 @@ def serve(descriptor: int) -> None:
         os.read(0, 1)
         os._exit(0)
 
-    for stop in (signal.SIGINT, signal.SIGTERM):  # the caller decides
-        signal.signal(stop, signal.SIG_IGN)
+    leave_stopping_to_leader()
     threading.Thread(target=end_with_caller, daemon=True).start()
-    # On Linux the closing then sends a fatal SIGIO too, which reaches compiled code that lets no thread run.
-    fcntl.fcntl(0, fcntl.F_SETOWN, os.getpid())
+    # On Linux the closing then sends a fatal SIGIO too, which reaches compiled code and any program that it started.
+    fcntl.fcntl(0, fcntl.F_SETOWN, -os.getpid())
     fcntl.fcntl(0, fcntl.F_SETFL, os.O_ASYNC)
     start_quickly()
     sys.stderr = Discreet(sys.stderr)

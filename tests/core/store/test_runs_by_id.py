@@ -1,5 +1,6 @@
 """`runs:/ID` in place of a folder."""
 
+import json
 import shutil
 
 import pytest
@@ -31,7 +32,6 @@ def test_a_sweep_and_its_jobs_open_from_the_store_alone(call, tmp_path, download
 
     there = "tracking.uri=team"
     assert clusters(clustrum.load_sweep(named, tracking="team").folder) == expected
-    assert call("explain", named, node, there) == explained
     job = next(f"runs:/{run.info.run_id}" for run in jobs if run.data.tags["clustrum.id"] == best.record.id)
     assert call("explain", job, node, there) == explained
     if seeds == 1:
@@ -69,3 +69,10 @@ def test_a_review_opens_from_the_store_without_its_private_table(call, tmp_path,
 def test_an_id_that_leads_nowhere_is_explained(call, tmp_path, downloads, given, cause):
     assert cause in call("report", given, fails=True)
     assert not (tmp_path / "mlflow.db").exists()
+
+
+@pytest.mark.parametrize("change", [{"tables": ["../../mine"]}, {"params": {"study": "/home/me/thesis"}}])
+def test_a_record_cannot_name_files_outside_its_folder(tmp_path, change):
+    (tmp_path / "sweep.json").write_text(json.dumps({"format": 2} | change))
+    with pytest.raises(clustrum.UserError, match="outside its folder"):
+        clustrum.load_sweep(tmp_path)

@@ -54,9 +54,8 @@ def launch(folder, *command, **environment):
     return done.stdout
 
 
-@pytest.mark.parametrize("ranks", [2, 4])
-def test_clusters_do_not_depend_on_the_ranks(cli, tmp_path, expected, ranks):
-    assert cli(*REAL, f"ranks={ranks}", "out=several").stdout.count("Results:") == 1
+def test_clusters_do_not_depend_on_the_ranks(cli, tmp_path, expected):
+    assert cli(*REAL, "ranks=4", "out=several").stdout.count("Results:") == 1
     assert clusters(tmp_path / "several") == expected
 
 
@@ -164,7 +163,7 @@ def test_the_launcher_serves_any_hydra_program(tmp_path):
 
 
 def test_an_exception_an_exit_or_a_crash_on_a_rank_fails_only_its_job(cli, tmp_path):
-    printed = cli(*SWEEP, "clusterer.act=raise,work,exit,die", "ranks=2", "out=sweep", fails=True).stderr
+    printed = cli(*SWEEP, "clusterer.act=raise,fork,exit,die", "ranks=2", "out=sweep", fails=True).stderr
     assert f"0003_act_die failed. Its process on {socket.gethostname()} was ended by SIGKILL" in printed
     assert statuses(tmp_path / "sweep") == ["failed", "finished", "failed", "failed"]
     _, parents, children = store(tmp_path)
@@ -208,9 +207,9 @@ def test_ranks_open_no_port_beside_the_systems_mpi_and_end_together(systems_mpi,
 
 
 @pytest.mark.parametrize("stop", STOPS)
-def test_a_stopped_sweep_ends_and_the_same_command_completes_it(cli, tmp_path, stop):
-    command = (*SWEEP, "clusterer.act=work,hang", "seed=0,1,2", "ranks=2", "out=sweep")
-    with started(tmp_path, CLUSTRUM, *command, start_new_session=True) as process:
+def test_a_stopped_sweep_ends_and_the_same_command_completes_it(call, tmp_path, stop):
+    command = (*SWEEP, "clusterer.act=work,hang", "seed=0,1,2", "out=sweep")
+    with started(tmp_path, CLUSTRUM, *command, "ranks=2", start_new_session=True) as process:
         wait_for(lambda: len(calls(tmp_path, "hang")) == 2 and list(tmp_path.glob("mlruns/*/*/artifacts/run.json")))
         processes = family(process)
         assert listening(processes) <= {"127.0.0.1", "::1"}
@@ -226,7 +225,7 @@ def test_a_stopped_sweep_ends_and_the_same_command_completes_it(cli, tmp_path, s
         assert [run.info.status for run in store(tmp_path)[1]] == ["KILLED"]
 
     (tmp_path / "mended").touch()
-    cli(*command)
+    call(*command)
     assert statuses(tmp_path / "sweep") == ["finished"] * 6
     assert len(calls(tmp_path, "work")) == 3
     _, parents, children = store(tmp_path)

@@ -123,9 +123,11 @@ def test_a_job_that_kills_its_command_stops_no_resume(cli, tmp_path):
 
 def test_a_job_that_kills_even_a_guarded_command_comes_last_and_then_fails(tmp_path):
     command = ("sh", "-c", 'echo $$ > command; exec "$@"', "sh", CLUSTRUM, *LOCAL, "clusterer.act=massacre,work")
-    for status, done in ((-9, []), (-9, ["finished"]), (1, ["failed", "finished"])):
+    for status, done in ((-9, []), (-9, ["finished"]), (-9, ["finished"]), (1, ["failed", "finished"])):
         with started(tmp_path, *command) as process:
             assert process.wait(90) == status
         assert statuses(tmp_path / "sweep") == done
-    assert "0000_act_massacre failed. Two commands died while it ran, the last on" in (tmp_path / "printed").read_text()
+    assert (
+        "0000_act_massacre failed. Three commands died while it ran, the last on" in (tmp_path / "printed").read_text()
+    )
     assert not list((tmp_path / "sweep").glob(".clustrum.running*"))

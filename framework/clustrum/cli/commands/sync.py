@@ -24,7 +24,7 @@ def main(arguments: list[str]) -> int:
     words = parser.parse_args(arguments).words
     settings = [word for word in words if "=" in word and not Path(word).exists()]
     tags = read_tags(dict(setting.split("=", 1) for setting in settings))
-    tracking = read_tracking([setting for setting in settings if not setting.startswith(TAGS)])
+    tracking = read_tracking([setting for setting in settings if not setting.startswith(f"{TAGS}.")])
     found = [folder for word in words if word not in settings for folder in _recorded(Path(word))]
     if not found:
         raise UserError("No run folder was found there. Give a folder that Clustrum wrote, such as outputs.")

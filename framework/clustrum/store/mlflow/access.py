@@ -44,7 +44,10 @@ class Access:
         self.experiment, self.artifacts = experiment.experiment_id, experiment.artifact_location
         self._keeps_files_here = bool(self._database and _SOMEONES_FOLDER.fullmatch(self.artifacts))
         if self._keeps_files_here:
-            self.artifacts = (Path.cwd() / ARTIFACTS / self.experiment).as_uri()
+            own = Path.cwd() / ARTIFACTS / self.experiment
+            if str(own) != self.artifacts.removeprefix("file://"):
+                announce(f"MLflow's files go to {own}, not to {self.artifacts}, which may be another user's folder.")
+            self.artifacts = own.as_uri()
         if not self.file and not tracking.uri.startswith("databricks"):  # which takes files only within a run
             self._check_files()
 

@@ -139,7 +139,3 @@ def main() -> None:
         said = [None, "It has no run of that id." if http_status(error) == 404 else explained(error)]
     print(json.dumps(said), file=answer, flush=True)
     os._exit(0)  # unloading MLflow would keep the user waiting
-
-
-if __name__ == "__main__":
-    main()

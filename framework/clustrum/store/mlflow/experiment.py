@@ -103,9 +103,10 @@ class Experiment:
             self._client.restore_run(run_id)
             logged = _Logged.of(self._client.get_run(run_id))
         if folder not in self._parents or self._parents[folder].run.is_deleted:
-            jobs = {
-                job.data.tags.get(ID, ""): _Logged.of(job) for job in self._access.search(entities.jobs_of(record.id))
-            }
+            jobs: dict[str, _Logged] = {}
+            for job in self._access.search(entities.jobs_of(record.id)):
+                if job.data.params:  # any other is looked for again, since it may be a stray copy
+                    jobs[job.data.tags.get(ID, "")] = _Logged.of(job)
             self._parents[folder] = _Parent(logged, record, jobs)
         self.latest = run_id
         if logged.is_deleted:
@@ -260,7 +261,7 @@ class Experiment:
     def _find(self, record: Record) -> Run | None:
         found = self._access.search(f"tags.`{ID}` = '{uuid.UUID(record.id).hex}'")
         # Of a run and a stray copy of it, the run.
-        return min(found, key=lambda run: (run.info.lifecycle_stage, not run.data.params), default=None)
+        return min(found, key=lambda run: (not run.data.params, run.info.lifecycle_stage), default=None)
 
     def _create(self, record: Record, name: str, tags: dict[str, str]) -> Run:
         tags = tags | _identity(record) | {liveness.WRITER: liveness.sign_of_life()}

@@ -7,7 +7,9 @@ from clustrum.base.secrets import conceal
 # A database gives these as it gives an outage: as an error of the connection, with no code.
 _TURNED_AWAY = re.compile("authentication failed|no password|does not exist|pg_hba|Access denied|Unknown database")
 # The classes of requests, SQLAlchemy and botocore share no base, and botocore may not be installed.
-_OUTAGE = re.compile("Connection|Timeout|ChunkedEncoding|RetryError|OperationalError|InterfaceError")
+_OUTAGE = re.compile("Connection|Timeout|ChunkedEncoding|OperationalError|InterfaceError")
+_BUSY = (408, 429, 502, 503, 504)  # not 500, which a server gives for what will always fail
+_RETRIED = re.compile(r"too many (\d+) error responses")  # how urllib3 passes these on
 _DRIVERS = {"psycopg": "'psycopg[binary]'", "psycopg2": "psycopg2-binary", "MySQLdb": "mysqlclient"}
 
 
@@ -22,9 +24,9 @@ def may_pass(error: BaseException) -> bool:
     """Say whether the same call could succeed later."""
     if _TURNED_AWAY.search(str(error)):
         return False
-    if status := http_status(error):
-        return status >= 500 or status in (408, 429)
-    is_outage = any(_OUTAGE.search(kind.__name__) for kind in type(error).__mro__)
+    if retried := _RETRIED.search(str(error)):
+        return int(retried[1]) in _BUSY
+    is_outage = http_status(error) in _BUSY or any(_OUTAGE.search(kind.__name__) for kind in type(error).__mro__)
     return is_outage or (error.__context__ is not None and may_pass(error.__context__))
 
 

@@ -3,10 +3,12 @@
 import time
 from contextlib import suppress
 
+from mlflow.entities import RunTag
 from mlflow.exceptions import MlflowException
 
 from clustrum.base.processes import has_ended, this_process
 from clustrum.store.mlflow.access import Access, search, user
+from clustrum.store.mlflow.entities import SWEEPS
 
 WRITER = "clustrum.writer"  # a tag: the process that writes a run, and when it was last alive
 HEARTBEAT, SILENT_TOO_LONG = 30, 600  # seconds
@@ -39,6 +41,7 @@ def delete_strays(access: Access) -> None:
     """Delete this writer's runs that are still running: a slow server made them after the request was given up."""
     for run in list(search(access.client, [access.experiment], _RUNNING)):
         if run.data.tags.get(WRITER, "").startswith(f"{this_process()} "):
+            access.client.log_batch(run.info.run_id, tags=[RunTag(SWEEPS, ""), RunTag("mlflow.runName", "stray copy")])
             access.client.set_terminated(run.info.run_id, "KILLED")
             with suppress(MlflowException):  # the right to edit is not the right to delete
                 access.client.delete_run(run.info.run_id)

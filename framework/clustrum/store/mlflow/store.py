@@ -9,6 +9,7 @@ import os
 import re
 import shutil
 import sqlite3
+import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
@@ -76,6 +77,13 @@ class Tracking:
     def file(self) -> Path | None:
         """The database, if the store is a SQLite file."""
         return Path(unquote(self.uri.removeprefix(_SQLITE).partition("?")[0])) if self.uri.startswith(_SQLITE) else None
+
+    def command(self, module: str) -> list[str]:
+        """Return the command that starts a module's `main`, in a process that is to use this store."""
+        # MLflow loads a second sooner without pandas, which it takes for optional. Another store's plugin may not.
+        lean = "import sys; sys.modules['pandas'] = None; " if self.file else ""
+        quick = "from clustrum.base.machine import start_quickly; start_quickly(); "
+        return [sys.executable, "-P", "-c", f"{lean}{quick}from {module} import main; main()"]
 
     @property
     def refusal(self) -> str | None:

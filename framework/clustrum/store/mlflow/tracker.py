@@ -5,7 +5,6 @@ import logging
 import os
 import queue
 import subprocess
-import sys
 import threading
 from contextlib import suppress
 from dataclasses import astuple
@@ -54,7 +53,7 @@ class Tracker:
             if tracking.refusal:
                 raise UserError(tracking.refusal)
             self._writer = subprocess.Popen(
-                [sys.executable, "-P", "-m", "clustrum.store.mlflow.writer"],
+                tracking.command("clustrum.store.mlflow.writer"),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,

@@ -14,6 +14,7 @@ class Watch:
     """Knows how long the calls to a store, from any thread, have gone unanswered."""
 
     def __init__(self) -> None:
+        self.last_run = 0.0  # when one was last written whole
         self._due: dict[object, float] = {}
 
     def over(self, client: T) -> T:
@@ -25,9 +26,12 @@ class Watch:
         upload = sum(each.stat().st_size for each in arguments if isinstance(each, Path))
         self._due[call := object()] = time.monotonic() + upload / _SLOWEST_UPLOAD
         try:
-            return method(*(str(each) if isinstance(each, Path) else each for each in arguments), **options)
+            answer = method(*(str(each) if isinstance(each, Path) else each for each in arguments), **options)
         finally:
             del self._due[call]
+        if method.__name__ == "set_terminated":
+            self.last_run = time.monotonic()
+        return answer
 
     def silence(self) -> float:
         """Return the seconds by which the oldest call is overdue."""

@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from clustrum.base.feedback import announce, log, progress
-from clustrum.base.machine import start_quickly
 from clustrum.base.words import counted
 from clustrum.store.mlflow.failures import explained, may_pass
 from clustrum.store.mlflow.store import IMPATIENT, OFFLINE, TIMEOUT, Tracking
@@ -30,7 +29,7 @@ Order = RunOrder | SweepOrder
 # Seconds that a finished command waits for a store that it has never reached, and for one that may be restarting.
 _PATIENCE, _PATIENCE_ONCE_REACHED = 8.0, 120.0
 _GRACE, _LAST_MOMENT = 5.0, 8.0  # seconds after SIGTERM; Slurm's SIGKILL follows after 30 by default
-_LARGEST_BATCH = 200
+_LARGEST_BATCH, _ENOUGH_REFUSALS = 200, 20
 
 
 class Writer:
@@ -72,10 +71,8 @@ class Writer:
             self._log(experiment, batch)
         refused, self._refused, self._problem = self._refused, [], None
         for order in refused:  # a right may have been granted, or a proxy have refused during a restart
-            if self._refused or experiment.stop.is_set():
-                self._problem = f"It lacks {counted(len(refused), 'runs')} or fewer. {self._problem or ''}"
-                break
-            self._log(experiment, [_in_doubt(order)])
+            if len(self._refused) < _ENOUGH_REFUSALS:
+                self._log(experiment, [_in_doubt(order)])
         if experiment.stop.is_set():
             self._problem = "The command was stopped before all were logged."
         self._persist(lambda _: experiment.end_running())
@@ -170,8 +167,10 @@ class Writer:
             now, silence = time.monotonic(), self._watch.silence()
             if silence > (self._patience or _PATIENCE):
                 self._warn(f"It has been silent for {silence:.0f} s.")
-            patience = self._patience or (_PATIENCE_ONCE_REACHED if self._experiment else _PATIENCE)
-            if self._has_all_orders and max(silence, now - self._down_since) > patience:
+            is_expected = self._experiment or "SLURM_JOB_ID" in os.environ  # nobody waits at a batch job
+            patience = self._patience or (_PATIENCE_ONCE_REACHED if is_expected else _PATIENCE)
+            outage = now - max(self._down_since, self._watch.last_run)
+            if self._has_all_orders and max(silence, outage) > patience:
                 cause = "" if self._down_since == math.inf else f"{self._cause} "
                 self._end(f"The store gave no answer in {patience:g} s. {cause}To wait longer, set {TIMEOUT}.")
             if now - self._stopped_at > _GRACE and self._experiment:
@@ -210,13 +209,8 @@ def main() -> None:
     patience = float(os.environ[TIMEOUT]) if TIMEOUT in os.environ else None
     # MLflow would repeat a request that creates a run without looking whether the first had done so.
     os.environ.update(IMPATIENT | os.environ | OFFLINE | {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0"})
-    start_quickly()
     sys.stdout = sys.stderr  # what libraries print is no answer
     log.addHandler(_ToTracker())
     log.setLevel(logging.DEBUG)
     uri, experiment, tags = json.loads(sys.stdin.readline())
     Writer(Tracking.resolve(uri, experiment), tags, patience).run()
-
-
-if __name__ == "__main__":
-    main()

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from clustrum.base.errors import UserError
+from clustrum.base.feedback import log
 from clustrum.base.machine import cores, limit_threads
 from clustrum.base.processes import has_ended, this_process
 from clustrum.sweeps.mpi.queue import Inputs, WorkQueue
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 R = TypeVar("R")
-_QUICK_JOB = 0.25  # seconds
+_QUICK_JOB, _SLOW_DISK = 0.25, 300  # seconds
 SILENT_TOO_LONG = 30  # seconds in which rank 0 listened, so that a suspended job loses no rank
 # Rank 0 sends (work, item), None as its last, or a status with which to end at once.
 _ALIVE = ()  # the others send this, (result,), or None as their last
@@ -74,6 +75,8 @@ class Pool:
                 self._last_inputs[rank] = inputs[position]
                 self._give(rank, position, (work, items[position]))
 
+        for rank in [rank for rank in self._given if has_ended(self._processes[rank])]:
+            self._drop(rank)
         since = dict.fromkeys(self._given, time.monotonic())
         for rank in self._given:
             hand_out(rank, 1)
@@ -99,10 +102,10 @@ class Pool:
             self._give(rank, 0, (work, item))
         answers = {}
         while any(self._given.values()):
-            rank, answer = self._next_result(beats=True)
+            rank, answer = self._next_result(beats=True, patience=_SLOW_DISK)
             self._given[rank].clear()
             if isinstance(answer, Lost):
-                del self._given[rank]
+                self._drop(rank)
             else:
                 answers[rank] = answer
         return answers
@@ -140,11 +143,15 @@ class Pool:
         self._world.flush(1)
         self.is_closed = True
 
+    def _drop(self, rank: int) -> None:
+        log.warning(f"Rank {rank} on {self.hosts[rank]} has died while it had no job.")
+        del self._given[rank]
+
     def _give(self, rank: int, position: int, order: Any) -> None:
         self._given[rank].append(position)
         self._world.send(order, rank)
 
-    def _next_result(self, beats: bool) -> tuple[int, Any]:
+    def _next_result(self, beats: bool, patience: int = 0) -> tuple[int, Any]:
         """Wait for a busy rank to answer or to die. Deaths are looked for only when no message is waiting."""
         while True:
             if received := self._world.receive(max(0, self._next_look - time.monotonic())):
@@ -156,7 +163,7 @@ class Pool:
             self._next_look = time.monotonic() + 1
             for rank in (rank for rank, given in self._given.items() if given):
                 self._silence[rank] += beats
-                if self._silence[rank] > SILENT_TOO_LONG or has_ended(self._processes[rank]):
+                if self._silence[rank] > SILENT_TOO_LONG + patience or has_ended(self._processes[rank]):
                     return rank, Lost(rank, self.hosts[rank])
 
     def _next_order(self) -> Any:
@@ -181,7 +188,7 @@ class Pool:
 
     def _end_all(self, status: int) -> None:
         """Under srun, MPI's abort ends only the rank that calls it."""
-        for rank in self._given.keys() - {self._world.rank}:
+        for rank in set(range(1, self.size)) - {self._world.rank}:  # one that was given up may be alive
             self._world.send(status, rank)
         self._world.flush(1)
         self._world.abort(status)

@@ -2,11 +2,11 @@
 
 import atexit
 import os
-import signal
 import sys
 from functools import cache
 
 from clustrum.base.errors import UserError
+from clustrum.base.processes import leave_stopping_to_leader
 from clustrum.sweeps import subprocess_worker
 from clustrum.sweeps.mpi import local, pipes
 from clustrum.sweeps.mpi.pool import Pool
@@ -106,8 +106,7 @@ def lead() -> str | None:
 
 def serve(*, runs_tasks: bool = True) -> None:
     """Work for rank 0 until it is done."""
-    for stop in (signal.SIGINT, signal.SIGTERM):  # rank 0 closes the sweep first, and then ends the others
-        signal.signal(stop, signal.SIG_IGN)
+    leave_stopping_to_leader()
     try:
         joined = pool()
     except UserError:
