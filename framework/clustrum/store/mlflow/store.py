@@ -81,7 +81,7 @@ class Tracking:
     def command(self, module: str) -> list[str]:
         """Return the command that starts a module's `main`, in a process that is to use this store."""
         # MLflow loads a second sooner without pandas, which it takes for optional. Another store's plugin may not.
-        lean = "import sys; sys.modules['pandas'] = None; " if self.file else ""
+        lean = "import sys; sys.modules['pandas'] = None; " if self.file or self.uri.startswith("http") else ""
         quick = "from clustrum.base.machine import start_quickly; start_quickly(); "
         return [sys.executable, "-P", "-c", f"{lean}{quick}from {module} import main; main()"]
 

@@ -80,8 +80,8 @@ class Writer:
             self._persist(lambda _: liveness.delete_strays(access))
 
     def _next_batch(self, experiment: "Experiment") -> list[Order]:
-        """Return a sweep's order, or those of the jobs that have ended within a second. Return none at the end."""
-        waiting, due = self._waiting, time.monotonic() + 1
+        """Return a sweep's order, or those of the jobs that have just ended. Return none at the end."""
+        waiting, due = self._waiting, time.monotonic() + (1 if self._tracking.file else 0.2)
         while not experiment.stop.is_set():
             experiment.beat()
             if self._stopped_at < math.inf:  # first of all, leave no sweep running

@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -30,13 +31,14 @@ class MpiWorld:
         """Start to send, without waiting for a rank that is busy."""
         if len(self._sending) > 2 * self.size:
             self.flush(0)
-        self._sending.append(self._world.isend(message, rank))
+        with suppress(MPI.Exception):  # it has died, which the pool will see
+            self._sending.append(self._world.isend(message, rank))
 
     def flush(self, patience: float) -> bool:
         """Wait at most these seconds until all is sent, and say whether it is."""
 
         def is_sent() -> bool:
-            self._sending = [request for request in self._sending if not request.Test()]
+            self._sending = [request for request in self._sending if not _has_ended(request)]
             return not self._sending
 
         return _wait_until(is_sent, patience)
@@ -53,6 +55,13 @@ class MpiWorld:
         """End this rank at once and, under mpiexec, all."""
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())  # MPI's own notice would only alarm
         self._world.Abort(status)
+
+
+def _has_ended(request: MPI.Request) -> bool:
+    try:
+        return request.Test()
+    except MPI.Exception:  # its rank has died
+        return True
 
 
 def _wait_until(condition: Callable[[], bool], patience: float) -> bool:
