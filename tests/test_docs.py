@@ -13,6 +13,7 @@ from tests.stand_ins import write_stand_ins
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TUTORIAL = ROOT / "docs" / "method-to-paper.md"  # test_installed.py runs it, and replays it in another environment
 
 
 def blocks(page, language):
@@ -20,7 +21,7 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page, "(?:bash|python)")], ids=lambda page: page.name
+    "page", [page for page in PAGES if blocks(page, "(?:bash|python)") and page != TUTORIAL], ids=lambda page: page.name
 )
 def test_examples_run(page, tmp_path):
     run_examples(page, tmp_path)

@@ -10,6 +10,7 @@ import pytest
 import clustrum
 from clustrum.testing.scaffold import USAGE
 from tests.support import store
+from tests.test_docs import TUTORIAL, blocks, run_examples
 
 ROOT = Path(__file__).parents[1]
 
@@ -28,6 +29,15 @@ def test_a_wheel_takes_a_plugin_of_each_kind_and_a_git_url_installs(program, tmp
     run(uv, "venv", "--python", sys.executable, home)
     run(uv, "pip", "install", f"{next(tmp_path.glob('*.whl'))}[mpi]", "pytest")
     assert next(home.rglob("clustrum/py.typed"))
+
+    program("mcl")
+    run_examples(TUTORIAL, tmp_path)  # in this environment
+    means = clustrum.load_sweep(tmp_path / "paper").tables["results"].filter(dataset="cycle")
+    assert {name: mean > 0.9 for name, mean in means.select("method", "mean").rows()} == {
+        "flows": True, "infomap": False, "louvain": False, "MCL": False
+    }  # fmt: skip
+    replayed = run("bash", "-c", blocks(TUTORIAL, "console")[0])
+    assert all(line in replayed for line in ("Replayed 40 of 40 jobs", "Clusters: the same", "Scores:   the same"))
 
     names = {kind: "mine" if kind == "clusterer" else f"my_{kind}" for kind in USAGE}
     for kind, name in names.items():

@@ -110,6 +110,17 @@ SHAPES: dict[str, Callable[[np.random.Generator], Parts]] = {
 }
 
 
+CLOUDS: dict[str, Callable[[np.random.Generator, tuple[int, int]], np.ndarray]] = {
+    "Gaussian": lambda rng, shape: rng.normal(size=shape),
+    "rounded Gaussian": lambda rng, shape: rng.normal(size=shape).round(),
+    "correlated Gaussian": lambda rng, shape: rng.normal(size=shape) @ rng.normal(size=(shape[1],) * 2),
+    "uniform": lambda rng, shape: rng.random(shape),
+    "log-normal": lambda rng, shape: rng.lognormal(0, 0.7, shape),
+    "ratings from 1 to 5": lambda rng, shape: rng.integers(1, 6, shape),
+    "counts": lambda rng, shape: rng.poisson(3, shape),
+}
+
+
 def network(seed: int) -> tuple[sparse.csr_array, np.ndarray]:
     """Return a graph with uneven groups and degrees, and its labels. In every other, nodes link to those near them."""
     rng = np.random.default_rng([seed, *b"network"])

@@ -1,6 +1,6 @@
 """Graph-based clustering of literature, graphs and point sets. These names are the public interface."""
 
-from clustrum.api import load, load_sweep, run, sweep
+from clustrum.api import as_estimator, load, load_sweep, run, sweep
 from clustrum.base.errors import PluginError, Undefined, UserError
 from clustrum.base.feedback import announce, progress
 from clustrum.base.machine import threads
@@ -59,6 +59,7 @@ __all__ = [
     "UserError",
     "VectorDistances",
     "announce",
+    "as_estimator",
     "build_graph",
     "components",
     "create",

@@ -112,6 +112,16 @@ def load_sweep(folder: str | os.PathLike[str], *, tracking: str | None = None) -
     return Sweep(locate(folder, tracking))
 
 
+def as_estimator(name: str, /, **parameters: Any) -> Any:
+    """Return a clusterer as a scikit-learn estimator, as in `as_estimator("mcl", inflation=2).fit_predict(X)`.
+
+    Besides the clusterer's own parameters it takes `affinity`, `metric`, `n_neighbors`, `match_k` and `random_state`.
+    """
+    from clustrum.runs.as_estimator import estimator_class
+
+    return estimator_class(name)().set_params(**parameters)
+
+
 def _paths(data: Any) -> list[str]:
     listed = data if isinstance(data, list | tuple) else [data]
     return [os.fspath(item) for item in listed] if all(isinstance(item, str | os.PathLike) for item in listed) else []

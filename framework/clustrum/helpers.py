@@ -1,10 +1,11 @@
 """What Clustrum's own messages, tables and figures are made with, for plugins that want to match them."""
 
 from clustrum.base.errors import unknown
-from clustrum.base.files import expand_paths, from_home
+from clustrum.base.files import digest_files, expand_paths, from_home
 from clustrum.base.machine import require_memory
 from clustrum.base.words import abridged, counted, letters, listing
 from clustrum.drawing.style import cluster_colour, font_families, new_figure, shorten, style_axes, verbatim
+from clustrum.plugin.adapter import Adapter, is_plain
 from clustrum.plugin.estimator import Estimator
 from clustrum.plugin.parameters import Tuning
 from clustrum.report.labels import views_used
@@ -17,6 +18,7 @@ from clustrum.values.matching import labels_by_node, term_keys, tidy_text
 from clustrum.values.nodes import display_names, without_markup
 
 __all__ = [
+    "Adapter",
     "Estimator",
     "Floats",
     "Integers",
@@ -24,11 +26,13 @@ __all__ = [
     "abridged",
     "cluster_colour",
     "counted",
+    "digest_files",
     "display_names",
     "expand_paths",
     "flags",
     "font_families",
     "from_home",
+    "is_plain",
     "labels_by_node",
     "letters",
     "listing",

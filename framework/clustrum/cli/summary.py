@@ -12,7 +12,7 @@ from clustrum.cli.console import complain, console, plain, say
 from clustrum.plugin.registry import components
 from clustrum.plugin.scoring import leading_scores, scores
 from clustrum.report.annotations import annotations_of
-from clustrum.report.labels import headline
+from clustrum.report.labels import command_of, headline
 from clustrum.runs.naming import given_names, name_clusters
 from clustrum.runs.result import Result
 from clustrum.store.mlflow.store import Tracking
@@ -46,7 +46,7 @@ def show_run(result: Result) -> None:
 def _show_clusters(result: Result) -> None:
     """Show clusters by the names that they were given, or else by their leading members, and what was measured."""
     is_named = given_names(result) is not None
-    clusters = name_clusters(result, top=SHOWN_NAMED if is_named else SHOWN_CLUSTERS)
+    clusters = name_clusters(result, top=min(SHOWN_NAMED if is_named else SHOWN_CLUSTERS, result.clustering.n_found))
     columns: dict[str, Iterable[object]] = {"Cluster": clusters["cluster"]}
     columns |= {"Name": clusters["name"]} if is_named else {}
     columns["Size"] = clusters["size"]
@@ -95,6 +95,8 @@ def show_sweep(sweep: Sweep, *, is_search: bool, table: str | None = None) -> No
     if not sweep.chapters:
         _say_all(sweep.record.notes[:1], "bold")
         _say_all(sweep.record.notes[1:])
+    if best and not sweep.chapters and (command := command_of(best)):
+        say(f"\nTo run the best alone:\n{command}")
     _warn(sweep.record.warnings)
     if failed := sum(not (result.finished or result.record.timed_out) for result in results):
         mend = f"To retry them, repeat the command with out={_short(sweep.folder)}"

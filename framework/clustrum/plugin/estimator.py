@@ -1,31 +1,59 @@
 """A scikit-learn estimator as a clusterer."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from clustrum.base.machine import require_memory
-from clustrum.plugin.kinds import Clusterer
+from clustrum.plugin.adapter import Adapter, is_plain
 from clustrum.values.clustering import Clustering
 from clustrum.values.distances import MatrixDistances, VectorDistances
 from clustrum.values.graph import Graph
 
 
 @dataclass(frozen=True)
-class Estimator(Clusterer):
+class Estimator(Adapter):
     """Cluster with a scikit-learn estimator.
 
     With metric="precomputed" it gets the distances, and with affinity="precomputed" the weights. Otherwise it gets
     features: the points themselves, a distance matrix's rows, or each node's row of weights scaled to length 1.
-    Each node that it calls noise becomes a cluster of its own.
+    Its own parameters can be set, aimed and tuned as `clusterer.NAME`.
     """
 
     name = "estimator"
     uses = "distances"
-    seeded = True
+    chosen_by = "estimator"
+    steered: ClassVar = {
+        "SpectralClustering": "n_clusters",
+        "HDBSCAN": "min_cluster_size:1000..2",
+        "n_clusters": "n_clusters",
+        "n_components": "n_components",
+    }
 
     estimator: Any = None
+
+    @property
+    def title(self) -> str:
+        return type(self._last_step()[1]).__name__
+
+    def defaults(self) -> dict[str, Any]:
+        own = self.estimator.get_params() if hasattr(self.estimator, "get_params") else {}
+        return {
+            name: value for name, value in own.items() if is_plain(value) and name not in ("name", *self.parameters())
+        }
+
+    def _last_step(self) -> tuple[str, Any]:
+        """Return what stands before the parameters of a pipeline's clusterer, and that clusterer."""
+        steps = getattr(self.estimator, "steps", None)
+        return (f"{steps[-1][0]}__", steps[-1][1]) if steps else ("", self.estimator)
+
+    def _usual_steer(self, defaults: dict[str, Any]) -> str | None:
+        prefix = self._last_step()[0]
+        own = {name.removeprefix(prefix): value for name, value in defaults.items() if name.startswith(prefix)}
+        if own.get("distance_threshold") is not None:  # it then takes no number of clusters
+            return None
+        return (steer := super()._usual_steer(own)) and prefix + steer
 
     def depends_on(self) -> dict[str, str]:
         import sklearn
@@ -35,7 +63,7 @@ class Estimator(Clusterer):
     def cluster(self, graph: Graph, rng: np.random.Generator) -> Clustering:
         from sklearn.base import clone
 
-        estimator = clone(self.estimator)
+        estimator = clone(self.estimator).set_params(**self.options)
         settings = estimator.get_params()
         estimator.set_params(
             **{

@@ -206,6 +206,11 @@ class Clusterer(Component, ABC):
             ranges.setdefault(steers.parameter, Span(*sorted(ends or counts)))
         return ranges
 
+    def disarmed(self) -> Clusterer:
+        """Return it as a stored run has it. One whose parameters hold a command must then refuse to run that."""
+        inner = self._inner()
+        return self.around(inner[1].disarmed()) if inner else self
+
     def draws_on(self) -> Literal["file", "reference"] | None:
         """Say what it knows beyond the graph, which no holding out hides from it: a file, or the reference labels."""
         if "reference" in self.needs:

@@ -75,7 +75,7 @@ def _is_main_part(cluster: str) -> pl.Expr:
 
 
 def _members(result: Result, cluster: str) -> pl.DataFrame:
-    table = result.clusters
+    table = result.partition
     if "frequency" in table.columns:
         table, names = table.with_columns(place=-pl.col("frequency")), table["node"]
     else:

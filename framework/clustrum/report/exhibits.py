@@ -56,6 +56,9 @@ def exhibits(
             file = tables.file(name) if isinstance(tables, StoredTables) else folder / "tables" / f"{name}.parquet"
             files.append(posixpath.normpath(shown_as + Path(relpath(file.with_suffix(".csv"), folder)).as_posix()))
             table = None if name == PRIVATE_TABLE else tabulate(tables[name], scores, files[-1], rows)
+            if table and name in record.lead:
+                table.first_rows = table.height
+            files += [f"{shown_as}tables/{name}.tex"] if file.with_suffix(".tex").exists() else []
         if files:
             wide = _is_wide(folder / "figures" / f"{name}.svg") if image else bool(table and table.is_wide)
             found.append(Exhibit(name, record.captions.get(name, ""), image, table, files, wide))

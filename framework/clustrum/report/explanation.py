@@ -41,7 +41,7 @@ def explain(result: Result, first: str, second: str | None = None) -> Explanatio
     chosen = [find_node(result, text) for text in (first, second) if text is not None]
     if len(set(chosen)) < len(chosen):
         raise UserError(f"'{first}' and '{second}' are the same node. Give one node, or two different ones.")
-    nodes = result.clusters if graph.captions is None else result.clusters.with_columns(caption=graph.captions)
+    nodes = result.partition if graph.captions is None else result.partition.with_columns(caption=graph.captions)
     names = name_clusters(result).select("cluster", cluster_name="name")
     nodes = nodes[chosen].join(names, "cluster", maintain_order="left")
     measures = [each.values for each in annotations_of(nodes, result, "node")]
@@ -50,7 +50,7 @@ def explain(result: Result, first: str, second: str | None = None) -> Explanatio
     links = weight = None
     if second is None:
         row = graph.weights[chosen]
-        links = result.clusters.with_columns(node=display_names(graph))[row.indices]
+        links = result.partition.with_columns(node=display_names(graph))[row.indices]
         links = links.select("node", "cluster", weight=row.data).sort("weight", descending=True, maintain_order=True)
     else:
         weight = float(graph.weights[chosen[0], chosen[1]])

@@ -42,7 +42,7 @@ def explorer_data(
     """Return what model.js reads. Nodes are numbered by their place in its lists, which keep the graph's order."""
     ranks = member_ranks(result)
     listed = _listed_nodes(result, graph, scene, ranks)
-    nodes = result.clusters.with_columns(name=display_names(graph), rank=ranks)
+    nodes = result.partition.with_columns(name=display_names(graph), rank=ranks)
     if graph.captions is not None and graph.node_kind != "documents":
         nodes = nodes.with_columns(caption=graph.captions)
     if graph.reference is not None:

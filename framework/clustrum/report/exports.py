@@ -49,7 +49,7 @@ def write_exports(result: Result, folder: Path, *, is_asked: bool = True) -> Non
     edges = links.write_csv(separator=" ", include_header=False, float_scientific=False)
     encoding = "ascii" if vertices.isascii() else "utf-8-sig"
     network.write_text(f"{header}{vertices}*Edges\n{edges}", encoding=encoding, newline="\r\n")
-    numbers = result.clusters.select(pl.col("cluster") + 1).write_csv(include_header=False)
+    numbers = result.partition.select(pl.col("cluster") + 1).write_csv(include_header=False)
     partition.write_text(header + numbers, encoding="ascii", newline="\r\n")
 
 

@@ -1,5 +1,6 @@
 """A run's nouns and parameters as readers see them."""
 
+import shlex
 import zlib
 from collections.abc import Mapping
 from pathlib import PurePath
@@ -7,8 +8,8 @@ from typing import Any
 
 from clustrum.base.errors import PluginError, UserError
 from clustrum.base.words import counted
-from clustrum.plugin.registry import components, create
-from clustrum.runs.job import LISTS, files_of
+from clustrum.plugin.registry import components, create, registry
+from clustrum.runs.job import LISTS, STAGES, Job, files_of
 from clustrum.runs.result import Result
 from clustrum.store.migration import as_today
 from clustrum.store.sweepfolder import cell
@@ -50,7 +51,8 @@ def headline(result: Result) -> str:
     nodes = counted(len(result.clustering), node_noun(result.params))
     builder = as_recorded("graph", result.params.get("graph", ""), result.params)
     remark = builder.title_remark(result) if builder else ""
-    return f"{counted(result.clustering.n_clusters, 'clusters')} of {nodes} {remark}".rstrip()
+    text = f"{counted(result.clustering.n_found, 'clusters')} of {nodes} {remark}".rstrip()
+    return f"{text}, with {noise:,} as noise" if (noise := result.record.counts.get("noise")) else text
 
 
 def source(params: Mapping[str, Any]) -> str:
@@ -74,3 +76,20 @@ def setting(key: str, value: Any) -> str:
 def finding_key(note: str) -> str:
     """Return a short name for a note, by which a page's address refers to it."""
     return f"{zlib.crc32(note.encode()):08x}"
+
+
+def command_of(result: Result) -> str | None:
+    """Return a command that makes this run by itself, or None if it needs objects from Python."""
+    params = {key: value for key, value in as_today(result.params).items() if key not in LISTS}
+    params = {key: value for key, value in params.items() if key.partition(".")[0] not in LISTS.values()}
+    try:
+        files = {"dataset.files": files_of(params)} if files_of(params) else {"dataset": params["dataset"]}
+        implied = Job.from_params(files).params
+        usual = Job.from_params({stage: params[stage] for stage in STAGES}).params
+    except UserError:
+        return None
+    usual |= {stage: implied[stage] if files_of(params) or stage == "graph" else None for stage in STAGES[:2]}
+    own = {key: value for key, value in params.items() if value != usual.get(key) or key == "clusterer"}
+    settings = (setting(key, value) for key, value in own.items() if key != "dataset.files")
+    plugins = (f"--plugin={file}" for file in registry().files)
+    return None if result.record.in_memory else shlex.join(["clustrum", *plugins, *files_of(params), *settings])

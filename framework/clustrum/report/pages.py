@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -50,7 +51,8 @@ def write_sweep_report(sweep: Sweep, *, export: bool = False) -> Path:
 
     record, declared = sweep.record, scores()
     named = list(zip(run_names(sweep.results), sweep.results, strict=True))
-    runs = view_runs(sweep, export=export)
+    runs = {} if record.lead else view_runs(sweep, export=export)
+    found = exhibits(record, sweep.tables, sweep.folder, declared, skip=["leaderboard"]) + curves(record, sweep.folder)
     shown = next(iter(leading_runs(sweep)), None)
     if export and sweep.best is None:
         log.warning("This sweep names no best run, so nothing is exported. Give one of the run folders in it.")
@@ -65,8 +67,8 @@ def write_sweep_report(sweep: Sweep, *, export: bool = False) -> Path:
         run_count=len(named),
         names={result.folder.name: name for name, result in named if result.folder},
         leaderboard=ranking,
-        exhibits=exhibits(record, sweep.tables, sweep.folder, declared, skip=["leaderboard"])
-        + curves(record, sweep.folder),
+        lead=[replace(each, wide=True) for name in record.lead for each in found if each.name == name],
+        exhibits=[each for each in found if each.name not in record.lead],
         summary=all_runs(sweep),
         failures=[f"{name}: {result.record.error}" for name, result in named if not result.finished],
         run_warnings=sweep.run_warnings(),

@@ -133,7 +133,7 @@ def _cluster_table(clusters: pl.DataFrame, annotations: list[Annotation], file: 
 
 
 def _graph_without_edges(result: Result) -> Graph:
-    nodes = result.clusters
+    nodes = result.partition
     frequency = nodes["frequency"].to_numpy() if "frequency" in nodes.columns else None
     return Graph(nodes["node"], sparse.csr_array((len(nodes), len(nodes))), frequency=frequency)
 

@@ -25,7 +25,7 @@ def vosviewer_json(result: Result, labels: pl.Series, links: pl.DataFrame) -> st
 
     It can lay out nothing without links, so such nodes are set in rows, cluster after cluster.
     """
-    nodes = result.clusters
+    nodes = result.partition
     cluster = pl.col("cluster") + 1
     measures = [each.values.alias(each.values.name.capitalize()) for each in annotations_of(nodes, result, "node")]
     documents, graph = result.papers, result.graph

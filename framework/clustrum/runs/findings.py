@@ -31,6 +31,7 @@ class Findings:
     chapters: for a study, the parts of a page to read from top to bottom, in place of one that compares runs.
     latex: for a sweep, the LaTeX source of some of its `tables` by their names, written beside them as NAME.tex.
         Its figures are then also saved as PDF.
+    lead: for a study, the tables and figures with which its page opens. That page then has no maps.
     facts: what an analysis did, as values that JSON can hold, for its `methods_text` to find in `run.facts(name)`.
     clustering: for an analysis that `gives` "clusters", the run's clusters as it has revised them.
     """
@@ -47,6 +48,7 @@ class Findings:
     latex: Mapping[str, str] = field(default_factory=dict)
     clustering: Clustering | None = None
     facts: Mapping[str, Any] = field(default_factory=dict)
+    lead: Sequence[str] = ()
 
     def __or__(self, other: Findings) -> Findings:
         """Join two findings. Where both name a best run, the first stands."""
@@ -63,6 +65,7 @@ class Findings:
             {**self.latex, **other.latex},
             self.clustering or other.clustering,
             {**self.facts, **other.facts},
+            (*self.lead, *other.lead),
         )
 
     def enter_in(self, record: Record) -> None:
@@ -80,6 +83,7 @@ class Findings:
         record.notes += map(str, self.notes)
         record.evidence |= {str(note): vars(note) for note in self.notes if isinstance(note, Note)}
         record.warnings += self.warnings
+        record.lead += self.lead
         record.chapters += [vars(each) | {"run": each.run.record.id} for each in self.chapters]
 
     def listed(self) -> dict[str, list[str]]:

@@ -5,6 +5,8 @@ from dataclasses import replace
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
+import numpy as np
+
 from clustrum.base.errors import UserError
 from clustrum.base.feedback import progress
 from clustrum.base.files import digest_files, digest_of, expand_paths, from_home
@@ -70,7 +72,7 @@ def build_graph(builder: GraphBuilder, dataset: Dataset) -> Graph:
             raise UserError(f"graph={builder.name} has no nodes on these data. Lower its thresholds.")
         if graph.nodes.null_count() or (graph.nodes is not dataset.names and graph.nodes.n_unique() < len(graph)):
             raise plugin_error(builder, "returned nodes whose names are missing or repeated")
-        return _with_labels(graph, dataset)
+        return _in_callers_order(_with_labels(graph, dataset), dataset)
 
     if not dataset.digest:
         return build()
@@ -116,3 +118,11 @@ def _with_labels(graph: Graph, dataset: Dataset) -> Graph:
         return graph
     found, overlaps = labels_by_node(graph, dataset.labels), overlaps_by_node(graph, dataset.labels)
     return graph.with_reference(found, overlaps) if found.count() or overlaps is not None else graph
+
+
+def _in_callers_order(graph: Graph, dataset: Dataset) -> Graph:
+    names, nodes = dataset.names, graph.nodes
+    if dataset.keys is None or len(graph) != len(dataset) or graph.has("incidence") or nodes.equals(names):
+        return graph
+    places = names.replace_strict(nodes, np.arange(len(graph)), default=-1).to_numpy()
+    return graph.in_order(places) if places.min() >= 0 else graph

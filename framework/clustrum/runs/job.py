@@ -171,6 +171,10 @@ class Job:
         """Whether `params` says all about it: it holds no data and no component that only Python has."""
         return self.dataset._held is None and all(map(registry().origin, self.parts()))
 
+    def disarmed(self) -> Job:
+        """Return the job with a clusterer that will start no program."""
+        return replace(self, clusterer=self.clusterer.disarmed())
+
     def holding(self, held: Any) -> Job:
         """Return the job on data that were given in Python."""
         return replace(self, dataset=replace(self.dataset, _held=held))

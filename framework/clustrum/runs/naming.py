@@ -23,11 +23,13 @@ def name_clusters(result: Result, members: int = 5, top: int | None = None) -> p
 
     A cluster has the name that the run's table `cluster_name` gives it, or else that of its three leading members.
     One of papers is named by its most telling keywords, and one of numbered objects by its commonest reference label,
-    if any. `top` keeps only so many clusters.
+    if any. `top` keeps only so many clusters. Each node of noise comes last, named "noise".
     """
     import polars as pl
 
-    table = _named_by_members(result, members, top)
+    table = _named_by_members(result, members, len(result.clustering) if top is None else top)
+    is_noise = pl.col("cluster") >= result.clustering.n_found
+    table = table.with_columns(name=pl.when(is_noise).then(pl.lit("noise")).otherwise("name"))
     if (given := given_names(result)) is None:
         return table
     named = table.join(given.cast({"cluster": table.schema["cluster"]}), "cluster", "left", maintain_order="left")
@@ -42,10 +44,10 @@ def given_names(result: Result) -> pl.DataFrame | None:
     return table.select("cluster", table["name"].cast(str)).unique("cluster", keep="first")
 
 
-def _named_by_members(result: Result, members: int, top: int | None) -> pl.DataFrame:
+def _named_by_members(result: Result, members: int, top: int) -> pl.DataFrame:
     import polars as pl
 
-    nodes, graph = result.clusters, graph_if_available(result)
+    nodes, graph = result.partition, graph_if_available(result)
     shown = pl.lit(nodes["node"] if graph is None else display_names(graph))
     words = WORDS_IN_A_NAME
     if graph is not None and graph.node_kind == "terms" and graph.captions is not None:
@@ -55,7 +57,7 @@ def _named_by_members(result: Result, members: int, top: int | None) -> pl.DataF
         shown = pl.concat_str(shown, clipped(pl.lit(needed), CAPTION_LENGTH), separator=" ", ignore_nulls=True)
     table = (
         nodes.select("cluster", shown=shown, rank=member_ranks(result))
-        .filter(pl.col("cluster") < (len(nodes) if top is None else top))
+        .filter(pl.col("cluster") < top)
         .sort("cluster", "rank")
         .group_by("cluster", maintain_order=True)
         .agg(size=pl.len(), name=pl.col("shown").head(words), leading=pl.col("shown").head(members))
@@ -80,7 +82,7 @@ def clipped(text: pl.Expr, length: int) -> pl.Expr:
 
 def member_ranks(result: Result) -> np.ndarray:
     """Return each node's place in its cluster, from 0 for the leading one. A run whose data are gone has them too."""
-    nodes, clustering = result.clusters, result.clustering
+    nodes, clustering = result.partition, result.clustering
     if "frequency" in nodes.columns:
         standing = nodes["frequency"].to_numpy()
     elif (graph := graph_if_available(result)) is not None:
@@ -106,7 +108,7 @@ def _telling_keywords(result: Result) -> pl.DataFrame:
     if documents is None or documents.schema.get("keywords") != pl.List(pl.String):
         return pl.DataFrame(schema={"cluster": pl.Int32, "better": pl.String})
     return (
-        result.clusters.join(documents.select("keywords", node="id"), "node")
+        result.partition.join(documents.select("keywords", node="id"), "node")
         .explode("keywords")
         .drop_nulls("keywords")
         .group_by("cluster", pl.col("keywords").str.to_lowercase())

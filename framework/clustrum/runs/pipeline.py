@@ -15,6 +15,8 @@ from clustrum.base.budget import deadline, peak_memory
 from clustrum.base.errors import Undefined, UserError
 from clustrum.base.feedback import progress
 from clustrum.base.warmup import warm_up
+from clustrum.base.words import listing
+from clustrum.plugin.adapter import Adapter
 from clustrum.plugin.component import Component
 from clustrum.plugin.contract import calling, expect, plugin_error
 from clustrum.plugin.kinds import Clusterer, DatasetLoader, Metric
@@ -30,7 +32,7 @@ from clustrum.runs.record import Record
 from clustrum.runs.result import Result
 from clustrum.values.clustering import Clustering
 from clustrum.values.dataset import Dataset
-from clustrum.values.graph import Graph
+from clustrum.values.graph import EXTRAS, Graph
 
 _LACKING = {
     "documents": "the data are not records",
@@ -155,13 +157,17 @@ def recluster(job: Job, data: Dataset | Graph) -> tuple[Graph, Clustering]:
 
 def cluster(job: Job, graph: Graph) -> Clustering:
     """Cluster a graph with the job's clusterer, seed and `match_k`."""
+    if graph.canonical:
+        return cluster(job, graph.canonical[0]).in_order(graph.canonical[1])
 
     def once(clusterer: Clusterer) -> Clustering:
         clusterer = job.wrapped(clusterer)
+        graph.looked_at.clear()
         with calling(clusterer, graph):
             clustering = expect(clusterer, clusterer.cluster(graph, np.random.default_rng(job.seed)), Clustering)
         if len(clustering) != len(graph):
             raise plugin_error(clusterer, f"returned {len(clustering):,} labels for {len(graph):,} nodes")
+        clustering.warnings += _ignored(job.clusterer, graph)
         return clustering
 
     progress(f"Clustering {len(graph):,} nodes ({job.clusterer.name})")
@@ -183,6 +189,15 @@ def cluster(job: Job, graph: Graph) -> Clustering:
     return clustering
 
 
+def _ignored(clusterer: Clusterer, graph: Graph) -> tuple[str, ...]:
+    """Say what the graph has that a clusterer has not looked at: not now, nor for what it kept from an earlier job."""
+    method = tuple(repr(part if isinstance(part, Adapter) else type(part)) for part in clusterer.parts())
+    seen: set[str] = graph.memo(("looked at by", method), set)
+    seen |= graph.looked_at
+    ignored = [words for view, words in EXTRAS.items() if graph.has(view) and view not in seen]
+    return (f"clusterer={clusterer.name} ignores {listing(ignored)}.",) if ignored and not clusterer.draws_on() else ()
+
+
 def random_stream(seed: int, name: str) -> np.random.Generator:
     """Return the generator for one component, so that its draws depend on the seed alone."""
     return np.random.default_rng([seed, zlib.crc32(name.encode())])
@@ -194,6 +209,12 @@ def _describe(result: Result) -> None:
     if dataset.documents is not None:
         record.counts = {"records_read": len(dataset), **record.counts, "documents": len(dataset)}
     record.counts["nodes"] = len(graph)
+    if graph.arcs is not None:
+        record.counts["arcs"] = graph.arcs.nnz
+    if graph.sides is not None:
+        record.counts["second_side"] = int(graph.sides.sum())
+    if graph.features is not None:
+        record.counts["features"] = graph.features.shape[1]
     _record_facts(result.job.dataset, "dataset", dataset.facts, record)
     _record_facts(result.job.graph, "graph", graph.facts, record)
     record.inputs = [*dataset.notes, *graph.notes]
@@ -219,9 +240,11 @@ def _record_facts(component: Component, step: str, facts: Mapping[str, Any], rec
 def _take(clustering: Clustering, result: Result) -> None:
     """Make these the run's clusters."""
     result.clustering, graph = clustering, result.graph
-    result.clusters = graph.nodes.to_frame().with_columns(cluster=clustering.labels)
+    result.clusters = graph.nodes.to_frame().with_columns(cluster=clustering.with_noise())
     if graph.frequency is not None:
         result.clusters = result.clusters.with_columns(frequency=graph.frequency)
+    if clustering.noise.any():
+        result.record.counts["noise"] = int(clustering.noise.sum())
     result.record.flags = flags(graph, clustering)
     result.record.digests["clusters"] = digest_clusters(clustering)
 

@@ -10,6 +10,7 @@ from clustrum.base.files import digest_of
 from clustrum.base.processes import this_place
 from clustrum.plugin.registry import Entry, registry
 from clustrum.plugin.sources import digest_source
+from clustrum.runs.analysis import Analysis
 from clustrum.runs.inputs import digest_inputs, fingerprint, load_dataset
 from clustrum.runs.job import LISTS, Job
 from clustrum.runs.record import Record
@@ -65,7 +66,15 @@ def versions(job: Job) -> dict[str, str]:
 
 
 def _defaults(job: Job) -> list[Entry]:
-    return [entry for key, kind in LISTS.items() if getattr(job, key) is None for entry in registry().entries(kind)]
+    """An analysis that runs only when it is named has no part in other jobs, so editing it reruns none of them."""
+    entries = [entry for key, kind in LISTS.items() if getattr(job, key) is None for entry in registry().entries(kind)]
+    described_by = {name for part in job.clusterer.parts() for name in getattr(part, "described_by", ())}
+    return [entry for entry in entries if _may_join(entry.component) or entry.component.name in described_by]
+
+
+def _may_join(component: Any) -> bool:
+    hooks = ("by_default", "in_single_run")
+    return component.kind == "metric" or any(getattr(component, each) is not getattr(Analysis, each) for each in hooks)
 
 
 def digest_code(job: Job) -> str:

@@ -54,6 +54,10 @@ class Record:
     digests: dict[str, str] = field(default_factory=dict)
     in_memory: bool = False
     versions: dict[str, str] = field(default_factory=dict)
+    imported: dict[str, str] = field(default_factory=dict)
+    command: str | None = None
+    skipped: list[str] = field(default_factory=list)
+    lead: list[str] = field(default_factory=list)
     place: dict[str, str] = field(default_factory=dict)
     tags: dict[str, str] = field(default_factory=dict)
     started: float = field(default_factory=time.time)

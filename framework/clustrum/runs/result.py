@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from clustrum.base.errors import UserError
 from clustrum.drawing.static import draw_map
@@ -25,7 +28,8 @@ if TYPE_CHECKING:
 class Result:
     """One run: its record, its three values, and what the analyses added.
 
-    `clusters` has a row a node, in the graph's order: `node`, `cluster`, and `frequency` for terms.
+    `clusters` has a row a node, in the graph's order: `node`, `cluster` (-1 for noise), and `frequency` for
+    terms. For a graph, an array or a frame of points given in Python, that order is the caller's.
     A result that was read from a folder loads these on first use. Only its `dataset` needs the data.
     """
 
@@ -65,6 +69,28 @@ class Result:
         """The documents, if the data are records. A stored run has only those of their fields that a page shows."""
         return self.dataset.documents
 
+    @property
+    def labels(self) -> np.ndarray:
+        """Each node's cluster, or -1 for noise, in the order of `keys`."""
+        return self.clusters["cluster"].to_numpy()
+
+    @property
+    def keys(self) -> list[Any]:
+        """Each node as the caller knows it: a NetworkX node, a row's number or index, or else its name."""
+        names = self.clusters["node"]
+        if self.record.in_memory:
+            with suppress(UserError):  # a stored run has only the names
+                if self.dataset.keys is not None:
+                    known = dict(zip(self.dataset.names, self.dataset.keys, strict=True))
+                    return [known.get(name, name) for name in names]
+        return names.to_list()
+
+    @property
+    def partition(self) -> pl.DataFrame:
+        """`clusters` as the scores see it, with each node of noise a cluster of its own."""
+        has_noise = "noise" in self.record.counts
+        return self.clusters.with_columns(cluster=self.clustering.labels) if has_noise else self.clusters
+
     def facts(self, step: str) -> dict[str, Any]:
         """Return the values that a step recorded of what it did: "dataset", "graph", or an analysis by its name."""
         return self.record.facts.get(step, {})
@@ -93,11 +119,11 @@ class Result:
             raise UserError("NetworkX is not installed. Run: pip install networkx") from None
 
         converted = networkx.Graph()
-        for row in self.node_attributes().iter_rows(named=True):
-            converted.add_node(row.pop("node"), **{name: value for name, value in row.items() if value is not None})
-        lower, higher, weight = self.graph.edges()
-        names = self.graph.nodes
-        converted.add_weighted_edges_from(zip(names.gather(lower), names.gather(higher), weight.tolist(), strict=True))
+        keys = self.keys
+        for key, row in zip(keys, self.node_attributes().drop("node").iter_rows(named=True), strict=True):
+            converted.add_node(key, **{name: value for name, value in row.items() if value is not None})
+        edges = zip(*(part.tolist() for part in self.graph.edges()), strict=True)
+        converted.add_weighted_edges_from((keys[one], keys[other], weight) for one, other, weight in edges)
         return converted
 
     def plot(self, **options: Any) -> Figure:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 GRAPHS, _ASIDE = "graphs", "earlier/graphs"
-_PARTS = ("nodes", "edges", "holdings", "overlaps", "papers", "layout")
+_PARTS = ("nodes", "edges", "arcs", "holdings", "overlaps", "papers", "layout")
 _FILES = f"{'[0-9a-f]' * 16}.*.parquet"
 MOST_ROWS, MOST_PAPERS = 2_000_000, 200_000  # of nodes, edges, coordinates or holdings; and of documents
 # What pages and `explain` show. Abstracts, addresses and a user's own columns are private.
@@ -67,6 +67,8 @@ class GraphFiles:
                 if graph.incidence.nnz > MOST_ROWS:
                     return
                 self._write("holdings", lambda: pl.DataFrame(list(graph.incidence.nonzero()), ["paper", "node"]))
+            if graph.arcs is not None and (arcs := graph.arcs.tocoo()).nnz <= MOST_ROWS:
+                self._write("arcs", lambda: pl.DataFrame([*arcs.coords, arcs.data], ["source", "target", "weight"]))
             if graph.overlaps is not None:
                 self._write("overlaps", lambda: graph.overlaps)
             self._write("nodes", lambda: _nodes(graph))  # last, as it shows that the others are there
@@ -114,7 +116,7 @@ def _nodes(graph: Graph) -> pl.DataFrame:
     import polars as pl
 
     known = {"caption": graph.captions, "reference": graph.reference, "frequency": graph.frequency}
-    known["coordinates"] = graph.coordinates
+    known |= {"coordinates": graph.coordinates, "side": graph.sides}
     columns = [pl.Series(name, values) for name, values in known.items() if values is not None]
     return graph.nodes.to_frame().with_columns(*columns, kind=pl.lit(graph.node_kind))
 
@@ -132,6 +134,12 @@ class StoredGraph(Graph):
             upper = sparse.csr_array((weight, (lower, higher)), (len(nodes),) * 2)
             return upper + upper.T
 
+        def arcs() -> Any:
+            if (kept := files.read("arcs")) is None:
+                return rebuilt().arcs
+            source, target, weight = (column.to_numpy() for column in kept)
+            return sparse.csr_array((weight, (source, target)), (len(nodes),) * 2)
+
         def incidence() -> Any:
             paper, node = (column.to_numpy() for column in holdings)  # type: ignore[union-attr]
             shape = record.counts["documents"], len(nodes)
@@ -148,6 +156,9 @@ class StoredGraph(Graph):
             frequency=nodes.get_column("frequency", default=None),
             reference=nodes.get_column("reference", default=None),
             captions=nodes.get_column("caption", default=None),
+            arcs=arcs if "arcs" in record.counts else None,
+            sides=nodes.get_column("side", default=None),
+            features=(lambda: rebuilt().features) if "features" in record.counts else None,
         )
         self.overlaps = files.read("overlaps")
 

@@ -11,11 +11,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from clustrum.base.errors import UserError
 from clustrum.base.files import RUN_FILE, SWEEP_FILE, digest_of
 from clustrum.base.secrets import conceal
 from clustrum.drawing.style import one_font_warning
 from clustrum.plugin.component import Component
+from clustrum.runs.imports import imported_versions
 from clustrum.runs.inputs import build_graph, fingerprint, graph_in_memory, load_dataset
 from clustrum.runs.job import STAGES, Job
 from clustrum.runs.provenance import digest_edges
@@ -40,7 +43,7 @@ def save_run(result: Result, folder: Path) -> None:
     """Write a finished run: all of it or nothing, so a folder that has its run.json is whole."""
     import polars as pl
 
-    clustering = result.clustering
+    clustering, result.record.imported = result.clustering, imported_versions()
     with publishing(folder) as draft:
         save_table(result.clusters, draft / "clusters")
         if clustering.levels:
@@ -149,7 +152,8 @@ class StoredResult(Result):
 
     @cached_property
     def job(self) -> Job:  # type: ignore[override]
-        return Job.from_params(as_today(self.params))
+        """Its job, but for any command of the shell's: a folder may come from anyone."""
+        return Job.from_params(as_today(self.params)).disarmed()
 
     @property
     def clusters(self) -> pl.DataFrame:  # type: ignore[override]
@@ -160,13 +164,17 @@ class StoredResult(Result):
     @cached_property
     def clustering(self) -> Clustering:  # type: ignore[override]
         levels, chosen = self.folder / "levels.parquet", self.folder / "representatives.parquet"
-        return Clustering(
-            self.clusters["cluster"].to_numpy(),
-            memberships=self._memberships(),
-            levels=[level.to_numpy() for level in _read(levels).drop("node")] if levels.exists() else (),
-            representatives=_read(chosen)["index"].to_numpy() if chosen.exists() else None,
+        # In this order, ties in size are numbered as they were, whatever the order of the rows.
+        order = np.argsort(np.where(self.labels < 0, len(self.labels), self.labels), kind="stable")
+        places, held = np.argsort(order), self._memberships()
+        found = Clustering(
+            self.labels[order],
+            memberships=None if held is None else held[order],
+            representatives=places[_read(chosen)["index"]] if chosen.exists() else None,
             curves=self.record.curves,
-        )
+        ).in_order(places)
+        found.levels = tuple(level.to_numpy() for level in _read(levels).drop("node")) if levels.exists() else ()
+        return found
 
     @cached_property
     def dataset(self) -> Dataset:  # type: ignore[override]
@@ -229,7 +237,8 @@ class StoredResult(Result):
         from scipy import sparse
 
         strength, node, cluster = (column.to_numpy() for column in _read(file).select("strength", "index", "cluster"))
-        return sparse.csr_array((strength, (node, cluster)))
+        found = self.labels[node] >= 0  # noise gets its columns anew
+        return sparse.csr_array((strength[found], (node[found], cluster[found])), (len(self.labels), cluster.max() + 1))
 
     def where_it_ran(self) -> chdir[Path]:
         """Enter the folder that relative paths start from: the run's own if it is still there, else the present one."""

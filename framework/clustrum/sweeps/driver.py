@@ -19,6 +19,7 @@ from clustrum.plugin.scoring import scores
 from clustrum.report import write_sweep_report
 from clustrum.runs.analysis import Comparison, Study
 from clustrum.runs.findings import Findings, check_names
+from clustrum.runs.imports import imported_versions
 from clustrum.runs.inputs import KEPT_DATASETS, build_graph, load_dataset
 from clustrum.runs.job import Job
 from clustrum.runs.pipeline import account_of, check_analyses, random_stream
@@ -85,6 +86,8 @@ def _end(sweep: Sweep, study: Study, ledger: Ledger, tracker: Tracker) -> None:
     record.status, record.ended = "failed" if record.error else "finished", time.time()
     record.runs = [run.folder.name for run in sweep.results if run.folder and run.folder.exists()]
     record.counts = ledger.counts()
+    record.imported = {name: version for run in sweep.results for name, version in run.record.imported.items()}
+    record.imported = dict(sorted((imported_versions() | record.imported).items()))
     with publishing(sweep.folder) as draft:
         record.write(draft / SWEEP_FILE)
         write_csv(sweep.summary(), draft / "summary.csv")
@@ -174,6 +177,7 @@ def _begin(plan: Plan, folder: Path, earlier: Record | None) -> Record:
     record.params, record.digests = own | _ranges([job.params for job in jobs]), {"code": code}
     record.params |= {"time_limit": plan.time_limit} if plan.time_limit else {}
     record.place, record.tags = this_place(), dict(plan.tags)
+    record.command, record.skipped = plan.command, list(plan.skipped)
     if earlier:
         for run in run_folders(folder) if earlier.chapters else ():
             take_back(StoredResult(run))

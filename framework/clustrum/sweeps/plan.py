@@ -49,6 +49,7 @@ class Plan:
     tracking: Tracking | None
     time_limit: float | None
     tags: dict[str, str]
+    command: str | None = None  # as it was typed
 
 
 def head(key: str) -> str:

@@ -48,7 +48,7 @@ def _earlier_run(job: Job, folder: Path) -> Result | None:
 
 def _new_run(plan: Plan, folder: Path, tracker: Tracker) -> Result:
     def in_place_of_failure(record: Record) -> Record:
-        record.tags = plan.tags
+        record.tags, record.command = plan.tags, plan.command
         if (folder / RUN_FILE).exists():
             failure = Record.read(folder / RUN_FILE)
             record.id = failure.id if failure.key == record.key else record.id  # one run in MLflow

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -20,7 +21,7 @@ class Clustering(Memo):
     """A partition of a graph's nodes.
 
     labels: any value for each node, in the graph's order. They are renumbered from 0 by falling size, and on a tie
-        by first member. A node labelled -1, as noise, becomes a cluster of its own.
+        by first member. A node labelled -1 is noise. For the scores it is a cluster of its own, after all others.
         Call `number_by_size` first if a table of yours holds cluster numbers.
     memberships: for overlapping clusters, a sparse matrix with a row a node, of positive strengths. Column j is
         the cluster labelled j, and is renumbered with it; a cluster that is no node's label comes after the others.
@@ -43,8 +44,8 @@ class Clustering(Memo):
         tables: Mapping[str, pl.DataFrame] | None = None,
         warnings: Sequence[str] = (),
     ) -> None:
-        self.labels = number_by_size(_without_noise(np.asarray(labels)))
-        self._noise = int(np.count_nonzero(np.asarray(labels) == -1))
+        self.noise = read_only(np.asarray(labels) == -1, bool)
+        self.labels = _numbered(np.asarray(labels), self.noise)
         self.memberships = None if memberships is None else _renumbered(memberships, np.asarray(labels), self.labels)
         self.representatives: Integers | None = None
         if representatives is not None:
@@ -60,7 +61,7 @@ class Clustering(Memo):
         return len(self.labels)
 
     def __repr__(self) -> str:
-        return f"Clustering({len(self):,} nodes, {self.n_clusters:,} clusters)"
+        return f"Clustering({len(self):,} nodes, {self.n_found:,} clusters)"
 
     @cached_property
     def sizes(self) -> np.ndarray:
@@ -69,13 +70,29 @@ class Clustering(Memo):
 
     @property
     def n_clusters(self) -> int:
-        """The number of clusters, singletons included."""
+        """The number of clusters, singletons and each node of noise included."""
         return len(self.sizes)
 
     @property
     def n_found(self) -> int:
         """The number of clusters without the nodes that the method called noise. `match_k` aims at this."""
-        return self.n_clusters - self._noise
+        return self.n_clusters - int(np.count_nonzero(self.noise))
+
+    def with_noise(self) -> Integers:
+        """Return the labels, with -1 for noise."""
+        return np.where(self.noise, np.int32(-1), self.labels)
+
+    def in_order(self, nodes: np.ndarray) -> Clustering:
+        """Return it for the same nodes in another order. The clusters keep their numbers."""
+        ordered = copy.copy(self)
+        ordered.__dict__.pop("_memo", None)
+        ordered.labels, ordered.noise = read_only(self.labels[nodes], np.int32), read_only(self.noise[nodes], bool)
+        ordered.levels = tuple(level[nodes] for level in self.levels)
+        if self.memberships is not None:
+            ordered.memberships = self.memberships[nodes]
+        if self.representatives is not None:
+            ordered.representatives = read_only(np.argsort(nodes)[self.representatives], np.int32)
+        return ordered
 
     def members(self) -> list[np.ndarray]:
         """Return each cluster's node indices, ascending."""
@@ -102,10 +119,13 @@ def _renumbered(memberships: Any, given: np.ndarray, labels: Integers) -> csr_ar
     return sparse.csr_array((np.concatenate([strengths, np.ones(len(alone))]), places), (n, count + len(others)))
 
 
-def _without_noise(labels: np.ndarray) -> np.ndarray:
-    if labels.dtype.kind not in "if" or not (noise := labels == -1).any():
-        return labels
-    return np.where(noise, labels.max() + np.cumsum(noise, dtype=np.int64), labels)
+def _numbered(labels: np.ndarray, noise: np.ndarray) -> Integers:
+    if labels.ndim != 1 or not noise.any():
+        return number_by_size(labels)
+    numbers = np.empty(len(labels), np.int32)
+    numbers[~noise] = found = number_by_size(labels[~noise])
+    numbers[noise] = found.max(initial=-1) + 1 + np.arange(np.count_nonzero(noise))
+    return read_only(numbers, np.int32)
 
 
 def number_by_size(labels: ArrayLike) -> Integers:

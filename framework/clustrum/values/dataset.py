@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -39,6 +39,9 @@ class Dataset(Memo):
     tables: an account of how documents were chosen, such as the records left out; `captions` has a sentence for each.
         A run's folder gets them. A sweep's gets them once, if all its jobs have this dataset, and its jobs' do not.
     smaller_is_closer: the source calls the weights of its edges p-values or E-values.
+    directed: each entry of `edges` leads from its row to its column.
+    sides, features: for edges, whether each node is on the second side of a bipartite graph; a row of numbers a node.
+    keys: for data given in Python, what the caller calls each object. Results then follow the caller's order.
     digest: identifies the content; the pipeline fills it in.
     """
 
@@ -59,6 +62,10 @@ class Dataset(Memo):
     smaller_is_closer: bool = False
     label_choices: tuple[str, ...] = ()
     facts: Mapping[str, Any] = field(default_factory=dict)
+    directed: bool = False
+    sides: np.ndarray | None = None
+    features: Floats | None = None
+    keys: Sequence[Any] | None = None
 
     def __post_init__(self) -> None:
         import polars as pl
@@ -67,6 +74,8 @@ class Dataset(Memo):
             raise ValueError(f"A Dataset holds exactly one of: {', '.join(FORMS)}")
         if self.holds in ("vectors", "distances"):
             object.__setattr__(self, self.holds, read_only(getattr(self, self.holds), np.float64))
+        if self.edges is not None:
+            object.__setattr__(self, "edges", self.edges.tocoo())
         names = self.names
         if self.documents is not None:
             if "id" not in self.documents.columns:
@@ -75,8 +84,9 @@ class Dataset(Memo):
         elif names is None:
             names = pl.int_range(len(self), eager=True)
         object.__setattr__(self, "names", pl.Series("node", names).cast(pl.String))
-        if len(self.names) != len(self):
-            raise ValueError(f"A Dataset of {len(self)} objects was given {len(self.names)} names")
+        for part in ("names", "sides", "features", "keys"):
+            if (given := getattr(self, part)) is not None and len(given) != len(self):
+                raise ValueError(f"A Dataset of {len(self)} objects was given {len(given)} {part}")
 
     @property
     def holds(self) -> str:

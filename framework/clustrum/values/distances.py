@@ -52,6 +52,10 @@ class Distances(ABC):
             matrix[rows] = block
         return matrix
 
+    def in_order(self, nodes: np.ndarray) -> Distances:
+        """Return the distances among these nodes, in their order, and in the same form if possible."""
+        return PartDistances(self, nodes)
+
     def _zero_diagonal(self, block: Floats, rows: Nodes, columns: Nodes) -> Floats:
         nodes = np.arange(len(self))
         block[nodes[rows][:, None] == nodes[columns]] = 0
@@ -66,6 +70,9 @@ class MatrixDistances(Distances):
 
     def __len__(self) -> int:
         return len(self.matrix)
+
+    def in_order(self, nodes: np.ndarray) -> Distances:
+        return MatrixDistances(self.matrix[np.ix_(nodes, nodes)])
 
     def block(self, rows: Nodes, columns: Nodes = ALL) -> Floats:
         both_listed = not isinstance(rows, slice) and not isinstance(columns, slice)
@@ -82,6 +89,9 @@ class VectorDistances(Distances):
 
     def __len__(self) -> int:
         return len(self.vectors)
+
+    def in_order(self, nodes: np.ndarray) -> Distances:
+        return VectorDistances(self.vectors[nodes], self.metric)
 
     def block(self, rows: Nodes, columns: Nodes = ALL) -> Floats:
         from scipy.spatial.distance import cdist
@@ -114,6 +124,9 @@ class SparseDistances(Distances):
 
     def __len__(self) -> int:
         return len(self.offsets)
+
+    def in_order(self, nodes: np.ndarray) -> Distances:
+        return SparseDistances(self.offsets[nodes], self.closeness[nodes][:, nodes].sorted_indices(), self.scale)
 
     def block(self, rows: Nodes, columns: Nodes = ALL) -> Floats:
         block = self.offsets[rows][:, None] + self.offsets[columns]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     import polars as pl
     from scipy.sparse import csr_array
 
+# What a graph may have beyond its weights, in words.
+EXTRAS = {"arcs": "the direction of the edges", "sides": "the graph's two sides", "features": "the nodes' features"}
+
 
 class Graph(Memo):
     """Nodes in a canonical order, with their similarities, distances and, for terms, the documents that hold them.
@@ -28,6 +31,9 @@ class Graph(Memo):
 
     nodes: unique names. node_kind: what they are; "documents" are named by their ids.
     weights: sparse, symmetric, positive similarities. The diagonal is ignored.
+    arcs: for a directed graph, the weight from each row to each column. `weights` then has one edge for a pair.
+    sides: for a bipartite graph, whether each node is on the second side. features: a row of numbers a node.
+        A run says which of these three its clusterer never looked at.
     distances: by default 1 - weight / largest weight.
     incidence: a binary matrix with a row for each of the dataset's documents and a column for each node.
     frequency: for terms, the number of documents that hold each.
@@ -52,6 +58,9 @@ class Graph(Memo):
         facts: Mapping[str, Any] | None = None,
         notes: Iterable[str] = (),
         warnings: Iterable[str] = (),
+        arcs: Any | Callable[[], Any] | None = None,
+        sides: ArrayLike | Callable[[], Any] | None = None,
+        features: ArrayLike | Callable[[], Any] | None = None,
     ) -> None:
         self.nodes = _text("node", nodes)
         self.node_kind = node_kind
@@ -63,6 +72,9 @@ class Graph(Memo):
         self.notes = tuple(notes)
         self.warnings = tuple(warnings)
         self._views = {"weights": weights, "distances": distances, "incidence": incidence}
+        self._views |= {"arcs": arcs, "sides": sides, "features": features}
+        self.looked_at: set[str] = set()  # which of those three
+        self.canonical: tuple[Graph, np.ndarray] | None = None  # see `in_order`
         self._places: dict[str, list[tuple[int, int]]] = {}
 
     def __len__(self) -> int:
@@ -72,7 +84,7 @@ class Graph(Memo):
         return f"Graph({len(self):,} {self.node_kind})"
 
     def has(self, view: str) -> bool:
-        """Say whether "weights", "distances", "incidence" or "reference" is there, without computing it."""
+        """Say whether a view, such as "incidence" or "arcs", or the "reference" is there, without computing it."""
         if view == "reference":
             return self.reference is not None
         return view == "distances" or self._views.get(view) is not None
@@ -84,16 +96,22 @@ class Graph(Memo):
     @cached_property
     def weights(self) -> csr_array:
         """Similarities as CSR: float64, sorted indices, no diagonal and no stored zero."""
-        from scipy import sparse
+        return self._seal("weights", self._square("weights"))
 
-        weights = sparse.csr_array(self._compute("weights"), dtype=np.float64)
-        if weights.shape != (len(self), len(self)):
-            raise ValueError(f"The weights of {len(self)} nodes have the shape {weights.shape}")
-        if not np.isfinite(weights.data).all() or (weights.data < 0).any():
-            raise ValueError("Weights must be finite and not negative")
-        if (diagonal := weights.diagonal()).any() or not weights.data.all():
-            weights = sparse.csr_array(weights - sparse.diags_array(diagonal))
-        return self._seal("weights", weights)
+    @property
+    def arcs(self) -> csr_array | None:
+        """The directed weights, from row to column, in the form of `weights`; None for an undirected graph."""
+        return self._extra("arcs", lambda: _canonical(self._square("arcs")))
+
+    @property
+    def sides(self) -> np.ndarray | None:
+        """Whether each node is on the second side; None unless the graph is known to be bipartite."""
+        return self._extra("sides", lambda: read_only(self._compute("sides"), bool))
+
+    @property
+    def features(self) -> Floats | None:
+        """A row of numbers for each node, or None. Those of a graph of points are its `coordinates`."""
+        return self._extra("features", lambda: read_only(self._compute("features"), np.float64).reshape(len(self), -1))
 
     @cached_property
     def distances(self) -> Distances:
@@ -131,13 +149,14 @@ class Graph(Memo):
         upper = rows < weights.indices
         return rows[upper], weights.indices[upper], weights.data[upper]
 
-    def to_igraph(self) -> igraph.Graph:
-        """Return a new igraph graph, with the attributes `name` and `weight`."""
+    def to_igraph(self, *, directed: bool = False) -> igraph.Graph:
+        """Return a new igraph graph, with the attributes `name` and `weight`: of the arcs, if asked for and there."""
         import igraph
 
-        lower, higher, weight = self.edges()
+        arcs = self.arcs.tocoo() if directed and self.arcs is not None else None
+        lower, higher, weight = self.edges() if arcs is None else (arcs.row, arcs.col, arcs.data)
         # Memory views yield Python's integers one at a time, where lists would hold 80 bytes an edge.
-        converted = igraph.Graph(len(self), zip(lower.data, higher.data, strict=True))
+        converted = igraph.Graph(len(self), zip(lower.data, higher.data, strict=True), arcs is not None)
         converted.vs["name"] = self.nodes.to_list()
         converted.es["weight"] = weight.tolist()
         return converted
@@ -149,7 +168,35 @@ class Graph(Memo):
             lambda: self.weights[nodes][:, nodes],
             distances=lambda: PartDistances(self.distances, nodes),
             node_kind=self.node_kind,
+            **self._extras_at(nodes),
         )
+
+    def in_order(self, nodes: np.ndarray) -> Graph:
+        """Return it with its nodes in a caller's order. It is still this one that is clustered, so no order matters."""
+
+        def weights() -> csr_array:
+            return self.weights[nodes][:, nodes]
+
+        def distances() -> Distances:
+            return self.distances.in_order(nodes)
+
+        ordered = Graph(
+            self.nodes.gather(nodes),
+            weights() if self.is_ready("weights") else weights,
+            distances=distances() if self.is_ready("distances") else distances,
+            node_kind=self.node_kind,
+            frequency=None if self.frequency is None else self.frequency[nodes],
+            reference=None if self.reference is None else self.reference.gather(nodes),
+            captions=None if self.captions is None else self.captions.gather(nodes),
+            facts=self.facts,
+            notes=self.notes,
+            warnings=self.warnings,
+            **self._extras_at(nodes),
+        )
+        if self.overlaps is not None:
+            ordered.overlaps = self.overlaps.with_columns(index=np.argsort(nodes)[self.overlaps["index"]]).sort("index")
+        ordered.canonical = self, nodes
+        return ordered
 
     def resampled(self, nodes: np.ndarray) -> Graph | None:
         """Return what its builder would make of a random sample of its documents, if it can without reading them."""
@@ -167,6 +214,29 @@ class Graph(Memo):
     def is_intact(self) -> bool:
         """Say whether the sparse views still hold their own arrays, which are read-only but could be swapped."""
         return all(_places(vars(self)[view]) == places for view, places in self._places.items() if view in vars(self))
+
+    def _square(self, view: str) -> csr_array:
+        from scipy import sparse
+
+        weights = sparse.csr_array(self._compute(view), dtype=np.float64)
+        if weights.shape != (len(self), len(self)):
+            raise ValueError(f"The {view} of {len(self)} nodes have the shape {weights.shape}")
+        if not np.isfinite(weights.data).all() or (weights.data < 0).any():
+            raise ValueError("Weights must be finite and not negative")
+        if (diagonal := weights.diagonal()).any() or not weights.data.all():
+            weights = sparse.csr_array(weights - sparse.diags_array(diagonal))
+        return weights
+
+    def _extra(self, view: str, compute: Callable[[], Any]) -> Any:
+        self.looked_at.add(view)
+        return self.memo(("extra", view), compute) if self.has(view) else None
+
+    def _extras_at(self, nodes: np.ndarray) -> dict[str, Any]:
+        def part(view: str) -> Any:
+            rows = getattr(self, view)[nodes]
+            return rows[:, nodes] if view == "arcs" else rows
+
+        return {view: partial(part, view) for view in EXTRAS if self.has(view)}
 
     def _seal(self, view: str, matrix: csr_array) -> csr_array:
         matrix = _canonical(matrix)

@@ -3,20 +3,22 @@
 import clustrum
 from clustrum_plugins.benchmark.adapters import Cdlib, Sklearn
 from clustrum_plugins.benchmark.baselines import Hdbscan, Kmeans, Spectral
+from clustrum_plugins.benchmark.block_model import BlockModel
 from clustrum_plugins.benchmark.generated import Lfr, Moons, Rings
 from clustrum_plugins.benchmark.overlap import Omega, Onmi
+from clustrum_plugins.benchmark.program import Program
 from clustrum_plugins.benchmark.study import Benchmark
 from clustrum_plugins.benchmark.tune import Tune
 
 
 @clustrum.hookimpl
 def clustrum_datasets() -> list[type[clustrum.DatasetLoader]]:
-    return [Lfr, Rings, Moons]
+    return [Lfr, BlockModel, Rings, Moons]
 
 
 @clustrum.hookimpl
 def clustrum_clusterers() -> list[type[clustrum.Clusterer]]:
-    return [Kmeans, Spectral, Hdbscan, Sklearn, Cdlib]
+    return [Kmeans, Spectral, Hdbscan, Sklearn, Cdlib, Program]
 
 
 @clustrum.hookimpl

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from clustrum import Job
-from clustrum.helpers import varying
-from clustrum_plugins.benchmark.adapters import Adapter
+from clustrum.helpers import Adapter, Estimator, unknown, varying
 
 REPLICATES = ("seed", "dataset.seed")
 
@@ -39,26 +38,53 @@ class Entry:
     job: Job
 
 
-def entries_of(jobs: Sequence[Job]) -> list[Entry]:
-    """Name each job's dataset by what varies within its family, and its method by what varies on one dataset."""
-    datasets = _names(jobs, [(_dataset_family(job), None) for job in jobs], of_data=True)
-    methods = _names(
-        jobs, [(_method_family(job), name) for job, name in zip(jobs, datasets, strict=True)], of_data=False
+def entries_of(jobs: Sequence[Job], names: Mapping[str, str], *, pools_references: bool) -> list[Entry]:
+    """Name each job's dataset by what varies within its family, and its method by what varies on one dataset.
+
+    `names` replace the names of methods, or of their families.
+    """
+    pooled = (*REPLICATES, "dataset.labels") if pools_references else REPLICATES
+    datasets = _names(jobs, [(_dataset_family(job), None) for job in jobs], pooled, of_data=True)
+    places = [(_method_family(job), name) for job, name in zip(jobs, datasets, strict=True)]
+    methods = _names(jobs, places, REPLICATES, of_data=False)
+    for name in names.keys() - (known := {text for each in methods for text in (str(each), each.family)}):
+        raise unknown("method in study.names:", name, known)
+    renamed = (
+        Name(names[str(each)]) if str(each) in names else Name(names.get(each.family, each.family), each.settings)
+        for each in methods
     )
-    return list(map(Entry, datasets, methods, jobs))
+    return list(map(Entry, datasets, renamed, jobs))
 
 
-def _names(jobs: Sequence[Job], places: Sequence[tuple[str, Name | None]], *, of_data: bool) -> list[Name]:
+def _names(
+    jobs: Sequence[Job], places: Sequence[tuple[str, Name | None]], pooled: Collection[str], *, of_data: bool
+) -> list[Name]:
     groups = defaultdict(list)
     for place, job in zip(places, jobs, strict=True):
         groups[place].append({key: value for key, value in job.params.items() if key.startswith("dataset") == of_data})
     keys: dict[str, dict[str, None]] = defaultdict(dict)
     for (family, _), params in groups.items():
-        keys[family] |= dict.fromkeys(key for key in varying(params) if key not in REPLICATES)
+        differing = [key for key in varying(params) if key not in pooled]
+        plain = [key for key in differing if key != "clusterer.estimator"]  # its text repeats its parameters
+        keys[family] |= dict.fromkeys(plain or differing)
+    shown = {(family, key): _short([job.params.get(key) for job in jobs]) for family in keys for key in keys[family]}
     return [
-        Name(family, tuple((key, _plain(job.params[key])) for key in keys[family] if job.params.get(key) is not None))
+        Name(
+            family,
+            tuple(
+                (key, shown[family, key](job.params[key])) for key in keys[family] if job.params.get(key) is not None
+            ),
+        )
         for (family, _), job in zip(places, jobs, strict=True)
     ]
+
+
+def _short(values: Sequence[Any]) -> Callable[[Any], Any]:
+    """Files go by their names, unless two have the same."""
+    files = {value for value in values if isinstance(value, str) and "/" in value and " " not in value}
+    if files and len({Path(file).name for file in files}) == len(files):
+        return lambda value: Path(value).name if value in files else _plain(value)
+    return _plain
 
 
 def _plain(value: Any) -> Any:
@@ -74,7 +100,9 @@ def _dataset_family(job: Job) -> str:
 
 def _method_family(job: Job) -> str:
     method = job.clusterer
-    return f"{method.name}.{method.method}" if isinstance(method, Adapter) else method.name
+    if isinstance(method, Adapter):
+        return method.title if isinstance(method, Estimator) else f"{method.name}.{method.title}"
+    return getattr(method, "alias", None) or method.name
 
 
 def distinct(names: Iterable[Name]) -> list[Name]:

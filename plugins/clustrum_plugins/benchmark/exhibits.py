@@ -4,15 +4,18 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+import polars as pl
 from scipy.stats import rankdata
 
 from clustrum import Findings, Result
 from clustrum.helpers import counted, listing
 from clustrum_plugins.benchmark import figures
 from clustrum_plugins.benchmark.design import Entry, Name
-from clustrum_plugins.benchmark.grid import Cell, Grid, frame
+from clustrum_plugins.benchmark.grid import DECIMALS, Cell, Grid, frame
 from clustrum_plugins.benchmark.latex import results_table
 from clustrum_plugins.evaluation import LEVEL, critical_difference, datasets_needed, wilcoxon_holm
+
+LATEX = " For a paper, tables/results.tex has it as LaTeX."
 
 
 def exhibits(
@@ -27,7 +30,8 @@ def exhibits(
     grid, before = Grid(entries, results, score), Grid(entries, defaults, score) if defaults else None
     caption = "Each run behind the results, with the seconds and the megabytes that clustering took, without imports."
     jobs = Findings(tables={"jobs": grid.jobs}, captions={"jobs": caption})
-    return _standing(grid, before, against) | _table(grid, before, setting) | _curves(grid) | jobs
+    lead = Findings(lead=["scores", "critical_difference"])
+    return lead | _standing(grid, before, against) | _table(grid, before, setting) | _curves(grid) | jobs
 
 
 def _mean_ranks(grid: Grid) -> dict[Name, float]:
@@ -63,10 +67,27 @@ def _table(grid: Grid, before: Grid | None, setting: str) -> Findings:
         key += " A cell without a score ranks last."
     ranks = {kind: _mean_ranks(each) if each.scored[1:] else {} for kind, each in grids.items()}
     return Findings(
-        tables={"results": frame(rows)},
-        captions={"results": caption},
+        tables={"scores": _by_method(grid, ranks["tuned" if before else ""]), "results": frame(rows)},
+        captions={"scores": caption + key.replace("is bold", "has a star") + LATEX, "results": caption},
         latex={"results": results_table(grids, ranks, caption + key)},
     )
+
+
+def _by_method(grid: Grid, ranks: dict[Name, float]) -> pl.DataFrame:
+    """Return the paper's table as text: a row a dataset and a column a method, the best method first."""
+
+    def text(dataset: Name, method: Name) -> str:
+        if (cell := grid.cells.get((dataset, method))) is None or cell.mean is None:
+            return cell.status if cell else "\N{EN DASH}"
+        spread = f" ± {cell.sd:.{DECIMALS}f}" if len(cell.values) > 1 else ""
+        return f"{cell.mean:z.{DECIMALS}f}{spread}{' *' if method in grid.best(dataset) else ''}"
+
+    methods = sorted(grid.methods, key=lambda name: ranks.get(name, math.inf))
+    rows = [
+        {"dataset": str(dataset)} | {str(name): text(dataset, name) for name in methods} for dataset in grid.datasets
+    ]
+    last = {"dataset": "Mean rank"} | {str(name): f"{rank:.2f}" for name, rank in ranks.items()}
+    return pl.DataFrame([*rows, *([last] if ranks else [])])
 
 
 def _median(values: Sequence[float]) -> float | None:
@@ -176,4 +197,6 @@ def _curves(grid: Grid) -> Findings:
         if sizes and max(sizes) > 1.5 * min(sizes):
             drawn[f"seconds_{name}"] = figures.curves(grid, key, _time_band, "seconds", log=True)
             captions[f"seconds_{name}"] = f"Median time of clustering against {end}, with a band from least to most."
+            if any(cell.status == "time limit" for cell in grid.cells.values()):
+                captions[f"seconds_{name}"] += " A cross marks a method that was stopped at the time limit."
     return Findings(figures=drawn, captions=captions)

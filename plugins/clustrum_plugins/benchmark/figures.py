@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
 from clustrum.helpers import cluster_colour, font_families, new_figure, shorten, style_axes
@@ -63,9 +64,12 @@ def swept_numbers(grid: Grid) -> list[str]:
 def curves(grid: Grid, key: str, band: Callable[[Cell], Band | None], title: str, *, log: bool = False) -> Figure:
     """Draw a line and a band for each method against a swept number, in a panel for each dataset."""
     points: dict[Name, dict[Name, list[tuple[float, ...]]]] = defaultdict(lambda: defaultdict(list))
+    stopped = defaultdict(list)
     for (dataset, method), cell in grid.cells.items():
         if type(x := dict(dataset.settings + method.settings).get(key)) in (int, float):
             points[dataset.without(key)][method.without(key)].append((x, *(band(cell) or [math.nan] * 3)))  # type: ignore[arg-type]
+            if log and cell.status == "time limit":
+                stopped[dataset.without(key), method.without(key)].append((x, max(cell.seconds)))
     panels, methods = list(points)[:MOST_PANELS], distinct(method.without(key) for method in grid.methods)
     columns = min(3, len(panels))
     rows = math.ceil(len(panels) / columns)
@@ -79,16 +83,20 @@ def curves(grid: Grid, key: str, band: Callable[[Cell], Band | None], title: str
             colour, marker = cluster_colour(methods.index(method)), MARKERS[methods.index(method) % len(MARKERS)]
             [lines[method]] = axes.plot(xs, ys, color=colour, marker=marker, markersize=4.5, linewidth=1.4)
             axes.fill_between(xs, low, high, color=colour, alpha=0.18, linewidth=0)
+            if limits := stopped[panel, method]:
+                axes.plot(*zip(*limits, strict=True), "x", color=colour, markersize=9, markeredgewidth=2)
         ticks = sorted({point[0] for own in points[panel].values() for point in own})
-        if ticks[0] > 0 and ticks[-1] >= 10 * ticks[0] and np.ptp(np.diff(ticks)) > ticks[0]:
+        if ticks[0] > 0 and (log or (ticks[-1] >= 10 * ticks[0] and np.ptp(np.diff(ticks)) > ticks[0])):
             axes.set_xscale("log")
             axes.xaxis.set_minor_locator(NullLocator())
         if len(ticks) <= 10:
             axes.set_xticks(ticks, [f"{tick:,g}" for tick in ticks])
         axes.set(xlabel=key.rpartition(".")[2].replace("_", " "), ylabel=title, yscale="log" if log else "linear")
         axes.grid(axis="y", linewidth=0.4, alpha=0.5)
-    labels = [shorten(str(name), 36).replace("$", r"\$") for name in lines]
+    labels, handles = [shorten(str(name), 36).replace("$", r"\$") for name in lines], list(lines.values())
+    if any(stopped.values()):
+        labels, handles = [*labels, "time limit"], [*handles, Line2D([], [], color="black", marker="x", linestyle="")]
     figure.legend(
-        lines.values(), labels, loc="outside right upper", frameon=False, prop={"size": 9, "family": font_families()}
+        handles, labels, loc="outside right upper", frameon=False, prop={"size": 9, "family": font_families()}
     )
     return figure

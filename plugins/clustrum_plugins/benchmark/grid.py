@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from clustrum import Result, scores
-from clustrum_plugins.benchmark.design import Entry, Name, distinct
+from clustrum_plugins.benchmark.design import REPLICATES, Entry, Name, distinct
 from clustrum_plugins.evaluation import Ranks
 
 DECIMALS = 3
@@ -77,10 +77,17 @@ class Grid:
     """Cells by dataset and method. A pair that was not run has none."""
 
     def __init__(self, entries: Sequence[Entry], results: Sequence[Result], score: str) -> None:
-        runs = defaultdict(list)
+        def merit(run: Result) -> float:
+            return scores()[score].sign * run.metrics[score] if score in run.metrics else -np.inf
+
+        # Runs that share a replicate differ in their reference labels, of which the best counts.
+        runs: dict[tuple[Name, Name], dict[Any, list[Result]]] = defaultdict(lambda: defaultdict(list))
         for entry, result in zip(entries, results, strict=True):
-            runs[entry.dataset, entry.method].append(result)
-        self.cells = {place: Cell(own, score) for place, own in runs.items()}
+            runs[entry.dataset, entry.method][tuple(map(entry.job.params.get, REPLICATES))].append(result)
+        self.cells = {
+            place: Cell([max(alike, key=merit) if alike[1:] else alike[0] for alike in own.values()], score)
+            for place, own in runs.items()
+        }
         self.datasets = distinct(entry.dataset for entry in entries)
         self.methods = distinct(entry.method for entry in entries)
         self.title = scores()[score].title or score.replace("_", " ")

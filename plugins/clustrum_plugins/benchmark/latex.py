@@ -1,4 +1,4 @@
-"""The table of results as LaTeX that needs no package, and compiles alone or inside a paper."""
+"""The table of results as LaTeX that needs no package, and compiles alone or inside a paper of one or two columns."""
 
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -17,7 +17,26 @@ _SPECIAL = {each: f"\\{each}" for each in "&%$#_{}"} | {
     "[": "{[}",
     "*": "{*}",
     "±": r"$\pm$",
+    "\N{EN DASH}": "--",
+    "\N{EM DASH}": "---",
+    "\N{HYPHEN}": "-",
+    "\N{NON-BREAKING HYPHEN}": "-",
+    "\N{MINUS SIGN}": "$-$",
+    "\N{MULTIPLICATION SIGN}": r"$\times$",
+    "\N{MICRO SIGN}": r"$\mu$",
+    "\N{RIGHT SINGLE QUOTATION MARK}": "'",
+    "\N{LESS-THAN OR EQUAL TO}": r"$\leq$",
+    "\N{GREATER-THAN OR EQUAL TO}": r"$\geq$",
 }
+_GREEK = (
+    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi o pi rho varsigma sigma tau upsilon "
+    "varphi chi psi omega"
+)
+_CAPITALS = "A B Gamma Delta E Z H Theta I K Lambda M N Xi O Pi P Sigma Sigma T Upsilon Phi X Psi Omega"
+for _first, _names in (("\N{GREEK SMALL LETTER ALPHA}", _GREEK), ("\N{GREEK CAPITAL LETTER ALPHA}", _CAPITALS)):
+    _SPECIAL |= {
+        chr(code): f"$\\{name}$" if name[1:] else name for code, name in enumerate(_names.split(), ord(_first))
+    }
 _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc", strict=True)
 )
@@ -61,12 +80,12 @@ def results_table(grids: Mapping[str, Grid], ranks: Mapping[str, Mapping[Name, f
     floats = (
         "\n".join(
             [
-                r"\begin{table}[!htbp]\centering",
+                r"\begin{table*}[!htbp]\centering",
                 _RULES,
                 head,
                 r"\smallskip\footnotesize\setlength{\tabcolsep}{3pt}\renewcommand{\arraystretch}{1.2}",
                 part,
-                r"\end{table}",
+                r"\end{table*}",
             ]
         )
         for head, part in zip(heads, parts, strict=True)

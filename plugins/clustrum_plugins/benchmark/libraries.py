@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from clustrum import Clustering, Graph, UserError
+from clustrum.helpers import is_plain
 
 _NAMES_A_FILE = re.compile(r"^memory$|(^|_)(file|filename|dir|path)$")  # the library would write or unpickle there
 
@@ -51,11 +52,6 @@ def plain_parameters(method: Callable[..., Any]) -> dict[str, Any]:
         for name, value in defaults.items()
         if is_plain(value) and not _NAMES_A_FILE.search(name) and name not in ("method", "steer", "name")
     }
-
-
-def is_plain(value: Any) -> bool:
-    """Say whether a record can hold the value as it is."""
-    return value is None or isinstance(value, str | int) or (isinstance(value, float) and bool(np.isfinite(value)))
 
 
 def run_cdlib(method: Callable[..., Any], options: dict[str, Any], graph: Graph, seed: int) -> Clustering:

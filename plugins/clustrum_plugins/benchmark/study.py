@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Generator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from pathlib import Path
+from typing import Any, Literal
 
 import numpy as np
 
@@ -24,7 +25,7 @@ from clustrum import (
     parameter,
     scores,
 )
-from clustrum.helpers import listing, unknown
+from clustrum.helpers import from_home, listing, unknown
 from clustrum_plugins.benchmark.design import Entry, entries_of
 from clustrum_plugins.benchmark.generated import real_mixing
 from clustrum_plugins.evaluation import stands_alone
@@ -57,12 +58,30 @@ class Benchmark(Study):
         None, minimum=1, maximum=1000, help="Runs on each draw of a dataset: 3, or 1 if there are several draws."
     )
     true_k: bool = parameter(False, help="Aim every method that can be aimed at the number of reference classes.")
+    references: Literal["first", "each", "best"] = parameter(
+        "first", before="first", help="Of several files of labels: the first, each as a dataset, or each run's best."
+    )
+    names: dict[str, str] = parameter({}, before={}, help="Short names for methods, as {program.mcl:MCL}.")
     _left_out: dict[str, None] = field(default_factory=dict, compare=False, repr=False)  # what `spread` has to report
 
     def spread(self, params: dict[str, Any], typed: Collection[str]) -> Sequence[dict[str, Any]]:
         methods = [params["clusterer"]] if params.get("clusterer") else _every_method()
         own = {key: value for key, value in params.items() if key in typed and key != "dataset.files"}
-        return [params | data | own | {"clusterer": method} for data in self._datasets(params) for method in methods]
+        jobs = [params | data | own | {"clusterer": method} for data in self._datasets(params) for method in methods]
+        return [each for job in jobs for each in self._with_given_labels(job)]
+
+    def _with_given_labels(self, params: dict[str, Any]) -> list[dict[str, Any]]:
+        """Of a folder of labels that were computed elsewhere, take the dataset's file. Without one, nothing runs."""
+        from clustrum_plugins.benchmark.suites import result_for
+
+        folder = from_home(params.get("clusterer.file") or "")
+        if params["clusterer"] != "labels" or not params.get("clusterer.file") or not folder.is_dir():
+            return [params]
+        dataset, method = params.get("dataset.alias") or params.get("dataset"), folder.resolve().name
+        if (file := result_for(str(dataset), folder)) is None:
+            self._left_out[f"{method} did not run on {dataset}: no file in it has that name."] = None
+            return []
+        return [params | {"clusterer.file": str(file), "clusterer.alias": params.get("clusterer.alias") or method}]
 
     def _datasets(self, params: dict[str, Any]) -> list[dict[str, Any]]:
         from clustrum_plugins.benchmark import suites
@@ -75,7 +94,7 @@ class Benchmark(Study):
         if not files or params.get("dataset.alias"):
             return [self._completed({}, params)]
         found, forms = [], set()
-        for each in suites.each_file(files, params.get("dataset.labels")):
+        for each in suites.each_file(files, params.get("dataset.labels"), every_reference=self.references != "first"):
             try:
                 forms.add(_reading(params | each).dataset.holds)
                 found.append(self._completed(each, params))
@@ -112,13 +131,25 @@ class Benchmark(Study):
         entries = self._replicated(entries, split=scores()[score].split is not None)
         results = yield [entry.job for entry in entries]
         setting = "Methods ran with their defaults, apart from any settings named"
-        return Findings(warnings=warnings) | exhibits(entries, results, score, self.against, self._told(setting, jobs))
+        return Findings(warnings=warnings) | exhibits(
+            entries, results, score, self.against, self._told(setting, entries)
+        )
 
-    def _told(self, setting: str, jobs: Sequence[Job]) -> str:
-        if not self.true_k and (aims := sorted({job.match_k for job in jobs if job.match_k})):
-            return f"{setting}; those that can be aimed were aimed at {listing(map(str, aims), None)} clusters."
-        aim = "those that can be aimed were told" if self.true_k else "none was given"
-        return f"{setting}; {aim} the number of classes."
+    def _told(self, setting: str, entries: Sequence[Entry]) -> str:
+        """Say which methods were told a number of clusters, and which labels counted."""
+        aimed = dict.fromkeys(str(entry.method) for entry in entries if entry.job.match_k)
+        free = dict.fromkeys(str(entry.method) for entry in entries if not entry.job.match_k)
+        aims = sorted({entry.job.match_k or 0 for entry in entries} - {0})
+        aim = "the number of classes" if self.true_k else f"{listing(map(str, aims), None)} clusters"
+        text = f"{setting}; none was given the number of classes."
+        if aimed:
+            text = f"{setting}. Aimed at {aim}: {listing(aimed, None)}."
+            text += f" Not aimed: {listing(free, None)}." if free else ""
+        if noise := {str(label) for entry in entries if (label := entry.job.params.get("dataset.noise_label"))}:
+            text += f" Objects with the reference label {listing(sorted(noise))} were not scored."
+        return text + (
+            " Where there are several references, each run's best counts." if self.references == "best" else ""
+        )
 
     def _entries(self, jobs: Sequence[Job]) -> tuple[list[Entry], str, list[str]]:
         """Return the entries that are to run, the score, and what was left out."""
@@ -128,7 +159,7 @@ class Benchmark(Study):
             raise unknown("score for rank_by:", self.rank_by, ranking)
         needs_labels = not self.rank_by or scores()[self.rank_by].evidence == "labels"
         entries, unlabelled, slow, overlap = [], {}, defaultdict(dict), False  # type: ignore[var-annotated]
-        for entry in entries_of(jobs):
+        for entry in entries_of(jobs, self.names, pools_references=self.references == "best"):
             job, graph = entry.job, graph_of(entry.job)
             if needs_labels and not graph.has("reference"):
                 unlabelled[str(entry.dataset)] = None
@@ -148,6 +179,9 @@ class Benchmark(Study):
             mend = "Name them with dataset.labels or in a suite, or rank by a score such as rank_by=modularity."
             warnings.append(f"Left out, for want of reference labels: {listing(unlabelled)}. {mend}")
         warnings += [f"{name} is too slow for {listing(on)}, unless clusterer= lists it." for name, on in slow.items()]
+        unsteered = dict.fromkeys(str(each.method) for each in entries if not each.job.clusterer.granularity)
+        if self.true_k and unsteered:
+            warnings.append(f"study.true_k cannot aim {listing(unsteered, None)}: no parameter is known to steer by.")
         if not entries:
             raise UserError(f"There is nothing to run. {' '.join(warnings)}")
         if self.against and self.against not in (methods := {str(entry.method) for entry in entries}):
@@ -168,8 +202,10 @@ class Benchmark(Study):
             job, wanted = entry.job, self.seeds or (SEEDS if len(draws[entry.dataset]) == 1 else 1)
             is_repeated = not are_listed and (split or job.wrapped(job.clusterer).seeded)
             draw = f" draw={job.params['dataset.seed']}" if len(draws[entry.dataset]) > 1 else ""
+            labels = job.params.get("dataset.labels")
+            reference = f" labels={Path(labels).name}" if labels and self.references == "best" else ""
             for seed in range(job.seed, job.seed + (wanted if is_repeated else 1)):
-                title = f"{entry.method} on {entry.dataset}{draw} seed={seed}"
+                title = f"{entry.method} on {entry.dataset}{draw}{reference} seed={seed}"
                 replicated.append(replace(entry, job=replace(job, seed=seed, title=title)))
         return replicated
 

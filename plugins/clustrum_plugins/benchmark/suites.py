@@ -19,6 +19,7 @@ BUILT_IN = Path(__file__).with_name("suite.yaml")
 LABELS_INSIDE = ("label", "labels", "class", "community", "group", "gt", "truth", "category", "club", "value")
 _LABEL_WORD = re.compile(r"labels?\d*|classes|truth|groundtruth|communities|cmty")
 _PLAIN_WORDS = {"data", "edges", "edgelist", "graph", "ungraph", "network", "points"}
+_RESULT_WORDS = {"clusters", "result", "results", "pred", "out"}
 _FORM = "Write a line a dataset, as in `football: {files: football.gml, labels: value}` or `hard: {dataset: lfr}`."
 
 
@@ -70,8 +71,9 @@ def _entries(name: str, entry: Any, folder: Path) -> list[Params]:
         params["dataset.files"] = [str(folder / from_home(str(file))) for file in _listed(files)]
     elif not params.get("dataset"):
         raise UserError(f"It has neither files nor a dataset. {_FORM}")
-    if (labels := params.get("dataset.labels")) and (beside := folder / from_home(str(labels))).is_file():
-        params["dataset.labels"] = str(beside)
+    if labels := params.get("dataset.labels"):
+        beside = {each: folder / from_home(str(each)) for each in _listed(labels)}
+        params["dataset.labels"] = [str(file) if file.is_file() else each for each, file in beside.items()]
     defaults = Job.from_params({key: params.get(key) for key in ("dataset", "graph")} | _files(params)).params
     axes = [[value] if isinstance(defaults.get(key), list) else _listed(value) for key, value in params.items()]
     entries = [dict(zip(params, values, strict=True)) | {"dataset.alias": name} for values in itertools.product(*axes)]
@@ -88,26 +90,40 @@ def _listed(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
-def each_file(files: str | Sequence[str], labels: str | None) -> list[Params]:
-    """Return a dataset for each file that is no file of labels, with the labels that are named like it."""
+def each_file(files: str | Sequence[str], labels: str | None, *, every_reference: bool) -> list[Params]:
+    """Return a dataset for each file that is no file of labels, with the first or each of the labels named like it."""
     paths = expand_paths(_listed(files))
     label_files = [path for path in paths if any(map(_LABEL_WORD.fullmatch, _words(path.name)))]
     data = [path for path in paths if path not in label_files and not (labels and path == Path(labels))] or paths
-    beside: dict[Path, Path] = {}
+    beside: dict[Path, list[Path]] = {}
     for folder in dict.fromkeys(path.parent for path in data):
         for file in sorted(folder.iterdir()):  # not only those named: `data/*.gml` has its labels too
             if file not in data and file.is_file() and (owner := _owner(file, data)):
-                beside.setdefault(owner, file)
+                beside.setdefault(owner, []).append(file)
+
+    def references(path: Path) -> Sequence[Path | None]:
+        return [None] if labels or path not in beside else beside[path][: None if every_reference else 1]
+
     names = [_stem(path) for path in data]
     root = os.path.commonpath([path.absolute() for path in data])
     return [
         {
             "dataset.files": [str(path)],
             "dataset.alias": name if names.count(name) == 1 else str(path.absolute().relative_to(root)),
-            **({"dataset.labels": str(beside[path])} if path in beside and not labels else {}),
+            **({"dataset.labels": str(reference)} if reference else {}),
         }
         for path, name in zip(data, names, strict=True)
+        for reference in references(path)
     ]
+
+
+def result_for(dataset: str, folder: Path) -> Path | None:
+    """Return the file in a folder of results that has a dataset's name, perhaps with a word such as `labels`."""
+
+    def words(name: str) -> list[str]:
+        return [word for word in _words(name) if not _LABEL_WORD.fullmatch(word) and word not in _RESULT_WORDS]
+
+    return next((file for file in expand_paths([folder]) if words(_stem(file)) == words(dataset)), None)
 
 
 def _words(name: str) -> list[str]:

@@ -50,7 +50,7 @@ class Tune(Benchmark):
         chosen = tuning.choose(searches, rule)
         titled = (replace(job, title=f"tuned {job.title}") for job in chosen)
         results = yield [rule.reported(job) for job in (*(entry.job for entry in entries), *titled)]
-        setting = self._told(f"{rule.in_words(self.trials)} (Optuna {version})", jobs)
+        setting = self._told(f"{rule.in_words(self.trials)} (Optuna {version})", entries) + tuning.in_words(searches)
         defaults, tuned = results[: len(entries)], results[len(entries) :]
         found = exhibits(entries, tuned, rule.reported_score, self.against, setting, defaults)
         return Findings(warnings=warnings) | found | tuning.account(searches, chosen, self.trials)

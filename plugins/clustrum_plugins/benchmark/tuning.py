@@ -191,6 +191,17 @@ def choose(searches: Sequence[Tuner], rule: Rule) -> list[Job]:
     return chosen
 
 
+def in_words(searches: Sequence[Tuner]) -> str:
+    """Name what was tuned of each method, and the methods that have nothing to tune."""
+    keys: dict[str, dict[str, None]] = {}
+    for each in searches:
+        keys.setdefault(str(each.entry.method), {}).update({gene.key.partition(".")[2]: None for gene in each.genes})
+    tuned = [f"{method} ({', '.join(own)})" for method, own in keys.items() if own]
+    fixed = [method for method, own in keys.items() if not own]
+    text = f" Tuned: {listing(tuned, None)}." if tuned else ""
+    return text + (f" Not tuned, for want of a parameter to search: {listing(fixed, None)}." if fixed else "")
+
+
 def account(searches: Sequence[Tuner], chosen: Sequence[Job], trials: int) -> Findings:
     """Return every trial and every search's range, and name the methods that had fewer settings than trials."""
     rows, spaces = [], {}
@@ -214,7 +225,7 @@ def account(searches: Sequence[Tuner], chosen: Sequence[Job], trials: int) -> Fi
                 f"{gene.values[0]} to {gene.values[-1]}" if len(gene.values) > 4 else ", ".join(map(str, gene.values))
             )
             spaces[*names.values(), gene.key] = names | {"parameter": gene.key, "values": values}
-    fewer = {f"{each.entry.method} ({each.budget})": None for each in searches if each.budget < trials}
+    fewer = {f"{each.entry.method} ({each.budget})": None for each in searches if each.genes and each.budget < trials}
     tables = {"trials": pl.DataFrame(rows, infer_schema_length=None)}
     return Findings(
         tables=tables | ({"ranges": pl.DataFrame(list(spaces.values()))} if spaces else {}),

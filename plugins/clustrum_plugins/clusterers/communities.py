@@ -35,12 +35,16 @@ class IgraphClusterer(Clusterer):
         self.check_size(graph)
         import igraph
 
-        network = graph.memo("igraph with mean weight 1", lambda: _network(graph))
+        network = self.network(graph)
         igraph.set_random_number_generator(random.Random(int(rng.integers(2**63))))
         try:
             return self.detect(network)
         finally:
             igraph.set_random_number_generator(random)  # igraph's own default
+
+    def network(self, graph: Graph) -> igraph.Graph:
+        """Return the graph as the method is to see it."""
+        return graph.memo("igraph with mean weight 1", lambda: _network(graph, directed=False))
 
     def check_size(self, graph: Graph) -> None:
         """Refuse a graph that the method could not finish."""
@@ -55,12 +59,12 @@ def _in_igraph(method: Clusterer, run: Result, settings: str, aim: str = "") -> 
     return f"The graph was clustered with {method.in_prose(settings)} of python-igraph {version}{aim}."
 
 
-def _network(graph: Graph) -> igraph.Graph:
+def _network(graph: Graph, *, directed: bool) -> igraph.Graph:
     edges = graph.weights.nnz // 2
     require_memory(edges * BYTES_AN_EDGE, f"igraph's copy of {edges:,} edges", "Raise the graph's thresholds.")
-    network = graph.to_igraph()
+    network = graph.to_igraph(directed=directed)
     # So that the clusters do not depend on the unit of the weights.
-    weights = graph.edges()[2]
+    weights = graph.arcs.data if directed and graph.arcs is not None else graph.edges()[2]
     weights = np.maximum(weights / weights.max(), 1e-150)
     network.es["weight"] = (weights / weights.mean()).tolist()
     return network
@@ -173,7 +177,8 @@ class Infomap(IgraphClusterer):
     """Find the clusters that describe a random walk in the fewest bits.
 
     Has no parameter for the clusters' size: it gives many small ones on sparse graphs, and may give a single one on
-    dense graphs. Costs about O(edges) a trial, and many times Leiden's time. Runs in igraph.
+    dense graphs. On a directed graph the walk follows the arcs. Costs about O(edges) a trial, and many times Leiden's
+    time. Runs in igraph.
     """
 
     name = "infomap"
@@ -190,9 +195,12 @@ class Infomap(IgraphClusterer):
         pages="1118-1123",
     )
 
-    trials: int = parameter(
-        10, minimum=1, maximum=1000, tune=Span(1, 30), help="Independent searches, of which the best is kept."
-    )
+    trials: int = parameter(10, minimum=1, maximum=1000, help="Independent searches, of which the best is kept.")
+
+    def network(self, graph: Graph) -> igraph.Graph:
+        if graph.arcs is None:
+            return super().network(graph)
+        return graph.memo("directed igraph", lambda: _network(graph, directed=True))
 
     def is_affordable(self, graph: Graph, k: int | None) -> bool:
         return graph.weights.nnz / 2 <= 300_000
@@ -209,7 +217,12 @@ class Infomap(IgraphClusterer):
         return Clustering(found.membership, metrics={"code_length": found.codelength})
 
     def methods_text(self, run: Result) -> str:
-        return _in_igraph(self, run, f"best of {counted(self.trials, 'trials')}")
+        return _in_igraph(
+            self,
+            run,
+            f"best of {counted(self.trials, 'trials')}",
+            ", along the arcs" if "arcs" in run.record.counts else "",
+        )
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from clustrum_plugins.graphs.neighbourhoods import neighbourhood_distances
 from clustrum_plugins.numerics import distinct_rows, largest_part
 
 
-def citation_graph(dataset: Dataset, only_largest: bool) -> Graph:
+def citation_graph(dataset: Dataset, only_largest: bool, is_directed: bool) -> Graph:
     """Return the documents, linked where one cites the other."""
     assert dataset.documents is not None
     citations = Corpus(dataset).local_citations()
@@ -29,10 +29,16 @@ def citation_graph(dataset: Dataset, only_largest: bool) -> Graph:
     notes = [f"There are {counted(directed.nnz, 'citations')} among the {n:,} documents."]
     if only_largest:
         inside = largest_part(weights)
-        rows, weights = rows[inside], weights[inside][:, inside]
+        rows, weights, directed = rows[inside], weights[inside][:, inside], directed[inside][:, inside]
         notes.append(f"The largest connected component has {len(rows):,} of them, and only it is kept.")
     titles = dataset.documents["title"].gather(rows) if dataset.documents.schema.get("title") == pl.String else None
     distances = partial(neighbourhood_distances, weights, "Use a clusterer that needs only the edges, such as leiden.")
     return Graph(
-        dataset.names.gather(rows), weights, distances=distances, node_kind="documents", captions=titles, notes=notes
+        dataset.names.gather(rows),
+        weights,
+        distances=distances,
+        node_kind="documents",
+        captions=titles,
+        notes=notes,
+        arcs=directed.sign() if is_directed else None,
     )

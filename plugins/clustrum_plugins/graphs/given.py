@@ -15,12 +15,13 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 E_VALUE_SPAN = 1e-10  # a quarter of the weights this far below the largest are hardly similarities
+DIRECTION_KEPT = "Direction was kept for modularity and for methods that use it; the others saw undirected edges."
 MOST_PATHS = 100_000_000  # seconds, and a few gigabytes
 
 
 @dataclass(frozen=True)
 class Given(GraphBuilder):
-    """The edge list as it is: undirected, with one edge a pair and no loops.
+    """The edge list as it is, with one edge a pair and no loops. Directed data also keep their arcs.
 
     A pair that is listed more than once, as a-b or as b-a, keeps its largest weight. Loops and weights of zero are
     left out, and their nodes stay. The run counts each of these. Costs O(edges).
@@ -70,7 +71,14 @@ class Given(GraphBuilder):
             notes.append(f"Repeated or reversed pairs merged: {merged:,} (graph.repeats={self.repeats}).")
         if zeros := np.count_nonzero(upper.data == 0):
             notes.append(f"Pairs of weight zero left out: {zeros:,}.")
-        weights = upper + upper.T
+        weights, arcs = upper + upper.T, self._merge(one, other, weight, len(order)) if dataset.directed else None
+        if arcs is not None:
+            facts["directed"] = True
+            notes.append("The graph is directed. dataset.directed=false takes it as undirected.")
+        elif merged and 0 < (mutual := _mutual_share(one, other, len(order))) < 1:
+            notes.append(
+                f"{mutual:.0%} of the pairs are listed both ways. If they are arcs, add dataset.directed=true."
+            )
         by_neighbours = self.distance == "neighbours"
         if self.distance == "auto" and weights.nnz and not np.ptp(weights.data):
             by_neighbours = count_paths(weights) <= MOST_PATHS
@@ -82,10 +90,13 @@ class Given(GraphBuilder):
             notes.append("Where distances are needed, they compare the nodes' neighbourhoods.")
         distances = (lambda: neighbourhood_distances(weights, "Use graph.distance=weight.")) if by_neighbours else None
         facts |= {"loops": loops, "repeats": merged, "zeros": zeros, "by_neighbours": by_neighbours}
-        return Graph(dataset.names.gather(order), weights, distances=distances, facts=facts, notes=notes)
+        given = {"sides": dataset.sides, "features": dataset.features}
+        extras: dict[str, Any] = {name: np.asarray(rows)[order] for name, rows in given.items() if rows is not None}
+        names = dataset.names.gather(order)
+        return Graph(names, weights, distances=distances, facts=facts, notes=notes, arcs=arcs, **extras)
 
     def _merge(self, lower: Integers, higher: Integers, weight: Floats, n: int) -> csr_array:
-        """Return the upper triangle, with one entry for each pair."""
+        """Return the matrix with one entry for each ordered pair."""
         from scipy import sparse
 
         upper = sparse.csr_array((weight, (lower, higher)), shape=(n, n))
@@ -104,7 +115,8 @@ class Given(GraphBuilder):
         return upper
 
     def methods_text(self, run: Result) -> str:
-        facts, sentences = run.facts("graph"), ["The network was treated as undirected."]
+        facts = run.facts("graph")
+        sentences = [DIRECTION_KEPT if facts.get("directed") else "The network was treated as undirected."]
         if facts.get("logarithms"):
             sentences.append(f"Each weight was replaced by its negative decimal logarithm, at most {self.cap:g}.")
         if merged := facts.get("repeats"):
@@ -118,6 +130,13 @@ class Given(GraphBuilder):
                 distance = "the Jaccard distance between their neighbourhoods, each including the node itself"
             sentences.append(f"The distance between two nodes was {distance}.")
         return " ".join(sentences)
+
+
+def _mutual_share(one: Integers, other: Integers, n: int) -> float:
+    from scipy import sparse
+
+    listed = sparse.csr_array((np.ones(len(one), bool), (one, other)), shape=(n, n))
+    return listed.multiply(listed.T).nnz / (listed + listed.T).nnz
 
 
 def _are_e_values(weight: Floats, loop: np.ndarray) -> bool:

@@ -3,6 +3,7 @@
 import clustrum
 from clustrum_plugins.judging.bootstrap import Bootstrap, QuickBootstrap
 from clustrum_plugins.judging.chance import Chance
+from clustrum_plugins.judging.cloud import Cloud
 from clustrum_plugins.judging.comparison import Leaderboard
 from clustrum_plugins.judging.holdout import Holdout
 from clustrum_plugins.judging.label_split import LabelSplit
@@ -11,7 +12,7 @@ from clustrum_plugins.judging.study import Compare
 
 @clustrum.hookimpl
 def clustrum_analyses() -> list[type[clustrum.Analysis | clustrum.Comparison]]:
-    return [Chance, Holdout, LabelSplit, Bootstrap, QuickBootstrap, Leaderboard]
+    return [Chance, Cloud, Holdout, LabelSplit, Bootstrap, QuickBootstrap, Leaderboard]
 
 
 @clustrum.hookimpl

@@ -117,7 +117,7 @@ def criteria() -> list[Criterion]:
 
 def clusters_in(result: Result) -> int:
     """Return a run's number of clusters, from its record if that has it."""
-    return int(result.metrics.get("n_clusters") or result.clustering.n_clusters)
+    return int(result.metrics.get("n_clusters") or result.clustering.n_found)
 
 
 def shown(score: float) -> str:

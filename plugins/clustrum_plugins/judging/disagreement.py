@@ -45,7 +45,7 @@ class Partitions:
     def _read(self, run: Result) -> tuple[np.ndarray, np.ndarray]:
         key = graph, _ = run.record.digests["graph"], run.record.digests["clusters"]
         if key not in self._labels:
-            clusters = run.clusters
+            clusters = run.partition
             if graph not in self._nodes:
                 hashes = clusters["node"].hash().to_numpy()
                 rows = np.argpartition(hashes, min(len(hashes), MOST_NODES) - 1)[:MOST_NODES].copy()

@@ -19,11 +19,16 @@ def leaderboard(ranking: Ranking) -> pl.DataFrame:
         for rank, entry in enumerate(group.ranked, 1):
             place = {"rank": rank if len(group.ranked) > 1 else None, "standing": _standing(entry, group)}
             advice = {"advice": "use this" if entry is advised else None}
-            rows.append({"group": group.name or None} | _row(entry, ranking.criterion) | place | advice)
+            rows.append(
+                {"group": group.name or None}
+                | _row(entry, ranking.criterion, standing_for(entry, ranking))
+                | place
+                | advice
+            )
     for entry in ranking.unranked:
         is_scored = ranking.criterion and entry.by_seed(ranking.criterion.name)
         standing = "too few splits" if is_scored else "no score" if entry.runs else "failed"
-        rows.append(_row(entry, None) | {"standing": standing})
+        rows.append(_row(entry, None, entry.typical if entry.runs else entry.failed[0]) | {"standing": standing})
     second = second_score(ranking)
     for row, entry in zip(rows, ranking.in_order, strict=True):
         row |= {second: entry.mean(second)} if second else {}
@@ -61,8 +66,14 @@ def chosen_run(entry: Entry, criterion: Criterion | None) -> Result:
     return max(scored, key=lambda run: criterion.sign * run.metrics[criterion.name])
 
 
-def _row(entry: Entry, criterion: Criterion | None) -> dict[str, Any]:
-    run = chosen_run(entry, criterion) if entry.runs else entry.failed[0]
+def standing_for(entry: Entry, ranking: Ranking) -> Result:
+    """Return the run that stands for a ranked entry."""
+    gaps = ranking.gaps
+    is_kept = gaps and entry is gaps.default and entry is not gaps.convincing
+    return gaps.default_run() if gaps and is_kept else chosen_run(entry, ranking.criterion)
+
+
+def _row(entry: Entry, criterion: Criterion | None, run: Result) -> dict[str, Any]:
     row: dict[str, Any] = {"name": entry.name, "flags": ", ".join(entry.flags), "run": run.folder and run.folder.name}
     if criterion is not None:
         name = criterion.name

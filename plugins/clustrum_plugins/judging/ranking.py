@@ -8,6 +8,7 @@ from itertools import takewhile
 from clustrum import Result, Undefined
 from clustrum_plugins.judging.criteria import DEGENERATE, Criterion, criteria
 from clustrum_plugins.judging.entries import Entry, Replicate, entries_of, grouped, names_by, replicate_of
+from clustrum_plugins.judging.gaps import Gaps
 from clustrum_plugins.judging.holdout import HELD_OUT_GAIN
 from clustrum_plugins.judging.significance import told_apart
 
@@ -98,9 +99,16 @@ class Ranking:
         """Those of them that have a finished run."""
         return [entry for entry in self.in_order if entry.runs]
 
+    @cached_property
+    def gaps(self) -> Gaps | None:
+        """For a comparison on points without labels, what their gaps show."""
+        return Gaps.of(self.groups[0].ranked, self.groups[0].criterion) if len(self.groups) == 1 else None
+
     @property
     def winner(self) -> Entry | None:
         """The entry to use, if one score ranks them all and the first deserves it."""
+        if self.gaps:
+            return self.gaps.winner
         if len(self.groups) != 1 or self.groups[0].is_chance or self.groups[0].is_degenerate:
             return None
         return self.groups[0].ranked[0]

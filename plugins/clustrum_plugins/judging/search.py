@@ -115,7 +115,7 @@ def _walk(scale: _Scale, value: float, end: float, trial: Attempt, effort: Effor
     for _ in range(effort.steps):
         if last is None or value == end or falls == effort.patience:
             return
-        if last.clusters == 1 if is_coarsening else "singletons" in last.flaws:
+        if last.clusters <= 1 if is_coarsening else "singletons" in last.flaws:
             return
         value = scale.towards(value, end)
         now = yield from trial(value)
@@ -137,8 +137,9 @@ def _between(scale: _Scale, tried: dict[float | None, Trial | None]) -> float | 
     if not trials:
         return None
     values, best = sorted(trials), _best(trials)
+    counts = {value: max(each.clusters, 1) for value, each in trials.items()}  # all may be noise
     leaps = {
-        scale.middle(one, other): abs(math.log(trials[one].clusters / trials[other].clusters) * scale.span(one, other))
+        scale.middle(one, other): abs(math.log(counts[one] / counts[other]) * scale.span(one, other))
         for one, other in pairwise(values)
         if one in best or other in best
     }

@@ -22,13 +22,16 @@ from clustrum import (
     parameter,
 )
 from clustrum.helpers import listing
-from clustrum_plugins.evaluation import in_fixed_order, together
+from clustrum_plugins.evaluation import default_method, in_fixed_order, together
 from clustrum_plugins.judging.chance import Chance
+from clustrum_plugins.judging.cloud import Cloud
 from clustrum_plugins.judging.criteria import Criterion
 from clustrum_plugins.judging.entries import DRAW, SEEDS, grouped, without
+from clustrum_plugins.judging.gaps import MOST_SCALES, SEPARATION
 from clustrum_plugins.judging.granularity import at_its_best, can_choose, criterion_for, metric_of
 from clustrum_plugins.judging.holdout import Holdout
 from clustrum_plugins.judging.methods import is_free, is_large, methods_for
+from clustrum_plugins.numerics import parts
 
 RUNS, RUNS_IF_LARGE = 5, 3
 TRIALS = "choice_of_k"
@@ -40,8 +43,9 @@ class Compare(Study):
     """Run every method that applies, each at its own best granularity and with several seeds.
 
     Records are ranked on held-out documents or words. Other data are ranked by their reference labels, at the number
-    of classes, or failing those by separation (points) or compression (graphs). match_k=N sets one number of clusters
-    for all, and match_k=null leaves each method at its defaults. A list such as clusterer=mcl,leiden limits the
+    of classes, or failing those by separation (points) or compression (graphs). On points, the default method
+    stands unless gaps speak for another result. match_k=N sets one number of clusters for all,
+    and match_k=null leaves each method at its defaults. A list such as clusterer=mcl,leiden limits the
     methods. Otherwise those that would take many minutes are left out, and named.
     """
 
@@ -72,12 +76,15 @@ class Compare(Study):
             methods, reasons = methods_for(job, graph)
             warnings += reasons
             if guide:
+                plain = list(methods)
                 free = [method for method in methods if is_free(method)]
                 found = yield from together([at_its_best(method, graph, guide) for method in free])
                 for method, (best, trials) in zip(free, found, strict=True):
                     methods[methods.index(method)] = best
                     warnings += _cut_short(best, trials, graph, guide.name)
                     searches.setdefault(guide.name, []).extend(trials)
+                if guide.name == SEPARATION and not self.rank_by:
+                    methods = _for_gaps(methods, plain, graph, [trial for _, trials in found for trial in trials])
             series += [self._repeats(method, replicates, graph, by_labels=bool(by_labels)) for method in methods]
         if not series:
             raise UserError(f"No method can run on these data. {' '.join(warnings)}")
@@ -116,6 +123,32 @@ def _graph_of(job: Job) -> Graph:
 
 def _classes(graph: Graph) -> int:
     return int(graph.classes.max()) + 1
+
+
+def _for_gaps(
+    at_their_best: Sequence[Job], plain: Sequence[Job], graph: Graph, trials: Sequence[dict[str, Any]]
+) -> list[Job]:
+    """Add the default method as it is and at each other scale that gaps may support, and test all against clouds."""
+    jobs = list(at_their_best)
+    for default in (job for job in plain if job.clusterer.name == default_method() and is_free(job)):
+        own = [trial for trial in trials if trial["method"] == default_method()]
+        best = {trial["clusters"]: trial for trial in sorted(own, key=lambda trial: trial[SEPARATION])}
+        heights = [best[count][SEPARATION] for count in sorted(best)]
+        peaks = [
+            best[count]
+            for place, count in enumerate(sorted(best))
+            if 0 < heights[place] == max(heights[max(0, place - 1) : place + 2])
+        ]
+        values = [trial["value"] for trial in sorted(peaks, key=lambda trial: -trial[SEPARATION])[1:MOST_SCALES]]
+        steered = default.clusterer.granularity
+        assert steered is not None
+        if 1 < parts(graph).max() + 1 < min(best, default=0):  # the search stopped short of the widest gaps
+            values.append(steered.coarsest)
+        jobs += [default, *(default.with_params({f"clusterer.{steered.parameter}": value}) for value in values)]
+    distinct = {repr(job.clusterer): job for job in jobs}.values()
+    return [
+        replace(job, analyses=(*(each for each in job.analyses or () if each != Cloud()), Cloud())) for job in distinct
+    ]
 
 
 def _cut_short(job: Job, trials: Sequence[dict[str, Any]], graph: Graph, score: str) -> list[str]:

@@ -8,7 +8,7 @@ from clustrum.helpers import counted, listing
 from clustrum_plugins.judging.criteria import DEGENERATE, Criterion, clusters_in, shown
 from clustrum_plugins.judging.entries import Entry, grouped, has_terms
 from clustrum_plugins.judging.holdout import HELD_OUT_GAIN
-from clustrum_plugins.judging.leaderboard import caption, chosen_run, leaderboard, second_score
+from clustrum_plugins.judging.leaderboard import caption, chosen_run, leaderboard, second_score, standing_for
 from clustrum_plugins.judging.ranking import Group, Ranking
 
 NAMED_GROUPS = 4
@@ -25,12 +25,15 @@ def verdict(ranking: Ranking, *, leads: bool = True) -> Findings:
         notes = [*([_no_single_winner(ranking)] if leads else []), *_winners(ranking), *_caveat(ranking)]
     elif ranking.is_second_opinion:
         notes = [_second_opinion(ranking.groups[0])]
+    elif ranking.gaps and ranking.gaps.convincing is not ranking.groups[0].ranked[0]:
+        notes = [ranking.gaps.headline(), *ranking.gaps.remarks(), *_caveat(ranking)]
     else:
         (group,) = ranking.groups
         notes = [_headline(group), *_confirmation(group), *_margin(group), *_set_aside(group)]
+        notes += ranking.gaps.remarks() if ranking.gaps else ()
         notes += [*_dissent(ranking), *_missed(ranking), *_caveat(ranking)]
     notes += [*_failures(ranking), *_unranked(ranking)]
-    best = chosen_run(ranking.winner, ranking.criterion) if ranking.winner else None
+    best = standing_for(ranking.winner, ranking) if ranking.winner else None
     tables, captions = {"leaderboard": leaderboard(ranking)}, {"leaderboard": caption(ranking)}
     return Findings(tables=tables, captions=captions, notes=notes, best=best)
 
@@ -58,6 +61,8 @@ def _headline(group: Group) -> str:
         among = "Of the sound results, its" if _outscoring(group) else "Its"
         text = f"Use {first.name}. {among} {clusters_in(chosen_run(first, criterion)):,} clusters {criterion.praise}."
         text += _setting(first)
+        if criterion.declared.chance_level is not None and group.score(first) <= 0:
+            text += " They are faint: a single cluster scores more."
         text += f" It is level with {_names(group.level)}." if group.level else ""
         text += f" Its lead over {_names(lucky)} may be luck." if (lucky := group.close[len(group.level) :]) else ""
     return " ".join([text, *_flagged(group)])

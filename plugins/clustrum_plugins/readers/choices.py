@@ -18,3 +18,7 @@ class Choices:
     columns: tuple[str, ...] = ()
     id: str | None = None
     standardise: bool = False
+    noise_label: str | None = None
+    directed: bool | None = None
+    sides: str | None = None
+    features: tuple[str, ...] = ()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -17,7 +17,9 @@ from clustrum_plugins.numerics import row_names
 from clustrum_plugins.readers import matrix, shapes
 from clustrum_plugins.readers.choices import Choices
 from clustrum_plugins.readers.grid import Grid
+from clustrum_plugins.readers.node_attributes import BY_COLUMNS, SIDE, features_of, sides_of
 from clustrum_plugins.readers.numbers import numbers, require_finite
+from clustrum_plugins.readers.objects import as_floats
 from clustrum_plugins.readers.table_kinds import matrix_kinds
 from clustrum_plugins.tables import (
     as_text,
@@ -59,13 +61,15 @@ class EdgeTable:
     listed: bool = True
     weight_column: str | None = None  # empty if the table has none, and None if the source is no table
     p_values: bool = False
+    directed: bool = False  # as the source says
+    keys: Sequence[Any] | None = None
 
 
 def from_grid(grid: Grid, choices: Choices) -> EdgeTable:
     """Take a table with a row an edge, or a square matrix."""
     rows = grid.first_rows()
     if not shapes.end_headings(rows[0]) and matrix_kinds(rows, len(grid.cells) < len(rows) + 1):
-        return from_matrix(matrix.from_grid(grid, choices.decimal))
+        return from_matrix(matrix.from_grid(grid, choices.decimal), choices)
     header = _has_header(grid, rows) if choices.header is None else choices.header
     grid = grid.with_header() if header else grid
     cells = grid.cells[:, 1:] if grid.cells.width > 2 and plain(grid.cells.columns[0]) in _ROW_NUMBERS else grid.cells
@@ -79,7 +83,10 @@ def from_grid(grid: Grid, choices: Choices) -> EdgeTable:
             f"{grid.where(row)} has over three cells. Name the weight's column, as in dataset.weight=column_3, "
             "or put quotes around a cell that holds the separator."
         )
-    names, codes = numbered(pl.concat([require_nodes(grid, end) for end in ends]))
+    first, second = (require_nodes(grid, end) for end in ends)
+    if choices.sides == BY_COLUMNS and first.is_in(second.implode()).any():  # user 1 is not film 1
+        first, second = f"{ends[0]} " + first, f"{ends[1]} " + second
+    names, codes = numbered(pl.concat([first, second]))
     weights, column, weighting, p_values = weights_of(grid, rest, choices, guess=len(rest) == 1)
     extent = f"{counted(len(cells), 'edges')} between {counted(len(names), 'named nodes')}"
     notes = [f"{grid.source}: read as {extent}, {weighting}."]
@@ -87,8 +94,22 @@ def from_grid(grid: Grid, choices: Choices) -> EdgeTable:
         notes.append("If those numbers are coordinates and not names, use dataset=points.")
     one, other = codes[: len(cells)], codes[len(cells) :]
     notes += grid.notes
-    table = EdgeTable(names, one, other, weights, grid.source, tuple(notes), (), {}, False, column, p_values)
+    sides = {SIDE: names.is_in(names.gather(other).implode())} if choices.sides == BY_COLUMNS else {}
+    table = EdgeTable(names, one, other, weights, grid.source, tuple(notes), (), sides, False, column, p_values)
+    if kind := find_heading(rest, ["type"]):  # as in Gephi's tables
+        table = with_arcs(
+            table, (cells[kind].cast(pl.String).str.to_lowercase() == "directed").fill_null(False).to_numpy()
+        )
     return table if grid.headed or choices.header is False else _doubt_first_line(table, grid)
+
+
+def with_arcs(table: EdgeTable, is_arc: np.ndarray) -> EdgeTable:
+    """Make it directed if any line is an arc. Each other line then leads both ways."""
+    if not is_arc.any():
+        return table
+    one, other = np.r_[table.one, table.other[~is_arc]], np.r_[table.other, table.one[~is_arc]]
+    weights = None if table.weights is None else np.r_[table.weights, table.weights[~is_arc]]
+    return replace(table, one=one, other=other, weights=weights, directed=True)
 
 
 def _has_header(grid: Grid, rows: shapes.Rows) -> bool:
@@ -177,11 +198,13 @@ def weights_of(
 
 def from_array(data: Any, source: str, choices: Choices) -> EdgeTable:
     """Take a square array of weights, or rows of two nodes and perhaps a weight."""
+    if choices.sides == BY_COLUMNS and isinstance(data, np.ndarray) and data.ndim == 2 and data.shape[1] > 3:
+        return from_sparse(sparse.csr_array(as_floats(data, source)), source, choices)
     if not getattr(data, "ndim", 1) or not len(data) or np.ndim(data[0]) != 1 or len(data[0]) not in (2, 3):
-        return from_matrix(matrix.from_array(data, source))
+        return from_matrix(matrix.from_array(data, source), choices)
     if isinstance(data, np.ndarray) and data.dtype.kind in "biuf":
         if len(data) == data.shape[1]:
-            return from_matrix(matrix.from_array(data, source))
+            return from_matrix(matrix.from_array(data, source), choices)
         columns = list(np.asarray(data).T)
     else:
         columns = [[str(row[i]) if i < len(row) else None for row in data] for i in range(max(map(len, data)))]
@@ -190,17 +213,29 @@ def from_array(data: Any, source: str, choices: Choices) -> EdgeTable:
     )
 
 
-def from_matrix(square: matrix.Matrix) -> EdgeTable:
-    """Take a dense matrix of similarities."""
-    square = matrix.completed(square, "weight")
+def from_matrix(square: matrix.Matrix, choices: Choices) -> EdgeTable:
+    """Take a dense matrix of similarities. Unless it is called directed, an asymmetry is taken for a mistake."""
     require_memory(40 * int(np.count_nonzero(square.values)), f"The graph of {square.source}", "Keep fewer edges.")
+    if choices.directed:
+        table = from_sparse(sparse.csr_array(square.values), square.source, choices)
+        return table if square.names is None else replace(table, names=square.names)
+    square = matrix.completed(square, "weight")
     return _upper_triangle(sparse.csr_array(square.values), square.source, square.names, square.notes)
 
 
-def from_sparse(data: Any, source: str, *, directed: bool = False) -> EdgeTable:
-    """Take a SciPy matrix of any layout and index width. If it may be `directed`, it need not be symmetric."""
-    if data.ndim != 2 or data.shape[0] != data.shape[1] or not data.shape[0] or data.dtype.kind not in "biuf":
-        raise UserError(f"{source} must be square and real to be a graph; it has the shape {data.shape}, {data.dtype}.")
+def from_sparse(data: Any, source: str, choices: Choices) -> EdgeTable:
+    """Take a SciPy matrix of any layout and index width. One that is not symmetric is directed."""
+    is_two_mode = choices.sides == BY_COLUMNS
+    if (
+        data.ndim != 2
+        or not (is_two_mode or data.shape[0] == data.shape[1])
+        or 0 in data.shape
+        or data.dtype.kind not in "biuf"
+    ):
+        mend = "If its rows and columns are two kinds of node, add dataset.sides=columns."
+        raise UserError(
+            f"{source} must be square and real to be a graph; it has the shape {data.shape}, {data.dtype}. {mend}"
+        )
     require_memory(100 * data.shape[0], f"A graph of {data.shape[0]:,} nodes", "Number the nodes without gaps.")
     weights = sparse.csr_array(data, dtype=np.float64, copy=True)
     weights.sum_duplicates()
@@ -212,15 +247,18 @@ def from_sparse(data: Any, source: str, *, directed: bool = False) -> EdgeTable:
         return place(int(np.searchsorted(weights.indptr, index, "right")) - 1, weights.indices[index])
 
     require_finite(weights.data[:, None], entry, "weight")
-    if (weights != weights.T).nnz:
-        apart = sparse.coo_array(abs(weights - weights.T) > matrix.ROUNDING * weights.maximum(weights.T))
-        if apart.nnz and directed:
-            arcs = weights.tocoo()
-            note = f"{source}: read as {counted(arcs.nnz, 'arcs')} between {arcs.shape[0]:,} nodes, numbered from 0."
-            return EdgeTable(row_names(arcs.shape[0]), arcs.row, arcs.col, arcs.data, source, (note,))
-        if apart.nnz:
-            i, j = apart.row[0], apart.col[0]
-            raise matrix.asymmetry(place(i, j), weights[i, j], place(j, i), weights[j, i])
+    arcs, (height, width) = weights.tocoo(), weights.shape
+    if is_two_mode:
+        names = pl.concat(["row " + row_names(height), "column " + row_names(width)])
+        sides = {SIDE: pl.Series(np.arange(len(names)) >= height)}
+        note = f"{source}: read as {counted(arcs.nnz, 'edges')} between its {height:,} rows and its {width:,} columns."
+        return EdgeTable(names, arcs.row, arcs.col + height, arcs.data, source, (note,), (), sides)
+    is_uneven = (weights != weights.T).nnz
+    if choices.directed or (
+        is_uneven and (abs(weights - weights.T) > matrix.ROUNDING * weights.maximum(weights.T)).nnz
+    ):
+        note = f"{source}: read as {counted(arcs.nnz, 'arcs')} from row to column, between {height:,} nodes."
+        return EdgeTable(row_names(height), arcs.row, arcs.col, arcs.data, source, (note,), directed=True)
     return _upper_triangle(weights, source, None, ())
 
 
@@ -237,8 +275,10 @@ def as_dataset(tables: list[EdgeTable], choices: Choices) -> Dataset:
     n, weights = len(table.names), np.ones(len(table.one)) if table.weights is None else table.weights
     reference = reference_labels(
         choices.labels, table.names, table.attributes, ordered=ordered, encoding=choices.encoding
-    )
+    ).without(choices.noise_label)
     offer = f"dataset.labels could be a node attribute: {', '.join(list(table.attributes)[:8])}."
+    if reference.column in choices.features:
+        raise UserError(f"'{reference.column}' holds the reference labels, so it cannot be among dataset.features.")
     return Dataset(
         edges=sparse.coo_array((weights, (table.one, table.other)), shape=(n, n)),
         smaller_is_closer=all(each.p_values for each in tables),
@@ -251,6 +291,10 @@ def as_dataset(tables: list[EdgeTable], choices: Choices) -> Dataset:
         facts={"weights": list(dict.fromkeys(each.weight_column for each in tables if each.weight_column is not None))},
         notes=(*table.notes, *reference.notes, *([offer] if table.attributes and choices.labels is None else [])),
         warnings=(*table.warnings, *lookalikes(table.names, "nodes"), *reference.warnings),
+        directed=table.directed if choices.directed is None else choices.directed,
+        sides=sides_of(table.attributes, table.one, table.other, choices.sides),
+        features=features_of(table.attributes, table.names, choices.features),
+        keys=table.keys,
     )
 
 
@@ -295,4 +339,5 @@ def _joined(tables: list[EdgeTable]) -> EdgeTable:
         tuple(warning for table in tables for warning in table.warnings),
         {name: pl.concat([table.attributes[name] for table in tables]).gather(firsts) for name in shared},
         listed=False,
+        directed=all(table.directed for table in tables),
     )

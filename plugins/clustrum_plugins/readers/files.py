@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from clustrum import Dataset, UserError
-from clustrum.helpers import abridged
+from clustrum.helpers import abridged, counted, expand_paths
+from clustrum_plugins.numerics import row_names
 from clustrum_plugins.readers import edge_table, grid, matrix, networks, point_table, shapes
 from clustrum_plugins.readers.choices import Choices
 from clustrum_plugins.readers.graph_formats import graph_format
@@ -35,6 +38,24 @@ def read_edges(paths: list[Path], choices: Choices) -> Dataset:
     else:
         tables += [edge_table.from_grid(each, choices) for each in grids]
     return edge_table.as_dataset([replace(tables[0], notes=(*tables[0].notes, *notes)), *tables[1:]], choices)
+
+
+def add_features(dataset: Dataset, file: str, encoding: str | None) -> Dataset:
+    """Give the nodes the rows of a table of points, by their names or else in order."""
+    if dataset.features is not None:
+        raise UserError("Give the features once: as dataset.features, or as dataset.feature_file.")
+    table = read_points(expand_paths([file]), Choices(encoding=encoding))
+    assert table.vectors is not None
+    rows = dataset.names.replace_strict(table.names, np.arange(len(table)), default=-1).to_numpy()
+    if table.names.equals(row_names(len(dataset))) and dataset.ordered:
+        rows = np.arange(len(dataset))
+    if rows.min() < 0:
+        lacking = dataset.names[int(rows.argmin())]
+        raise UserError(
+            f"{file} has no row for the node {lacking!r}. Give it one, and name the nodes in a column `id`."
+        )
+    note = f"{file}: read as {counted(table.vectors.shape[1], 'features')} of each node."
+    return replace(dataset, features=table.vectors[rows], notes=(*dataset.notes, note))
 
 
 def read_points(paths: list[Path], choices: Choices) -> Dataset:

@@ -31,6 +31,7 @@ _VOSVIEWER = re.compile(r'"network"\s*:\s*\{\s*"(?:items|links|clusters)"')
 _GML_ITEM = re.compile(r'\s*(?:([A-Za-z_][^\s\[\]"]*+)\s*+(\[|"[^"]*+"|[^\s\[\]"]+)|(\])|#.*|(\S))')
 _ENTITY = re.compile(r"&#?\w{1,12};")
 _PAJEK_WORD = re.compile(r'"([^"]*)"|(\S+)')
+_GEXF_KINDS = ("directed", "undirected", "mutual")
 _CUT_OFF = "If the file was cut off, save it again."
 
 
@@ -41,6 +42,7 @@ class Network:
     nodes: list[Attributes] = field(default_factory=list)
     edges: list[Attributes] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
+    is_arc: list[bool] = field(default_factory=list)  # for each edge, unless the format has no direction
 
 
 def graph_format(start: str) -> str | None:
@@ -53,7 +55,7 @@ def graph_format(start: str) -> str | None:
 def read_gml(text: str, source: str) -> Network:
     """Read the graph of a GML text. Nested lists, such as `graphics`, are passed over."""
     network, path, item = Network(), list[str](), Attributes()
-    line, counted, graphs = 1, 0, 0
+    line, counted, graphs, directed = 1, 0, 0, False
     for found in _GML_ITEM.finditer(text.rstrip()):
         key, value, closes, stray = found.groups()
         if value == "[":
@@ -70,6 +72,8 @@ def read_gml(text: str, source: str) -> Network:
         elif key and len(path) == 2:
             value = value.strip('"')
             item[key] = _ENTITY.sub(lambda entity: html.unescape(entity[0]), value) if "&" in value else value
+        elif key and path == ["graph"]:
+            directed |= (key.lower(), value.strip('"')) == ("directed", "1")
         elif closes and path:
             path.pop()
         elif closes or stray:
@@ -79,6 +83,7 @@ def read_gml(text: str, source: str) -> Network:
         raise UserError(f"{source} ends inside `{path[-1]} [`, at line {text.count(chr(10)) + 1}. {_CUT_OFF}")
     if graphs > 1:
         raise UserError(f"{source} holds {graphs} graphs. Save each to its own file.")
+    network.is_arc = [directed] * len(network.edges)
     return network
 
 
@@ -97,6 +102,9 @@ def read_graphml(text: str, source: str) -> Network:
             given = {name: value for name, value in values.items() if value}
             (network.nodes if tag == "node" else network.edges).append(defaults[tag] | given | element.attrib)
             element.clear()
+        elif tag == "graph":  # the outermost ends last
+            usual = "true" if element.get("edgedefault") == "directed" else "false"
+            network.is_arc = [edge.get("directed", usual) == "true" for edge in network.edges]
         elif tag == "hyperedge":
             raise UserError(f"{source} has hyperedges, and a graph has only edges between two nodes. Convert them.")
     return network
@@ -122,6 +130,10 @@ def read_gexf(text: str, source: str) -> Network:
             given = {name: value for name, value in (values | element.attrib).items() if value}
             (network.nodes if tag == "node" else network.edges).append(defaults[tag] | given)
             element.clear()
+        elif tag == "graph":
+            usual = element.get("defaultedgetype")
+            kinds = (edge["type"] if edge.get("type") in _GEXF_KINDS else usual for edge in network.edges)
+            network.is_arc = [kind == "directed" for kind in kinds]
     return _with_default(network, "weight")
 
 
@@ -197,9 +209,16 @@ def read_pajek(text: str, source: str) -> Network:
                 edges = _pajek_edges(section, words[words[0].endswith(":") and len(words) > 1 :])
             network.edges += edges
             network.lines += [number] * len(edges)
+            network.is_arc += [not section.startswith("*edges") and not first_mode] * len(edges)
         elif section and section != "*network":
             raise UserError(f"{where}: the Pajek section {section[:40]} is unknown. Correct or remove it.")
     _require_whole_matrix(section, row, first_mode, len(network.nodes), source)
+    if section == "*matrix":
+        cells = {(edge["source"], edge["target"], edge["weight"]) for edge in network.edges}
+        if cells == {(other, one, weight) for one, other, weight in cells}:
+            network.is_arc = []
+    for place, node in enumerate(network.nodes if first_mode else ()):
+        node["bipartite"] = str(int(place >= first_mode))
     return network
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -27,6 +27,11 @@ class TableLoader(FileLoader):
 
     decimal: Literal["auto", "point", "comma"] = parameter(
         "auto", help="The decimal mark. It needs saying only where 1,234 could be read both ways."
+    )
+    noise_label: str | None = field(
+        default=None,
+        kw_only=True,
+        metadata={"help": "The reference label, such as 0, of objects that no score is to count.", "before": None},
     )
 
     @classmethod
@@ -60,11 +65,24 @@ class Edges(TableLoader):
         None, help="The column or attribute of the weights, or none; by default `weight`, or a third column."
     )
     header: bool | None = parameter(None, help=HEADER_HELP)
+    directed: bool | None = parameter(
+        None, before=None, help="Whether edges lead from the first node to the second. By default, if the source says."
+    )
+    sides: str | None = parameter(
+        None, before=None, help="What parts a bipartite graph: a node attribute, or `columns` for a table's two ends."
+    )
+    features: tuple[str, ...] = parameter((), before=(), help="Node attributes, of numbers, for the clusterer.")
+    feature_file: str | None = parameter(None, file=True, before=None, help="The same as a table, a row a node.")
 
     def load(self) -> Dataset:
         from clustrum_plugins.readers.files import read_edges
 
-        return read_edges(self.paths(), self._choices())
+        return self._with_features(read_edges(self.paths(), self._choices()))
+
+    def _with_features(self, dataset: Dataset) -> Dataset:
+        from clustrum_plugins.readers.files import add_features
+
+        return add_features(dataset, self.feature_file, self.encoding) if self.feature_file else dataset
 
     def convert(self, data: Any) -> Dataset:
         from clustrum_plugins.readers import edge_table, grid, networks
@@ -73,19 +91,19 @@ class Edges(TableLoader):
         if library in ("igraph", "networkx"):
             table = (networks.from_igraph if library == "igraph" else networks.from_networkx)(data, choices)
         elif library == "scipy":
-            table = edge_table.from_sparse(data, "The matrix")
+            table = edge_table.from_sparse(data, "The matrix", choices)
         elif isinstance(data, np.ndarray | list | tuple):
             table = edge_table.from_array(data, "The array", choices)
         else:
             table = edge_table.from_grid(grid.from_frame(data), choices)
-        return edge_table.as_dataset([table], choices)
+        return self._with_features(edge_table.as_dataset([table], choices))
 
     def methods_text(self, run: Result) -> str:
         counts = run.record.counts
         edges = counted(counts["edges_read"], "edges") if "edges_read" in counts else "edges"
         columns = run.facts("dataset").get("weights", ())
         weights = "".join(f", weighted by '{column}'" if column else ", unweighted" for column in columns)
-        return f"We read a network of {edges} {self._origin()}{weights}."
+        return f"We read a {'directed ' if 'arcs' in counts else ''}network of {edges} {self._origin()}{weights}."
 
 
 @dataclass(frozen=True)
@@ -155,7 +173,7 @@ class DistanceMatrix(TableLoader):
 
         square = completed(square, "distance")
         dataset = Dataset(distances=square.values, names=square.names)  # type: ignore[arg-type]
-        reference = reference_labels(self.labels, dataset.names, {}, encoding=self.encoding)
+        reference = reference_labels(self.labels, dataset.names, {}, encoding=self.encoding).without(self.noise_label)
         note = (
             f"{square.source}: read as the distances between {counted(len(dataset), 'objects')}, "
             "where smaller means closer. For similarities, use dataset=edges."

@@ -14,7 +14,7 @@ import polars as pl
 from clustrum import UserError
 from clustrum.helpers import counted
 from clustrum_plugins.numerics import row_names
-from clustrum_plugins.readers import edge_table, graph_formats
+from clustrum_plugins.readers import edge_table, graph_formats, matrix
 from clustrum_plugins.readers.choices import Choices
 from clustrum_plugins.readers.edge_table import EdgeTable
 from clustrum_plugins.readers.grid import Grid
@@ -38,13 +38,16 @@ def from_file(path: Path, content: bytes, kind: str, choices: Choices) -> EdgeTa
 
         with refusing_damage(path, kind):
             data = mmread(io.BytesIO(content + b"\n"), spmatrix=False)
-        return edge_table.from_sparse(data, str(path), directed=not isinstance(data, np.ndarray))
+        if isinstance(data, np.ndarray) and choices.sides is None:
+            return edge_table.from_matrix(matrix.from_array(data, str(path)), choices)
+        return edge_table.from_sparse(data, str(path), choices)
     network = _READERS[kind](content.decode(), str(path))
     edges = _columns(network.edges, ("source", "target"), str(path))
     lines = pl.Series(network.lines or range(1, len(edges) + 1))
     grid = Grid(edges, str(path), lines=lines, unit="line" if network.lines else "edge")
     nodes = _columns(network.nodes, ("id",), str(path))
-    return _table(nodes, grid, _naming(nodes, choices.labels), kind, choices)
+    table = _table(nodes, grid, _naming(nodes, choices.labels), kind, choices)
+    return table if choices.directed is False else edge_table.with_arcs(table, np.array(network.is_arc, bool))
 
 
 def from_vosviewer_files(items: Grid, others: list[Grid], choices: Choices) -> EdgeTable:
@@ -66,18 +69,29 @@ def from_igraph(graph: Any, choices: Choices) -> EdgeTable:
     ends = np.array(graph.get_edgelist(), np.int64).reshape(-1, 2)
     edges = {name: _series(graph.es[name]) for name in graph.es.attributes()}
     edges |= {"source": pl.Series(ends[:, 0]), "target": pl.Series(ends[:, 1])}
-    nodes = {name: as_text(_series(graph.vs[name])) for name in graph.vs.attributes()}
+    nodes = {name: as_text(_series(list(map(_in_full, graph.vs[name])))) for name in graph.vs.attributes()}
     named = "name" if "name" in nodes else "id"
     nodes["id"] = row_names(graph.vcount())
-    return _table(pl.DataFrame(nodes), _object_edges(pl.DataFrame(edges)), named, "an igraph graph", choices)
+    table = _table(pl.DataFrame(nodes), _object_edges(pl.DataFrame(edges)), named, "an igraph graph", choices)
+    keys = graph.vs["name"] if named == "name" else range(graph.vcount())
+    return replace(table, directed=graph.is_directed(), keys=keys)
 
 
 def from_networkx(graph: Any, choices: Choices) -> EdgeTable:
     """Take a NetworkX graph of any class. Its nodes are named by their text."""
-    nodes = _columns([{**values, "id": str(node)} for node, values in graph.nodes(data=True)], ("id",), "The graph")
+    own = ({key: _in_full(value) for key, value in values.items()} for _, values in graph.nodes(data=True))
+    nodes = _columns(
+        [values | {"id": str(node)} for node, values in zip(graph, own, strict=True)], ("id",), "The graph"
+    )
     edges = [{**values, "source": str(one), "target": str(other)} for one, other, values in graph.edges(data=True)]
     grid = _object_edges(_columns(edges, ("source", "target"), "The graph"))
-    return _table(nodes, grid, "id", "a NetworkX graph", choices)
+    table = _table(nodes, grid, "id", "a NetworkX graph", choices)
+    return replace(table, directed=graph.is_directed(), keys=list(graph))
+
+
+def _in_full(value: Any) -> Any:
+    """The text of an array is cut short and rounded."""
+    return value.tolist() if isinstance(value, np.ndarray) else value
 
 
 def _object_edges(edges: pl.DataFrame) -> Grid:

@@ -198,7 +198,9 @@ def as_dataset(tables: list[PointTable], choices: Choices) -> Dataset:
     if len(named) > 1:
         require_unique(names, None, f"Among the {len(tables)} files")
     others = pl.concat([table.others for table in tables], how="vertical_relaxed")
-    reference = reference_labels(choices.labels or first.label, names, others, encoding=choices.encoding)
+    reference = reference_labels(choices.labels or first.label, names, others, encoding=choices.encoding).without(
+        choices.noise_label
+    )
     width = counted(vectors.shape[1], "coordinates")
     read = [
         f"{table.source}: read as {counted(len(table.vectors), 'points')} with {width}, a point a row."

@@ -43,7 +43,7 @@ def find_main_path(result: Result) -> Findings:
 
     table = papers[chain].rename({"venue": "source"}, strict=False).with_columns(paths=pl.Series([None, *shares]))
     if result.graph.node_kind == "documents":
-        names = result.clusters.join(name_clusters(result), "cluster").select(id="node", cluster_name="name")
+        names = result.partition.join(name_clusters(result), "cluster").select(id="node", cluster_name="name")
         table = table.join(names, "id", "left", maintain_order="left")
     first, last = (_called(table[place]) for place in (0, -1))
     text = f"The main path of citations runs through {len(chain)} papers, from {first} to {last}."

@@ -70,7 +70,11 @@ NETWORKS = {
     "cited_sources": Network("Co-cited sources", "references", _cited("cited_sources", 150), _BY_SUBJECT),
     "coupling": Network("Coupling", "references", _COUPLING, _BY_SUBJECT),
     "citation": Network(
-        "Direct citation", "references", {"graph": "citation"}, (*_BY_SUBJECT, "main_path"), "main_path"
+        "Direct citation",
+        "references",
+        {"graph": "citation", "graph.directed": False},
+        (*_BY_SUBJECT, "main_path"),
+        "main_path",
     ),
     "authors": Network("Co-authors", "authors", _AUTHORS, _BY_SUBJECT),
     "institutions": Network("Institutions", "institutions", _signed("distinct_institutions", 200)),

@@ -62,7 +62,7 @@ def _mean_years(result: Result, rows: list[np.ndarray]) -> list[float | None]:
 
 def _members(result: Result, clusters: pl.DataFrame) -> pl.DataFrame:
     graph = result.graph
-    table = result.clusters.rename({"frequency": "papers"}, strict=False)
+    table = result.partition.rename({"frequency": "papers"}, strict=False)
     table = table.with_columns(link_strength=graph.weights.sum(axis=1))
     if graph.captions is not None:
         called = "title" if graph.node_kind == "documents" else "caption"

@@ -2,8 +2,17 @@
 
 import numpy as np
 
-from clustrum import Clustering, Distances
+from clustrum import Clustering, Distances, VectorDistances
 from clustrum.helpers import Floats, Integers
+
+
+def distinct_points(distances: Distances) -> tuple[np.ndarray, Distances]:
+    """Return the first of each set of copies, and the distances among those."""
+    if isinstance(distances, VectorDistances):
+        kept = np.sort(np.unique(distances.vectors, axis=0, return_index=True)[1])
+    else:
+        kept = np.unique(np.concatenate([(block == 0).argmax(axis=1) for _, block in distances.blocks()]))
+    return kept, distances if len(kept) == len(distances) else distances.in_order(kept)
 
 
 def halves(distances: Distances, clustering: Clustering) -> np.ndarray:

@@ -28,7 +28,8 @@ class Modularity(EdgeMetric):
     """The share of the weight that lies inside clusters, less the share expected by chance.
 
     Between -0.5 and 1. It favours clusters of similar total weight, and Leiden and Louvain maximise it, so it is no
-    fair judge between them and other methods. It cannot rank runs whose graphs differ. Costs O(edges).
+    fair judge between them and other methods. It cannot rank runs whose graphs differ. On a directed graph, chance
+    keeps each node's weight out and in, as Leicht and Newman have it. Costs O(edges).
     """
 
     name = "modularity"
@@ -56,10 +57,17 @@ class Modularity(EdgeMetric):
 
     def score(self, graph: Graph, clustering: Clustering) -> float:
         inside, leaving = _weight_shares(graph, clustering)
+        if graph.arcs is not None:
+            arcs, labels = graph.arcs.tocoo(), clustering.labels
+            out, into = (np.bincount(labels, each) for each in _arc_shares(graph))
+            kept = arcs.data[labels[arcs.row] == labels[arcs.col]] / arcs.data.max()
+            return float(kept.sum() / (arcs.data / arcs.data.max()).sum() - self.resolution * out @ into)
         return float(inside.sum() - self.resolution * ((inside + leaving) ** 2).sum())
 
     def mean_by_chance(self, graph: Graph, clustering: Clustering) -> float:
         def squared_shares() -> float:
+            if graph.arcs is not None:
+                return float(np.dot(*_arc_shares(graph)))
             strength = graph.weights @ np.full(len(graph), 1 / max(graph.weights.data.max(), 1e-300))
             return float(np.square(strength / strength.sum()).sum())
 
@@ -89,6 +97,13 @@ class Conductance(EdgeMetric):
         largest = volume.argmax()  # only this one can outweigh the rest
         volume[largest] = min(volume[largest], np.delete(volume, largest).sum())
         return float(np.mean(leaving[linked] / volume[linked]))
+
+
+def _arc_shares(graph: Graph) -> tuple[Floats, Floats]:
+    """Return each node's share of all weight that leaves nodes, and of all that enters them."""
+    assert graph.arcs is not None
+    scaled = graph.arcs / graph.arcs.data.max()
+    return scaled.sum(axis=1) / scaled.sum(), scaled.sum(axis=0) / scaled.sum()
 
 
 def _weight_shares(graph: Graph, clustering: Clustering) -> tuple[Floats, Floats]:

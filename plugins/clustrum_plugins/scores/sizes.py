@@ -9,14 +9,14 @@ from clustrum import Clustering, Graph, Metric, Score
 
 @dataclass(frozen=True)
 class NClusters(Metric):
-    """The number of clusters, singletons included."""
+    """The number of clusters, singletons included and noise not."""
 
     name = "n_clusters"
     depends_on_graph = False
     judged_as = Score(preference=2)
 
     def score(self, graph: Graph, clustering: Clustering) -> float:
-        return clustering.n_clusters
+        return clustering.n_found
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,8 @@ class Separation(Metric):
 
     A border's depth is 1 less the ratio of the links across it to those through the middle of the clusters on its
     sides, so it suits rings and chains as well as blobs. One cluster scores 0, and slices of one cloud less. It cannot
-    find clusters that overlap without a dip in density. Costs a search for 15 neighbours, and then O(n).
+    find clusters that overlap without a dip in density. Copies of a point count once, or rounding would make islands.
+    Costs a search for 15 neighbours, and then O(n).
     """
 
     name = "separation"
@@ -27,9 +28,9 @@ class Separation(Metric):
     judged_as = Score(
         preference=4,
         margin=0.005,
-        chance_level=-0.2,  # methods reach about -0.4 on one even or Gaussian cloud
+        chance_level=0.0,
         meaning="Separation rewards each division of the points that follows a gap, of any shape, and penalises each "
-        "that cuts through a cloud. Higher is better; slices of one cloud score below -0.2.",
+        "that cuts through a cloud. Higher is better; one cluster scores 0, and slices of one cloud less.",
     )
 
     def by_default(self, graph: Graph) -> bool:
@@ -37,15 +38,17 @@ class Separation(Metric):
 
     def score(self, graph: Graph, clustering: Clustering) -> float:
         from clustrum_plugins.numerics import nearest
-        from clustrum_plugins.scores.borders import backed_bits, halves
+        from clustrum_plugins.scores.borders import backed_bits, distinct_points, halves
 
         if not isinstance(graph.distances, VectorDistances | MatrixDistances):
             raise Undefined("the data are neither points nor distances")
-        if len(graph) < 4:
-            raise Undefined("there are fewer than four points")
-        most = max(2, min(SCALES[0][0], len(graph) // 5))
-        found, apart = graph.memo("neighbours for separation", lambda: nearest(graph.distances, most))
-        half = halves(graph.distances, clustering)
+        kept, distances = graph.memo("distinct points", lambda: distinct_points(graph.distances))
+        if len(kept) < 4:
+            raise Undefined("there are fewer than four distinct points")
+        most = max(2, min(SCALES[0][0], len(kept) // 5))
+        found, apart = graph.memo("neighbours for separation", lambda: nearest(distances, most))
+        clustering = clustering if len(kept) == len(graph) else Clustering(clustering.labels[kept])
+        half = halves(distances, clustering)
         return max(backed_bits(clustering, half, found[:, :k], apart[:, :k], needed) for k, needed in SCALES)
 
 

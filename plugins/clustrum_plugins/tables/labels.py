@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +31,14 @@ class Reference:
     column: str | None = None
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+
+    def without(self, noise: str | None) -> Reference:
+        """Take the label that marks noise off its objects."""
+        if noise is None or self.labels is None:
+            return self
+        kept = self.labels.filter(pl.col("label") != noise)
+        note = f"No score counts the {counted(len(self.labels) - len(kept), 'objects')} with the label {noise}."
+        return replace(self, labels=kept, notes=(*self.notes, note))
 
 
 def reference_labels(

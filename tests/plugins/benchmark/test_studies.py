@@ -26,7 +26,10 @@ def study(folder, data=None, *, params=(), **settings):
 
 
 def test_a_folder_pairs_data_with_their_labels(data):
-    found = {each["dataset.alias"]: each.get("dataset.labels") for each in suites.each_file([data / "graphs"], None)}
+    found = {
+        each["dataset.alias"]: each.get("dataset.labels")
+        for each in suites.each_file([data / "graphs"], None, every_reference=False)
+    }
     assert found["cora"].endswith("cora_labels.txt")
     assert found["email-Eu-core"].endswith("department-labels.txt")
     assert (found["football"], len(found)) == (None, 7)

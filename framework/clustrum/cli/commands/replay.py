@@ -1,53 +1,73 @@
-"""Rerun a run from its record, and say whether the data, the versions and the clusters are the same."""
+"""Rerun a run, or every job of a sweep or a study, and say whether data, versions, clusters and scores are the same."""
 
 import argparse
-from pathlib import Path
+from collections import Counter
+from collections.abc import Sequence
 
 from clustrum.base.errors import UserError
-from clustrum.base.files import digest_of
-from clustrum.cli.console import messages, say
+from clustrum.base.feedback import progress
+from clustrum.base.files import SWEEP_FILE
+from clustrum.base.words import counted, listing
+from clustrum.cli.console import add_limit, messages, say, say_section
 from clustrum.cli.tracking import RUNS_HELP, take_store
-from clustrum.runs.pipeline import run_job
-from clustrum.runs.result import Result
 from clustrum.store.opening import open_folder
 from clustrum.store.runfolder import StoredResult
+from clustrum.store.sweepfolder import Sweep, run_names
+from clustrum.sweeps.replay import COMMAND, Differences, Replayer
 
 
 def main(arguments: list[str]) -> int:
-    """Return 0 if the clusters are the same. Nothing is written."""
+    """Return 0 if every job gave the same clusters again. Nothing is written."""
     parser = argparse.ArgumentParser("clustrum replay", description=__doc__, epilog=RUNS_HELP)
-    parser.add_argument("folder", metavar="DIR", help="a run folder")
-    parser.add_argument("files", nargs="*", metavar="FILE", help="the data, if they have moved")
+    parser.add_argument("folder", metavar="DIR", help="a run, a sweep or a study")
+    parser.add_argument("words", nargs="*", metavar="FILE", help=f"the data if they have moved, and any {COMMAND}=...")
+    add_limit(parser, 10)
     arguments, store = take_store(arguments)
-    options = parser.parse_args(arguments)
-    stored = open_folder(options.folder, store)
-    if not isinstance(stored, StoredResult):
-        raise UserError(f"{options.folder} is a sweep. Give one of its jobs.")
-    if stored.record.in_memory:
-        raise UserError(f"The run in {options.folder} was made from data given in Python. Repeat it there.")
-    clusters = stored.clusters
-    moved = {"dataset.files": [str(Path(file).absolute()) for file in options.files]} if options.files else {}
-    with messages(), stored.where_it_ran():
-        again = run_job(stored.job.with_params(moved))
-        dataset = stored.fingerprint(again.job.dataset)  # as the version that made the run took them
-        inputs = {
-            "dataset": dataset,
-            "graph": digest_of([dataset, stored.fingerprint(again.job.graph)]),
-            "files": digest_of([stored.fingerprint(component) for component in again.job.components()]),
-        }
-
-    then, now = stored.record.digests, again.record.digests
-    same_data = all(then.get(name) in (None, now[name], digest) for name, digest in inputs.items())
-    same_code = then.get("code") in (None, now["code"])
-    say(f"Data:     {'the same' if same_data else 'DIFFERENT: the content of the files has changed'}")
-    then, now = stored.record.versions, again.record.versions
-    changes = [f"{name} {then[name]} -> {now.get(name, 'absent')}" for name in then if then[name] != now.get(name)]
-    changes += [] if same_code else ["the source of a plugin"]
-    say(f"Versions: {'DIFFERENT: ' + ', '.join(changes) if changes else 'the same'}")
-    same_clusters = clusters.select("node", "cluster").equals(again.clusters.select("node", "cluster"))
-    say(f"Clusters: {'the same' if same_clusters else f'DIFFERENT: {_size(stored)} then, {_size(again)} now'}")
-    return int(not same_clusters)
+    options = parser.parse_intermixed_args(arguments)
+    commands = [word.partition("=")[2] for word in options.words if word.startswith(f"{COMMAND}=")]
+    files = [word for word in options.words if not word.startswith(f"{COMMAND}=")]
+    with messages():
+        stored = open_folder(options.folder, store)
+        runs = stored.results if isinstance(stored, Sweep) else [stored]
+        replayer = Replayer(runs, files, commands)
+        if isinstance(stored, Sweep):
+            return _replay_sweep(stored, replayer, options.limit)
+        assert isinstance(stored, StoredResult)
+        found = replayer.replay(stored, in_sweep=(stored.folder.parent / SWEEP_FILE).exists())
+    _say_inputs([found])
+    say(f"Clusters: {_verdict(found.clusters)}")
+    say(f"Scores:   {_verdict(', '.join(found.scores))}")
+    return int(bool(found.clusters))
 
 
-def _size(result: Result) -> str:
-    return f"{result.clustering.n_clusters:,} of {len(result.clustering):,} nodes"
+def _replay_sweep(sweep: Sweep, replayer: Replayer, limit: int | None) -> int:
+    found: dict[str, Differences] = {}
+    left: Counter[str] = Counter()
+    named = [pair for pair in zip(run_names(sweep.results), sweep.results, strict=True) if pair[1].finished]
+    for number, (name, run) in enumerate(sorted(named, key=lambda pair: pair[1].record.digests["graph"]), 1):
+        progress(f"Replaying job {number:,} of {len(named):,}")
+        assert isinstance(run, StoredResult)
+        try:
+            found[f"{run.folder.name.partition('_')[0]} {name}"] = replayer.replay(run, in_sweep=True)
+        except UserError as error:
+            left[str(error)] += 1
+    if not found:
+        raise UserError(f"No job could be replayed. {' '.join(left) or 'None had finished.'}")
+    say(f"Replayed {len(found):,} of {counted(len(sweep.results), 'jobs')}.")
+    _say_inputs(list(found.values()))
+    for title, part in (("Clusters:", "clusters"), ("Scores:  ", "scores")):
+        count = sum(bool(getattr(each, part)) for each in found.values())
+        say(f"{title} {_verdict(count and 'in ' + counted(count, 'jobs'))}")
+    differing = [(name, told) for name, each in sorted(found.items()) if (told := [each.clusters, *each.scores])[-1]]
+    say_section("What differs", differing, lambda item: f"{item[0]}: {', '.join(filter(None, item[1]))}", limit)
+    say_section("Not replayed", left.most_common(), lambda item: f"{counted(item[1], 'jobs')}: {item[0]}", limit)
+    return int(bool(left) or any(each.clusters for each in found.values()))
+
+
+def _say_inputs(found: Sequence[Differences]) -> None:
+    say(f"Data:     {_verdict(any(each.data for each in found) and 'the content of the files has changed')}")
+    say(f"Versions: {_verdict(listing(dict.fromkeys(line for each in found for line in each.versions), None))}")
+
+
+def _verdict(difference: object) -> str:
+    return f"DIFFERENT: {difference}" if difference else "the same"

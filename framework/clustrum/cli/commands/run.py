@@ -1,9 +1,11 @@
 """Cluster some data, once or as a sweep."""
 
+import shlex
 from dataclasses import replace
 from importlib import metadata
 
 from clustrum.base.errors import UserError
+from clustrum.base.secrets import conceal
 from clustrum.cli import summary
 from clustrum.cli.commands import COMMANDS
 from clustrum.cli.console import complain, messages, say
@@ -70,7 +72,8 @@ def main(arguments: list[str]) -> int:
     if options.cfg or options.info:
         say(show.config(request, options.cfg, options.package) if options.cfg else show.info(request, options.info))
         return 0
-    plan = request.plan
+    plugins = (f"--plugin={file}" for file in registry().files)
+    plan = replace(request.plan, command=shlex.join(["clustrum", *plugins, *map(conceal, arguments)]))
     if request.has_sweeper:
         from clustrum.config.sweeper import study_of
 

@@ -66,7 +66,7 @@ def measure_vertices(result: Result, most_sources: int | None) -> Findings:
     graph, clustering, seed = result.graph, result.clustering, result.job.seed
     reduced = reduce_graph(graph, clustering, seed).graph
     node_sources, cluster_sources = path_sources(graph, seed, most_sources), path_sources(reduced, seed, most_sources)
-    nodes = result.clusters.hstack(vertex_measures(graph, node_sources))
+    nodes = result.partition.hstack(vertex_measures(graph, node_sources))
     clusters = pl.DataFrame({"cluster": np.arange(len(reduced)), "label": reduced.nodes, "size": clustering.sizes})
     clusters = clusters.hstack(vertex_measures(reduced, cluster_sources))
     tables = {"node_measures": nodes, "cluster_measures": clusters}
