@@ -52,7 +52,7 @@ def test_a_pairing_works_or_is_refused_beforehand(form, builder, clusterer):
         return
     result = run_job(replace(job, match_k=3 if clusterer.granularity else None).holding(labelled(form)))
     assert result.clusters["node"].to_list() == result.graph.nodes.to_list()
-    assert result.metrics["n_clusters"] == result.clusters["cluster"].n_unique()
+    assert result.metrics["n_clusters"] == len(set(result.labels) - {-1})
     assert result.metrics["ari"] == pytest.approx(adjusted_rand_score(result.graph.classes, result.clustering.labels))
     if (builder, clusterer.name) not in CHAINING:
         assert result.metrics["ari"] > 0.5, "the planted groups were missed; chance gives about 0"

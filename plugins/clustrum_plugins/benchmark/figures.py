@@ -84,6 +84,8 @@ def curves(grid: Grid, key: str, band: Callable[[Cell], Band | None], title: str
             [lines[method]] = axes.plot(xs, ys, color=colour, marker=marker, markersize=4.5, linewidth=1.4)
             axes.fill_between(xs, low, high, color=colour, alpha=0.18, linewidth=0)
             if limits := stopped[panel, method]:
+                last = [(x, y) for x, y in zip(xs, ys, strict=True) if x < min(limits)[0] and y > 0][-1:]
+                axes.plot(*zip(*last, *sorted(limits), strict=True), ":", color=colour)  # crosses may coincide
                 axes.plot(*zip(*limits, strict=True), "x", color=colour, markersize=9, markeredgewidth=2)
         ticks = sorted({point[0] for own in points[panel].values() for point in own})
         if ticks[0] > 0 and (log or (ticks[-1] >= 10 * ticks[0] and np.ptp(np.diff(ticks)) > ticks[0])):

@@ -140,10 +140,10 @@ class Benchmark(Study):
         aimed = dict.fromkeys(str(entry.method) for entry in entries if entry.job.match_k)
         free = dict.fromkeys(str(entry.method) for entry in entries if not entry.job.match_k)
         aims = sorted({entry.job.match_k or 0 for entry in entries} - {0})
-        aim = "the number of classes" if self.true_k else f"{listing(map(str, aims), None)} clusters"
+        aim = "told the number of classes" if self.true_k else f"aimed at {listing(map(str, aims), None)} clusters"
         text = f"{setting}; none was given the number of classes."
         if aimed:
-            text = f"{setting}. Aimed at {aim}: {listing(aimed, None)}."
+            text = f"{setting}; those that can be aimed were {aim}: {listing(aimed, None)}."
             text += f" Not aimed: {listing(free, None)}." if free else ""
         if noise := {str(label) for entry in entries if (label := entry.job.params.get("dataset.noise_label"))}:
             text += f" Objects with the reference label {listing(sorted(noise))} were not scored."

@@ -64,7 +64,7 @@ class Gaps:
         """Say what to do when no entry is convincing."""
         if self.winner is None:
             return (
-                "These points show no groups, so no method is advised. No division follows a gap, and they are no more "
+                "No run can be advised: these points show no groups. No division follows a gap, and they are no more "
                 "clustered than a single cloud with the same columns."
             )
         clusters = counted(clusters_in(self.default_run()), "clusters")

@@ -31,7 +31,6 @@ from clustrum_plugins.judging.gaps import MOST_SCALES, SEPARATION
 from clustrum_plugins.judging.granularity import at_its_best, can_choose, criterion_for, metric_of
 from clustrum_plugins.judging.holdout import Holdout
 from clustrum_plugins.judging.methods import is_free, is_large, methods_for
-from clustrum_plugins.numerics import parts
 
 RUNS, RUNS_IF_LARGE = 5, 3
 TRIALS = "choice_of_k"
@@ -128,7 +127,9 @@ def _classes(graph: Graph) -> int:
 def _for_gaps(
     at_their_best: Sequence[Job], plain: Sequence[Job], graph: Graph, trials: Sequence[dict[str, Any]]
 ) -> list[Job]:
-    """Add the default method as it is and at each other scale that gaps may support, and test all against clouds."""
+    """Add the default method, as it is and at other scales that gaps may support. Test all against clouds."""
+    from clustrum_plugins.numerics import parts
+
     jobs = list(at_their_best)
     for default in (job for job in plain if job.clusterer.name == default_method() and is_free(job)):
         own = [trial for trial in trials if trial["method"] == default_method()]

@@ -12,6 +12,7 @@ def distinct_points(distances: Distances) -> tuple[np.ndarray, Distances]:
         kept = np.sort(np.unique(distances.vectors, axis=0, return_index=True)[1])
     else:
         kept = np.unique(np.concatenate([(block == 0).argmax(axis=1) for _, block in distances.blocks()]))
+    kept = kept if len(kept) >= 4 else np.arange(len(distances))  # so few places are groups, and no grid
     return kept, distances if len(kept) == len(distances) else distances.in_order(kept)
 
 

@@ -44,7 +44,7 @@ class Separation(Metric):
             raise Undefined("the data are neither points nor distances")
         kept, distances = graph.memo("distinct points", lambda: distinct_points(graph.distances))
         if len(kept) < 4:
-            raise Undefined("there are fewer than four distinct points")
+            raise Undefined("there are fewer than four points")
         most = max(2, min(SCALES[0][0], len(kept) // 5))
         found, apart = graph.memo("neighbours for separation", lambda: nearest(distances, most))
         clustering = clustering if len(kept) == len(graph) else Clustering(clustering.labels[kept])

@@ -23,7 +23,7 @@ def test_one_cloud_gets_no_advice(tmp_path, rng, kind):
     data = {"rounded": cloud.round(), "flat": cloud * [20, 1], "distances": pairwise_distances(rng.random((250, 4)))}
     found = advised(tmp_path, data[kind], "distances" if kind == "distances" else "points")
     assert found.best is None
-    assert found.record.notes[0].startswith("These points show no groups")
+    assert "these points show no groups" in found.record.notes[0]
 
 
 def test_touching_groups_keep_the_default(tmp_path):

@@ -100,7 +100,7 @@ def test_rings_are_advised_as_rings_and_the_silhouette_dissents(tmp_path):
     points, rings = make_circles(300, noise=0.04, factor=0.5, random_state=0)
     sweep = advice(points, tmp_path, dataset="points")
     assert adjusted_rand_score(rings, sweep.best.clustering.labels) == 1
-    assert f"It needs clusterer.resolution={sweep.best.params['clusterer.resolution']}." in sweep.record.notes[0]
+    assert f"Use leiden resolution={sweep.best.params['clusterer.resolution']}." in sweep.record.notes[0]
     assert any(note.startswith("The scores disagree: silhouette") for note in sweep.record.notes)
     assert sum(run.params["clusterer"] == "average_linkage" for run in sweep.results) == 1  # nothing in it is random
 

@@ -124,7 +124,6 @@ def test_matrix_market_and_dense_adjacency(tmp_path):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ([[0, 1], [2, 0]], "row 0, column 1 is 1, but row 1, column 0 is 2"),
         ([[0, -1], [-1, 0]], "row 0, column 1: the weight is negative"),
         ([[0, np.nan], [np.nan, 0]], "row 0, column 1: the weight is missing"),
     ],
@@ -132,6 +131,14 @@ def test_matrix_market_and_dense_adjacency(tmp_path):
 def test_a_faulty_matrix_is_refused_by_its_cell(rows, message):
     with pytest.raises(UserError, match=message):
         run(sparse.csr_array(np.array(rows)))
+
+
+def test_an_asymmetric_dense_matrix_is_refused_unless_it_is_called_directed():
+    matrix = np.triu(np.ones((4, 4)), 1) + 2 * np.eye(4, k=-1)
+    with pytest.raises(UserError, match="must be symmetric"):
+        run(matrix)
+    directed = clustrum.run(matrix, dataset="edges", params={"dataset.directed": True}, analyses=[])
+    assert np.array_equal(directed.graph.arcs.toarray(), matrix)
 
 
 @pytest.mark.parametrize("separator", [" ", ",", "\t"])

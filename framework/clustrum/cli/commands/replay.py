@@ -36,7 +36,8 @@ def main(arguments: list[str]) -> int:
         found = replayer.replay(stored, in_sweep=(stored.folder.parent / SWEEP_FILE).exists())
     _say_inputs([found])
     say(f"Clusters: {_verdict(found.clusters)}")
-    say(f"Scores:   {_verdict(', '.join(found.scores))}")
+    if found.scores:
+        say(f"Scores:   {_verdict(', '.join(found.scores))}")
     return int(bool(found.clusters))
 
 
