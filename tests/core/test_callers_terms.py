@@ -61,6 +61,9 @@ def test_noise_stays_noise(call, tmp_path, rng):
     assert np.array_equal(run.labels < 0, theirs < 0) and adjusted_rand_score(theirs, run.labels) == 1
     assert "noise" in call("explain", "run", str(theirs.argmin()))
     assert "Clusters: the same" in call("replay", "run")
+    assert f"This gave {theirs.max() + 1} clusters" in (run.folder / "report.html").read_text()
+    call("points.txt", "dataset=points", "clusterer=hdbscan", "clusterer.noise=nearest", "out=all", "tracking=none")
+    assert f"{np.sum(theirs < 0)} moved. Clusters: {theirs.max() + 1} kept, 0 split" in call("diff", "run", "all")
     again = clustrum.run(
         points, dataset="points", clusterer="labels", params={"clusterer.file": run.folder / "clusters.csv"}
     )
@@ -75,6 +78,7 @@ def test_an_estimator_passes_scikit_learns_checks(name):
     ] == []
 
 
+@pytest.mark.filterwarnings("ignore:X was taken")
 def test_an_estimator_is_the_method_whatever_form_its_input_has():
     ours = clustrum.as_estimator("mcl", inflation=1.3)
     expected = clustrum.run(X, dataset="points", clusterer="mcl", params={"clusterer.inflation": 1.3}, analyses=[])
@@ -89,6 +93,8 @@ def test_an_estimator_is_the_method_whatever_form_its_input_has():
         assert adjusted_rand_score(Y, clone(ours).set_params(**settings).fit_predict(given)) == 1
     pipeline = make_pipeline(StandardScaler(), KNeighborsTransformer(n_neighbors=15), ours)
     assert adjusted_rand_score(Y, pipeline.fit_predict(X)) == 1
+    with pytest.warns(UserWarning, match="ignores the direction"):
+        clone(ours).set_params(affinity="precomputed").fit(kneighbors_graph(X, 15, mode="distance"))
     with pytest.raises(ValueError, match="inflatoin"):
         clustrum.as_estimator("mcl", inflatoin=2)
 

@@ -35,7 +35,7 @@ class Estimator(Adapter):
 
     @property
     def title(self) -> str:
-        return type(self._last_step()[1]).__name__
+        return "+".join(type(step).__name__ for _, step in getattr(self.estimator, "steps", [("", self.estimator)]))
 
     def defaults(self) -> dict[str, Any]:
         own = self.estimator.get_params() if hasattr(self.estimator, "get_params") else {}
@@ -49,11 +49,11 @@ class Estimator(Adapter):
         return (f"{steps[-1][0]}__", steps[-1][1]) if steps else ("", self.estimator)
 
     def _usual_steer(self, defaults: dict[str, Any]) -> str | None:
-        prefix = self._last_step()[0]
+        prefix, last = self._last_step()
         own = {name.removeprefix(prefix): value for name, value in defaults.items() if name.startswith(prefix)}
         if own.get("distance_threshold") is not None:  # it then takes no number of clusters
             return None
-        return (steer := super()._usual_steer(own)) and prefix + steer
+        return next((prefix + self.steered[key] for key in (type(last).__name__, *own) if key in self.steered), None)
 
     def depends_on(self) -> dict[str, str]:
         import sklearn

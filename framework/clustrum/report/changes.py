@@ -56,14 +56,15 @@ def compare_runs(first: Result, second: Result) -> Changes:
         a, b = (_in_any_case(members) for members in (a, b))
     nodes = a.join(b, "key", "full", coalesce=True, suffix="_b", maintain_order="left_right")
     nodes = nodes.select("a", "b", node=pl.coalesce("node", "node_b"))
-    parts = nodes.drop_nulls().group_by("a", "b").agg(nodes=pl.len())
-    if parts.is_empty():
+    parts = nodes.filter(pl.col("a") >= 0, pl.col("b") >= 0).group_by("a", "b").agg(nodes=pl.len())
+    if nodes.drop_nulls().is_empty():
         examples = f"One has '{a['node'][0]:.60}', the other '{b['node'][0]:.60}'"
         raise UserError(f"These runs share no node. {examples}. Compare runs on the same kind of nodes.")
     parts = parts.sort("nodes", "a", "b", descending=[True, False, False])
     parts = parts.filter(_is_main_part("a") | _is_main_part("b"))
     nodes = nodes.join(parts, ["a", "b"], "left", maintain_order="left")
     moved = pl.col("nodes").is_null() & pl.col("a").is_not_null() & pl.col("b").is_not_null()
+    moved &= (pl.col("a") >= 0) | (pl.col("b") >= 0)  # noise that stays noise has not
     names = (dict(name_clusters(run).select("cluster", "name").iter_rows()) for run in (first, second))
     return Changes(nodes.select("node", "a", "b", moved=moved), parts, *names)
 
@@ -75,7 +76,7 @@ def _is_main_part(cluster: str) -> pl.Expr:
 
 
 def _members(result: Result, cluster: str) -> pl.DataFrame:
-    table = result.partition
+    table = result.clusters
     if "frequency" in table.columns:
         table, names = table.with_columns(place=-pl.col("frequency")), table["node"]
     else:

@@ -31,7 +31,7 @@ def write_exports(result: Result, folder: Path, *, is_asked: bool = True) -> Non
     if size > DEFAULT_UP_TO and not is_asked:
         return
 
-    labels, links = _labels_and_links(result)
+    (labels, links), directed = _labels_and_links(result, directed=True), result.graph.has("arcs")
     converted = result.to_igraph()
     for column in result.node_attributes().rename({"node": "name"}).select(pl.col(pl.String)):
         converted.vs[column.name] = column.str.replace_all(_NOT_IN_XML, " ").fill_null("").to_list()
@@ -40,7 +40,7 @@ def write_exports(result: Result, folder: Path, *, is_asked: bool = True) -> Non
         converted.write_graphml(file, prefixattr=False)
 
     attributes = result.node_attributes().rename({"node": "name"})
-    gexf.write_text(_gexf(labels, attributes, links), encoding="utf-8")
+    gexf.write_text(_gexf(labels, attributes, links, directed), encoding="utf-8")
 
     # Pajek has no way to escape a quotation mark, and reads UTF-8 only behind a byte-order mark.
     quoted = labels.str.replace_all('"', "'")
@@ -48,7 +48,9 @@ def write_exports(result: Result, folder: Path, *, is_asked: bool = True) -> Non
     header = f"*Vertices {len(labels)}\n"
     edges = links.write_csv(separator=" ", include_header=False, float_scientific=False)
     encoding = "ascii" if vertices.isascii() else "utf-8-sig"
-    network.write_text(f"{header}{vertices}*Edges\n{edges}", encoding=encoding, newline="\r\n")
+    network.write_text(
+        f"{header}{vertices}{'*Arcs' if directed else '*Edges'}\n{edges}", encoding=encoding, newline="\r\n"
+    )
     numbers = result.partition.select(pl.col("cluster") + 1).write_csv(include_header=False)
     partition.write_text(header + numbers, encoding="ascii", newline="\r\n")
 
@@ -56,16 +58,16 @@ def write_exports(result: Result, folder: Path, *, is_asked: bool = True) -> Non
 def write_vosviewer(result: Result, file: Path) -> None:
     """Write a run's network for VOSviewer."""
     file.parent.mkdir(exist_ok=True)
-    file.write_text(vosviewer_json(result, *_labels_and_links(result)), encoding="utf-8")
+    file.write_text(vosviewer_json(result, *_labels_and_links(result, directed=False)), encoding="utf-8")
 
 
-def _labels_and_links(result: Result) -> tuple[pl.Series, pl.DataFrame]:
-    lower, higher, weight = result.graph.edges()
+def _labels_and_links(result: Result, *, directed: bool) -> tuple[pl.Series, pl.DataFrame]:
+    lower, higher, weight = result.graph.edges(directed=directed)
     links = pl.DataFrame({"source_id": lower + 1, "target_id": higher + 1, "strength": weight})
     return display_names(result.graph).str.replace_all(_NOT_IN_XML, " "), links
 
 
-def _gexf(labels: pl.Series, attributes: pl.DataFrame, links: pl.DataFrame) -> str:
+def _gexf(labels: pl.Series, attributes: pl.DataFrame, links: pl.DataFrame, directed: bool) -> str:
     """Return GEXF 1.2, which more programs read than 1.3."""
     declared, values = [], []
     for index, (name, dtype) in enumerate(attributes.schema.items()):
@@ -80,7 +82,7 @@ def _gexf(labels: pl.Series, attributes: pl.DataFrame, links: pl.DataFrame) -> s
         [
             '<?xml version="1.0" encoding="UTF-8"?>',
             '<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">',
-            '<graph mode="static" defaultedgetype="undirected">',
+            f'<graph mode="static" defaultedgetype="{"directed" if directed else "undirected"}">',
             *('<attributes class="node">', *declared, "</attributes>"),
             *("<nodes>", *nodes.to_series(), "</nodes>"),
             *("<edges>", *edges.to_series(), "</edges>"),

@@ -188,9 +188,13 @@ def _outcome(run: Result, clusterer: _Step) -> Iterator[str]:
             yield f"The method was asked for {counted(aim, 'clusters')}."
     sizes = run.facts("clusterer").get("sizes") or run.clustering.sizes.tolist()  # before an analysis revised them
     seed = f"With random seed {run.params['seed']}, this" if getattr(clusterer.component, "seeded", True) else "This"
+    noise = run.record.counts.get("noise", 0)
+    sizes = sizes[: len(sizes) - noise]
     alone = sizes.count(1)
     single = f", {alone:,} of them with a single node" if alone and len(sizes) > 1 else ""
     yield f"{seed} gave {counted(len(sizes), 'clusters')}{single}."
+    if noise:
+        yield f"The {counted(noise, 'nodes')} of noise counted as clusters of one node in the scores."
 
 
 def _scoring(run: Result, metrics: Sequence[_Step]) -> Iterator[str]:

@@ -103,7 +103,7 @@ def view_run(
         problem=problem,
         explorer=explorer_data(result, graph, scene, clusters, notes, links or MAX_LINKS, with_papers=problem is None),
         scores=_score_rows(result.record),
-        clusters=_cluster_table(clusters, annotations, f"{prefix}clusters.csv"),
+        clusters=_cluster_table(clusters, annotations, result.clustering.n_found, f"{prefix}clusters.csv"),
         rules=[each.rule for each in annotations],
         exhibits=exhibits(result.record, result.tables, result.folder, declared, skip=folded, shown_as=prefix),
         files=files,
@@ -112,7 +112,7 @@ def view_run(
 
 def _heading(result: Result) -> str:
     """Say how many of the clusters are single nodes, since "695 clusters" would pass for 695 themes."""
-    alone = int(np.count_nonzero(result.clustering.sizes == 1))
+    alone = int(np.count_nonzero(result.clustering.sizes[: result.clustering.n_found] == 1))
     if not alone:
         return headline(result)
     noun = node_noun(result.params)
@@ -120,10 +120,10 @@ def _heading(result: Result) -> str:
     return f"{headline(result)} ({alone:,} {singles})"
 
 
-def _cluster_table(clusters: pl.DataFrame, annotations: list[Annotation], file: str) -> Table:
+def _cluster_table(clusters: pl.DataFrame, annotations: list[Annotation], found: int, file: str) -> Table:
     measures = [each.values for each in annotations]
     grades = [each.grades.alias(f"{each.values.name}_grade") for each in annotations if each.grades is not None]
-    frame = clusters.select("cluster", "name", "size", *measures, *grades, leading_members="leading")
+    frame = clusters.select("cluster", "name", "size", *measures, *grades, leading_members="leading").head(found)
     groups = frame.filter(pl.col("size") > 1)
     if groups.is_empty() or len(frame) - len(groups) <= FIRST_ROWS:
         return tabulate(frame, scores(), file)

@@ -1,6 +1,7 @@
 """Any clusterer as a scikit-learn estimator."""
 
 import inspect
+import warnings
 from functools import cache
 from typing import Any, ClassVar, Self
 
@@ -68,7 +69,10 @@ class ClustererEstimator(ClusterMixin, BaseEstimator):
             params["graph.transform"] = "none"
         if mismatch := (job := Job.from_params(params)).mismatch():
             raise UserError(mismatch)
-        self.labels_ = cluster(job, build_graph(job.graph, dataset)).with_noise()
+        found = cluster(job, build_graph(job.graph, dataset))
+        for warning in found.warnings:
+            warnings.warn(warning, stacklevel=2)
+        self.labels_ = found.with_noise()
         self._points, self._is_graph = dataset.vectors, dataset.edges is not None
         return self
 
@@ -100,11 +104,14 @@ class ClustererEstimator(ClusterMixin, BaseEstimator):
             return Dataset(distances=(X + X.T) / 2)
         links = sparse.csr_array(X, copy=True)
         is_uneven = bool((links != links.T).nnz)
-        is_listed = is_uneven and not np.ptp(np.diff(links.indptr))  # as by kneighbors_graph
-        self._are_lengths = self.metric == "precomputed" or (is_listed and not is_told)
+        has_values = bool(links.nnz and np.ptp(links.data))
+        is_listed = is_uneven and not np.ptp(np.diff(links.indptr)) and not (is_told and has_values)
+        self._are_lengths = self.metric == "precomputed" or is_listed
+        if is_listed and has_values:
+            mend = 'Set metric="precomputed" if so, and affinity="precomputed" if its values are weights.'
+            warnings.warn(f"X was taken for the distances to each row's neighbours. {mend}", stacklevel=3)
         if self._are_lengths:
             links.data[:] = 1
-        if is_listed or self._are_lengths:
             return Dataset(edges=(links + links.T) / 2)
         return Dataset(edges=links, directed=is_uneven)
 

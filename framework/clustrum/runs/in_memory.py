@@ -39,8 +39,8 @@ class Held(Memo):
             return data
         if data.names.equals(pl.int_range(len(data), eager=True).cast(pl.String)):
             return replace(data, keys=range(len(data)))
-        index = list(self.data.index) if hasattr(self.data, "iloc") else []
-        return replace(data, keys=index if list(map(str, index)) == data.names.to_list() else data.names.to_list())
+        names, index = data.names.to_list(), self.data.index.to_flat_index() if hasattr(self.data, "iloc") else None
+        return replace(data, keys=list(index) if index is not None and list(index.astype(str)) == names else names)
 
     def _labelled(self, data: Dataset) -> Dataset:
         import polars as pl

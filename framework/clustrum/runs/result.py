@@ -106,7 +106,7 @@ class Result:
 
     def to_igraph(self) -> igraph.Graph:
         """Return the graph, with each node's `name` and `cluster` and each edge's `weight`."""
-        converted = self.graph.to_igraph()
+        converted = self.graph.to_igraph(directed=True)
         for column in self.node_attributes().drop("node"):
             converted.vs[column.name] = column.to_list()
         return converted
@@ -118,11 +118,11 @@ class Result:
         except ImportError:
             raise UserError("NetworkX is not installed. Run: pip install networkx") from None
 
-        converted = networkx.Graph()
+        converted = networkx.DiGraph() if self.graph.has("arcs") else networkx.Graph()
         keys = self.keys
         for key, row in zip(keys, self.node_attributes().drop("node").iter_rows(named=True), strict=True):
             converted.add_node(key, **{name: value for name, value in row.items() if value is not None})
-        edges = zip(*(part.tolist() for part in self.graph.edges()), strict=True)
+        edges = zip(*(part.tolist() for part in self.graph.edges(directed=True)), strict=True)
         converted.add_weighted_edges_from((keys[one], keys[other], weight) for one, other, weight in edges)
         return converted
 

@@ -3,6 +3,7 @@
 import math
 import shlex
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,11 @@ class Differences:
     clusters: str
     scores: list[str]
 
+    @property
+    def is_fault(self) -> bool:
+        """Whether the run is not reproduced. Another version may define a score in another way."""
+        return bool(self.clusters or (self.scores and not self.versions))
+
 
 class Replayer:
     """`files` are the data, if they have moved. `commands` are those of outside programs that the user gives again."""
@@ -49,8 +55,12 @@ class Replayer:
             raise UserError("The run was made from data given in Python. Repeat it there.")
         clusters, params = stored.clusters, as_today(stored.params)
         params |= {key: self._given_again(command) for key, command in _commands_in(params).items()}
+        job = Job.from_params(params)
         with stored.where_it_ran():
-            again = run_job(self._with_moved_files(Job.from_params(params)), in_sweep=in_sweep)
+            job = self._with_moved_files(job)
+        # A command names the user's scripts, not those of a folder that the record chooses.
+        with nullcontext() if _commands_in(params) else stored.where_it_ran():
+            again = run_job(job, in_sweep=in_sweep)
             dataset = stored.fingerprint(again.job.dataset)  # as the version that made the run took them
             inputs = {
                 "dataset": dataset,
@@ -87,16 +97,16 @@ class Replayer:
     def _with_moved_files(self, job: Job) -> Job:
         """One dataset takes all the files. Any other file that a job names is found among them by its name."""
         moved: dict[str, Any] = {}
-        for component in job.components() if self._files else ():
+        for component in job.components():
             for name, value in component.flat_values().items():
                 if value and component.declared(name).file:
                     found = [self._moved(each) for each in value] if isinstance(value, tuple) else self._moved(value)
                     moved[f"{component.key_prefix()}.{name}"] = found
-        if self._has_one_dataset and "dataset.files" in moved:
+        if self._files and self._has_one_dataset and "dataset.files" in moved:
             others = {file for key, file in moved.items() if key != "dataset.files" and isinstance(file, str)}
             if not set(moved["dataset.files"]) <= {str(file) for files in self._by_name.values() for file in files}:
                 moved["dataset.files"] = [file for file in self._files if file not in others] or files_of(job.params)
-        return job.with_params(moved)
+        return job.with_params({key: value for key, value in moved.items() if key not in job.unresolved or self._files})
 
     def _moved(self, file: str) -> str:
         """Of several files of that name, take the one whose folders are named most alike."""
@@ -104,7 +114,8 @@ class Replayer:
         def likeness(other: Path) -> list[bool]:
             return [ours == theirs for ours, theirs in zip(other.parts[::-1], Path(file).parts[::-1], strict=False)]
 
-        return str(max(self._by_name.get(Path(file).name, []), key=likeness, default=file))
+        here = Path(file).absolute() if Path(file).exists() or "*" in file else file  # else it names a column
+        return str(max(self._by_name.get(Path(file).name, []), key=likeness, default=here))
 
 
 def _commands_in(params: dict[str, Any]) -> dict[str, str]:

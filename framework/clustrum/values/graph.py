@@ -142,8 +142,10 @@ class Graph(Memo):
             return self.distances.vectors
         return None
 
-    def edges(self) -> tuple[Integers, Integers, np.ndarray]:
-        """Return each edge once: its lower node, its higher node and its weight."""
+    def edges(self, *, directed: bool = False) -> tuple[Integers, Integers, np.ndarray]:
+        """Return each edge once: its lower node, its higher node and its weight. Or the arcs, if asked and there."""
+        if directed and self.arcs is not None:
+            return *self.arcs.tocoo().coords, self.arcs.data
         weights = self.weights
         rows = np.repeat(np.arange(len(self), dtype=np.int32), np.diff(weights.indptr))
         upper = rows < weights.indices
@@ -153,10 +155,9 @@ class Graph(Memo):
         """Return a new igraph graph, with the attributes `name` and `weight`: of the arcs, if asked for and there."""
         import igraph
 
-        arcs = self.arcs.tocoo() if directed and self.arcs is not None else None
-        lower, higher, weight = self.edges() if arcs is None else (arcs.row, arcs.col, arcs.data)
+        lower, higher, weight = self.edges(directed=directed)
         # Memory views yield Python's integers one at a time, where lists would hold 80 bytes an edge.
-        converted = igraph.Graph(len(self), zip(lower.data, higher.data, strict=True), arcs is not None)
+        converted = igraph.Graph(len(self), zip(lower.data, higher.data, strict=True), directed and self.has("arcs"))
         converted.vs["name"] = self.nodes.to_list()
         converted.es["weight"] = weight.tolist()
         return converted

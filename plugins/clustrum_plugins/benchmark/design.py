@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from clustrum import Job
+from clustrum import Job, UserError
 from clustrum.helpers import Adapter, Estimator, unknown, varying
 
 REPLICATES = ("seed", "dataset.seed")
@@ -53,7 +53,11 @@ def entries_of(jobs: Sequence[Job], names: Mapping[str, str], *, pools_reference
         Name(names[str(each)]) if str(each) in names else Name(names.get(each.family, each.family), each.settings)
         for each in methods
     )
-    return list(map(Entry, datasets, renamed, jobs))
+    entries = list(map(Entry, datasets, renamed, jobs))
+    cells = Counter((each.dataset, each.method, *map(each.job.params.get, pooled)) for each in entries)
+    for _, method, *_ in (place for place, count in cells.items() if count > 1):
+        raise UserError(f"Two methods would both be called {method}. Give each a class or a name of its own.")
+    return entries
 
 
 def _names(
@@ -101,6 +105,8 @@ def _dataset_family(job: Job) -> str:
 def _method_family(job: Job) -> str:
     method = job.clusterer
     if isinstance(method, Adapter):
+        if not method.title:
+            raise UserError(f"clusterer={method.name} needs clusterer.{method.chosen_by}.")
         return method.title if isinstance(method, Estimator) else f"{method.name}.{method.title}"
     return getattr(method, "alias", None) or method.name
 

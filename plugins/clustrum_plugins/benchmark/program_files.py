@@ -1,6 +1,7 @@
 """The files that an outside program is given, and the clusters that it answers with."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,7 @@ def write(kind: str, graph: Graph, folder: Path) -> Path:
 def read(text: str, form: str, graph: Graph, program: str) -> Clustering:
     """Read a cluster, a node and its label, or one label on each line."""
     lines = [re.split(r"[\s,;]+", line.strip()) for line in text.splitlines() if line.strip()[:1] not in ("", "#")]
-    n = len(graph)
+    lines, n = [[_whole(word) for word in line] for line in lines], len(graph)
     form = _form_of(lines, n) if form == "auto" else form
     if form == "labels" and len(labels := [word for line in lines for word in line]) == n:
         return _labelled(np.array(labels))
@@ -66,7 +67,15 @@ def _form_of(lines: list[list[str]], n: int) -> str:
         return "groups"
     if len(words) == n and (widths == {1} or len(lines) == 1):
         return "labels"
-    return "pairs" if len(widths) == 1 and widths <= {2, 3} and 2 * len(lines) > n else "groups"
+    is_table = 2 * len(lines) > n if widths == {2} else widths == {3} and len(lines) == n  # the third is a strength
+    return "pairs" if is_table else "groups"
+
+
+def _whole(word: str) -> str:
+    """NumPy and R may write whole numbers as -1.0e+00."""
+    with suppress(ValueError):
+        return word if word.isdecimal() or not float(word).is_integer() else str(int(float(word)))
+    return word
 
 
 def _labelled(labels: np.ndarray) -> Clustering:

@@ -64,7 +64,7 @@ def _network(graph: Graph, *, directed: bool) -> igraph.Graph:
     require_memory(edges * BYTES_AN_EDGE, f"igraph's copy of {edges:,} edges", "Raise the graph's thresholds.")
     network = graph.to_igraph(directed=directed)
     # So that the clusters do not depend on the unit of the weights.
-    weights = graph.arcs.data if directed and graph.arcs is not None else graph.edges()[2]
+    weights = graph.edges(directed=directed)[2]
     weights = np.maximum(weights / weights.max(), 1e-150)
     network.es["weight"] = (weights / weights.mean()).tolist()
     return network

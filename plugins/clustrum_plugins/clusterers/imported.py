@@ -58,4 +58,6 @@ def _read(file: str, graph: Graph) -> tuple[np.ndarray, list[str]]:
     names = term_keys(labels["node"]) if graph.node_kind == "terms" else labels["node"]
     strangers = names.n_unique() - found.count()
     warnings = [f"The graph lacks {counted(strangers, 'nodes')} of {file}."] if strangers > 0 else []
-    return np.where((found == "-1").fill_null(False), -2, graph.with_reference(found).classes), warnings
+    return np.where(
+        (found.cast(float, strict=False) == -1).fill_null(False), -2, graph.with_reference(found).classes
+    ), warnings

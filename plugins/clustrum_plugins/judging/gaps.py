@@ -7,7 +7,7 @@ from typing import Any
 from clustrum import Result
 from clustrum.helpers import counted, listing
 from clustrum_plugins.evaluation import default_method
-from clustrum_plugins.judging.cloud import Cloud
+from clustrum_plugins.judging.cloud import FEW_DIMENSIONS, Cloud
 from clustrum_plugins.judging.criteria import DEGENERATE, Criterion, clusters_in, shown
 from clustrum_plugins.judging.entries import Entry
 
@@ -33,19 +33,22 @@ class Gaps:
     def scales(self) -> list[Entry]:
         """The best entry at each number of clusters whose borders follow gaps."""
         found: dict[int, Entry] = {}
+        is_credible = self._facts["is_grouped"] or self._facts["dimensions"] > 1
         for entry in self.ranked:
-            # The best of hundreds of trials may pass 0 by luck, so a narrow pass needs other evidence of groups.
+            # Along one line, the best of hundreds of trials passes 0 by luck, so a narrow pass needs other evidence.
             score = entry.mean(SEPARATION) or 0
-            is_faint = score > 0 and self._facts["is_grouped"] and not entry.flags.keys() & DEGENERATE
+            is_faint = score > 0 and is_credible and not entry.flags.keys() & DEGENERATE
             if is_faint or Criterion.named(SEPARATION).bears_out(score):
                 found.setdefault(clusters_in(entry.typical), entry)
         return list(found.values())
 
     @property
     def convincing(self) -> Entry | None:
-        """The first entry, if it follows gaps and hides no groups: in many dimensions, most groups touch."""
+        """The first entry, if it follows gaps. In many dimensions, clear ones that leave no groups together."""
         best = self.ranked[0]
-        return best if best in self.scales and not best.typical.facts(Cloud.name).get("hides_groups") else None
+        is_clear = Criterion.named(SEPARATION).bears_out(best.mean(SEPARATION))
+        is_whole = is_clear and not best.typical.facts(Cloud.name).get("hides_groups")
+        return best if best in self.scales and (is_whole or self._facts["dimensions"] <= FEW_DIMENSIONS) else None
 
     @property
     def winner(self) -> Entry | None:

@@ -1,5 +1,6 @@
 """Baselines from outside, fair tables, and replaying a study."""
 
+import contextlib
 import json
 import re
 import shlex
@@ -63,6 +64,7 @@ def test_the_mcl_program_gives_the_clusters_of_our_mcl(program):
         ("0 1\n2\t3\n", [0, 0, 1, 1]),
         ("0 1 3\n", [0, 0, -1, 0]),
         ("# node label\n3,7\n0,7\n1,5\n2,5\n", [0, 1, 1, 0]),
+        ("1.0e+00\n1.0e+00\n-1.0e+00\n-1.0e+00\n", [0, 0, -1, -1]),
         ("b\nb\n-1\na\n", [0, 0, -1, 1]),
     ],
 )
@@ -110,8 +112,8 @@ def test_a_script_is_aimed_measured_and_never_run_from_its_record(call, sets, tm
 def test_estimator_objects_are_aimed_and_tuned_and_the_caption_says_which(sets):
     scaled = make_pipeline(StandardScaler(), KMeans(7, n_init=3))
     aimed = study(sets, {"study.true_k": True, "dataset.noise_label": 0}, clusterer=[scaled, MeanShift()])
-    assert aimed.tables["results"].filter(method="KMeans")["mean"].to_list() == [1, 1]
-    assert "classes: KMeans. Not aimed: MeanShift." in aimed.record.captions["results"]
+    assert aimed.tables["results"].filter(method="StandardScaler+KMeans")["mean"].to_list() == [1, 1]
+    assert "classes: StandardScaler+KMeans. Not aimed: MeanShift." in aimed.record.captions["results"]
     ranges = {"study.ranges": ["clusterer.eps:1/3"], "study.trials": 3, "study.names": {"DBSCAN": "density"}}
     tuned = study(sets, ranges, study="tune", clusterer=[DBSCAN(eps=0.01), "infomap"])
     row = tuned.tables["results"].row(
@@ -163,3 +165,13 @@ def test_editing_a_plugin_reruns_only_its_own_jobs(cli, tmp_path):
         (tmp_path / "mine.py").write_text(source + edit)
         cli("--plugin=mine.py", "-m", "dataset=sbm", "clusterer=one,louvain", "tracking=none", "report=false", "out=o")
     assert json.loads((tmp_path / "o" / "sweep.json").read_text())["counts"]["reused"] == 1
+
+
+def test_a_command_that_is_given_again_runs_the_users_own_script(call, tmp_path):
+    for folder, groups in ((tmp_path / "theirs", "0 1"), (tmp_path, "0 1 2")):
+        folder.mkdir(exist_ok=True)
+        (folder / "mine.sh").write_text(f"echo {groups}")
+    command = "sh mine.sh {edges}"
+    with contextlib.chdir(tmp_path / "theirs"):
+        clustrum.run(dataset="sbm", clusterer="program", params={"clusterer.command": command}, out="run", report=False)
+    assert "Clusters: DIFFERENT" in call("replay", "theirs/run", f"clusterer.command={command}", fails=True)

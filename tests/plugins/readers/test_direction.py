@@ -9,6 +9,7 @@ import pytest
 from scipy import sparse
 
 import clustrum
+from clustrum.report.exports import write_exports
 
 QUICK = {"analyses": [], "metrics": ["modularity"], "clusterer": "louvain"}
 WRITERS = {"gml": nx.write_gml, "graphml": nx.write_graphml, "gexf": nx.write_gexf, "net": nx.write_pajek}
@@ -59,6 +60,9 @@ def test_infomap_follows_the_arcs_as_igraph_does_and_they_are_stored(arcs, tmp_p
     theirs = igraph.Graph.from_networkx(arcs).community_infomap("weight", trials=20)
     assert run.metrics["code_length"] == pytest.approx(theirs.codelength, rel=1e-3)
     assert run.record.warnings == []
+    write_exports(run, tmp_path)
+    for name, read in (("graph.graphml", nx.read_graphml), ("graph.gexf", nx.read_gexf), ("pajek.net", nx.read_pajek)):
+        assert nx.is_isomorphic(nx.DiGraph(read(tmp_path / "exports" / name)), arcs)
     clustrum.forget_inputs()
     assert (clustrum.load(tmp_path / "run").graph.arcs != matrix).nnz == 0
 

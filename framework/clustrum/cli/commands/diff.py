@@ -80,7 +80,7 @@ def _say_changes(changes: Changes, noun: str, limit: int | None) -> None:
 
 
 def _titles(letter: str, names: Mapping[int, str]) -> dict[int, str]:
-    return {cluster: f"{letter}{cluster} ({shorten(name, 60)})" for cluster, name in names.items()}
+    return {cluster: f"{letter}{cluster} ({shorten(name, 60)})" for cluster, name in names.items()} | {-1: "noise"}
 
 
 def _branches(stem: str, parts: pl.DataFrame, side: str, names: Mapping[int, str], limit: int | None) -> str:

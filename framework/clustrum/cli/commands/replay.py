@@ -1,6 +1,7 @@
 """Rerun a run, or every job of a sweep or a study, and say whether data, versions, clusters and scores are the same."""
 
 import argparse
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -24,8 +25,8 @@ def main(arguments: list[str]) -> int:
     add_limit(parser, 10)
     arguments, store = take_store(arguments)
     options = parser.parse_intermixed_args(arguments)
-    commands = [word.partition("=")[2] for word in options.words if word.startswith(f"{COMMAND}=")]
-    files = [word for word in options.words if not word.startswith(f"{COMMAND}=")]
+    given = [word for word in options.words if re.match(r"clusterer\.([\w.]+\.)?command=", word)]
+    commands, files = [word.partition("=")[2] for word in given], [word for word in options.words if word not in given]
     with messages():
         stored = open_folder(options.folder, store)
         runs = stored.results if isinstance(stored, Sweep) else [stored]
@@ -38,7 +39,7 @@ def main(arguments: list[str]) -> int:
     say(f"Clusters: {_verdict(found.clusters)}")
     if found.scores:
         say(f"Scores:   {_verdict(', '.join(found.scores))}")
-    return int(bool(found.clusters))
+    return int(found.is_fault)
 
 
 def _replay_sweep(sweep: Sweep, replayer: Replayer, limit: int | None) -> int:
@@ -55,6 +56,8 @@ def _replay_sweep(sweep: Sweep, replayer: Replayer, limit: int | None) -> int:
     if not found:
         raise UserError(f"No job could be replayed. {' '.join(left) or 'None had finished.'}")
     say(f"Replayed {len(found):,} of {counted(len(sweep.results), 'jobs')}.")
+    if unfinished := len(sweep.results) - len(named):
+        say(f"{unfinished:,} had failed or run out of time, and so have no result to compare.")
     _say_inputs(list(found.values()))
     for title, part in (("Clusters:", "clusters"), ("Scores:  ", "scores")):
         count = sum(bool(getattr(each, part)) for each in found.values())
@@ -62,7 +65,7 @@ def _replay_sweep(sweep: Sweep, replayer: Replayer, limit: int | None) -> int:
     differing = [(name, told) for name, each in sorted(found.items()) if (told := [each.clusters, *each.scores])[-1]]
     say_section("What differs", differing, lambda item: f"{item[0]}: {', '.join(filter(None, item[1]))}", limit)
     say_section("Not replayed", left.most_common(), lambda item: f"{counted(item[1], 'jobs')}: {item[0]}", limit)
-    return int(bool(left) or any(each.clusters for each in found.values()))
+    return int(bool(left) or any(each.is_fault for each in found.values()))
 
 
 def _say_inputs(found: Sequence[Differences]) -> None:
