@@ -34,8 +34,8 @@ class Differences:
 
     @property
     def is_fault(self) -> bool:
-        """Whether the run is not reproduced. Another version may define a score in another way."""
-        return bool(self.clusters or (self.scores and not self.versions))
+        """Whether the run is not reproduced. Other data or versions are reason enough for other scores."""
+        return bool(self.clusters or (self.scores and not self.versions and not self.data))
 
 
 class Replayer:

@@ -38,7 +38,7 @@ def main(arguments: list[str]) -> int:
     _say_inputs([found])
     say(f"Clusters: {_verdict(found.clusters)}")
     if found.scores:
-        say(f"Scores:   {_verdict(', '.join(found.scores))}")
+        say(f"Scores:   {', '.join(found.scores)}")
     return int(found.is_fault)
 
 
