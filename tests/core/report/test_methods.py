@@ -214,6 +214,8 @@ def test_each_citation_stands_at_its_own_score():
 def test_every_clusterer_is_cited_and_described_in_prose(clusterer):
     method = {"sklearn": "Birch", "cdlib": "walktrap"}.get(clusterer.name)
     params = {"dataset.documents": 80} | ({"clusterer.method": method} if method else {})
+    if clusterer.name == "program":
+        params |= {"clusterer.command": "cut -f 1 {edges}"}
     text = paragraph(clusterer=clusterer.name, params=params)
     assert clusterer.citation is None or clusterer.citation.in_text in text
     assert not re.search(r"\w[=_]\w|None", text)

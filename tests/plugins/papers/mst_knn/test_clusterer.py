@@ -146,7 +146,7 @@ def test_documents_with_nothing_in_common_are_not_chained():
 def test_the_order_of_named_points_changes_nothing_even_with_ties(rng):
     points, names, shuffle = SHAPES["grid"](rng, 90, 2), pl.Series([f"p{i}" for i in range(90)]), rng.permutation(90)
     first, second = Dataset(vectors=points, names=names), Dataset(vectors=points[shuffle], names=names[shuffle])
-    assert run(first).clusters.equals(run(second).clusters)
+    assert run(first).clusters.sort("node").equals(run(second).clusters.sort("node"))
 
 
 def test_max_k_gives_more_clusters_and_leaves_the_shared_graph_as_it_was(rng):
