@@ -119,8 +119,8 @@ def as_written(monkeypatch):
 
 
 def pytest_xdist_auto_num_workers():
-    """Many tests wait for another process, so one more worker than cores ends sooner."""
-    return cores() + 1
+    """Many tests wait for another process, so more workers than cores end sooner."""
+    return cores() + 2
 
 
 def pytest_collection_modifyitems(items):

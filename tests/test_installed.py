@@ -60,7 +60,7 @@ def test_a_wheel_takes_a_plugin_of_each_kind_and_a_git_url_installs(program, tmp
 
     run(uv, "pip", "install", "hydra-optuna-sweeper>=1.2,<2")  # it pins Optuna 2, so it stays out of our environment
     search = ("-m", "dataset=planted", "hydra/sweeper=optuna", "hydra.sweeper.n_trials=6", "rank_by=modularity")
-    search += ("clusterer=leiden,mcl", "clusterer.resolution=interval(0.1,20)", "report=false", "out=tuned")
+    search += ("clusterer=leiden,walktrap", "clusterer.resolution=interval(0.1,20)", "report=false", "out=tuned")
     assert "The best of 6 trials by optuna" in run("clustrum", *search, "tracking.experiment=tuned", "ranks=2")
     tuned = clustrum.load_sweep(tmp_path / "tuned")
     scores = [result.metrics["modularity"] for result in tuned.results]

@@ -49,6 +49,7 @@ def release(program, tmp_path_factory):
 def run_with(code, folder, *commands):
     write_stand_ins(folder)
     old = os.environ | {"PYTHONPATH": os.pathsep.join(str(code / part) for part in ("framework", "plugins"))}
+    old["NUMBA_DISABLE_JIT"] = "1"  # on so few records, compiling takes longer than running
     for command in commands:
         done = subprocess.run([sys.executable, "-m", "clustrum", *command], cwd=folder, env=old, capture_output=True)
         assert done.returncode == 0, done.stderr

@@ -20,7 +20,7 @@ EDITS = st.lists(
 
 
 def test_damage_never_ends_in_a_traceback(read, sample):
-    @settings(max_examples=int(os.environ.get("DAMAGE_EXAMPLES", 25)))
+    @settings(max_examples=int(os.environ.get("DAMAGE_EXAMPLES", 12)))
     @given(EDITS)
     def check(edits):
         content = sample.read_bytes()

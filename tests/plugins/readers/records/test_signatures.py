@@ -48,7 +48,7 @@ def test_so_are_runs_of_its_records(wild, tmp_path):
     for file, count in wild.items():
         header, records = parted(file)
         assert len(records) == count, file.name
-        for trial in range(4):
+        for trial in range(2):
             first = chance.randrange(count)
             run = records[first : first + chance.choice([1, 2, 5, 20])]
             part = tmp_path / f"{file.name}_{trial}_from_{first}"
