@@ -87,7 +87,7 @@ def test_a_long_row_in_anyones_table_is_refused(read):
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0", "not a text file"),
         (b"PK\x03\x04 half an archive", "zip file that is cut off"),
         (b"PAR1 half a file", "Parquet"),
-        (gzip.compress(b"id,codes\n" + b"1,a\n" * 100)[:-10], "cut off"),
+        (gzip.compress(b"id,codes\n" + b"1,a\n" * 100, mtime=0)[:-10], "cut off"),
     ],
 )
 def test_other_files_get_a_pointer(read, content, hint):
