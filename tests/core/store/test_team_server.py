@@ -62,7 +62,7 @@ def test_two_users_share_a_server_and_one_reproduces_the_others_run(cli, call, t
         assert "may not write to the experiment clustrum" in call(*SWEEP, "tracking.experiment=clustrum", fails=True)
         assert len(calls(tmp_path, "work")) == 2, "both were refused before their first job"
         replayed = call("replay", run_named_in(theirs), "copy.txt")
-        assert [line.partition(":")[2].strip() for line in replayed.splitlines()] == ["the same"] * 3
+        assert (replayed.count("the same"), "Scores:" in replayed) == (3, False), replayed
 
         # The server freezes while it has requests, and answers them after they were given up.
         with started(tmp_path, CLUSTRUM, *SWEEP, "seed=range(30)", "out=own", env=os.environ | impatient) as sweep:
