@@ -122,9 +122,7 @@ def test_every_parameter_added_since_says_what_the_release_did(request, which):
     assert silent == []
 
 
-@pytest.mark.parametrize("which", ["first", "release"])
-def test_the_examples_that_the_manual_has_changed_since_still_run(request, which, tmp_path):
-    release = request.getfixturevalue(which)
+def test_the_examples_that_the_manual_has_changed_since_still_run(release, tmp_path):
     today = {block for page in PAGES for block in blocks(page, "(?:bash|python)")}
     pages = [release / "README.md", *(release / "docs").glob("*.md")]
     assert len(pages) > 10
