@@ -23,14 +23,12 @@ def write(kind: str, graph: Graph, folder: Path) -> Path:
     elif kind == "arcs":  # an undirected edge leads both ways
         arcs = (graph.weights if graph.arcs is None else graph.arcs).tocoo()
         rows = [arcs.row, arcs.col, arcs.data]
+    elif kind == "distances":
+        rows = graph.distances.dense()
+    elif kind == "points":
+        rows = graph.coordinates
     else:
-        rows = (
-            graph.distances.dense()
-            if kind == "distances"
-            else graph.coordinates
-            if kind == "points"
-            else graph.features
-        )
+        rows = graph.features
     if rows is None:
         raise UserError(f"These data have no {kind} for clusterer.command.")
     table = pl.DataFrame(rows, orient="col" if isinstance(rows, list) else "row")
