@@ -18,7 +18,7 @@ from clustrum.sweeps.replay import COMMAND, Differences, Replayer
 
 
 def main(arguments: list[str]) -> int:
-    """Return 0 if every job gave the same clusters again. Nothing is written."""
+    """Return 0 if every job was reproduced. Nothing is written."""
     parser = argparse.ArgumentParser("clustrum replay", description=__doc__, epilog=RUNS_HELP)
     parser.add_argument("folder", metavar="DIR", help="a run, a sweep or a study")
     parser.add_argument("words", nargs="*", metavar="FILE", help=f"the data if they have moved, and any {COMMAND}=...")
