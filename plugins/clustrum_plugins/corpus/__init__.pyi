@@ -1,9 +1,10 @@
 from .citations import CALLON_1991
 from .cleaning import accounts, publisher_note, with_shares
 from .flat_file import flat_corpus, from_flat_corpus, is_flat_corpus, write_corpus
+from .identity.author_names import SPOKEN, holds_people, short_names
+from .identity.spelling import folded, likeness, unaccented
 from .model import PROSE_FIELDS, Corpus, carrying_thesaurus
 from .strategic import draw_diagram, place_clusters
-from .terms.author_names import SPOKEN, holds_people, short_names
 from .terms.codes import (
     code_names,
     extract_codes,
@@ -17,7 +18,6 @@ from .terms.cut_lists import cut_references
 from .terms.fields import EXPORTING_REFERENCES, USUAL_FIELDS, filled_cells, find_field, holds_keywords
 from .terms.lists import COMMAS, EMPTY_CELL, LIST_MARKS, split_terms, without_placeholders
 from .terms.publishers import publisher_bound
-from .terms.spelling import folded, likeness, unaccented
 from .terms.terms import TermGraph, Terms, Works, column_terms, cooccurrences
 from .terms.thesaurus import is_replacement, read_rules
 from .text.naming import Description, Namer

@@ -12,9 +12,9 @@ import polars as pl
 
 from clustrum import Dataset, UserError, create, load_dataset
 from clustrum.helpers import counted, term_keys, unknown
+from clustrum_plugins.corpus.identity.author_names import holds_people
 from clustrum_plugins.corpus.rankings import ranking
 from clustrum_plugins.corpus.terms import thesaurus
-from clustrum_plugins.corpus.terms.author_names import holds_people
 from clustrum_plugins.corpus.terms.fields import (
     CITED_FIELDS,
     DISTINCT_FIELDS,

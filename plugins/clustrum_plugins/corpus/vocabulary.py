@@ -13,8 +13,8 @@ from scipy import sparse
 from clustrum import Dataset, UserError
 from clustrum.helpers import counted, listing
 from clustrum_plugins.corpus.cleaning import named_terms, search_table, with_shares
+from clustrum_plugins.corpus.identity.author_names import abbreviated, holds_people
 from clustrum_plugins.corpus.model import NO_VARIANTS, PROSE_FIELDS, Corpus, Field
-from clustrum_plugins.corpus.terms.author_names import abbreviated, holds_people
 from clustrum_plugins.corpus.terms.codes import roll_up
 from clustrum_plugins.corpus.terms.fields import (
     EXPORTING_REFERENCES,

@@ -6,7 +6,7 @@ from html.entities import html5
 
 import polars as pl
 
-from clustrum_plugins.corpus.terms.author_names import holds_people
+from clustrum_plugins.corpus.identity.author_names import holds_people
 from clustrum_plugins.corpus.terms.codes import extract_codes, holds_only_codes
 
 # What exports write for a missing value. Among other values only the first kind is dropped: NA may be a keyword.

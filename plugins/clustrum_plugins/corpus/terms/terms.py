@@ -13,7 +13,7 @@ from scipy import sparse
 
 from clustrum import Graph, UserError
 from clustrum.helpers import Integers, term_keys, tidy_text
-from clustrum_plugins.corpus.terms.author_names import holds_people, same_people
+from clustrum_plugins.corpus.identity.author_names import holds_people, same_people
 from clustrum_plugins.corpus.terms.fields import has_separator
 from clustrum_plugins.corpus.terms.lists import split_terms
 from clustrum_plugins.numerics import FEWER_PAIRS, count_pairs, keep_entries

@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 
 from clustrum import Dataset
-from clustrum_plugins.corpus.terms.author_disambiguation import authorships
+from clustrum_plugins.corpus.identity.organisations import same_institutions, same_sources
+from clustrum_plugins.corpus.identity.people import authorships
 from clustrum_plugins.corpus.terms.fields import DISTINCT_FIELDS, documents_of, find_field
-from clustrum_plugins.corpus.terms.organisations import same_institutions, same_sources
 from clustrum_plugins.corpus.terms.terms import Terms, Works, column_terms
 
 
@@ -57,7 +57,7 @@ def written_works(dataset: Dataset) -> Works:
         return Works(terms.select(terms.frequency > 0), table, works.spellings)
 
     def find() -> Works:
-        from clustrum_plugins.corpus.terms.works import find_works, labels  # it loads RapidFuzz
+        from clustrum_plugins.corpus.identity.works import find_works, labels  # it loads RapidFuzz
 
         documents = documents_of(dataset)
         spelt = column_terms(documents[find_field(dataset, "references")])

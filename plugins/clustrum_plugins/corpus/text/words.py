@@ -10,8 +10,8 @@ from scipy import sparse
 
 from clustrum import Dataset, UserError, progress
 from clustrum.helpers import listing
+from clustrum_plugins.corpus.identity.spelling import unaccented
 from clustrum_plugins.corpus.terms.fields import documents_of
-from clustrum_plugins.corpus.terms.spelling import unaccented
 from clustrum_plugins.corpus.text.boilerplate import without_boilerplate, without_markup, without_retraction
 from clustrum_plugins.corpus.text.languages import (
     ENGLISH,

@@ -11,7 +11,7 @@ import pytest
 
 import clustrum
 from clustrum import UserError
-from clustrum_plugins.corpus.terms.references import same_works
+from clustrum_plugins.corpus.identity.references import same_works
 
 RECORDS = [
     (

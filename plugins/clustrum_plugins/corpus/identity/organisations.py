@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from clustrum.helpers import Integers
-from clustrum_plugins.corpus.terms.spelling import folded
+from clustrum_plugins.corpus.identity.spelling import folded
 
 # Web of Science's abbreviations in addresses, and the words that each stands for.
 _ABBREVIATIONS = {

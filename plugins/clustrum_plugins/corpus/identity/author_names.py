@@ -3,7 +3,7 @@
 import polars as pl
 
 from clustrum.helpers import Integers
-from clustrum_plugins.corpus.terms.spelling import unaccented
+from clustrum_plugins.corpus.identity.spelling import unaccented
 
 _SUFFIX = r",? \b([JS]r|III)\b\.?"
 _INITIALS_LAST = r"^([^,]+?) ((?:\p{Lu}\p{Ll}?\.[ -]*|\p{Lu}[ -]+)*(?:\p{Lu}\p{Ll}?\.|\p{Lu}{1,3}\.?))$"

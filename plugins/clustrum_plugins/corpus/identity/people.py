@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from clustrum_plugins.corpus.terms.author_names import family_and_initials, same_people, short_names
-from clustrum_plugins.corpus.terms.spelling import folded
+from clustrum_plugins.corpus.identity.author_names import family_and_initials, same_people, short_names
+from clustrum_plugins.corpus.identity.spelling import folded
 
 MOST_INITIALS = 5
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from clustrum_plugins.corpus.terms.references import DOI
+from clustrum_plugins.corpus.identity.references import DOI
 
 _YEAR = r"(?:1[5-9]|20)[0-9]{2}"
 _INITIALS = r"(?:\p{Lu}\p{Ll}?\.[ -]?)+\p{Lu}?"

@@ -16,7 +16,7 @@ import polars as pl
 from rapidfuzz.distance import Indel
 
 from clustrum.helpers import Integers
-from clustrum_plugins.corpus.terms.spelling import folded
+from clustrum_plugins.corpus.identity.spelling import folded
 
 MOST_CANDIDATES = 50  # under one key, so that a common name costs no more than a rare one
 VOTERS = 8
