@@ -2,7 +2,8 @@ from .citations import CALLON_1991
 from .cleaning import accounts, publisher_note, with_shares
 from .flat_file import flat_corpus, from_flat_corpus, is_flat_corpus, write_corpus
 from .identity.author_names import SPOKEN, holds_people, short_names
-from .identity.spelling import folded, likeness, unaccented
+from .identity.matching import Matches, decide, neighbours, settle
+from .identity.spelling import folded, gist, likeness, same_source, unaccented
 from .model import PROSE_FIELDS, Corpus, carrying_thesaurus
 from .strategic import draw_diagram, place_clusters
 from .terms.codes import (
@@ -20,6 +21,7 @@ from .terms.lists import COMMAS, EMPTY_CELL, LIST_MARKS, split_terms, without_pl
 from .terms.publishers import publisher_bound
 from .terms.terms import TermGraph, Terms, Works, column_terms, cooccurrences
 from .terms.thesaurus import is_replacement, read_rules
+from .terms.variants import word_keys
 from .text.naming import Description, Namer
 from .text.space import (
     CLOSE,
@@ -59,6 +61,7 @@ __all__ = [
     "Choice",
     "Corpus",
     "Description",
+    "Matches",
     "Namer",
     "TermGraph",
     "Terms",
@@ -76,6 +79,7 @@ __all__ = [
     "cooccurrences",
     "count_terms",
     "cut_references",
+    "decide",
     "draw_diagram",
     "extract_codes",
     "field_texts",
@@ -84,6 +88,7 @@ __all__ = [
     "flat_corpus",
     "folded",
     "from_flat_corpus",
+    "gist",
     "holds_keywords",
     "holds_only_codes",
     "holds_people",
@@ -92,6 +97,7 @@ __all__ = [
     "known_years",
     "least_holders",
     "likeness",
+    "neighbours",
     "neighbours_in_sample",
     "non_codes",
     "period",
@@ -101,6 +107,8 @@ __all__ = [
     "publisher_note",
     "read_rules",
     "reference_classes",
+    "same_source",
+    "settle",
     "short_names",
     "split_terms",
     "stray_years",
@@ -111,6 +119,7 @@ __all__ = [
     "vocabulary_of",
     "with_shares",
     "without_placeholders",
+    "word_keys",
     "words_of",
     "write_corpus",
 ]

@@ -8,7 +8,6 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -16,14 +15,12 @@ import polars as pl
 from rapidfuzz.distance import Indel
 
 from clustrum.helpers import Integers
-from clustrum_plugins.corpus.identity.spelling import folded
+from clustrum_plugins.corpus.identity.spelling import folded, gist, same_source
 
 MOST_CANDIDATES = 50  # under one key, so that a common name costs no more than a rare one
 VOTERS = 8
 SAME_TITLE, SAME_NAME = 0.9, 0.8
 SHORT_TITLE = 20  # characters
-CUT_AT = 15  # Web of Science cuts a source at 20 characters; one this long may be only its start
-SMALL_WORDS = r"\b(?:the|of|an?|and|in|on|for|to|with|de|la|le|les|des|du|et|der|die|und|y)\b"
 _MEETING = re.compile(r"^p |\b(?:proc|conf|symp|worksh|congr|lect|ieee|acm|meet|ann )|\b[cs]\b")
 _COUNT = re.compile(r"\d|\b(?:i{1,3}|iv)\b")
 
@@ -68,12 +65,6 @@ class _Work:
 
     def identified(self) -> list[Spelling]:
         return [each for each in self.spellings if each.doi or each.is_paper][:MOST_CANDIDATES]
-
-
-def gist(texts: pl.Series) -> pl.Series:
-    """Return the words that an abbreviation keeps something of."""
-    words = folded(texts).str.replace_all(SMALL_WORDS + "( |$)", "$1").str.replace_all(" {2,}", " ")
-    return words.str.strip_chars().replace("", None)
 
 
 def join_groups(parts: pl.DataFrame) -> Integers:
@@ -248,24 +239,3 @@ def _same_book(one: Spelling, two: Spelling) -> bool:
     if _MEETING.search(one.name) and not (one.page and one.page == two.page):
         return one.name == two.name
     return same_source(one.name, two.name, may_be_cut=True) or _same_title(one.name, two.name)
-
-
-@lru_cache(maxsize=2**16)
-def same_source(one: str, two: str, may_be_cut: bool = False) -> bool:
-    """Say whether one abbreviates the other word by word, as "eur j oper res" does; or only its start, if it may."""
-    short, long = sorted((one.split(), two.split()), key=lambda words: (len(words), len("".join(words))))
-    if one.replace(" ", "") == two.replace(" ", ""):
-        return True
-    if len(short) < len(long) and not (may_be_cut and len(" ".join(short)) >= CUT_AT):
-        return False
-    if len(short) < len(long) and "".join(long).startswith("".join(short)):
-        return True
-    return all(_shortens(*sorted(pair, key=len)) for pair in zip(short, long, strict=False))
-
-
-def _shortens(short: str, word: str) -> bool:
-    """As "res" does "research", and "hdb" "handbook". A number shortens no other."""
-    if short[0].isdigit() or word.startswith(short):
-        return short == word or not short[0].isdigit()
-    letters = iter(word)
-    return len(short) < 5 and short[0] == word[0] and not {*"aeiou"} & {*short[2:]} and all(x in letters for x in short)

@@ -8,8 +8,8 @@ import polars as pl
 from clustrum.helpers import Integers, letters, term_keys, tidy_text
 from clustrum_plugins.corpus.identity.reference_parsing import NUMBERS, first_author, parts_of
 from clustrum_plugins.corpus.identity.references import same_works
-from clustrum_plugins.corpus.identity.spelling import folded
-from clustrum_plugins.corpus.identity.work_matching import gist, join_groups, same_source
+from clustrum_plugins.corpus.identity.spelling import folded, gist, same_source
+from clustrum_plugins.corpus.identity.work_matching import join_groups
 
 _NO_SOURCE = r"^(?:thesis|working paper|communication|in press|unpub|no title|technical report|tech rep|https?|www)\b"
 

@@ -13,7 +13,6 @@ from clustrum_plugins.readers.records.merging import (
     FILE,
     PAPER,
     PLACE,
-    connect,
     merge,
     name_documents,
     same_identifiers,
@@ -31,10 +30,11 @@ def without_duplicates(
     identified, notes = same_identifiers(records)
     documents, best = merge(records, identified)
     paper, by_identifier = identified, len(best)
-    pairs = lookalikes(documents) if by_title else pl.DataFrame()
-    if len(pairs):
-        paper = connect(len(best), pairs.filter("same").select("first", "second"))[identified]
-        pairs = pairs.with_columns(pl.Series(end, best[pairs[end].to_numpy()]) for end in ("first", "second"))
+    pairs = pl.DataFrame()
+    if by_title and (matches := lookalikes(documents)):
+        paper = matches.group[documents[PAPER].arg_sort().to_numpy()][identified]
+        record_of = best[documents[PAPER].to_numpy()]
+        pairs = matches.pairs.with_columns(pl.Series(end, record_of[matches.pairs[end]]) for end in ("first", "second"))
         if pairs["same"].any():
             documents, best = merge(records, paper)
     if number_rows and "id" not in documents.columns:
@@ -48,7 +48,7 @@ def without_duplicates(
     if merged := len(records) - len(documents):
         said.append(f"Merged {counted(merged, 'duplicates')}, which leaves {counted(len(documents), 'documents')}.")
     if titled := by_identifier - len(documents):
-        said.append(f"Of these, {titled:,} shared no identifier, but title, first author and year (within one).")
+        said.append(f"Of these, {titled:,} shared no identifier, and were known by their details.")
     if doubtful := len(table) - merged:
         said.append(f"Left apart {counted(doubtful, 'doubtful pairs')}: see the table duplicates.")
     tables = {"duplicates": table, "overlap": overlap(records, paper)}

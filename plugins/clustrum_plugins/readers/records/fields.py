@@ -27,7 +27,8 @@ LISTS = (
 )
 _TYPED_LISTS = ("keywords", "index_terms")  # in RIS and BibTeX, people part these as they like
 _TOTAL = r"(?i)^(grand )?(totals?|sum):?$"
-_SINGLE = ("type", "language", "publisher", "volume", "first_page", "database", "exported", "retracted")
+_IN_VOLUME = ("volume", "issue", "first_page", "last_page")
+_SINGLE = ("type", "language", "publisher", *_IN_VOLUME, "database", "exported", "retracted")
 # Each identifier with the pattern that finds it in a cell. A cell without it, such as "n/a", identifies nothing.
 IDENTIFIERS = {
     "doi": r"10\.[0-9]{4,9}/[^\s&?]*[^\s&?.,;]",
@@ -117,7 +118,7 @@ def to_fields(batch: Batch, sources: Mapping[str, Source], separator: str | None
         placing = pool.submit(lambda: _placed({field: column(field) for field in of_places}, batch))
         fields = _with_derived(for_each([field for field in sources if field not in of_places], column), batch)
     fields |= placing.result()
-    fields = _with_export_day(fields, batch)
+    fields = _with_last_page(_with_export_day(fields, batch))
     if not batch.is_table:
         return pl.DataFrame(fields or {"title": pl.repeat(None, len(cells), dtype=pl.String, eager=True)})
     taken = {*fields, *FIRST_COLUMNS}  # "Title" would only repeat "title"
@@ -153,6 +154,16 @@ def _with_export_day(fields: dict[str, pl.Series], batch: Batch) -> dict[str, pl
         found.append(pl.repeat(batch.exported, len(batch.cells), eager=True))
     others = {name: column for name, column in fields.items() if name != "export_note"}
     return others | {"exported": pl.select(exported=pl.coalesce(found)).to_series()} if found else others
+
+
+def _with_last_page(fields: dict[str, pl.Series]) -> dict[str, pl.Series]:
+    """Write out the end of MEDLINE's `1123-30`. A paper of one page has no last page."""
+    if "first_page" not in fields or "last_page" not in fields:
+        return fields
+    first, last = pl.lit(fields["first_page"]), pl.lit(fields["last_page"])
+    left_out = first.str.len_chars().cast(pl.Int32) - last.str.len_chars().cast(pl.Int32)
+    whole = pl.when(left_out > 0, last.str.contains("^[0-9]+$")).then(first.str.head(left_out) + last).otherwise(last)
+    return fields | pl.select(last_page=pl.when(whole.ne_missing(first)).then(whole)).to_dict()
 
 
 def bare_rows(records: pl.DataFrame, is_own: bool) -> pl.Series:
@@ -205,7 +216,7 @@ def _read(field: str, columns: list[pl.Series], separator: str | None) -> pl.Ser
     cells = columns[0]
     if field in (*LISTS, "main_institutions"):
         return split_terms(cells, field, separator)
-    if field in ("volume", "first_page", "publisher", "database") and cells.dtype == pl.List:
+    if field in (*_IN_VOLUME, "publisher", "database") and cells.dtype == pl.List:
         cells = cells.list.first()
     if isinstance(cells.dtype, pl.List):
         joint = " " if field in ("title", "abstract") else "; "
@@ -229,6 +240,8 @@ def _read(field: str, columns: list[pl.Series], separator: str | None) -> pl.Ser
     cells = without_placeholders(cells)
     if field == "first_page":
         return cells.str.extract(r"^(?:pp?\.? )?(\w+)")
+    if field == "last_page":
+        return cells.str.extract(r"^(?:(?:pp\.? )?\w+ ?\p{Pd}+ ?)?(\w+)")
     if field in ("title", "venue") and cells.str.contains("\n", literal=True).any():
         return cells.str.replace_all(r"\s*\n\s*", " ")
     return cells

@@ -1,176 +1,118 @@
-"""Finding the records of one paper that share no identifier, and the pairs that only look like it.
+"""Finding the records of one paper that share no identifier, and the pairs that only look like it."""
 
-Each record is compared with its few neighbours in three sorted orders, so the time is that of sorting.
-"""
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from clustrum.helpers import without_markup
-from clustrum_plugins.corpus import folded, likeness
-from clustrum_plugins.readers.records.fields import IDENTIFIERS
-from clustrum_plugins.readers.records.merging import FILE, PAPER, connect
+from clustrum_plugins.corpus import Matches, decide, neighbours, settle
+from clustrum_plugins.readers.records.comparison import compare, facts_of, might_match, outlines
 
 NEIGHBOURS = 4
-NEAR_TITLES, SAME_TEXT, OTHER_TEXT = 0.9, 0.9, 0.6  # by `likeness`
-SHORT_TITLE = 22  # bytes of letters: about three words, or seven Chinese characters
-_OPENING = 200  # letters of an abstract, before any notice of copyright
-_NOTICE = r"errat|corrigend|correction|retraction|addendum"
-_NOTICE_TITLE = (
-    r"^(?:author |publisher )?(?:(?:errat|corrigend|addend)\w+|(?:correction|retraction)(?: to| note| notice)"
-    r"|comments? on|reply to|response to)\b|\bvol \d+ (?:pg|art no) "
-)
-_GENERIC = (
-    r"^(?:guest )?(?:editorial|editors?|preface|foreword|letter|book reviews?|message from|welcome|in this issue)\b"
-    r"|^introduction to (?:the|this|a) special|^(?:special issue|proceedings of)\b"
-)
+_PLACED = "same first author, volume and page"
 
 
-def lookalikes(papers: pl.DataFrame) -> pl.DataFrame:
-    """Return pairs of papers' numbers, `first` and `second`, with whether they are the `same` and the `reason`."""
+def lookalikes(papers: pl.DataFrame) -> Matches | None:
+    """Return which rows are one paper, or None if no two look alike."""
     if papers.schema.get("title") != pl.String:
-        return pl.DataFrame()
-    titles = _titles(papers)
-    pairs = _neighbours(titles)
-    if pairs.is_empty():
-        return pairs
-    rows, places = np.unique(pairs.to_numpy(), return_inverse=True)
-    facts = _facts(papers, titles, pl.Series(rows))
-    one, other = (facts[end] for end in places.reshape(-1, 2).T)
-    judged = _judge(one, other).with_columns(first=one[PAPER], second=other[PAPER]).drop_nulls("reason")
-    return _without_conflicts(judged, papers) if judged["same"].any() else judged.drop("closest")
-
-
-def _titles(papers: pl.DataFrame) -> pl.DataFrame:
-    """Return what is compared of every paper: its title's words and letters, its first author and its year."""
-    # Scopus adds the title in its own language in brackets, and Web of Science writes out a plus.
-    titles = papers["title"].str.replace_all("+", " plus ", literal=True)
-    words = folded(without_markup(titles).str.replace(r"(\S.{20,}) \[[^\[\]]{20,}\]\.?$", "$1"))
-    authors = papers.get_column("authors", default=pl.Series([None] * len(papers), dtype=pl.List(pl.String)))
-    name = authors.list.first()
-    family = name.str.replace(r",.*|(?: (?:\p{Lu}\.-?)+| \p{Lu}{1,3})+$", "")
-    return pl.DataFrame(
-        {"words": words, "letters": words.str.replace_many([" "], [""]), "name": name, "family": folded(family)}
-    ).with_columns(year=papers["year"] if "year" in papers.columns else pl.lit(None, pl.Int32), row=pl.row_index())
-
-
-def _neighbours(titles: pl.DataFrame) -> pl.DataFrame:
-    """Return the rows of papers with near titles. A slip near a title's start is caught from its end or its author."""
-    letters, size = pl.col("letters"), pl.col("size")
-    titles = titles.filter(letters != "").with_columns(size=letters.str.len_chars())
+        return None
+    brief = outlines(papers)
+    letters, page = pl.col("letters"), pl.col("page")
+    # A slip near a title's start is caught from its end or its author, and a translation from where it stands.
+    keys = (letters.str.head(16), letters.str.tail(24), pl.col("family"), pl.col("volume") + " " + page, pl.col("doi"))
     blocks = pl.concat(
-        titles.select("row", "letters", "family", "year", "size", order=order, block=block)
-        for order, block in enumerate((letters.str.head(16), letters.str.tail(24), pl.col("family")))
+        brief.select("row", "order", block=pl.when(key != "").then(key.hash(seed))) for seed, key in enumerate(keys)
     )
-    shared = blocks.filter(pl.col("block").is_not_null(), pl.col("block").is_duplicated())
-    ordered = shared.sort("order", "block", "letters", "family", "year", "row")
-    run, sizes = ordered.select(pl.struct("order", "block").rle_id(), size).to_numpy().T
-    steps = [np.flatnonzero(run[:-step] == run[step:]) + np.array([[0], [step]]) for step in range(1, NEIGHBOURS + 1)]
-    ends = np.hstack(steps)
-    ends = ends[:, 2 * sizes[ends].min(axis=0) >= NEAR_TITLES * sizes[ends].sum(axis=0)]  # or else lengths part them
-    one, other = (ordered.select("row", "letters")[end] for end in ends)
-    pairs = pl.DataFrame({"first": one["row"], "second": other["row"]})
-    return pairs.filter(likeness(one["letters"], other["letters"], NEAR_TITLES) > 0).unique(maintain_order=True)
+    pairs = neighbours(blocks, ["order"], NEIGHBOURS)
+    if (pairs := pairs.filter(might_match(brief[pairs["first"]], brief[pairs["second"]]))).is_empty():
+        return None
+    rows, places = np.unique(pairs.to_numpy(), return_inverse=True)
+    facts = facts_of(papers[rows], brief[rows])
+    pairs = pairs.hstack(_judge(compare(*(facts[end] for end in places.reshape(-1, 2).T))))
+    refused: dict[int, set[int]] = defaultdict(set)
+    for one, two in pairs.filter("barred").select("first", "second").iter_rows():
+        refused[one].add(two)
+        refused[two].add(one)
+    dois = brief["doi"].to_list()
+    return settle(len(papers), pairs, lambda row: _Paper({row}, dois[row], refused[row]))
 
 
-def _facts(papers: pl.DataFrame, titles: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
-    def text(name: str) -> pl.Series:
-        held = papers.schema.get(name) == pl.String
-        return papers[name].gather(rows) if held else pl.repeat(None, len(rows), dtype=pl.String, eager=True)
+@dataclass
+class _Paper:
+    """Records that were joined. No third record may join them to another DOI, or to a record that was `refused`."""
 
-    kind = folded(text("type"))
-    return titles[rows].with_columns(
-        papers[PAPER].gather(rows),
-        *(text(name).alias(name) for name in ("id", "volume", "first_page", *IDENTIFIERS)),
-        numbers=pl.col("words").str.extract_all(r"\d+|\b(?:[ivx]+|[b-d])\b").list.join(" "),
-        is_short=(pl.col("letters").str.len_bytes() < SHORT_TITLE) | pl.col("words").str.contains(_GENERIC),
-        name=folded(titles["name"].gather(rows)),
-        file=papers[FILE].gather(rows),
-        venue=folded(text("venue")),
-        abstract=folded(text("abstract").str.head(2 * _OPENING)).str.head(_OPENING),
-        notice=pl.col("words").str.contains(_NOTICE_TITLE) | kind.str.contains(_NOTICE).fill_null(False),
-        # An "Article; Proceedings Paper" is in a journal. Databases call some papers of a conference articles.
-        in_journal=pl.when(
-            text("venue").str.contains("(?i)^lecture notes|conference|symposium|workshop|, proceedings$")
-        )
-        .then(False)
-        .when(kind.str.contains("conf|proceedings|chapter|meeting|preprint|thesis|dissertation"))
-        .then(kind.str.contains(r"^(?:journal )?article"))
-        .when(kind.str.contains("article|review|^jour"))
-        .then(True),
-    )
+    rows: set[int]
+    doi: str | None
+    refused: set[int]
+
+    def contradicts(self, other: _Paper) -> bool:
+        return bool(self.doi and other.doi and self.doi != other.doi) or not self.refused.isdisjoint(other.rows)
+
+    def absorb(self, other: _Paper) -> None:
+        self.rows |= other.rows
+        self.refused |= other.refused
+        self.doi = self.doi or other.doi
 
 
-def _judge(one: pl.DataFrame, other: pl.DataFrame) -> pl.DataFrame:
-    """Return `same` and `reason` for each pair. The reason is null for a pair that is plainly two papers."""
+def _judge(compared: pl.DataFrame) -> pl.DataFrame:
+    """Decide on each pair of `compare`. It is `barred` if it is two papers, whatever else resembles both."""
+
+    def same(name: str) -> pl.Series:
+        return compared[name].fill_null(False)
 
     def differ(name: str) -> pl.Series:
-        return (one[name] != other[name]).fill_null(False)
+        return ~compared[name].fill_null(True)
 
-    def among(first: pl.DataFrame, second: pl.DataFrame) -> pl.Series:
-        """Databases disagree on where a family name starts, so its last word may stand anywhere in the other name."""
-        return second["name"].str.split(" ").list.contains(pl.lit(first["family"].str.extract(r"(\S+)$")))
-
-    families = [each["family"].str.replace_all(" ", "") for each in (one, other)]
-    author = pl.lit(
-        among(one, other) | among(other, one) | (likeness(families[0], families[1]) >= 0.85).fill_null(False)
-    )
-    gap = pl.lit((one["year"] - other["year"]).abs())
-    abstracts, venues = likeness(one["abstract"], other["abstract"]), likeness(one["venue"], other["venue"])
-    same_abstract, same_venue = (abstracts >= SAME_TEXT).fill_null(False), (venues >= SAME_TEXT).fill_null(False)
-    listed_apart = pl.any_horizontal(
-        differ("id") & ~differ("file"), *(differ(name) for name in IDENTIFIERS if name != "doi")
-    )
-    is_short = one["is_short"]
-    objections: dict[str, pl.Series | pl.Expr] = {
-        "different DOIs": differ("doi"),
-        "a notice or comment, and its paper": differ("notice"),
-        "short or generic title": is_short,
-        "no author or year to compare": author.is_null() | gap.is_null(),
-        "different first authors": ~author,
-        "years more than one apart": gap > 1,
-        "different numbers in the titles": differ("letters") & differ("numbers"),
-        "titles differ slightly": differ("letters") & ~(same_abstract & (gap == 0)),
-        "a journal's version and another": differ("in_journal") & ~same_venue,
-        "different abstracts": (abstracts < OTHER_TEXT).fill_null(False) & ~(same_venue & (gap == 0)),
-        "different volumes and pages": differ("volume") & differ("first_page"),
-        "one source lists both": listed_apart & ~(same_venue & same_abstract),
+    author, title, venue, timely = same("author"), same("title"), same("venue"), same("near_year")
+    near, is_telling = same("near_title"), ~compared["is_short"]
+    from_one = compared["from_one"]  # as do all the articles that have a number in place of pages
+    # Two papers may start on one page, as the abstracts of a meeting do, but only one runs on from it.
+    spanned = same("page") & same("last_page") & ~from_one & ~differ("volume")
+    paged = spanned | (same("page") & (same("volume") | (venue & same("year") & ~differ("volume"))))
+    placed = (paged & timely & (~differ("issue") | (spanned & near))) | same("doi")
+    anyone = same("some_author") | compared["author"].is_null()
+    alike = (near & ~differ("numbers") & ~(from_one & differ("last_page"))) | (spanned & same("like_title"))
+    by_place = {
+        f"{_PLACED}, and title": placed & author & title,
+        "same title, volume and page": placed & anyone & title & (is_telling | spanned),
+        f"{_PLACED}, and a like title": placed & anyone & alike,
+        f"{_PLACED}, and a translated or missing title": placed & author & compared["is_untitled"] & paged & venue,
+        "same authors, source and pages": placed & spanned & same("authors") & venue,
     }
-    objection = pl.coalesce(pl.when(holds).then(pl.lit(words)) for words, holds in objections.items())
-    ground = (
-        pl.when(differ("letters"))
-        .then(pl.lit("same first author, year and abstract, and nearly the same title"))
-        .when(gap == 0)
-        .then(pl.lit("same title, first author and year"))
-        .otherwise(pl.lit("same title and first author, a year apart"))
-    )
-    # A pair is worth a look if more than the title agrees, or if nothing else is known of an exact, telling one.
-    telling = ~is_short & ~differ("letters")
-    worth = (author & (gap <= 1)).fill_null(False) | (telling & (author | (gap <= 1)).fill_null(True))
-    return pl.select(
-        same=objection.is_null(),
-        reason=pl.when(worth).then(pl.coalesce(objection, ground)),
-        closest=same_venue & (gap == 0),
-    )
-
-
-def _without_conflicts(pairs: pl.DataFrame, papers: pl.DataFrame) -> pl.DataFrame:
-    """Undo the merges that would join, through a third record, two DOIs or a pair that was left apart.
-
-    The third record stays with the one of its own venue and year, if that settles it.
-    """
-    dois = papers.select(PAPER, doi="doi" if "doi" in papers.columns else pl.lit(None)).drop_nulls()
-    first, second = pairs["first"].to_numpy(), pairs["second"].to_numpy()
-    refused = ~pairs["same"].to_numpy()
-    for spared in (pl.col("closest"), pl.lit(False)):
-        group = connect(len(papers), pairs.filter("same").select("first", "second"))
-        with_doi = dois.select("doi", group=group[dois[PAPER].to_numpy()]).unique()["group"]
-        mixed = [*with_doi.filter(with_doi.is_duplicated()), *group[first[refused & (group[first] == group[second])]]]
-        if not mixed:
-            break
-        undone = pl.col("same") & pl.Series(np.isin(group[first], mixed)) & ~spared
-        pairs = pairs.with_columns(
-            same=pl.col("same") & ~undone,
-            reason=pl.when(undone).then(pl.lit("matches several papers")).otherwise("reason"),
-        )
-    return pairs.drop("closest")
+    is_placed = pl.select(pl.any_horizontal(by_place.values())).to_series()
+    in_issue = venue & timely & same("volume") & same("issue")
+    other_pages = differ("page") & ~same("last_page")
+    by_title = {
+        "same title, first author, source and year": title & author & venue & same("year"),
+        "same title, first author and year": title & author & same("year"),
+        "same title and first author, a year apart": title & author & timely,
+        "same first author and year, and nearly the same title": near & author & timely,
+        # These always meet an objection, and only put a pair on the list.
+        "same title": title & is_telling & (compared["author"] | compared["near_year"]).fill_null(True),
+    }
+    apart = {
+        "a journal's version and another": differ("in_journal") & ~venue & ~same("volume"),
+        "different volumes": differ("volume") & (differ("page") | differ("year") | differ("venue")),
+        "different issues": differ("issue") & ~same("page") & (differ("page") | ~same("abstract")),
+        "different pages": other_pages & ~(from_one | in_issue) & compared["has_venues"],
+        "different abstracts": differ("abstract") & ~(venue & same("year")),
+        "different sources": differ("venue") & (differ("year") | differ("page")),
+        "one database lists both": compared["listed_apart"] & ~(venue & same("abstract")),
+    }
+    unsure = {
+        "short or generic title": ~is_telling & ~in_issue & ~same("abstract"),
+        "no author or year to compare": compared["author"].is_null() | compared["near_year"].is_null(),
+        "different first authors": ~author,
+        "years more than one apart": ~timely,
+        "different numbers in the titles": ~title & differ("numbers"),
+        "titles differ slightly": ~title & ~((same("year") & same("abstract")) | (in_issue & ~other_pages)),
+    }
+    notice = {"a notice or comment, and its paper": differ("notice")}
+    objections = {words: holds & ~is_placed for words, holds in (notice | unsure | apart).items()}
+    decided = decide(by_place | by_title, {"different DOIs": differ("doi")} | objections)
+    barred = pl.any_horizontal(*notice.values(), *apart.values()) & ~is_placed
+    is_column = ~is_telling & (barred | differ("doi"))  # the editorials of one editor are in no doubt
+    return decided.with_columns(barred=barred, reason=pl.when(~is_column).then("reason"))

@@ -35,7 +35,7 @@ def describe_reading(run: Result, columns: Mapping[str, list[str]], by_title: bo
     if duplicates := counts.get("duplicates"):
         alike = "same identifier or same content"
         if titled := facts.get("merged_by_title"):
-            alike = f"by identifier, content or, for {titled:,} of them, by title, first author and year within one"
+            alike = f"by identifier, content or, for {titled:,} of them, by title, authors, year, source and pages"
         sentences.append(f"We merged {counted(duplicates, 'duplicates')} ({alike}).")
     elif "duplicates" in counts:
         sentences.append(

@@ -1,5 +1,7 @@
 """One paper, one document."""
 
+from pathlib import Path
+
 import numpy as np
 import polars as pl
 import pytest
@@ -7,6 +9,7 @@ from scipy.sparse import coo_array, csgraph
 
 from clustrum_plugins.readers.records.merging import connect
 
+QUIRKS = Path(__file__).parent / "quirks"
 HEADER = "title,authors,year,venue,type,doi\n"
 TITLE = "Silt and the spring tide in northern marshes"
 
@@ -41,7 +44,7 @@ def test_a_copy_without_the_doi_is_merged(read, copy):
         (record(doi="10.5555/1"), record(doi="10.5555/2"), "different DOIs"),
         (record(), record(kind="Erratum"), "a notice or comment, and its paper"),
         (record(), record(f"Erratum: {TITLE}"), "a notice or comment, and its paper"),
-        (record("Editorial"), record("Editorial", year=2021), "short or generic title"),
+        (record("Marsh silt"), record("Marsh silt", year=2021), "short or generic title"),
         (record(), record(year=2022), "years more than one apart"),
         (record(), record(author="Elkin, Miro"), "different first authors"),
         (record(f"{TITLE} I"), record(f"{TITLE} II"), "different numbers in the titles"),
@@ -86,3 +89,44 @@ def test_a_table_that_numbers_its_rows_is_searched_for_duplicates_too(read):
     row = "Water storage of moss cushions on slate roofs,Alder B.,2020,Bogs,Moss holds water."
     dataset = read(f"id,title,authors,year,journal,abstract\n1,{row}\n2,{row}\n")
     assert dataset.counts["duplicates"] == 1
+
+
+def test_notes_subtitles_and_a_conference_in_the_source_part_no_copies(read):
+    assert len(read(QUIRKS / "duplicates_title_notes.ris")) == 6
+
+
+def test_a_column_in_three_issues_and_an_abstract_in_two_journals_stay_apart(read):
+    assert len(read(QUIRKS / "duplicates_column.ris")) == 5
+
+
+def placed(title=TITLE, author="Anvik, Jora", venue="Fen Letters", issue="2", pages="112-9"):
+    return f'title,authors,year,venue,volume,issue,pages\n"{title}","{author}",2020,{venue},7,{issue},{pages}\n'
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "documents"),
+    [
+        (placed(), placed("Le limon et la grande marée", venue="Fen Lett.", pages="112-119"), 1),
+        (placed(), placed("", issue=""), 1),
+        (placed(), placed(author=""), 1),
+        (placed("Editorial"), placed("EDITORIAL"), 1),
+        (placed(), placed(pages="1-8"), 1),
+        (
+            placed("The colour of silt in northern marshes"),
+            placed("The color of silt in northern marshes", pages=""),
+            1,
+        ),
+        (placed(pages="S12"), placed("Reeds and the neap tide", pages="S12"), 2),  # two abstracts on a page
+        (placed(f"{TITLE}, part I", pages="S12"), placed(f"{TITLE}, part II", pages="S12"), 2),
+        (placed(pages="1-8"), placed("Reeds and the neap tide", pages="1-8"), 2),
+        (placed(pages="40"), placed(author="Elkin, Miro", pages="40"), 2),  # a letter and its answer
+        (placed(), placed(issue="9", pages="903"), 2),
+    ],
+)
+def test_where_a_paper_stands_tells_its_copies(read, one, other, documents):
+    assert (len(read(one, other)), len(read(other, one))) == (documents, documents)
+
+
+def test_the_last_page_is_written_out(read):
+    documents = read(placed(pages="1123-30"), placed("Reeds and the neap tide", pages="S12")).documents
+    assert documents.select("issue", "first_page", "last_page").rows() == [("2", "S12", None), ("2", "1123", "1130")]

@@ -23,6 +23,7 @@ _PATHS = {
     "%X": "abstract",
     "%I": "publisher",
     "%V": "volume",
+    "%N": "number",
     "%P": "pages",
     "%~": "remote-database-name",
     "%W": "remote-database-provider",

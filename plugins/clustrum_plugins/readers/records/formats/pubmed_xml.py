@@ -25,6 +25,7 @@ _PATHS = {
     "AID": "*/ArticleIdList/ArticleId[@IdType='doi']",
     "AD": ".//Affiliation",
     "VI": ".//JournalIssue/Volume",
+    "IP": ".//JournalIssue/Issue",
     "PG": ".//Pagination/MedlinePgn",
     "PB": ".//PublisherName",
 }

@@ -70,6 +70,12 @@ def _heading(lines: list[str], full_names: str) -> dict[str, str]:
 def _source(year: str, text: str) -> dict[str, str]:
     """Read `Journal, 12 (2), pp. 1 - 9, Cited 3 times.`"""
     venue = _AFTER_VENUE.split(text, maxsplit=1)[0]
-    details = {"Volume": r"^, (\d[^\s,.]*)", "Page start": r"\bpp?\. (\w+)", "Cited by": r"Cited (\d+) time"}
+    details = {
+        "Volume": r"^, (\d[^\s,.]*)",
+        "Issue": r"^, (?:\d[^\s,.]* )?\(([^()]+)\)",
+        "Page start": r"\bpp?\. (\w+)",
+        "Page end": r"\bpp\. \w+ ?- ?(\w+)",
+        "Cited by": r"Cited (\d+) time",
+    }
     found = {name: re.search(pattern, text[len(venue) :]) for name, pattern in details.items()}
     return {"Year": year, "Source title": venue} | {name: match[1] for name, match in found.items() if match}
