@@ -122,7 +122,6 @@ def compare(one: pl.DataFrame, other: pl.DataFrame) -> pl.DataFrame:
         venue=_same_venues(one["venue"], other["venue"]),
         abstract=pl.when(abstracts >= SAME_TEXT).then(True).when(abstracts < OTHER_TEXT).then(False),
         from_one=((one["page"] == "1") | (other["page"] == "1")).fill_null(False),
-        has_venues=one["venue"].is_not_null() & other["venue"].is_not_null(),  # a thesis gives its length as pages
         is_short=either("is_short"),
         is_untitled=either("is_untitled"),
         listed_apart=pl.any_horizontal(ids).fill_null(False),

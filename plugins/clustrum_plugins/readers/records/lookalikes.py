@@ -97,7 +97,7 @@ def _judge(compared: pl.DataFrame) -> pl.DataFrame:
         "a journal's version and another": differ("in_journal") & ~venue & ~same("volume"),
         "different volumes": differ("volume") & (differ("page") | differ("year") | differ("venue")),
         "different issues": differ("issue") & ~same("page") & (differ("page") | ~same("abstract")),
-        "different pages": other_pages & ~(from_one | in_issue) & compared["has_venues"],
+        "different pages": other_pages & ~(from_one | in_issue),
         "different abstracts": differ("abstract") & ~(venue & same("year")),
         "different sources": differ("venue") & (differ("year") | differ("page")),
         "one database lists both": compared["listed_apart"] & ~(venue & same("abstract")),

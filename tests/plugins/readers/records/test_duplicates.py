@@ -111,11 +111,8 @@ def placed(title=TITLE, author="Anvik, Jora", venue="Fen Letters", issue="2", pa
         (placed(), placed(author=""), 1),
         (placed("Editorial"), placed("EDITORIAL"), 1),
         (placed(), placed(pages="1-8"), 1),
-        (
-            placed("The colour of silt in northern marshes"),
-            placed("The color of silt in northern marshes", pages=""),
-            1,
-        ),
+        (placed(f"{TITLE}: its colour"), placed(f"{TITLE}: its color", pages=""), 1),
+        (placed(), placed("Reeds and the neap tide", issue="3"), 2),
         (placed(pages="S12"), placed("Reeds and the neap tide", pages="S12"), 2),  # two abstracts on a page
         (placed(f"{TITLE}, part I", pages="S12"), placed(f"{TITLE}, part II", pages="S12"), 2),
         (placed(pages="1-8"), placed("Reeds and the neap tide", pages="1-8"), 2),
