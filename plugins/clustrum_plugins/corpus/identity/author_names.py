@@ -41,36 +41,35 @@ def name_keys(names: pl.Series) -> pl.Series:
 
     In that order there is no need to know where the family name of `Jan van den Berg` starts.
     """
-    return _parts(names).select(_spoken(pl.col("given"))).to_series()
+    return name_parts(names).select(_spoken(pl.col("given"))).to_series()
 
 
 def abbreviated(names: pl.Series) -> pl.DataFrame:
     """Return the names written as `Family, Given` (`full`) that also occur with initials only (`short`)."""
     initials = pl.col("given").str.replace_all(r"(\p{L})\p{L}+", "$1")
-    keys = _parts(names).select("name", key=_spoken(pl.col("given")), initials=_spoken(initials))
+    keys = name_parts(names).select("name", key=_spoken(pl.col("given")), initials=_spoken(initials))
     full = keys.filter(pl.col("key") != pl.col("initials")).select(full="name", key="initials")
     return full.join(keys.select("key", short="name"), "key").select("full", "short").sort("full", "short")
-
-
-def family_and_initials(names: pl.Series) -> pl.DataFrame:
-    """Return each name's `family`, with any suffix, and its `initials`, which are null unless it has only those."""
-    letters = pl.col("given").str.replace_all(r"\P{L}", "")
-    initials = pl.when(~letters.str.contains(r"\P{Lu}")).then(letters)
-    return _parts(names).select(family=pl.concat_str("family", "suffix", ignore_nulls=True), initials=initials)
 
 
 def short_names(lists: pl.Series) -> pl.Series:
     """Return lists of names as `Family, I.J.`. A name of one word, or in a script without capitals, stays whole."""
     names = lists.explode().drop_nulls().unique()
-    spoken = ~names.str.contains(",", literal=True) & ~names.str.contains(_INITIALS_LAST)
-    turned = names.str.replace(_SUFFIX, "").str.replace(SPOKEN, "$2, $1").zip_with(spoken, names)
     initials = pl.col("given").str.replace_all(r"(\p{L})[\p{L}\p{M}'\u2019]*|\P{L}", "$1").str.to_uppercase()
     short = pl.format("{}, {}", "family", initials.str.replace_all(r"(.)", "$1."))
-    shortened = _parts(turned).select(pl.when(initials.str.contains(r"^\p{Lu}+$")).then(short)).to_series()
+    shortened = (
+        name_parts(family_first(names)).select(pl.when(initials.str.contains(r"^\p{Lu}+$")).then(short)).to_series()
+    )
     return lists.list.eval(pl.element().replace_strict(names, shortened.fill_null(names), default=None))
 
 
-def _parts(names: pl.Series) -> pl.DataFrame:
+def family_first(names: pl.Series) -> pl.Series:
+    """Return `Berg, Jan` for `Jan Berg`. Names with a comma, or with initials at the end, stay."""
+    spoken = ~names.str.contains(",", literal=True) & ~names.str.contains(_INITIALS_LAST)
+    return names.str.replace(_SUFFIX, "").str.replace(SPOKEN, "$2, $1").zip_with(spoken, names)
+
+
+def name_parts(names: pl.Series) -> pl.DataFrame:
     """Return `family`, `given` and `suffix`. A name that is already in spoken order stands whole in `family`."""
     text, given = pl.col("text"), pl.col("given")
     halves = text.str.replace(_SUFFIX, "").str.replace(_INITIALS_LAST, "$1, $2").str.splitn(",", 2)

@@ -51,6 +51,27 @@ class Matches:
         return groups.unique(_ENDS, keep="first", maintain_order=True)
 
 
+@dataclass(frozen=True, eq=False)
+class Identities:
+    """Who or what each mention in a corpus is.
+
+    mentions: a row for each: its `paper`, its `spelling` there, and the `name` of what it stands for.
+    doubtful: each `name` and `other` name that may be one, with the `reason` why they are not.
+    """
+
+    mentions: pl.DataFrame
+    doubtful: pl.DataFrame
+
+    @classmethod
+    def of(cls, mentions: pl.DataFrame, names: pl.Series, matches: Matches) -> Identities:
+        """Put the `names` for the mentions' `group`, and for the doubtful groups."""
+        first, second, reason = matches.doubtful
+        return cls(
+            mentions.select("paper", "spelling", name=names.gather(mentions["group"])),
+            pl.DataFrame({"name": names.gather(first), "other": names.gather(second), "reason": reason}),
+        )
+
+
 def neighbours(blocks: pl.DataFrame, order: Sequence[str], reach: int) -> pl.DataFrame:
     """Pair each `row` with the next few of its `block`, so that the time is that of sorting.
 
@@ -107,9 +128,10 @@ class Groups(Generic[P]):
         own, roots = self.profile(item), dict.fromkeys(map(self.root, others))
         return [root for root in roots if (each := self.profile(root)) is not own and not each.contradicts(own)]
 
-    def are_several(self, items: Sequence[int]) -> bool:
-        """Say whether some two of these contradict each other."""
-        return any(one.contradicts(two) for one, two in combinations(map(self.profile, items), 2))
+    def rivals(self, item: int, others: Iterable[int]) -> set[int]:
+        """Return those of the groups that fit the item which contradict another of them."""
+        pairs = combinations(self.fitting(item, others), 2)
+        return {each for one, two in pairs if self.profile(one).contradicts(self.profile(two)) for each in (one, two)}
 
     def join(self, item: int, into: int) -> None:
         """Put an item's group into another."""
@@ -133,17 +155,14 @@ def settle(size: int, pairs: pl.DataFrame, profile_of: Callable[[int], P]) -> Ma
     """
     groups, pairs = Groups(size, profile_of), pairs.drop_nulls("reason").sort("rank", maintain_order=True)
     for ranked in pairs.filter("same").partition_by("rank"):
-        linked: dict[int, list[int]] = defaultdict(list)
+        linked: dict[int, dict[int, None]] = defaultdict(dict)
         for one, two in zip(*(map(groups.root, ranked[end].to_list()) for end in _ENDS), strict=True):
             if one != two:
-                linked[one].append(two)
-                linked[two].append(one)
-        torn = {
-            item for item, others in linked.items() if others[1:] and groups.are_several(groups.fitting(item, others))
-        }
+                linked[one][two] = linked[two][one] = None
+        torn = {(item, rival) for item, to in linked.items() if len(to) > 1 for rival in groups.rivals(item, to)}
         for item, others in linked.items():
             for other in others:
-                if item < other and item not in torn and other not in torn and groups.fitting(item, [other]):
+                if item < other and torn.isdisjoint([(item, other), (other, item)]) and groups.fitting(item, [other]):
                     groups.join(other, item)
     group = groups.numbers()
     pairs = pairs.with_columns(joined=group[pairs["first"].to_numpy()] == group[pairs["second"].to_numpy()])

@@ -1,72 +1,143 @@
-"""Which authors of a corpus are one person, although some papers give only their initials."""
+"""Which authorships of a corpus are one person's."""
 
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
 import polars as pl
 
-from clustrum_plugins.corpus.identity.author_names import family_and_initials, same_people, short_names
+from clustrum_plugins.corpus.identity.author_ids import RESEARCHER_ID, identifiers
+from clustrum_plugins.corpus.identity.author_names import name_keys, short_names
+from clustrum_plugins.corpus.identity.coincidence import values_of
+from clustrum_plugins.corpus.identity.matching import Identities, neighbours, settle
+from clustrum_plugins.corpus.identity.namesakes import commonness, judge
+from clustrum_plugins.corpus.identity.person_names import Name, are_two, fit, parse_names
 from clustrum_plugins.corpus.identity.spelling import folded
 
-MOST_INITIALS = 5
+NEIGHBOURS = 6
 
 
-def authorships(documents: pl.DataFrame) -> pl.DataFrame:
-    """Return a row for each author of each `paper`: the `spelling` there, and the person's fullest `name`.
+def find_people(documents: pl.DataFrame) -> Identities:
+    """Return who each author of each paper is."""
+    signed, names, shown = _authorships(documents)
+    ids = identifiers(documents, signed, names)
+    signed = signed.hstack(commonness(names)[signed["form"]])
+    pairs = _candidates(documents, signed, names)
+    by_id = neighbours(ids.select("row", block=pl.struct("kind", "id").hash()), [], 1)
+    by_id = by_id.with_columns(same=True, reason=pl.lit("same identifier"), rank=-np.inf)
+    pairs = pl.concat([by_id, judge(documents, signed, pairs)], how="vertical_relaxed")
 
-    People are told apart by family name, initials and first given name. Initials alone would make one prolific author
-    of all who are called Wang, Y. Full names alone would part an author's early papers, which have only initials, from
-    the later ones. So initials join a given name, and fewer initials join more, if they fit only one person.
-    """
+    held: dict[int, dict[str, set[str]]] = defaultdict(dict)
+    for row, kind, each in ids.iter_rows():
+        held[row].setdefault(kind, set()).add(each)
+    paper, form, is_rare = (signed[name].to_list() for name in ("paper", "form", "is_rare"))
+
+    def person(row: int) -> _Person:
+        name = names[form[row]]
+        return _Person({paper[row]: name}, {name}, held[row], is_rare[row])
+
+    matches = settle(len(signed), pairs, person)
+    is_spelt = pl.Series([bool(name.called) for name in names], dtype=pl.Boolean)
+    signed = signed.with_columns(group=matches.group, shown=shown[signed["form"]], is_spelt=is_spelt[signed["form"]])
+    return Identities.of(signed.select("paper", "spelling", "group"), _labels(documents, signed), matches)
+
+
+@dataclass
+class _Person:
+    """The papers, names and identifiers of authorships that were joined."""
+
+    papers: dict[int, Name]
+    names: set[Name]
+    ids: dict[str, set[str]]
+    is_rare: bool  # the family name
+
+    def contradicts(self, other: _Person) -> bool:
+        is_rare = self.is_rare or other.is_rare  # then an odd name, or one listed twice, is likelier a slip
+        for paper in self.papers.keys() & other.papers.keys():
+            if not is_rare or self.papers[paper] != other.papers[paper]:
+                return True
+        if kinds := self.ids.keys() & other.ids.keys():
+            if any(self.ids[kind] & other.ids[kind] for kind in kinds):
+                return False
+            if kinds != {RESEARCHER_ID}:  # of which many people have several
+                return True
+        return self.names != other.names and are_two(self.names, other.names, is_rare)
+
+    def absorb(self, other: _Person) -> None:
+        self.papers |= other.papers
+        self.names |= other.names
+        self.is_rare &= other.is_rare
+        for kind, ids in other.ids.items():
+            self.ids.setdefault(kind, set()).update(ids)
+
+
+def _authorships(documents: pl.DataFrame) -> tuple[pl.DataFrame, list[Name], pl.Series]:
+    """Return a row for each author of each paper, whose `form` points into the names and their shown spellings."""
     if documents.schema.get("short_authors") != pl.List(pl.String):
         documents = documents.with_columns(short_authors=short_names(documents["authors"]))
     full, short = pl.col("authors"), pl.col("short_authors")
-    named = documents.select(
-        pl.row_index("paper"), full=full, short=pl.when(short.list.len() == full.list.len()).then(short).otherwise(full)
-    )
-    named = named.explode("full", "short", empty_as_null=False, keep_nulls=False).drop_nulls()
-    spellings = named["short"].value_counts().sort("short")
-    one_spelling = same_people(spellings["short"], spellings["count"].cast(pl.Int32).to_numpy())
-    given = folded(named["full"].str.extract(r"^(?:[^,]*, *)?(\p{L}*)"))
-    is_spelt_out = (given.str.len_chars() > 1) & (_letters(named["full"]) != _letters(named["short"]))
-    named = named.with_columns(
-        short=pl.col("short").replace_strict(spellings["short"], one_spelling), given=pl.when(is_spelt_out).then(given)
-    )
-    only = pl.when(pl.col("given").drop_nulls().n_unique() == 1).then(pl.col("given").max()).over("short")
-    named = named.with_columns(is_full=pl.col("given").is_not_null(), given=pl.col("given").fill_null(only))
-    named = named.with_columns(written=pl.struct("short", "given").rank("dense"))
-    joins = _with_more_initials(named)
-    named = named.with_columns(person=pl.col("written").replace(joins["written"], joins["fuller"]))
-    used = named.group_by("person", "full", "is_full", is_fuller=pl.col("person") == pl.col("written")).len()
-    usual = used.sort("is_full", "is_fuller", "len", "full").group_by("person").agg(name=pl.col("full").last())
-    return named.join(usual, "person", maintain_order="left").select("paper", "name", spelling="full")
+    signed = documents.select(
+        pl.row_index("paper"),
+        place=pl.int_ranges(full.list.len()),
+        spelling=full,
+        short=pl.when(short.list.len() == full.list.len()).then(short).otherwise(full),
+    ).explode("place", "spelling", "short", empty_as_null=False, keep_nulls=False)
+    signed = signed.drop_nulls().filter(pl.col("spelling").str.strip_chars() != "").with_row_index("row")
+    forms = signed.select("spelling", "short").unique().sort(pl.all()).with_row_index("form")
+    signed = signed.join(forms, ["spelling", "short"], maintain_order="left")
+    return signed, *parse_names(forms["spelling"], forms["short"])
 
 
-def _with_more_initials(named: pl.DataFrame) -> pl.DataFrame:
-    """Return the people, as `written`, who are a `fuller` one: Dias, L. is Dias, L.C. if there is no other Dias, L.
+def _keys(names: list[Name]) -> pl.DataFrame:
+    """Return each `form` with each `key` that a name which fits it may share."""
 
-    Two authors of one paper are two people. Li, Ming and Li, Ming Hui may well be, so they need a co-author in common.
-    """
-    people = named.select("written", "short", "given").unique()
-    people = people.hstack(family_and_initials(people["short"]))
-    people = people.with_columns(family=_letters(people["family"])).filter(pl.col("initials") != "")
-    starts = pl.concat_list(pl.col("initials").str.head(count) for count in range(1, MOST_INITIALS + 1)).list.unique()
-    fitting = people.select("family", "given", fuller="written", whole="initials", initials=starts)
-    fitting = fitting.explode("initials", empty_as_null=False)
+    def keys_of(name: Name) -> str:
+        family, initials = "".join(name.family), {word[:1] for word in (*name.given[:1], name.called)} - {""}
+        keys = [f"{word} {initial}" for word in (family, *sorted(name.core)) for initial in sorted(initials or " ")]
+        if name.called:  # for a slip in the family name, and for the words in another order
+            keys += [f"{family[:2]}. {name.called}", " ".join(sorted((*name.family, *name.given)))]
+        return "|".join(dict.fromkeys(keys))
 
-    def sole_fits(asking: pl.DataFrame, *keys: str) -> pl.DataFrame:
-        fits = asking.join(fitting, ["family", "initials", *keys]).filter(pl.col("written") != pl.col("fuller"))
-        fits = fits.filter(pl.col("written").is_unique(), pl.col("whole") != pl.col("initials"))
-        return fits.select("written", "fuller")
-
-    bare, spelt = sole_fits(people.filter(pl.col("given").is_null())), sole_fits(people.drop_nulls("given"), "given")
-    signed, pair = named.select("paper", who="written"), ["written", "fuller"]
-
-    def company(pairs: pl.DataFrame, end: str) -> pl.DataFrame:
-        papers = pairs.join(signed, left_on=end, right_on="who")
-        return papers.join(signed, "paper").select(*pair, "who").unique()
-
-    spelt = company(spelt, "written").join(company(spelt, "fuller"), [*pair, "who"]).select(pair).unique()
-    joins = pl.concat([bare, spelt])
-    return joins.join(company(joins, "written").filter(pl.col("who") == pl.col("fuller")), pair, "anti")
+    keys = pl.Series("key", list(map(keys_of, names)), pl.String).str.split("|").to_frame().with_row_index("form")
+    return keys.explode("key", empty_as_null=False).with_columns(pl.col("key").hash())
 
 
-def _letters(names: pl.Series) -> pl.Series:
-    return folded(names).str.replace_all(r"\P{L}", "")
+def _candidates(documents: pl.DataFrame, signed: pl.DataFrame, names: list[Name]) -> pl.DataFrame:
+    """Pair authorships whose names `fit`. Under a frequent name, also those that share a co-author or a place."""
+    is_leading = (pl.col("place") < NEIGHBOURS) | pl.col("paper").is_last_distinct()
+    places = values_of(documents, "institutions").filter(pl.int_range(pl.len()).over("paper") < NEIGHBOURS)
+    company = pl.concat([signed.filter(is_leading).select("paper", value="signature"), places])
+    keyed = signed.select("row", "paper", "form").join(_keys(names), "form").filter(pl.col("key").is_duplicated())
+    frequent = keyed.filter(pl.len().over("key") > NEIGHBOURS + 1)
+    spellings = frequent.sort("row").unique(["form", "key"], keep="first")
+    blocks = [
+        keyed.select("row", "form", block="key"),
+        spellings.select("row", "form", block=pl.col("key").hash()),
+        frequent.join(company, "paper").select("row", "form", block=pl.struct("key", "value").hash()).unique(),
+    ]
+    pairs = neighbours(pl.concat(blocks), ["form"], NEIGHBOURS)
+    pairs = pairs.with_columns(one=signed["form"][pairs["first"]], two=signed["form"][pairs["second"]])
+    forms = pairs.select("one", "two").unique()
+    fits = pl.Series([fit(names[one], names[two]) for one, two in forms.iter_rows()], dtype=pl.Int8)
+    return pairs.join(forms.with_columns(fit=fits).filter(fits > 0), ["one", "two"], maintain_order="left")
+
+
+def _labels(documents: pl.DataFrame, signed: pl.DataFrame) -> pl.Series:
+    """Return each person's commonest full spelling. Of namesakes, all but the most prolific add their institution."""
+    used = signed.group_by("group", "shown", "is_spelt").len()
+    used = used.sort("is_spelt", "len", pl.col("shown").str.len_bytes(), "shown")
+    people = used.group_by("group").agg(pl.col("shown").last(), pl.col("len").sum()).sort("group")
+    people = people.with_columns(key=folded(name_keys(people["shown"])), at=pl.lit(None, pl.String))
+    if documents.schema.get("institutions") == pl.List(pl.String):
+        twins = signed.filter(people["key"].is_duplicated()[signed["group"]])
+        listed = twins.select("group", at=documents["institutions"][twins["paper"]]).explode("at", empty_as_null=False)
+        counts = listed.drop_nulls().group_by("group", "at", maintain_order=True).len()
+        usual = counts.sort("len", descending=True, maintain_order=True).unique("group", keep="first")
+        people = people.drop("at").join(usual.drop("len"), "group", "left")
+    place = pl.int_range(1, pl.len() + 1).over("key")
+    is_telling = pl.struct("key", pl.col("at").str.to_lowercase()).is_unique()
+    told = pl.when(is_telling).then("at").fill_null(place.cast(pl.String))
+    label = pl.when(place > 1).then(pl.format("{} ({})", "shown", told)).otherwise("shown")
+    return people.sort(-pl.col("len").cast(pl.Int64), "group").select("group", name=label).sort("group")["name"]

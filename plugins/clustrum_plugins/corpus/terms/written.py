@@ -5,7 +5,7 @@ import polars as pl
 
 from clustrum import Dataset
 from clustrum_plugins.corpus.identity.organisations import same_institutions, same_sources
-from clustrum_plugins.corpus.identity.people import authorships
+from clustrum_plugins.corpus.identity.people import find_people
 from clustrum_plugins.corpus.terms.fields import DISTINCT_FIELDS, documents_of, find_field
 from clustrum_plugins.corpus.terms.terms import Terms, Works, column_terms
 
@@ -30,7 +30,7 @@ def distinct_names(dataset: Dataset, field: str) -> tuple[Terms, pl.DataFrame]:
         documents = documents_of(dataset)
         column = documents[DISTINCT_FIELDS[field]]
         if column.name == "authors" and column.dtype == pl.List(pl.String):
-            signed = authorships(documents)
+            signed = find_people(documents).mentions
             papers = documents.select(pl.row_index("paper"))
             lists = papers.join(signed.group_by("paper").agg("name"), "paper", "left", maintain_order="left")
             return column_terms(lists["name"]), signed.select("spelling", "name").unique(maintain_order=True)
