@@ -2,6 +2,8 @@ from .citations import CALLON_1991
 from .cleaning import accounts, publisher_note, with_shares
 from .flat_file import flat_corpus, from_flat_corpus, is_flat_corpus, write_corpus
 from .identity.author_names import SPOKEN, holds_people, short_names
+from .identity.countries import country_ending, country_of_code
+from .identity.institution_names import GENERIC, institution_words
 from .identity.matching import Matches, decide, neighbours, settle
 from .identity.spelling import folded, gist, likeness, same_source, unaccented
 from .model import PROSE_FIELDS, Corpus, carrying_thesaurus
@@ -21,7 +23,6 @@ from .terms.lists import COMMAS, EMPTY_CELL, LIST_MARKS, split_terms, without_pl
 from .terms.publishers import publisher_bound
 from .terms.terms import TermGraph, Terms, Works, column_terms, cooccurrences
 from .terms.thesaurus import is_replacement, read_rules
-from .terms.variants import word_keys
 from .text.naming import Description, Namer
 from .text.space import (
     CLOSE,
@@ -50,6 +51,7 @@ __all__ = [
     "EXPORTING_REFERENCES",
     "FIELDS",
     "FIELD_WEIGHTS",
+    "GENERIC",
     "LAST_YEAR",
     "LIST_MARKS",
     "PAIR_WEIGHT",
@@ -78,6 +80,8 @@ __all__ = [
     "column_terms",
     "cooccurrences",
     "count_terms",
+    "country_ending",
+    "country_of_code",
     "cut_references",
     "decide",
     "draw_diagram",
@@ -92,6 +96,7 @@ __all__ = [
     "holds_keywords",
     "holds_only_codes",
     "holds_people",
+    "institution_words",
     "is_flat_corpus",
     "is_replacement",
     "known_years",
@@ -119,7 +124,6 @@ __all__ = [
     "vocabulary_of",
     "with_shares",
     "without_placeholders",
-    "word_keys",
     "words_of",
     "write_corpus",
 ]

@@ -55,7 +55,7 @@ def test_a_second_researcher_id_is_no_second_person():
     ],
 )
 def test_the_spellings_of_a_name(one, other, count):
-    others = [[f"O{letter * 5}, Ann", "Reed, Tom"] for letter in "abcdefghijklmnopqrst"]
+    others = [[f"O{letter * 5}, Ann", "Reed, Tom"] for letter in "bcdfghklmnpqrstvwxz"]
     found = people(authors=[[one, "Brill, Kell"], [other, "Brill, Kell"], *others])
     assert len(found) - len(others) - 2 == count
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Generic, Protocol, Self, TypeVar
 
@@ -19,6 +19,7 @@ from clustrum.helpers import Integers
 
 FITS_SEVERAL = "matches several"
 _ENDS = ("first", "second")
+_DOUBTFUL = dict.fromkeys(("name", "other", "reason"), pl.String)
 Condition = pl.Series | pl.Expr
 
 
@@ -60,7 +61,7 @@ class Identities:
     """
 
     mentions: pl.DataFrame
-    doubtful: pl.DataFrame
+    doubtful: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=_DOUBTFUL))
 
     @classmethod
     def of(cls, mentions: pl.DataFrame, names: pl.Series, matches: Matches) -> Identities:

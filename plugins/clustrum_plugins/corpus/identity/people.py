@@ -21,7 +21,7 @@ NEIGHBOURS = 6
 
 def find_people(documents: pl.DataFrame) -> Identities:
     """Return who each author of each paper is."""
-    signed, names, shown = _authorships(documents)
+    signed, names, shown = authorships(documents)
     ids = identifiers(documents, signed, names)
     signed = signed.hstack(commonness(names)[signed["form"]])
     pairs = _candidates(documents, signed, names)
@@ -73,7 +73,7 @@ class _Person:
             self.ids.setdefault(kind, set()).update(ids)
 
 
-def _authorships(documents: pl.DataFrame) -> tuple[pl.DataFrame, list[Name], pl.Series]:
+def authorships(documents: pl.DataFrame) -> tuple[pl.DataFrame, list[Name], pl.Series]:
     """Return a row for each author of each paper, whose `form` points into the names and their shown spellings."""
     if documents.schema.get("short_authors") != pl.List(pl.String):
         documents = documents.with_columns(short_authors=short_names(documents["authors"]))

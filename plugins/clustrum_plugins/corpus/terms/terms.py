@@ -159,6 +159,13 @@ def column_terms(column: pl.Series) -> Terms:
     return merge_people(terms) if holds_people(column.name) else terms
 
 
+def mentioned_terms(mentions: pl.DataFrame, papers: int) -> Terms:
+    """Return the terms of a table with a row for each `name` in each `paper`, in the order of the papers."""
+    names = mentions["name"].fill_null("")
+    starts = np.searchsorted(mentions["paper"].to_numpy(), np.arange(papers + 1)).astype(np.int32)
+    return _gather(names.unique().sort(), (names.rank("dense") - 1).to_numpy(), starts)
+
+
 def merge_people(terms: Terms) -> Terms:
     """Return the terms with one for each person's name, in whatever order and with whatever stops it is written."""
     names = same_people(terms.names, terms.frequency.astype(np.int32))

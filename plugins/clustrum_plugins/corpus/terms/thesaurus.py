@@ -11,7 +11,8 @@ import polars as pl
 from clustrum import UserError
 from clustrum.helpers import abridged, term_keys
 from clustrum_plugins.corpus.identity.author_names import holds_people, name_keys
-from clustrum_plugins.corpus.identity.organisations import institution_keys, source_keys
+from clustrum_plugins.corpus.identity.institution_names import institution_keys
+from clustrum_plugins.corpus.identity.sources import source_keys
 from clustrum_plugins.tables import read_table, table_text
 
 _LABEL = re.compile(r"label|term", re.IGNORECASE)

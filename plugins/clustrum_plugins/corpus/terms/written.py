@@ -4,10 +4,10 @@ import numpy as np
 import polars as pl
 
 from clustrum import Dataset
-from clustrum_plugins.corpus.identity.organisations import same_institutions, same_sources
-from clustrum_plugins.corpus.identity.people import find_people
+from clustrum_plugins.corpus.identity.matching import Identities
+from clustrum_plugins.corpus.identity.sources import same_sources
 from clustrum_plugins.corpus.terms.fields import DISTINCT_FIELDS, documents_of, find_field
-from clustrum_plugins.corpus.terms.terms import Terms, Works, column_terms
+from clustrum_plugins.corpus.terms.terms import Terms, Works, column_terms, mentioned_terms
 
 
 def written_terms(dataset: Dataset, column: str) -> Terms:
@@ -27,24 +27,37 @@ def distinct_names(dataset: Dataset, field: str) -> tuple[Terms, pl.DataFrame]:
         return drawn.select(drawn.frequency > 0), spellings
 
     def find() -> tuple[Terms, pl.DataFrame]:
-        documents = documents_of(dataset)
-        column = documents[DISTINCT_FIELDS[field]]
-        if column.name == "authors" and column.dtype == pl.List(pl.String):
-            signed = find_people(documents).mentions
-            papers = documents.select(pl.row_index("paper"))
-            lists = papers.join(signed.group_by("paper").agg("name"), "paper", "left", maintain_order="left")
-            return column_terms(lists["name"]), signed.select("spelling", "name").unique(maintain_order=True)
-        duplicates = dataset.tables.get("duplicates")
-        if column.name == "venue":  # one name, whatever commas and semicolons it has
-            spelt = column_terms(documents.select(pl.concat_list("venue")).to_series())
-            names = same_sources(spelt.names, spelt.frequency.astype(np.int32), duplicates)
-        else:
-            spelt = column_terms(column)
-            uses = spelt.frequency.astype(np.int32)
-            names = same_institutions(spelt.names, uses, duplicates) if column.name == "institutions" else spelt.names
-        return spelt.renamed(names), pl.DataFrame({"spelling": spelt.names, "name": names})
+        mentions = identities(dataset, field).mentions
+        return mentioned_terms(mentions, len(dataset)), mentions.select("spelling", "name").unique(maintain_order=True)
 
     return dataset.memo(("distinct", field), lambda: of_sample(*dataset.drawn_from) if dataset.drawn_from else find())
+
+
+def identities(dataset: Dataset, field: str) -> Identities:
+    """Return who or what each mention in one of DISTINCT_FIELDS is."""
+
+    def find() -> Identities:
+        from clustrum_plugins.corpus.identity import institutions, people  # they load RapidFuzz
+
+        documents, duplicates = documents_of(dataset), dataset.tables.get("duplicates")
+        column = documents[DISTINCT_FIELDS[field]]
+        if column.name == "authors" and column.dtype == pl.List(pl.String):
+            return people.find_people(documents)
+        if column.name == "venue":  # one name, whatever commas and semicolons it has
+            column = documents.select(pl.concat_list("venue")).to_series()
+        spelt = column_terms(column)
+        held = spelt.holdings()
+        mentions = held.select(pl.col("paper").cast(pl.UInt32), spelling=spelt.names.gather(held["term"]))
+        if column.name == "institutions":
+            has_authors = documents.schema.get("authors") == pl.List(pl.String)
+            nobody = pl.DataFrame(schema={"paper": pl.UInt32, "name": pl.String})
+            signed = identities(dataset, "distinct_authors").mentions if has_authors else nobody
+            return institutions.find_institutions(documents, mentions, signed, duplicates)
+        uses = spelt.frequency.astype(np.int32)
+        names = same_sources(spelt.names, uses, duplicates) if column.name == "venue" else spelt.names
+        return Identities(mentions.with_columns(name=names.gather(held["term"])))
+
+    return dataset.memo(("identities", field), find)
 
 
 def written_works(dataset: Dataset) -> Works:

@@ -3,7 +3,7 @@
 import polars as pl
 
 from clustrum.helpers import without_markup
-from clustrum_plugins.corpus import folded, gist, likeness, same_source, word_keys
+from clustrum_plugins.corpus import folded, gist, likeness, same_source
 from clustrum_plugins.readers.records.fields import IDENTIFIERS
 
 NEAR_TITLES, LIKE_TITLES, SAME_TEXT, OTHER_TEXT, SAME_NAME = 0.9, 0.6, 0.9, 0.6, 0.8  # by `likeness`
@@ -28,6 +28,7 @@ _GENERIC = (
     r"^(?:guest )?(?:editorial|editors?|preface|foreword|letter|book reviews?|message from|welcome|in this issue)\b"
     r"|^introduction to (?:the|this|a) special|^(?:special issue|proceedings of)\b"
 )
+_BRITISH = {"ae": "e", "oe": "e", "our": "or", "is": "iz", "ys": "yz", "ll": "l", "tre": "ter"}
 _GIVEN_NAMES = r",.*|(?: (?:\p{Lu}\.-?)+| \p{Lu}{1,3})+$"
 
 
@@ -71,7 +72,7 @@ def facts_of(papers: pl.DataFrame, brief: pl.DataFrame) -> pl.DataFrame:
         *(_text(papers, name).alias(name) for name in IDENTIFIERS),
         issue=_number(_text(papers, "issue")),
         last_page=_number(_text(papers, "last_page")),
-        spelt=word_keys(brief["words"]).str.replace_all(" ", ""),
+        spelt=pl.col("letters").str.replace_many(_BRITISH),
         numbers=pl.col("words").str.extract_all(r"\d+|\b(?:[ivx]+|[b-r])\b").list.join(" "),
         is_short=(pl.col("letters").str.len_bytes() < SHORT_TITLE) | pl.col("words").str.contains(_GENERIC),
         is_untitled=title.str.contains(r"^\[.*\]\.?$|\[\p{Lu}\p{Ll}+\]").fill_null(True),

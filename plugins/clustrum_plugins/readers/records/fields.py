@@ -14,7 +14,7 @@ from clustrum_plugins.readers.records.batch import Batch, for_each
 from clustrum_plugins.readers.records.dialects import dialects, plain
 from clustrum_plugins.readers.records.export_dates import days, days_in_notes
 from clustrum_plugins.readers.records.list_columns import has_stray_commas, joined_terms, numbered_columns
-from clustrum_plugins.readers.records.places import PLACE_SOURCES, places
+from clustrum_plugins.readers.records.places import PLACE_SOURCES, PLACES, places
 from clustrum_plugins.readers.records.quirks import mended_cells
 from clustrum_plugins.readers.records.standard_names import databases, document_types, languages
 from clustrum_plugins.readers.records.term_cleaning import tidy_terms, with_one_separator
@@ -113,7 +113,7 @@ def to_fields(batch: Batch, sources: Mapping[str, Source], separator: str | None
             return tidy_terms(value, mend_decimals=not is_own)
         return languages(value) if field == "language" else value
 
-    of_places = [field for field in sources if field in (*PLACE_SOURCES, "countries", "institutions")]
+    of_places = [field for field in sources if field in PLACES]
     with ThreadPoolExecutor(1) as pool:  # places take as long as all the rest
         placing = pool.submit(lambda: _placed({field: column(field) for field in of_places}, batch))
         fields = _with_derived(for_each([field for field in sources if field not in of_places], column), batch)

@@ -4,12 +4,20 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from clustrum_plugins.readers.records.countries import country_ending, country_of_code
-from clustrum_plugins.readers.records.institutions import first_parts, named_in, unified
+from clustrum_plugins.corpus import country_ending, country_of_code
+from clustrum_plugins.readers.records.institutions import first_parts, named_in
 from clustrum_plugins.readers.records.standard_names import mapped
+from clustrum_plugins.readers.records.unified_names import unified
 
-PLACE_SOURCES = ("addresses", "corresponding", "main_institutions")
+PLACE_SOURCES = ("corresponding", "main_institutions")  # which serve only to find the places
+PLACES = (*PLACE_SOURCES, "addresses", "countries", "institutions")
 _EMAIL = r"(?i)[ .,]*(?:electronic address:|e-?mail:)? *[^\s,]+@\S+"
+# Brazil, Italy and India share codes with American states, as does Western Australia. Words or postcodes show them.
+_NOT_AMERICAN = (
+    r"(?i)universi(?:dad|t[aàäée]\b|tät)|dipartiment|departament|i[ns]?stituto|ospedal|faculdade"
+    r"|, [A-Z]{2} (?:\d{4}|\d{6})$|western australia|(?:perth|fremantle|crawley|nedlands|murdoch|joondalup), WA"
+)
+_CORRESPONDENT = r"^[^()]*\((?i:\w+ author|通讯作者)\)[,\uff0c] ?"  # Web of Science puts the names first
 _AMERICAN_GEORGIA = r"(Atlanta|Athens|Augusta|Savannah|Macon|Decatur), Georgia[ \d.]*$"
 
 
@@ -17,7 +25,7 @@ def places(fields: Mapping[str, pl.Series], form: str) -> dict[str, pl.Series]:
     """Return `countries`, `institutions` and `corresponding_country`, as far as a file's fields give them."""
     rows = len(next(iter(fields.values()), ()))
     is_wos, has_codes = "Web of Science" in form, "OpenAlex" in form
-    given = {name: fields[name] for name in (*PLACE_SOURCES, "countries", "institutions") if _has_values(fields, name)}
+    given = {name: fields[name] for name in PLACES if _has_values(fields, name)}
     found: dict[str, pl.Series] = {}
     countries = []
     if "countries" in given:
@@ -25,8 +33,7 @@ def places(fields: Mapping[str, pl.Series], form: str) -> dict[str, pl.Series]:
         countries.append(listed.with_columns(mapped(listed["country"], lambda name: country_of_code(name) or name)))
     names = given.get("main_institutions", given.get("institutions"))
     if "corresponding" in given:
-        # Web of Science puts the authors' names first.
-        given["corresponding"] = given["corresponding"].str.replace(r"^[^()]*\((?i:\w+ author)\), ", "")
+        given["corresponding"] = given["corresponding"].str.replace(_CORRESPONDENT, "")
         if is_wos:  # old records have no other address
             first = given["corresponding"].str.splitn(";", 2).struct[0]
             given["addresses"] = given["addresses"].fill_null(first) if "addresses" in given else first
@@ -34,11 +41,12 @@ def places(fields: Mapping[str, pl.Series], form: str) -> dict[str, pl.Series]:
     if "corresponding" in given:
         writers.append(_addresses(given["corresponding"], has_codes, alone=True))
     if "addresses" in given:
+        found["addresses"] = given["addresses"]
         addresses = _addresses(given["addresses"], has_codes)
         countries.append(addresses.select("row", "country"))
         writers.append(addresses.filter("has_email"))  # PubMed marks the corresponding author only so
         if is_wos:
-            organisations = addresses.select("row", name=first_parts(pl.col("address")))
+            organisations = addresses.select("row", name=first_parts(addresses["address"]))
             own = organisations if names is None else unified(organisations, _exploded(names, "name"))
             found["institutions"] = _lists(own, rows)
         else:
@@ -82,6 +90,8 @@ def _addresses(cells: pl.Series, has_codes: bool, alone: bool = False) -> pl.Dat
     is_address = bare.str.contains(",", literal=True)
     if alone:
         is_address |= found["row"].is_unique() | has_codes
+    if len(rows := ends.str.contains("^[A-Z]{2}$").arg_true()) and not has_codes:
+        ends.scatter(rows.filter(found["address"][rows].str.contains(_NOT_AMERICAN)), None)
     is_american = ends.str.ends_with(" USA")  # which spares a look-up for each postcode
     ends = pl.select(pl.when(~is_address).then(None).when(is_american).then(pl.lit("USA")).otherwise(ends)).to_series()
     return found.with_columns(country=mapped(ends, country_of_code if has_codes else country_ending))

@@ -35,7 +35,7 @@ _ENTRY_START = re.compile(r"\n(?=[ \t]*+@[A-Za-z]++[ \t]*+[{(])")
 _FIELD_LINE = re.compile(r"^[ \t]*+([\w-][\w -]*+)[ \t]*+=[ \t]*+(?=[{\"\d])", re.M)
 _PARTS = re.compile(_PART, re.S)
 _AND = re.compile(rf"({_braced(MAX_NESTING)})|\sand\s", re.I)
-_ADDRESSEES = re.compile(r"\s*(?=([^,;]+,))(?:[^;]*;)*+[^,]+,[^,]+,(?: [JS]r\.,)? ")
+_ADDRESSEES = re.compile(r"\s*(?=([^,;]+,))(?:[^;]*;)*+[^,]+,[^,]+,(?: (?:[JS]r\.?|[IVX]+|\w\.),)* ")
 _SOURCES = {"uniqueid": "Web of Science", "mrnumber": "MathSciNet", "zbmath": "zbMATH", "authorkeywords": "Scopus"}
 
 
@@ -144,11 +144,15 @@ def _sort_out_addresses(values: dict[str, dict[int, str]]) -> None:
             values.setdefault("unifiednames", {})[row] = values["affiliations"].pop(row)
         if row not in addresses:
             continue
-        kept = []
+        kept, signed = [], f" and {' '.join(authors.get(row, '').strip('{}').split())} and "
         for line in addresses[row].strip("{}").split(".\n"):
             if "uthor), " in line:
                 values.setdefault("correspondenceaddress", {}).setdefault(row, line)
-            elif (names := _ADDRESSEES.match(line)) and names[1] in authors.get(row, ""):
+                continue
+            last, _, rest = line.rpartition(";")[2].partition(",")
+            if f" and {last.strip()} and " in signed:  # a name with no comma
+                kept.append(rest)
+            elif (names := _ADDRESSEES.match(line)) and names[1][:-1] in signed:
                 kept.append(line[names.end() :])
             else:
                 kept.append(line)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from clustrum_plugins.corpus import SPOKEN
+from clustrum_plugins.corpus import SPOKEN, country_of_code
 
 
 def abstract(index: dict) -> str:
@@ -15,14 +15,17 @@ def abstract(index: dict) -> str:
 
 def places(authorships: list[dict]) -> Iterator[tuple[str, list]]:
     """Yield the institutions without the parents of an author's own, and the corresponding author's country."""
-    names, countries = [], []
+    kept, countries = [], []
     for author in authorships:
         own = [each for each in flat([author.get("institutions")]) if isinstance(each, dict)]
         parents = [above for each in own for above in flat([each.get("lineage") or []]) if above != each.get("id")]
-        names += [each.get("display_name") for each in own if each.get("id") not in parents]
+        kept += [each for each in own if each.get("id") not in parents]
         if author.get("is_corresponding"):
             countries += [*(each.get("country_code") for each in own), *flat([author.get("countries")])]
-    yield "main institutions", names
+    yield "main institutions", [each.get("display_name") for each in kept]
+    # Two universities may have one name, and then their countries tell them apart.
+    located = ((each.get("display_name"), country_of_code(str(each.get("country_code")))) for each in kept)
+    yield "located institutions", [f"{name}, {country}" for name, country in dict.fromkeys(located) if name and country]
     yield "corresponding country", countries
 
 

@@ -17,20 +17,24 @@ _OTHER_NAMES = {
     "KR": "korea, republic of korea, korea south, korea republic of",
     "KP": "dem peoples rep korea, democratic peoples republic of korea",
     "TW": "roc, r o c, taiwan province of china, taiwan republic of china",
-    "AE": "u arab emirates, uae, u a e",
+    "AE": "uae, u a e",
     "DE": "fed rep ger, ger dem rep, deutschland",
     "CZ": "czech republic",
     "RU": "russian federation",
     "VN": "viet nam",
     "BA": "bosnia and herceg",
     "MK": "macedonia",
-    "CD": "dem rep congo, democratic republic congo, democratic republic of congo, democratic republic of the congo",
-    "CI": "cote ivoire, ivory coast",
-    "TT": "trinidad tobago",
+    "CD": "zaire, dem rep congo, democratic republic congo, democratic republic of congo, "
+    "democratic republic of the congo",
     "PG": "papua n guinea",
-    "DO": "dominican rep",
-    "CF": "cent afr republ",
     "GQ": "equat guinea",
+    "CI": "cote ivoire, ivory coast",
+    "BY": "byelarus, byelorussia",
+    "MG": "malagasy republic",
+    "MM": "burma",
+    "ZW": "rhodesia",
+    "BF": "upper volta",
+    "VC": "st vincent",
     "SZ": "swaziland",
     "SY": "syrian arab republic",
     "LY": "libyan arab jamahiriya",
@@ -44,7 +48,7 @@ _OTHER_NAMES = {
     "ES": "espana",
     "IT": "italia",
 }
-_FORMER = ("Yugoslavia", "Czechoslovakia", "USSR")
+_FORMER = ("Yugoslavia", "Czechoslovakia", "USSR", "Serbia and Montenegro", "Netherlands Antilles")
 _STATES = (
     "alabama, alaska, arizona, arkansas, california, colorado, connecticut, delaware, florida, hawaii, idaho, "
     "illinois, indiana, iowa, kansas, kentucky, louisiana, maine, maryland, massachusetts, michigan, minnesota, "
@@ -71,7 +75,16 @@ def country_ending(text: str) -> str | None:
     for start in range(max(len(words) - _LONGEST_NAME, 0), len(words)):
         if country := _by_name().get(" ".join(words[start:])):
             return None if words[-3:] == ["new", "south", "wales"] or words[-2:] == ["new", "england"] else country
-    return _by_code()["US"] if _STATE_CODE.fullmatch(text.strip()) else None
+    if _STATE_CODE.fullmatch(text.strip()):
+        return _by_code()["US"]
+    fitting = {country for name, country in _by_name().items() if _abbreviates(words, name.split())}
+    return fitting.pop() if len(fitting) == 1 else None
+
+
+def _abbreviates(short: list[str], name: list[str]) -> bool:
+    """Web of Science cuts names to 15 letters, as `Trinid & Tobago` and `Serbia Monteneg`."""
+    short, name = ([word for word in words if word != "and"] for words in (short, name))
+    return 1 < len(short) == len(name) and len("".join(short)) > 8 and all(map(str.startswith, name, short))
 
 
 def _words(text: str) -> list[str]:

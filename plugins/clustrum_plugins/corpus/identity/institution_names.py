@@ -1,0 +1,141 @@
+"""The words of an institution's name, as Web of Science would abbreviate them, and how two names are akin."""
+
+import re
+from enum import IntEnum
+
+import polars as pl
+
+from clustrum_plugins.corpus.identity.spelling import folded
+
+# Web of Science's abbreviations in addresses, and the words that each stands for.
+_ABBREVIATIONS = {
+    "univ": r"universi(?:ty|ties|te|dad|dade|ta|tat|taet|teit|tet|tesi|tas|tatea|ti)|uniwersytet|univerzita",
+    "inst": r"institut[eo]?s?|istituto|ist|instituut",
+    "technol": r"technolog(?:y|ies|ical|ie|ique)|tecnologi[ac][ao]?|tecnol",
+    "tech": r"technical|technische|technique|tecnic[ao]|tecn",
+    "politecn": r"politecnic[ao]",
+    "polytech": r"polytechni(?:c|que|cal)",
+    "natl": r"national|nationale|nacional|nazionale|nacl|nazl",
+    "fed": r"federale?",
+    "autonom": r"autonom(?:ous|a)",
+    "sci": r"sciences?|scientific",
+    "acad": r"academy|academia",
+    "coll": r"college",
+    "sch": r"school",
+    "ctr": r"cent(?:er|re|ro)",
+    "cent": r"centrale?",
+    "res": r"research",
+    "engn": r"engineering",
+    "hosp": r"hospital",
+    "med": r"medic(?:al|ine)",
+    "int": r"international",
+    "lab": r"laborator(?:y|ies)|labs",
+    "agr": r"agricultur(?:e|al)",
+    "econ": r"economics?",
+    "elect": r"electr(?:onics?|ic|ical)",
+    "informat": r"information",
+    "educ": r"education",
+    "appl": r"applied",
+    "adv": r"advanced",
+    "telecommun": r"telecommunications?",
+    "commun": r"communications?",
+    "aeronaut": r"aeronautics",
+    "astronaut": r"astronautics",
+    "def": r"defen[cs]e",
+    "syst": r"systems?",
+    "comp": r"computers?",
+    "hlth": r"health",
+    "environm": r"environment(?:al)?",
+    "ind": r"industr(?:y|ial)",
+    "super": r"superior|superieure?",
+    "minist": r"ministry",
+    "fdn": r"foundation",
+    "calif": r"california",
+    "corp": r"corporation",
+    "co": r"company",
+    "tech univ": r"tu",
+    "amer": r"american",
+    "n": r"north",
+    "s": r"south",
+    "e": r"east",
+    "w": r"west",
+}
+_SHORT, _LONG = ("", *_ABBREVIATIONS), re.compile("|".join(f"({each})" for each in _ABBREVIATIONS.values()))
+_OTHER_KINDS = "state city normal museum nat hist fac dept div grad soc assoc grp unit clin zoo zool biol phys chem vet"
+# Web of Science writes a town's name in English.
+_TOWNS = {"lisboa": "lisbon", "torino": "turin", "milano": "milan", "roma": "rome", "padova": "padua"}
+_TOWNS |= {"genova": "genoa", "firenze": "florence", "sevilla": "seville", "wien": "vienna", "napoli": "naples"}
+_SMALL_WORDS = r"(?-u:\b)(?:degli studi|the|of|and|for|at|in|de|del|della|di|du|la|do|da|des|der|et|y|zu)(?-u:\b)"
+_LEGAL_FORM = r" (?:(?:co |pvt |pty )?ltd|inc|llc|g?gmbh|plc)(?: |$)"
+# Words that say what kind of institution it is, and not which.
+GENERIC = frozenset({*_ABBREVIATIONS, *_OTHER_KINDS.split()})
+STEM = 6  # letters, in which "Primate" and "Primatenzentrum" agree
+_ACRONYM = re.compile(r"(.+?)\s*(?:\(([A-Z]{2,})\)|\s(?:- )?([A-Z]{3,}))$")
+
+
+def institution_keys(names: pl.Series) -> pl.Series:
+    """Return each name's words without spaces. They keep their order: Washington has two universities."""
+    words = institution_words(names)
+    return words.str.replace_all(" ", "", literal=True).zip_with(words != "", names)
+
+
+def institution_words(names: pl.Series) -> pl.Series:
+    """Return each name abbreviated, without accents, small words or a legal form."""
+    marked = names.str.contains(r"[A-Z]{2}\)?$").arg_true()
+    bare = names.clone().scatter(marked, pl.Series(list(map(_without_acronym, names.gather(marked))), dtype=pl.String))
+    words = folded(bare).str.replace_all(_SMALL_WORDS, "").str.replace_all(_LEGAL_FORM, " ").str.extract_all(r"[^ ]+")
+    found = map(_LONG.fullmatch, words.explode(empty_as_null=False).drop_nulls().unique().to_list())
+    short = {each[0]: _SHORT[each.lastindex or 0] for each in found if each}
+    keys = words.list.eval(pl.element().replace(short | _TOWNS)).list.join(" ")
+    # Romance languages put these adjectives after the noun; and "Univ Tech" at the end is a university of technology.
+    return keys.str.replace(r"^univ (fed|natl|tech|autonom) ", "$1 univ ").str.replace(r" univ tech$", " univ technol")
+
+
+def _without_acronym(name: str) -> str:
+    """Drop an ending that only abbreviates the name. Others, such as a campus, tell institutions apart."""
+    if not (found := _ACRONYM.match(name)):
+        return name
+    rest, acronym = iter(found[1].upper()), found[2] or found[3]
+    is_acronym = not found[1].isupper() and name[0] == acronym[0] and all(letter in rest for letter in acronym)
+    return found[1] if is_acronym else name
+
+
+def abbreviations_in(names: pl.Series) -> pl.Series:
+    """Return how many of each name's words are abbreviated."""
+    return folded(names).str.count_matches(rf"\b(?:{'|'.join(_ABBREVIATIONS)})\b").cast(pl.Int32)
+
+
+class Kinship(IntEnum):
+    """What two names have in common."""
+
+    NONE = 0
+    WORD = 1  # a telling one, as a translation keeps
+    UNIT = 2  # one starts or ends with the other
+    INITIALS = 3
+    SAME = 4  # but for their order, a slip, or the town's name
+
+
+def kinship(one: list[str], two: list[str], local: set[str]) -> Kinship:
+    """Compare the words of two names in one town, whose own words are `local`."""
+    short, long = sorted((one, two), key=len)
+    if len(short) == 1 and len(long) > 2 and short[0] == "".join(word[0] for word in long):
+        return Kinship.INITIALS
+    ours, theirs = set(short) - set(long), set(long) - set(short)
+    is_slip = len(ours) == len(theirs) == 1 and _is_slip(*ours, *theirs)
+    if is_slip or ((ours | theirs) <= local and not (ours and theirs)):
+        return Kinship.SAME
+    if any(word.isdigit() for word in ours | theirs):  # as Paris numbers its universities
+        return Kinship.NONE
+    is_dedicated = long[-len(short) :] == short and len(theirs - GENERIC) > 1  # the Georg August Univ Gottingen
+    if (long[: len(short)] == short or is_dedicated) and not GENERIC.issuperset(short):
+        return Kinship.UNIT
+    telling = ({word[:STEM] for word in {*name} - GENERIC - local if word[1:]} for name in (one, two))
+    are_universities = "univ" in one and "univ" in two
+    return Kinship.WORD if set.intersection(*telling) and not are_universities else Kinship.NONE
+
+
+def _is_slip(one: str, two: str) -> bool:
+    from rapidfuzz.distance import OSA
+
+    is_long = min(len(one), len(two)) >= STEM and one.isalpha()
+    return {one, two} == {"tech", "technol"} or (is_long and OSA.distance(one, two, score_cutoff=1) <= 1)
