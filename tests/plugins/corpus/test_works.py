@@ -1,5 +1,7 @@
 """One work, one reference."""
 
+from pathlib import Path
+
 import numpy as np
 import polars as pl
 import pytest
@@ -53,6 +55,23 @@ WORKS = [
     ["Anvik J, 2010, P INT C DYKES, P90"],
     ["Anvik J, 2011, FEN LETT, V3, P9, DOI 10.5555/a"],
     ["Anvik J, 2011, FEN LETT, V3, P9, DOI 10.5555/b"],
+    ["Anvik J, 2013, FEN LETT, V5, P1, DOI 10.5555/c"],
+    ["Anvik J, 2013, REED NOTES, V5, P1, DOI 10.6666/c"],
+    [
+        "Corvo L, 1973, SOCIOLOGY FENS THEOR",
+        "CORVO L. K., 1973, SOCIOLOGY FENS",
+        "Corvo Lia, 1973, SOCIOLOGY FENS THEOR, V8",
+        "Corvot L, 1973, SOCIOLOGY FENS THEOR",
+        "[Anonymous], 1973, SOCIOLOGY FENS THEOR",
+    ],
+    ["Dorne M, 1992, 74 U FENLAND", "Dorne M., 1992, DOCUMENT REEDLAB, V74"],
+    ["Dorne M, 1992, 80 U FENLAND"],
+    [
+        "Elkin MR, 2000, IEEE T REHABIL ENG, V8, P164",
+        "Elkin MR, 2000, IEEE T REHABILITATIO, V8",
+        "Elkin Miro R., 2000, IEEE T REHABIL ENG",
+        "2000, IEEE T REHABIL ENG, V8, P164",
+    ],
     ["Anvik J, 2012, J MARKETING"],
     ["Anvik J, 2012, J MARKETING RES"],
     ["Fen Board, 2005, ADA435984 REPORT"],
@@ -181,3 +200,43 @@ def test_cut_lists_are_noticed_beside_whole_ones_and_at_a_cells_limit(rng, cut, 
     lists = [[f"Author{n} A, 1999, J MOSS, V{n}" for n in range(size)] for size in rng.integers(12, 60, 100)]
     said = cut_references(pl.DataFrame({"references": [cut(works, row) for row, works in enumerate(lists)]}))
     assert (said and said.partition("exactly ")[2].partition(".")[0]) == end
+
+
+def cited_in(file, field="references"):
+    corpus = Corpus.read(Path(__file__).parents[1] / "readers/records/quirks" / file)
+    return {name: count for name, count in corpus.terms(field).select("name", "papers").rows() if "Cedar" not in name}
+
+
+def test_a_journal_and_a_year_are_no_work():
+    assert cited_in("wos_anonymous_references.txt") == {"Alder 2016": 2}
+    assert cited_in("wos_anonymous_references.txt", "cited_authors") == {"Alder B": 2}
+
+
+def test_a_source_may_have_a_comma():
+    found = cited_in("scopus_comma_in_source.csv", "cited_sources")
+    assert found == {"Peat, Water and Society": 3, "Water and Society": 1}
+
+
+def test_a_reference_in_two_scripts():
+    assert cited_in("wos_chinese_reference.txt") == {"Tai 2013": 3}
+
+
+def test_reports_books_and_a_wrong_doi():
+    expected = {
+        "United Nations Bog Programme 2018": 4,
+        "Saar 1980": 4,
+        "Schell 2017": 2,
+        "European Fen Commission 2018": 2,
+    }
+    assert cited_in("wos_reports_and_books.txt") == expected
+    assert cited_in("wos_reports_and_books.txt", "cited_authors").keys() == {
+        *("United Nations Bog Programme", "Saar TL", "Schell C", "European Fen Commission")
+    }
+
+
+def test_cited_authors_keep_their_initials():
+    common = [f"Chen {initials}" for initials in ("Y", "YJ", "YX", "A", "B", "C", "D", "E")]
+    names = [*common, "Quillon RT", "Quillon RT", "Quillon R", "Quillon Rhea T.", "Quillon RB"]
+    cited = [[f"{name}, {2000 + row}, FEN LETT, V{row + 1}, P9"] for row, name in enumerate(names)]
+    found = dict(Corpus(citing(cited)).terms("cited_authors").select("name", "papers").rows())
+    assert found == {**dict.fromkeys(common, 1), "Quillon RT": 4, "Quillon RB": 1}

@@ -1,49 +1,71 @@
-"""Telling which spellings of cited references plainly are one work. `works` starts from these, and joins more."""
+"""Which spellings of cited references plainly are one work, and which name none. `work_matching` joins more."""
 
+import numpy as np
 import polars as pl
 
 from clustrum.helpers import Integers
+from clustrum_plugins.corpus.identity.spelling import CUT_AT, folded, gist
 
-DOI = r"10\.\d{4,9}/[^\s,\]]*[^\s,.\];]"
-# Web of Science writes ", V12, P345". Scopus writes ", 12 (3), pp. 345-350".
-_VOLUME_AND_PAGE = r", v(\d+), p([a-z]?\d+)|, (\d+)(?: \([^()]*\)|, [\d-]+)?, pp?\. ([a-z]?\d+)"
-_YEARS = (r"\(([0-9]{4})\)", r", ([0-9]{4})(?:,|$)")
+MEETING = r"^p |\b(?:proc|conf|symp|worksh|congr|lect|ieee|acm|meet|ann )|^\d+ (?:int|eur) |\b[cs]\b"
+_PERIODICAL = r"\b(?:j|journal|rev|lett|bull|q|quart|mag|times|news|arxiv|thesis)\b"
 _NOTHING = r"\[?(?:anonymous|no title(?: captured)?)\]?"
 _PLACEHOLDER = rf"^{_NOTHING}(?:thesis|communication|in press|{_NOTHING}|[0-9]+|[ ,.])*$"
+_LINK = r",? *(?:doi[ :]|https?://(?:dx\.)?doi\.org/).*"
 
 
-def same_works(names: pl.Series, uses: Integers) -> pl.Series:
-    """Return for each spelling the commonest spelling of its work, or null if it names no work.
+def with_keys(parts: pl.DataFrame) -> pl.DataFrame:
+    """Add the folded `family_key`, `title_key` and `source_key`, and whether the source `is_serial`.
 
-    A work is known by its DOI, else by its first author's family name, year, volume and page, else by its letters and
-    digits. A spelling without a DOI joins one with a DOI that it otherwise matches, unless several DOIs match.
+    Take away each DOI from the spellings that have neither the author nor the year of its most cited one.
     """
-    text = pl.col("name").str.to_lowercase()
-    place = pl.col("place").struct
-    bare = pl.col("text").str.replace(r",? *(?:doi[ :]|https?://(?:dx\.)?doi\.org/).*", "")
-    family = pl.col("text").str.normalize("NFKD").str.replace(r"(?:,| \S{1,2}\.| \S{1,3},).*", "")
-    cited = pl.concat_str(
-        family.str.replace_all(r"[^\p{L}]", ""),
-        pl.coalesce(pl.col("text").str.extract(year) for year in _YEARS),
-        pl.coalesce(place[0], place[2]),
-        pl.coalesce(place[1], place[3]),
-        separator=" ",
+    key, family, year = pl.col("source_key"), pl.col("family_key"), pl.col("year")
+    parts = parts.with_columns(
+        family_key=folded(parts["family"]), title_key=gist(parts["title"]), source_key=gist(parts["source"])
     )
-    doi, key = pl.col("doi"), pl.col("key")
-    works = (
-        pl.LazyFrame({"name": names, "uses": uses})
-        .with_columns(text=text)
-        .with_columns(
-            doi=pl.col("text").str.extract(DOI, 0),
-            place=pl.col("text").str.extract_groups(_VOLUME_AND_PAGE),
-        )
-        .with_columns(key=pl.coalesce(cited, bare.str.replace_all(r"[^\p{L}\p{N}]+", "")))
-        .with_columns(only_doi=pl.when(doi.min().over(key) == doi.max().over(key)).then(doi.min().over(key)))
-        .with_columns(work=pl.coalesce(doi, "only_doi", key))
-        .select(
-            pl.when(~pl.col("text").str.contains(_PLACEHOLDER)).then(
-                pl.col("name").sort_by("uses", "name").last().over("work")
-            )
-        )
-    )
-    return works.collect().to_series()
+    articles = family.filter(pl.col("volume").is_not_null(), pl.col("page").is_not_null()).n_unique().over(key)
+    is_serial = key.str.contains(f"{_PERIODICAL}|{MEETING}") | (articles > 1)
+    owners = parts.drop_nulls(["doi", "family", "year"]).sort("is_paper", "uses", "text").unique("doi", keep="last")
+    owners = owners.select("doi", owner=family.str.replace_all(" ", ""), of=year)
+    is_stray = (family.str.replace_all(" ", "") != pl.col("owner")) & (year != pl.col("of")) & ~pl.col("is_paper")
+    parts = parts.join(owners, "doi", "left", maintain_order="left")
+    doi = pl.when(~is_stray.fill_null(False)).then("doi")
+    return parts.with_columns(doi, is_serial=is_serial.fill_null(False)).drop("owner", "of")
+
+
+def names_no_work(parts: pl.DataFrame) -> pl.Series:
+    """Say which spellings are placeholders, or have no author and at most a journal and a year."""
+    text = pl.col("text").str.to_lowercase()
+    is_anonymous = text.str.contains(r"^\[?anonymous") | (pl.col("family").is_null() & text.str.contains(r"^\d{4}, "))
+    is_located = pl.coalesce("doi", "number", "title", "page").is_not_null()
+    is_untold = pl.col("year").is_null() | pl.col("is_serial") | pl.col("source").is_null()
+    return parts.select(text.str.contains(_PLACEHOLDER) | (is_anonymous & ~is_located & is_untold)).to_series()
+
+
+def may_be_no_title(parts: pl.DataFrame) -> pl.Series:
+    """Say which anonymous spellings have so short a source that it is likelier a newspaper than a report."""
+    details = pl.coalesce("family", "doi", "number", "title", "page")
+    return parts.select(details.is_null() & (pl.col("source").str.len_chars() < CUT_AT).fill_null(False)).to_series()
+
+
+def exact_groups(parts: pl.DataFrame) -> Integers:
+    """Number the groups that DOIs, databases' numbers and exact matches make.
+
+    An exact match has the same family name, year, volume and page, or else the same letters and digits. It brings a
+    spelling without a DOI to one that has it, unless several DOIs match.
+    """
+    from scipy.sparse import coo_array, csgraph
+
+    place = pl.concat_str(pl.col("family_key").str.replace_all(" ", ""), "year", "volume", "page", separator=" ")
+    letters = pl.col("text").str.to_lowercase().str.replace(_LINK, "").str.replace_all(r"[^\p{L}\p{N}]+", "")
+    # A page 1 is any numbered article's, and a DOI is all that some references have.
+    exact = pl.coalesce(pl.when(pl.col("page") != "1").then(place), letters.replace("", None))
+    doi, is_paper = pl.col("doi"), pl.col("is_paper")
+    parts = parts.with_columns(exact=pl.when(~is_paper).then(exact))
+    is_clear = doi.is_null() | (doi.min().over("exact") == doi.max().over("exact"))
+    is_shared = is_paper & (is_paper.sum().over(doi) > 1)  # the chapters of a book may all carry its DOI
+    keys = pl.concat_list("exact " + pl.when(is_clear).then("exact"), "doi " + pl.when(~is_shared).then(doi), "number")
+    held = parts.select(row=pl.row_index(), key=pl.concat_list(keys, pl.col("numbers").fill_null([])))
+    held = held.explode("key", empty_as_null=False).drop_nulls()
+    ends = held.select("row", first=pl.col("row").min().over("key")).to_numpy().T
+    links = coo_array((np.ones(len(held), bool), tuple(ends)), (len(parts), len(parts)))
+    return csgraph.connected_components(links, directed=False)[1]

@@ -6,9 +6,10 @@ import numpy as np
 import polars as pl
 
 from clustrum.helpers import Integers, letters, term_keys, tidy_text
+from clustrum_plugins.corpus.identity.namesakes import FEW_KIN
 from clustrum_plugins.corpus.identity.reference_parsing import NUMBERS, first_author, parts_of
-from clustrum_plugins.corpus.identity.references import same_works
-from clustrum_plugins.corpus.identity.spelling import folded, gist, same_source
+from clustrum_plugins.corpus.identity.references import exact_groups, may_be_no_title, names_no_work, with_keys
+from clustrum_plugins.corpus.identity.spelling import gist, same_source
 from clustrum_plugins.corpus.identity.work_matching import join_groups
 
 _NO_SOURCE = r"^(?:thesis|working paper|communication|in press|unpub|no title|technical report|tech rep|https?|www)\b"
@@ -20,12 +21,12 @@ def find_works(spellings: pl.Series, uses: Integers, documents: pl.DataFrame) ->
     The table has `reference` (the fullest spelling), `family`, `author`, `year`, `source`, `doi`, and as `paper`
     the id of the document that the work is.
     """
-    cited = parts_of(spellings).with_columns(
-        text=spellings, uses=pl.Series(uses), exact=same_works(spellings, uses), row=pl.row_index(), is_paper=False
-    )
-    parts = pl.concat([cited.drop_nulls("exact"), _papers(documents)], how="diagonal_relaxed")
-    parts = parts.with_columns(group=_by_identifiers(parts))
-    parts = parts.with_columns(work=join_groups(parts)).filter(pl.col("uses").sum().over("work") > 0)
+    cited = parts_of(spellings).with_columns(text=spellings, uses=pl.Series(uses), row=pl.row_index(), is_paper=False)
+    parts = with_keys(pl.concat([cited, _papers(documents)], how="diagonal_relaxed"))
+    parts = parts.filter(pl.col("is_paper") | ~names_no_work(parts))
+    parts = parts.with_columns(group=exact_groups(parts), is_vague=may_be_no_title(parts))
+    parts = parts.with_columns(work=join_groups(parts))
+    parts = parts.filter(pl.col("uses").sum().over("work") > 0, ~pl.col("is_vague").all().over("work"))
     parts = parts.with_columns(pl.col("work").rank("dense") - 1)
     rows = parts.filter(~pl.col("is_paper"))
     work_of = pl.repeat(None, len(spellings), dtype=pl.UInt32, eager=True).scatter(rows["row"], rows["work"])
@@ -72,20 +73,6 @@ def _papers(documents: pl.DataFrame) -> pl.DataFrame:
     ).sort("paper")
 
 
-def _by_identifiers(parts: pl.DataFrame) -> Integers:
-    """Number the groups that exact matches, DOIs and databases' numbers make."""
-    from scipy.sparse import coo_array, csgraph
-
-    # The chapters of a book may all carry its DOI, which then names none of them.
-    is_shared = pl.col("is_paper") & (pl.col("is_paper").sum().over("doi") > 1)
-    keys = pl.concat_list("exact " + pl.col("exact"), "doi " + pl.when(~is_shared).then("doi"), "number")
-    held = parts.select(row=pl.row_index(), key=pl.concat_list(keys, pl.col("numbers").fill_null([])))
-    held = held.explode("key", empty_as_null=False).drop_nulls()
-    ends = held.select("row", first=pl.col("row").min().over("key")).to_numpy().T
-    links = coo_array((np.ones(len(held), bool), tuple(ends)), (len(parts), len(parts)))
-    return csgraph.connected_components(links, directed=False)[1]
-
-
 def _described(parts: pl.DataFrame) -> pl.DataFrame:
     """Return a row for each work, with each fact from its most used spelling that has it."""
     parts = parts.with_columns(source=pl.coalesce("source", pl.when(~pl.col("is_paper")).then("title")))
@@ -93,30 +80,48 @@ def _described(parts: pl.DataFrame) -> pl.DataFrame:
     # A slip is rarely made twice, so the name and the title that most spellings share are believed.
     title = pl.col("title").str.to_lowercase()
     parts = parts.with_columns(
-        votes=pl.col("uses").sum().over("work", "family"),
+        votes=pl.when(pl.col("family").is_not_null()).then(pl.col("uses").sum().over("work", "family")),
         title_votes=pl.when(title.is_not_null()).then(pl.col("uses").sum().over("work", title)),
     )
     fullest = parts.sort(
         "is_paper", "votes", title.is_not_null(), "title_votes", "uses", "text", descending=True, nulls_last=True
     )
-    facts = pl.col("family", "initial", "year", "source", "doi", "paper").first(ignore_nulls=True)
-    works = parts.sort("votes", "uses", "text", descending=True, maintain_order=True).group_by("work").agg(facts)
+    facts = pl.col("family", "year", "source", "doi", "paper").first(ignore_nulls=True)
+    order = "votes", pl.col("family").str.len_chars(), "uses", "text"  # on a tie, an organisation's name in full
+    works = parts.sort(*order, descending=True, nulls_last=True).group_by("work").agg(facts)
     works = works.join(fullest.group_by("work").agg(reference=pl.col("text").first(ignore_nulls=True)), "work")
-    author = pl.concat_str("family", "initial", separator=" ").fill_null(pl.col("family"))
-    return works.sort("work").select("reference", "family", author.alias("author"), "year", "source", "doi", "paper")
+    initials = parts.filter(pl.col("votes") == pl.col("votes").max().over("work")).drop_nulls("initials")
+    initials = initials.group_by("work", "initials").agg(pl.col("uses").sum())
+    initials = initials.sort("uses", pl.col("initials").str.len_chars(), "initials").unique("work", keep="last")
+    works = works.join(initials, "work", "left").sort("work")
+    return works.select("reference", "family", _authors(works).alias("author"), "year", "source", "doi", "paper")
+
+
+def _authors(works: pl.DataFrame) -> pl.Series:
+    """Return each work's first author with all initials. In a rare family, Wolpaw J is the much cited Wolpaw JR."""
+    initials, usual, group = pl.col("initials"), pl.col("usual"), ("family", "first")
+    used = works.drop_nulls(["family", "initials"]).group_by("family", "initials").agg(pl.col("uses").sum())
+    used = used.with_columns(first=initials.str.head(1)).filter(pl.col("first").n_unique().over("family") <= FEW_KIN)
+    used = used.sort("uses", "initials", descending=True).with_columns(usual=initials.first().over(group))
+    is_longer = initials.str.starts_with(usual) & (initials != usual)
+    is_likeliest = is_longer & (is_longer.cum_sum().over(group) == 1)
+    joined = used.filter(usual.str.starts_with(initials) | is_likeliest).select("family", "initials", "usual")
+    named = works.join(joined, ["family", "initials"], "left", maintain_order="left")
+    author = pl.concat_str("family", pl.coalesce(usual, initials), separator=" ").fill_null(pl.col("family"))
+    return named.select(author).to_series()
 
 
 def _families(parts: pl.DataFrame) -> pl.Series:
     """Return one spelling of each family name: the commonest that is not in capitals, or else one made so."""
     family = pl.col("family")
-    names = parts.select("family", "uses", key=folded(parts["family"]).str.replace_all(" ", ""))
+    names = parts.select("family", "uses", key=pl.col("family_key").str.replace_all(" ", ""))
     spelt = names.drop_nulls().group_by("key", "family").agg(pl.col("uses").sum())
     is_shouted = family == family.str.to_uppercase()
     best = spelt.sort(is_shouted, -pl.col("uses"), family).unique("key", keep="first")
     cased = family.str.to_titlecase().str.replace_many(
         [f"Mc{x}" for x in ascii_lowercase], [f"Mc{x}" for x in ascii_uppercase]
     )
-    is_acronym = pl.col("key").is_in(names["key"].filter(parts["initial"].is_not_null()).implode()).not_()
+    is_acronym = pl.col("key").is_in(names["key"].filter(parts["initials"].is_not_null()).implode()).not_()
     shown = best.select("key", shown=pl.when(is_shouted & ~is_acronym).then(cased).otherwise(family))
     return names.join(shown, "key", "left", maintain_order="left")["shown"]
 

@@ -11,7 +11,7 @@ import pytest
 
 import clustrum
 from clustrum import UserError
-from clustrum_plugins.corpus.identity.references import same_works
+from clustrum_plugins.corpus.identity.works import find_works
 
 RECORDS = [
     (
@@ -201,8 +201,8 @@ def test_one_reference_spelt_in_several_ways():
         "[Anonymous], 2001": None,
     }
     names = pl.Series(list(spellings))
-    works = same_works(names, pl.int_range(len(names), 0, -1, eager=True).to_numpy())
-    assert works.to_list() == [None if first is None else names[first] for first in spellings.values()]
+    works, _ = find_works(names, pl.int_range(len(names), 0, -1, eager=True).to_numpy(), pl.DataFrame({"id": ["a"]}))
+    assert [None if work is None else works.index_of(work) for work in works] == list(spellings.values())
 
 
 def test_recent_scopus_references_part_their_authors_with_semicolons(read):
