@@ -4,6 +4,7 @@ from .flat_file import flat_corpus, from_flat_corpus, is_flat_corpus, write_corp
 from .identity.author_names import SPOKEN, holds_people, short_names
 from .identity.countries import country_ending, country_of_code
 from .identity.institution_names import GENERIC, institution_words
+from .identity.letter_case import is_shouted, usual_case, usual_name
 from .identity.matching import Matches, decide, neighbours, settle
 from .identity.spelling import folded, gist, likeness, same_source, unaccented
 from .model import PROSE_FIELDS, Corpus, carrying_thesaurus
@@ -99,6 +100,7 @@ __all__ = [
     "institution_words",
     "is_flat_corpus",
     "is_replacement",
+    "is_shouted",
     "known_years",
     "least_holders",
     "likeness",
@@ -121,6 +123,8 @@ __all__ = [
     "tf_idf",
     "top_class",
     "unaccented",
+    "usual_case",
+    "usual_name",
     "vocabulary_of",
     "with_shares",
     "without_placeholders",

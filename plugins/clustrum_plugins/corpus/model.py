@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from clustrum import Dataset, UserError, create, load_dataset
-from clustrum.helpers import counted, term_keys, unknown
+from clustrum.helpers import abridged, counted, term_keys, unknown
 from clustrum_plugins.corpus.identity.author_names import holds_people
 from clustrum_plugins.corpus.rankings import ranking
 from clustrum_plugins.corpus.terms import thesaurus
@@ -26,7 +26,7 @@ from clustrum_plugins.corpus.terms.fields import (
 )
 from clustrum_plugins.corpus.terms.terms import Terms, Works, column_terms, merge_people
 from clustrum_plugins.corpus.terms.variants import find_merges
-from clustrum_plugins.corpus.terms.written import distinct_names, written_terms, written_works
+from clustrum_plugins.corpus.terms.written import distinct_names, identities, written_terms, written_works
 from clustrum_plugins.corpus.years import known_years
 from clustrum_plugins.tables import named_file
 
@@ -42,7 +42,7 @@ class Corpus:
     """A dataset of documents, with all that can be drawn from them. It is as cheap to make as to keep.
 
     dataset: what `clustrum.run` takes. documents: its frame, a row a paper. ids: the papers' ids.
-    thesaurus: the `label` and `replacement` of each rule, or None. It holds for every field, and for samples.
+    thesaurus: the `label`, `replacement` and any `paper` of each rule, or None. It holds for every field and sample.
     """
 
     def __init__(self, dataset: Dataset) -> None:
@@ -52,6 +52,7 @@ class Corpus:
         whole = dataset
         while whole.drawn_from:
             whole = whole.drawn_from[0]
+        self._whole = whole
         self.thesaurus = thesaurus.keyed(whole.tables[_RULES]) if _RULES in whole.tables else None
 
     @classmethod
@@ -75,7 +76,7 @@ class Corpus:
         """Return the documents that pass, as `polars.DataFrame.filter` chooses them, under the same thesaurus."""
         if (kept := self.documents.filter(*conditions, **values)).is_empty():
             raise UserError("No document passes the filter.")
-        tables = {} if self.thesaurus is None else {_RULES: self.thesaurus.select("label", "replacement")}
+        tables = {} if self.thesaurus is None else {_RULES: thesaurus.stored(self.thesaurus)}
         facts = {"last_year": self.facts.get("last_year")}
         return Corpus(Dataset(kept, labels=self.dataset.labels, tables=tables, facts=facts))
 
@@ -162,6 +163,8 @@ class Corpus:
                 terms = terms.renamed(keys.replace_strict(labels, merges["replace by"], default=terms.names))
             if self.thesaurus is None or column == "references":
                 return terms
+            if clean and _has_variants(column):
+                return terms.renamed(thesaurus.new_names(self._rules_with_variants(column), terms.names))
             terms = terms.renamed(self.renamed(str(column), terms.names))
             return merge_people(terms) if holds_people(str(column)) else terms
 
@@ -172,7 +175,7 @@ class Corpus:
 
         They differ in hyphens, number, British or American spelling, or by an acronym that the corpus defines.
         """
-        if isinstance(field, str) and not holds_keywords(field):
+        if not _has_variants(field):
             return NO_VARIANTS
         whole = Corpus(self.dataset.drawn_from[0]) if self.dataset.drawn_from else self
 
@@ -180,14 +183,31 @@ class Corpus:
             prose = [whole.documents[name] for name in PROSE_FIELDS if whole.documents.schema.get(name) == pl.String]
             return find_merges(whole._written(field), pl.concat([pl.Series([""]), *prose]))
 
-        return thesaurus.under_rules(whole.dataset.memo(("variants", field), find), self.thesaurus)
+        merges = whole.dataset.memo(("variants", field), find)
+        return merges if self.thesaurus is None else thesaurus.under_rules(merges, self._rules_with_variants(field))
+
+    def doubtful(self, field: str) -> pl.DataFrame:
+        """Return each `name` and `other` name that may be one, with the `reason` why they were left apart.
+
+        The field is `distinct_authors`, `distinct_institutions` or `references`. The thesaurus may have settled some.
+        """
+        if field == "references":
+            from clustrum_plugins.corpus.identity.editions import doubtful_works
+
+            pairs = doubtful_works(self.cited_works().table)
+        else:
+            pairs = identities(self._whole, field).doubtful
+            pairs = pairs.with_columns(self.renamed(field, pairs[end]).alias(end) for end in ("name", "other"))
+        apart = [key for key, paper, _ in thesaurus.parting(self.thesaurus) if paper is None]
+        is_parted = term_keys(pairs["name"]).is_in(apart) | term_keys(pairs["other"]).is_in(apart)
+        return pairs.filter(pl.col("name") != pl.col("other"), ~is_parted)
 
     def renamed(self, field: str, names: pl.Series) -> pl.Series:
         """Return what the thesaurus makes of some names in a field: null for those that it drops."""
         if self.thesaurus is None:
             return names
         is_made = field in DISTINCT_FIELDS and field not in self.documents
-        known = distinct_names(self.dataset, field)[1] if is_made else [names]
+        known = distinct_names(self.dataset, field, thesaurus.parting(self.thesaurus))[1] if is_made else [names]
         return thesaurus.new_names(thesaurus.keyed_for(field, self.thesaurus, *known), names)
 
     def spellings(self, field: Field) -> pl.Series:
@@ -201,7 +221,7 @@ class Corpus:
 
     def cited_works(self) -> Works:
         """Return the works that the documents cite, matched across spellings and databases."""
-        works = written_works(self.dataset)
+        works = written_works(self.dataset, thesaurus.parting(self.thesaurus))
         if (rules := self.thesaurus) is None:
             return works
 
@@ -227,13 +247,25 @@ class Corpus:
             return self.cited_works().terms
         if field in CITED_FIELDS and field not in self.documents:
             return self.cited_works().terms.renamed(self.cited_works().table[CITED_FIELDS[field]])
-        return written_terms(self.dataset, field)
+        return written_terms(self.dataset, field, thesaurus.parting(self.thesaurus))
+
+    def _rules_with_variants(self, field: Field) -> pl.DataFrame:
+        rules = self.thesaurus
+        assert rules is not None
+        names = Corpus(self._whole)._written(field).names
+        return self._whole.memo(("rules", field, rules.write_csv()), lambda: thesaurus.with_variants(rules, names))
+
+
+def _has_variants(field: Field) -> bool:
+    return not isinstance(field, str) or holds_keywords(field)
 
 
 def carrying_thesaurus(dataset: Dataset, file: str) -> Dataset:
     """Return a loader's dataset with the thesaurus in a file, and a warning about its rules that match nothing."""
     rules = thesaurus.read_rules(named_file("dataset.thesaurus", file))
     replacing, dropping, warnings = thesaurus.matched(rules, _vocabularies(Corpus(dataset)), " of any field")
+    if lacking := rules.filter(~pl.col("paper").is_in(dataset.names.implode()))["paper"].to_list():
+        warnings.append(f"Thesaurus rules name papers that the corpus lacks: {abridged(lacking, 8)}.")
     note = f"dataset.thesaurus has {counted(len(rules), 'rules')}, of which {replacing + dropping:,} match a term."
     caption = "The rules of dataset.thesaurus. One with no replacement drops its term."
     return replace(
@@ -241,17 +273,19 @@ def carrying_thesaurus(dataset: Dataset, file: str) -> Dataset:
         counts={**dataset.counts, "thesaurus_replacing": replacing, "thesaurus_dropping": dropping},
         notes=(*dataset.notes, note),
         warnings=(*dataset.warnings, *warnings),
-        tables={**dataset.tables, _RULES: rules.select("label", "replacement")},
+        tables={**dataset.tables, _RULES: thesaurus.stored(rules)},
         captions={**dataset.captions, _RULES: caption},
     )
 
 
 def _vocabularies(corpus: Corpus) -> Iterator[tuple[str, pl.Series]]:
-    """Yield each field and its spellings. Matching references takes longest, so they come last."""
-    for column in corpus.documents.drop("id", "references", *PROSE_FIELDS, strict=False):
+    """Yield each field and its spellings. Those that must be matched first take longest, so they come last."""
+    for column in corpus.documents.drop("id", "references", "addresses", *PROSE_FIELDS, strict=False):
         if column.dtype == pl.List(pl.String):
             yield column.name, column.explode(empty_as_null=False).drop_nulls().unique()
         elif column.dtype == pl.String:
             yield column.name, pl.concat([column.drop_nulls().unique(), column_terms(column).names])
+    made = (field for field, source in DISTINCT_FIELDS.items() if corpus.has(source))
+    yield from ((field, corpus.spellings(field)) for field in made)
     if corpus.has("references"):
         yield from ((field, corpus.spellings(field)) for field in ("references", *CITED_FIELDS))

@@ -45,6 +45,7 @@ class Screening(Analysis):
         return f"The flow of records was drawn after {self.in_prose()}."  # the dataset describes its filters
 
 
+_COUNTED = "Papers were counted in full, and fractionally in equal parts."
 _COMPARABLE = (
     "Where the share of papers with an abstract (or, failing abstracts, with keywords) changed over the years, only "
     "such papers counted in analyses of text, or only the others if they were under a quarter; and a year was left out "
@@ -82,12 +83,13 @@ class Description(Analysis):
         return describe(Corpus(result.dataset))
 
     def methods_text(self, run: Result) -> str:
+        identifiers = "their identifiers or else by " if run.facts(self.name).get("author_ids") else ""
         sentences = {
             "years": f"Growth is the compound annual rate between the two years named{_unfinished(run, 'years')}.",
-            "authors": "Authors were told apart by family name, initials and first given name, so namesakes count as "
-            "one; fewer initials joined more where they fitted only one person. "
-            "Papers were counted in full, and fractionally in equal parts.",
-            "institutions": "Spellings of an institution were joined across accents, small words and abbreviations.",
+            "authors": f"Authors were told apart by {identifiers}their names, co-authors, institutions, subjects and "
+            f"years. {_COUNTED}",
+            "institutions": "Spellings of an institution were joined across accents, small words and abbreviations, "
+            "and within a town across acronyms and the like names that the same authors used.",
             "countries": "A paper counts for each country and institution in its addresses, and is a multi-country "
             "paper if they name several countries.",
             "most_cited": "Citation counts are those of the export, and h-indices cover only the papers of the corpus. "
@@ -95,6 +97,9 @@ class Description(Analysis):
             "year.",
             "cited_references": "Cited works were matched across spellings, and count once for each citing paper.",
         }
+        if not run.facts(self.name):  # a stored run that matched names alone
+            sentences["authors"] = f"Authors were told apart by name, so namesakes count as one. {_COUNTED}"
+            sentences["institutions"] = "Spellings of an institution were joined across accents and abbreviations."
         return " ".join(text for table, text in sentences.items() if table in run.tables)
 
 

@@ -11,6 +11,7 @@ from clustrum_plugins.corpus import Corpus, Terms
 from clustrum_plugins.review import charts
 from clustrum_plugins.review.cited import most_cited
 from clustrum_plugins.review.coverage import coverage
+from clustrum_plugins.review.doubtful_names import doubtful_names
 from clustrum_plugins.review.fields import ACTORS, actors_of, lack_of_references
 from clustrum_plugins.review.formatting import percent, with_counts
 from clustrum_plugins.review.years import Years, span, years_of
@@ -33,7 +34,7 @@ _COUNTING = "Papers and citations count in full for each; the fractional count s
 _CAPTIONS = {
     "sources": "Journals, proceedings and books, by their papers in the corpus. The h-index is of those papers.",
     "authors": f"Authors, by their papers in the corpus. {_COUNTING.format('authors')} "
-    "Namesakes count as one, and a person whose name is written in very different ways as two.",
+    "Of namesakes, all but the most prolific have their institution or a number in brackets.",
     "institutions": f"Institutions, by their papers in the corpus. {_COUNTING.format('institutions')}",
     "countries": f"Countries, by the papers with an address there. {_COUNTING.format('countries')} "
     "The columns of the corresponding author count each paper once.",
@@ -50,13 +51,14 @@ def describe(corpus: Corpus) -> Findings:
         findings = Findings(warnings=[f"No output by year, as {reason}."])
     for kind in ("countries", "sources", "authors", "institutions"):
         findings |= _actors(corpus, kind)
-    findings |= most_cited(corpus)
+    findings |= most_cited(corpus) | doubtful_names(corpus)
     if years:
         findings |= coverage(corpus, years)
     if not findings.tables:
         raise Undefined("the records have no years, sources, authors, addresses or citations: export full records")
     main = {"main_figures": _main_figures(corpus, years)}
-    return Findings(tables=main, captions={"main_figures": "The corpus in figures."}) | findings
+    facts = {"author_ids": any(map(corpus.has, ("author_ids", "orcids", "researcher_ids")))}
+    return Findings(tables=main, captions={"main_figures": "The corpus in figures."}, facts=facts) | findings
 
 
 def _growth(years: Years, since: int = 0) -> tuple[str, float] | None:
@@ -128,8 +130,7 @@ def _actors(corpus: Corpus, kind: str) -> Findings:
         warnings.append(f"Only {share} count in the table of {kind}: {_TO_EXPORT[kind]}.")
     if kind == "authors" and 2 * terms.names.str.contains(_IN_FULL).sum() < len(terms):
         warnings.append(
-            "Most authors have only initials, so a leading name may be several people, and one person may be split "
-            "between two names: export full names, or join names with dataset.thesaurus."
+            "Most authors have only initials, so people are told apart less surely: export full names or identifiers."
         )
     return Findings(
         tables={kind: table},

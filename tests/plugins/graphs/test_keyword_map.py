@@ -129,7 +129,7 @@ def test_the_papers_recipes_keep_every_spelling(papers, recipe):
 def test_the_map_of_bluetooth_is_clean_and_steady(data):
     result = clustrum.run(data / "wos_ble", metrics=[])
     forms = r"(?i)^(ble|iot|bluetooth.low.energy|internet.of.things?)\s*(\(.*\))?$"
-    assert result.clusters.filter(pl.col("node").str.contains(forms))["frequency"].to_list() == [1897, 793]
+    assert result.clusters.filter(pl.col("node").str.contains(forms))["frequency"].to_list() == [1896, 793]
     assert result.metrics["mean_stability"] >= 0.55
     assert "Real-time systems" in result.tables["node_publisher_share"]["node"]
     runs = [clustrum.recluster(result.job.with_params({"seed": seed}), result.graph)[1].labels for seed in range(10)]

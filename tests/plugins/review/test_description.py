@@ -52,9 +52,9 @@ def test_the_figures_that_bibliometrix_publishes(data):
     assert {name: figures[name] for name in published} == published
     assert tables["years"].tail(2)["year", "papers"].rows() == [(2019, 125), (2020, 199)]
     assert tables["authors"].head(3).select("name", "papers", pl.col("fractional").round(2)).rows() == [
-        ("PORTER, ALAN L.", 19 + 3, 6.29),  # two are signed PORTER, ALAN and one PORTERC, ALAN L.
-        ("MERIGO, JOSE M.", 20 + 1, 5.76),  # MERIGO-LINDAHL, JOSE M.
-        ("KOSTOFF, RONALD N.", 16, 7.77),
+        ("Porter, Alan L.", 19 + 3, 6.29),  # two are signed PORTER, ALAN and one PORTERC, ALAN L.
+        ("Merigo, Jose M.", 20 + 1, 5.76),  # MERIGO-LINDAHL, JOSE M.
+        ("Kostoff, Ronald N.", 16, 7.77),
     ]
     cited = tables["most_cited"].head(2)["year", "citations", "against_year"].rows()
     assert cited == [(2012, 2161, 15.64), (2015, 844, 17.17)]

@@ -66,7 +66,7 @@ _OTHER_KINDS = "state city normal museum nat hist fac dept div grad soc assoc gr
 _TOWNS = {"lisboa": "lisbon", "torino": "turin", "milano": "milan", "roma": "rome", "padova": "padua"}
 _TOWNS |= {"genova": "genoa", "firenze": "florence", "sevilla": "seville", "wien": "vienna", "napoli": "naples"}
 _SMALL_WORDS = r"(?-u:\b)(?:degli studi|the|of|and|for|at|in|de|del|della|di|du|la|do|da|des|der|et|y|zu)(?-u:\b)"
-_LEGAL_FORM = r" (?:(?:co |pvt |pty )?ltd|inc|llc|g?gmbh|plc)(?: |$)"
+_LEGAL_FORM = r" (?:(?:co |pvt |pty )?ltd|inc|llc|g?gmbh|plc|a[bg]|oe?g|oy|bv|sa|spa|srl)(?: |$)"
 # Words that say what kind of institution it is, and not which.
 GENERIC = frozenset({*_ABBREVIATIONS, *_OTHER_KINDS.split()})
 STEM = 6  # letters, in which "Primate" and "Primatenzentrum" agree
@@ -112,14 +112,16 @@ class Kinship(IntEnum):
     WORD = 1  # a telling one, as a translation keeps
     UNIT = 2  # one starts or ends with the other
     INITIALS = 3
-    SAME = 4  # but for their order, a slip, or the town's name
+    SAME = 4  # but for their order, a slip, an acronym, or the name of the town or country
 
 
 def kinship(one: list[str], two: list[str], local: set[str]) -> Kinship:
     """Compare the words of two names in one town, whose own words are `local`."""
     short, long = sorted((one, two), key=len)
-    if len(short) == 1 and len(long) > 2 and short[0] == "".join(word[0] for word in long):
+    if len(long) > 2 and short == ["".join(word[0] for word in long)]:
         return Kinship.INITIALS
+    if len(long) > 2 and short in (long[:-1], long[-1:]) and _ends_in_acronym(long):
+        return Kinship.SAME
     ours, theirs = set(short) - set(long), set(long) - set(short)
     is_slip = len(ours) == len(theirs) == 1 and _is_slip(*ours, *theirs)
     if is_slip or ((ours | theirs) <= local and not (ours and theirs)):
@@ -129,9 +131,16 @@ def kinship(one: list[str], two: list[str], local: set[str]) -> Kinship:
     is_dedicated = long[-len(short) :] == short and len(theirs - GENERIC) > 1  # the Georg August Univ Gottingen
     if (long[: len(short)] == short or is_dedicated) and not GENERIC.issuperset(short):
         return Kinship.UNIT
-    telling = ({word[:STEM] for word in {*name} - GENERIC - local if word[1:]} for name in (one, two))
+    places = {word[:STEM] for word in local}
+    telling = ({word[:STEM] for word in {*name} - GENERIC if word[1:]} - places for name in (one, two))
     are_universities = "univ" in one and "univ" in two
     return Kinship.WORD if set.intersection(*telling) and not are_universities else Kinship.NONE
+
+
+def _ends_in_acronym(words: list[str]) -> bool:
+    """An acronym may keep the order of another language, as UNINOVE and UFPE do."""
+    *name, last = words
+    return last not in GENERIC and {*last} <= {*"".join(name)} and any(word[0] == last[0] for word in name)
 
 
 def _is_slip(one: str, two: str) -> bool:

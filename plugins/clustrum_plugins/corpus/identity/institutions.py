@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from clustrum_plugins.corpus.identity.institution_names import STEM, Kinship, abbreviations_in, kinship
+from clustrum_plugins.corpus.identity.letter_case import usual_case
 from clustrum_plugins.corpus.identity.matching import Identities, decide, neighbours, settle
 from clustrum_plugins.corpus.identity.sites import sites
 
@@ -28,11 +29,12 @@ def find_institutions(
     people: each `paper`'s authors, by `name`. duplicates: the table of merged records.
     """
     mentions, lost = sites(documents, mentions, duplicates)
-    mentions = mentions.with_columns(row=pl.struct("key", "country").rank("dense") - 1)
+    mentions = mentions.with_columns(row=pl.struct("key", "apart").rank("dense") - 1)
     items = _items(mentions)
     pairs = _candidates(items)
     papers = items["papers"].to_list()
-    matches = settle(len(items), pairs.hstack(_judge(items, pairs, people)), lambda row: _Institution({*papers[row]}))
+    pairs = pairs.hstack(_judge(items, pairs, people))
+    matches = settle(len(items), pairs, lambda row: _Institution({*papers[row]}), "a like name, but papers list both")
     mentions = mentions.with_columns(group=matches.group[mentions["row"].to_numpy()])
     return Identities.of(mentions, _labels(mentions, lost), matches)
 
@@ -53,7 +55,8 @@ def _items(mentions: pl.DataFrame) -> pl.DataFrame:
     towns = mentions.select("row", "towns", of=pl.col("towns").count().over("row"))
     towns = towns.explode("towns", empty_as_null=False).drop_nulls().group_by(pl.all()).len()
     towns = towns.filter(pl.col("len") >= HOME * pl.col("of")).group_by("row").agg("towns")
-    items = mentions.group_by("row").agg(pl.col("key", "words").min(), papers=pl.col("paper").unique())
+    country = pl.col("country").drop_nulls().mode().min().str.to_lowercase()
+    items = mentions.group_by("row").agg(pl.col("key", "words").min(), country, papers=pl.col("paper").unique())
     items = items.join(towns, "row", "left").sort("row")
     return items.with_columns(pl.col("words").str.extract_all(r"\S+"), pl.col("towns").fill_null([]))
 
@@ -70,7 +73,7 @@ def _candidates(items: pl.DataFrame) -> pl.DataFrame:
 
 def _judge(items: pl.DataFrame, pairs: pl.DataFrame, people: pl.DataFrame) -> pl.DataFrame:
     words, papers = items["words"].to_list(), items["papers"].to_list()
-    local = [set(towns.split()) for towns in items["towns"].list.join(" ")]
+    local = [set(each.split()) for each in items["towns"].list.join(" ") + " " + items["country"].fill_null("")]
     found = [kinship(words[one], words[two], local[one] | local[two]) for one, two in pairs.iter_rows()]
     kin = pl.Series(found, dtype=pl.Int8)
     authors, output = dict(people.group_by("paper").agg("name").iter_rows()), Counter(people["name"].to_list())
@@ -86,30 +89,32 @@ def _judge(items: pl.DataFrame, pairs: pl.DataFrame, people: pl.DataFrame) -> pl
     is_namesake = one["key"] == two["key"]
     needs_staff = is_namesake | kin.is_in([Kinship.WORD, Kinship.UNIT])
     staffed = [ask and share_staff(*pair) for ask, pair in zip(needs_staff, pairs.iter_rows(), strict=True)]
-    unstaffed = needs_staff & ~pl.Series(staffed, dtype=pl.Boolean)
+    has_staff = pl.Series(staffed, dtype=pl.Boolean)
     is_small = (one["papers"].list.len() < LEAST_PAPERS) | (two["papers"].list.len() < LEAST_PAPERS)
+    kin = kin.zip_with(~is_namesake, pl.Series([Kinship.NONE], dtype=pl.Int8))
     grounds = {
-        "same name": is_namesake,
+        "same name and authors": is_namesake & has_staff,
         "same words, in one town": kin == Kinship.SAME,
         "its initials, in one town": kin == Kinship.INITIALS,
-        "a like name and the same authors, in one town": kin > Kinship.NONE,
+        "a longer form of the name, in one town": kin == Kinship.UNIT,
+        "a word and authors in common, in one town": (kin == Kinship.WORD) & has_staff,
     }
     objections = {
-        "same name, but in different countries": is_namesake & unstaffed,
-        "a like name in one town, but mostly other authors": unstaffed,
-        "a word and authors in common, in one town": ~is_namesake & (kin == Kinship.WORD) & is_small,
+        "a longer form of the name in one town, but mostly other authors": (kin == Kinship.UNIT) & ~has_staff,
+        "a word and authors in common in one town, but few papers": (kin == Kinship.WORD) & is_small,
     }
     return decide(grounds, objections)
 
 
 def _labels(mentions: pl.DataFrame, lost: pl.DataFrame) -> pl.Series:
     """Return the spelling that abbreviates least of each institution's commonest name. Namesakes add their country."""
-    spelling, country = pl.col("spelling"), pl.col("country").fill_null("elsewhere")
+    spelling, country = pl.col("spelling"), pl.col("apart").fill_null("elsewhere")
     used = mentions.with_columns(uses=pl.len().over("group", "key")).sort("uses", "key")
-    usual = used.group_by("group").agg(pl.col("key", "country").last(), pl.len())
+    usual = used.group_by("group").agg(pl.col("key", "apart").last(), pl.len())
     spelt = pl.concat([mentions.select("written", "spelling"), lost]).group_by(pl.all()).len("uses")
     order = -abbreviations_in(spelt["spelling"]), spelling != spelling.str.to_uppercase(), "uses", spelling
     spelt = spelt.sort(*order).unique("written", keep="last")
     named = usual.join(spelt, left_on="key", right_on="written").sort("len", "group", descending=True)
     label = pl.when(spelling.is_first_distinct()).then(spelling).otherwise(pl.format("{} ({})", spelling, country))
+    named = named.with_columns(usual_case(named["spelling"]))
     return named.select("group", name=label).sort("group")["name"]

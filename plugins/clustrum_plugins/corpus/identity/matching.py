@@ -17,7 +17,6 @@ import polars as pl
 
 from clustrum.helpers import Integers
 
-FITS_SEVERAL = "matches several"
 _ENDS = ("first", "second")
 _DOUBTFUL = dict.fromkeys(("name", "other", "reason"), pl.String)
 Condition = pl.Series | pl.Expr
@@ -149,10 +148,11 @@ class Groups(Generic[P]):
         return (np.cumsum(root == np.arange(len(root)), dtype=np.int32) - 1)[root]
 
 
-def settle(size: int, pairs: pl.DataFrame, profile_of: Callable[[int], P]) -> Matches:
+def settle(size: int, pairs: pl.DataFrame, profile_of: Callable[[int], P], undone: str) -> Matches:
     """Join the items of the pairs that are the `same`, rank by rank, unless their groups contradict each other.
 
-    A group that fits two such groups equally well joins neither. The pairs are `first`, `second` and those of `decide`.
+    A group that fits two such groups equally well joins neither. The pairs are `first`, `second` and those of `decide`;
+    `undone` is the reason of one that was not joined after all.
     """
     groups, pairs = Groups(size, profile_of), pairs.drop_nulls("reason").sort("rank", maintain_order=True)
     for ranked in pairs.filter("same").partition_by("rank"):
@@ -168,5 +168,5 @@ def settle(size: int, pairs: pl.DataFrame, profile_of: Callable[[int], P]) -> Ma
     group = groups.numbers()
     pairs = pairs.with_columns(joined=group[pairs["first"].to_numpy()] == group[pairs["second"].to_numpy()])
     same, joined = pl.col("same"), pl.col("joined")
-    reason = pl.when(same & ~joined).then(pl.lit(FITS_SEVERAL)).otherwise("reason")
+    reason = pl.when(same & ~joined).then(pl.lit(undone)).otherwise("reason")
     return Matches(group, pairs.filter(same | ~joined).select(*_ENDS, reason=reason, same=joined))

@@ -72,12 +72,11 @@ def judge(documents: pl.DataFrame, signed: pl.DataFrame, pairs: pl.DataFrame) ->
         years = documents["year"].cast(pl.Float64).to_numpy()[ends]
         strangers *= DECADE ** (np.nan_to_num(abs(years[0] - years[1])) // 10).clip(max=20)
     with_author, at_place = pl.Series(np.isfinite(authors)), pl.Series(np.isfinite(institutions))
-    is_close = pairs["fit"] >= Fit.FITS
-    grounds = {"a co-author in common": with_author, "an institution in common": at_place, "a name": pairs["fit"] > 0}
+    is_close, is_common = pairs["fit"] >= Fit.FITS, ~one["is_rare"] & ~two["is_rare"]
+    grounds = {"a co-author in common": with_author, "an institution in common": at_place, "names that fit": is_close}
     objections = {
-        "like names, but no co-author or institution in common": ~(is_close | with_author | at_place),
         # A colleague of Wang, Jin may well be Wang, Jing.
-        "like names in a common family": (pairs["fit"] == Fit.LIKE) & ~one["is_rare"] & ~two["is_rare"],
+        "like names and some company, but a common family name": (pairs["fit"] == Fit.LIKE) & is_common,
         "names that fit, but too little else in common": pl.Series(strangers > MOST_STRANGERS),
     }
     decided = decide(grounds, objections).with_columns(rank=np.log2(strangers).round())

@@ -38,10 +38,15 @@ def find_people(documents: pl.DataFrame) -> Identities:
         name = names[form[row]]
         return _Person({paper[row]: name}, {name}, held[row], is_rare[row])
 
-    matches = settle(len(signed), pairs, person)
+    matches = settle(len(signed), pairs, person, "like names, but identifiers or other spellings that differ")
     is_spelt = pl.Series([bool(name.called) for name in names], dtype=pl.Boolean)
     signed = signed.with_columns(group=matches.group, shown=shown[signed["form"]], is_spelt=is_spelt[signed["form"]])
-    return Identities.of(signed.select("paper", "spelling", "group"), _labels(documents, signed), matches)
+    people = _people(documents, signed)
+    found = Identities.of(signed, people["name"], matches)
+    # Two people are in no doubt for both fitting some initials.
+    usual = dict(zip(people["name"], (names[form] for form in people["form"]), strict=True))
+    fits = [bool(fit(usual[one], usual[two])) for one, two, _ in found.doubtful.iter_rows()]
+    return Identities(found.mentions, found.doubtful.filter(pl.Series(fits, dtype=pl.Boolean)))
 
 
 @dataclass
@@ -124,11 +129,11 @@ def _candidates(documents: pl.DataFrame, signed: pl.DataFrame, names: list[Name]
     return pairs.join(forms.with_columns(fit=fits).filter(fits > 0), ["one", "two"], maintain_order="left")
 
 
-def _labels(documents: pl.DataFrame, signed: pl.DataFrame) -> pl.Series:
-    """Return each person's commonest full spelling. Of namesakes, all but the most prolific add their institution."""
-    used = signed.group_by("group", "shown", "is_spelt").len()
+def _people(documents: pl.DataFrame, signed: pl.DataFrame) -> pl.DataFrame:
+    """Return each person's commonest full `form` and its `name`, to which lesser namesakes add their institution."""
+    used = signed.group_by("group", "shown", "is_spelt").agg(pl.len(), pl.col("form").min())
     used = used.sort("is_spelt", "len", pl.col("shown").str.len_bytes(), "shown")
-    people = used.group_by("group").agg(pl.col("shown").last(), pl.col("len").sum()).sort("group")
+    people = used.group_by("group").agg(pl.col("shown", "form").last(), pl.col("len").sum()).sort("group")
     people = people.with_columns(key=folded(name_keys(people["shown"])), at=pl.lit(None, pl.String))
     if documents.schema.get("institutions") == pl.List(pl.String):
         twins = signed.filter(people["key"].is_duplicated()[signed["group"]])
@@ -140,4 +145,4 @@ def _labels(documents: pl.DataFrame, signed: pl.DataFrame) -> pl.Series:
     is_telling = pl.struct("key", pl.col("at").str.to_lowercase()).is_unique()
     told = pl.when(is_telling).then("at").fill_null(place.cast(pl.String))
     label = pl.when(place > 1).then(pl.format("{} ({})", "shown", told)).otherwise("shown")
-    return people.sort(-pl.col("len").cast(pl.Int64), "group").select("group", name=label).sort("group")["name"]
+    return people.sort(-pl.col("len").cast(pl.Int64), "group").select("group", "form", name=label).sort("group")

@@ -77,7 +77,7 @@ def parts_of(references: pl.Series) -> pl.DataFrame:
         # A report's number stands before its institution, where a series has a volume.
         volume=pl.coalesce("volume", pl.col("source").str.extract(r"^([0-9]{1,3}) ")).str.strip_chars_start("0"),
         page=pl.coalesce("page", "later").str.to_lowercase().str.strip_chars_start("0"),
-        doi=text.str.to_lowercase().str.extract(DOI, 0),
+        doi=pl.when(~text.str.contains("/(ISSN)", literal=True)).then(text.str.to_lowercase().str.extract(DOI, 0)),
         number=number,
     )
     return _without_given_names(parts)

@@ -13,10 +13,10 @@ _NO_TOWN = r"^(?:dep\w*|div|fac\w*|sch|inst|lab|ctr|unit|univ|sect\w*)\b|^.{0,2}
 def sites(
     documents: pl.DataFrame, mentions: pl.DataFrame, duplicates: pl.DataFrame | None
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Add to each `paper`'s `spelling` its `key`, `words` and `towns`; and its `country`, if it may have namesakes.
+    """Add to each `paper`'s `spelling` its `key`, `words`, `towns` and `country`.
 
-    `written` is the key of the spelling itself. Also return, as `written` and `spelling`, the names in the records
-    that were merged away, which may be fuller.
+    `written` is the key of the spelling itself, and `apart` the country of a name that may have namesakes abroad. Also
+    return, as `written` and `spelling`, the names in the records that were merged away, which may be fuller.
     """
     merged = pl.DataFrame(schema=dict.fromkeys(("id", "institutions", "other_institutions"), pl.String))
     if duplicates is not None and "institutions" in duplicates:
@@ -30,7 +30,7 @@ def sites(
     words = pl.col("words").str.split(" ")
     is_national = words.list.contains("univ") | words.list.eval(pl.element().is_in(GENERIC)).list.all()
     usual = pl.col("country").drop_nulls().mode().min().over("key")
-    mentions = _by_campus(mentions).with_columns(pl.when(is_national).then(pl.col("country").fill_null(usual)))
+    mentions = _by_campus(mentions).with_columns(apart=pl.when(is_national).then(pl.col("country").fill_null(usual)))
     return mentions, pl.DataFrame({"written": institution_keys(lost).replace(renamed), "spelling": lost})
 
 

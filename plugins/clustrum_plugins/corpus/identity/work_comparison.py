@@ -38,7 +38,7 @@ def match(one: Spelling, two: Spelling) -> bool:
     """Say whether two spellings of one year give enough evidence of being one work."""
     start_alike = bool(one.source and two.source and one.source[:3] == two.source[:3])
     if same_place(one, two):
-        if one.title and two.title and _same_title(one.title, two.title):
+        if one.title and two.title and same_title(one.title, two.title):
             return True
         if not (one.family and two.family):
             return start_alike and one.page != "1"
@@ -52,7 +52,7 @@ def match(one: Spelling, two: Spelling) -> bool:
         if _differ(one.page, two.page) or _differ(one.volume, two.volume):  # then no slip in the title as well
             short, long = sorted((one.title.replace(" ", ""), two.title.replace(" ", "")), key=len)
             is_telling &= long.startswith(short)
-        return is_telling and _same_title(one.title, two.title)
+        return is_telling and same_title(one.title, two.title)
     if _differ(one.initial, two.initial):
         return False
     if (one.name and two.name and _same_book(one, two)) or (same_page and start_alike and one.page != "1"):
@@ -90,7 +90,7 @@ def by_title(one: Spelling, two: Spelling) -> bool:
     assert one.title and two.title
     if _differ(one.volume, two.volume) and _differ(one.page, two.page):  # one of the two numbers may be a slip
         return False
-    return same_place(one, two) or _same_title(one.title, two.title) or (one.page or "1") == two.page != "1"
+    return same_place(one, two) or same_title(one.title, two.title) or (one.page or "1") == two.page != "1"
 
 
 def by_place(one: Spelling, two: Spelling) -> bool:
@@ -128,7 +128,7 @@ def _letters(doi: str) -> str:
     return re.sub(r"[\W_]+", "", doi)
 
 
-def _same_title(one: str, two: str) -> bool:
+def same_title(one: str, two: str) -> bool:
     """Allow for slips and for a missing subtitle, but not for another word or number, as in a second part."""
     short, long = sorted((one, two), key=len)
     if len(short) >= SHORT_TITLE and long.startswith(short + " "):
@@ -151,13 +151,13 @@ def _same_book(one: Spelling, two: Spelling) -> bool:
             return one.name == two.name
         return same_source(one.name, two.name, may_be_cut=True)
     if one.title and two.title:
-        return _same_title(one.title, two.title)
+        return same_title(one.title, two.title)
     return same_book_title(one.name, two.name)
 
 
 def same_book_title(one: str, two: str) -> bool:
     """Allow for abbreviations, a cut, a missing subtitle, a slip, and the words in another order."""
-    if same_source(one, two, may_be_cut=True) or _same_title(one, two) or _is_cut_of(one, two):
+    if same_source(one, two, may_be_cut=True) or same_title(one, two) or _is_cut_of(one, two):
         return True
     short, long = sorted(([word for word in name.split() if not word.isdigit()] for name in (one, two)), key=len)
     numbers = [_COUNT.findall(name) for name in (one, two)]

@@ -1,11 +1,10 @@
 """The works that a corpus cites: one row for each, with its label, author, source and paper of the corpus."""
 
-from string import ascii_lowercase, ascii_uppercase
-
 import numpy as np
 import polars as pl
 
 from clustrum.helpers import Integers, letters, term_keys, tidy_text
+from clustrum_plugins.corpus.identity.letter_case import usual_case, usual_name
 from clustrum_plugins.corpus.identity.namesakes import FEW_KIN
 from clustrum_plugins.corpus.identity.reference_parsing import NUMBERS, first_author, parts_of
 from clustrum_plugins.corpus.identity.references import exact_groups, may_be_no_title, names_no_work, with_keys
@@ -15,17 +14,22 @@ from clustrum_plugins.corpus.identity.work_matching import join_groups
 _NO_SOURCE = r"^(?:thesis|working paper|communication|in press|unpub|no title|technical report|tech rep|https?|www)\b"
 
 
-def find_works(spellings: pl.Series, uses: Integers, documents: pl.DataFrame) -> tuple[pl.Series, pl.DataFrame]:
+def find_works(
+    spellings: pl.Series, uses: Integers, documents: pl.DataFrame, is_apart: pl.Series | None = None
+) -> tuple[pl.Series, pl.DataFrame]:
     """Return each spelling's work as a row of the table, or null if it names none; and the table of works.
 
     The table has `reference` (the fullest spelling), `family`, `author`, `year`, `source`, `doi`, and as `paper`
-    the id of the document that the work is.
+    the id of the document that the work is. A spelling that `is_apart` is a work of its own.
     """
     cited = parts_of(spellings).with_columns(text=spellings, uses=pl.Series(uses), row=pl.row_index(), is_paper=False)
     parts = with_keys(pl.concat([cited, _papers(documents)], how="diagonal_relaxed"))
     parts = parts.filter(pl.col("is_paper") | ~names_no_work(parts))
     parts = parts.with_columns(group=exact_groups(parts), is_vague=may_be_no_title(parts))
     parts = parts.with_columns(work=join_groups(parts))
+    if is_apart is not None:
+        own = pl.when(pl.col("row").is_in(is_apart.arg_true().implode())).then(len(parts) + pl.col("row"))
+        parts = parts.with_columns(work=pl.coalesce(own, "work"))
     parts = parts.filter(pl.col("uses").sum().over("work") > 0, ~pl.col("is_vague").all().over("work"))
     parts = parts.with_columns(pl.col("work").rank("dense") - 1)
     rows = parts.filter(~pl.col("is_paper"))
@@ -118,11 +122,10 @@ def _families(parts: pl.DataFrame) -> pl.Series:
     spelt = names.drop_nulls().group_by("key", "family").agg(pl.col("uses").sum())
     is_shouted = family == family.str.to_uppercase()
     best = spelt.sort(is_shouted, -pl.col("uses"), family).unique("key", keep="first")
-    cased = family.str.to_titlecase().str.replace_many(
-        [f"Mc{x}" for x in ascii_lowercase], [f"Mc{x}" for x in ascii_uppercase]
-    )
-    is_acronym = pl.col("key").is_in(names["key"].filter(parts["initials"].is_not_null()).implode()).not_()
-    shown = best.select("key", shown=pl.when(is_shouted & ~is_acronym).then(cased).otherwise(family))
+    is_person = pl.col("key").is_in(names["key"].filter(parts["initials"].is_not_null()).implode())
+    people = best.filter(is_shouted, is_person)["family"]
+    cased = {name: usual_name(f"{name},", None)[:-1] for name in people}
+    shown = best.select("key", shown=usual_case(best["family"].replace(cased)))
     return names.join(shown, "key", "left", maintain_order="left")["shown"]
 
 
@@ -144,5 +147,5 @@ def _sources(parts: pl.DataFrame) -> pl.Series:
     for name, place, leader, to in pairs.filter(key != pl.col("leader")).unique().sort("place", "to").iter_rows():
         if target[place] == place and same_source(name, leader, may_be_cut=len(min(name, leader, key=len)) <= 20):
             target[place] = target[to]
-    shown = keys.select("key", shown=pl.col("source").gather(target))
+    shown = keys.select("key", shown=usual_case(keys["source"]).gather(target))
     return named.join(shown, "key", "left", maintain_order="left")["shown"]

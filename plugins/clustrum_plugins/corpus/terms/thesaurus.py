@@ -1,4 +1,7 @@
-"""Synonyms and stop terms, in VOSviewer's format: a table with the columns `label` and `replace by`."""
+"""Synonyms and stop terms, in VOSviewer's format: a table with the columns `label` and `replace by`.
+
+A rule that replaces a label by itself parts it from what it was joined to. One with a `paper` holds only there.
+"""
 
 from __future__ import annotations
 
@@ -13,17 +16,20 @@ from clustrum.helpers import abridged, term_keys
 from clustrum_plugins.corpus.identity.author_names import holds_people, name_keys
 from clustrum_plugins.corpus.identity.institution_names import institution_keys
 from clustrum_plugins.corpus.identity.sources import source_keys
+from clustrum_plugins.corpus.terms.fields import holds_keywords
+from clustrum_plugins.corpus.terms.variants import variant_keys
 from clustrum_plugins.tables import read_table, table_text
 
 _LABEL = re.compile(r"label|term", re.IGNORECASE)
 _REPLACEMENT = re.compile(r"replace[\s_-]*(by|with)|replacement", re.IGNORECASE)
 _HEADER = b"label\treplace by\n"
 _LISTED = 50
+Parting = tuple[tuple[str, str | None, str | None], ...]  # each rule's key, paper and replacement
 _KEYS = {"institutions": institution_keys, "sources": source_keys, "venue": source_keys}
 
 
 def read_rules(path: Path) -> pl.DataFrame:
-    """Return a row a rule: its `label`, the label's `key`, and its `replacement`, which is null for a stop term."""
+    """Return a row a rule, with the columns of `keyed`. The `replacement` of a stop term is null."""
     content = table_text(path)
     table = read_table(path, known=_is_heading, titles=False, ragged=True, content=content)
     added_lines = 0
@@ -39,9 +45,9 @@ def read_rules(path: Path) -> pl.DataFrame:
     if not others:
         raise UserError(f"{path} has no column 'label' beside '{replacement}'.")
     label = next((name for name in others if _LABEL.fullmatch(name)), others[0])
-    rules = pl.DataFrame(
-        {"label": cells[label], "replacement": cells[replacement], "line": table.lines - added_lines}
-    ).with_columns(key=term_keys(cells[label]), target=term_keys(cells[replacement]))
+    paper = [cells[name].alias("paper") for name in others if name.casefold() == "paper" and name != label]
+    rules = keyed(pl.DataFrame([cells[label].alias("label"), cells[replacement].alias("replacement"), *paper[:1]]))
+    rules = rules.with_columns(line=table.lines - added_lines)
 
     for spilled in cells[:, len(table.header or ()) :]:
         if spilled.count():
@@ -58,8 +64,35 @@ def read_rules(path: Path) -> pl.DataFrame:
 
 
 def keyed(rules: pl.DataFrame) -> pl.DataFrame:
-    """Add the `key` of each `label`, and as `target` that of its `replacement`."""
-    return rules.select("label", "replacement", key=term_keys(rules["label"]), target=term_keys(rules["replacement"]))
+    """Add the `key` of each `label`, and as `target` that of its `replacement`.
+
+    The key of a rule for one `paper` has that too, so that it fits no term as a whole.
+    """
+    paper = pl.col("paper") if "paper" in rules.columns else pl.lit(None, pl.String)
+    key = term_keys(rules["label"]) + ("\0" + paper).fill_null("")
+    return rules.select("label", "replacement", paper=paper, key=key, target=term_keys(rules["replacement"]))
+
+
+def stored(rules: pl.DataFrame) -> pl.DataFrame:
+    """Return the columns that a user wrote."""
+    return rules.select("label", "replacement", *(["paper"] if rules["paper"].count() else []))
+
+
+def parting(rules: pl.DataFrame | None) -> Parting:
+    """Return the rules that take a spelling, everywhere or in one paper, out of what it was joined to."""
+    if rules is None:
+        return ()
+    rules = rules.filter((pl.col("key") == pl.col("target")) | pl.col("paper").is_not_null())
+    return tuple(zip(term_keys(rules["label"]), rules["paper"], rules["replacement"], strict=True))
+
+
+def with_variants(rules: pl.DataFrame, names: pl.Series) -> pl.DataFrame:
+    """Add a rule for each of the names that is a plural or another spelling of a rule's label, and has none."""
+    general = rules.filter(pl.col("key").ne_missing(pl.col("target")), pl.col("paper").is_null())
+    general = general.select("replacement", loose=variant_keys(general["label"])).unique()
+    variants = pl.DataFrame({"label": names, "loose": variant_keys(names)})
+    added = keyed(variants.join(general.filter(pl.col("loose").is_unique()), "loose", maintain_order="left"))
+    return pl.concat([rules, added.join(rules, "key", "anti", maintain_order="left")])
 
 
 def chained(first: pl.DataFrame, second: pl.DataFrame) -> pl.DataFrame:
@@ -72,13 +105,16 @@ def matched(
     rules: pl.DataFrame, vocabularies: Iterable[tuple[str, pl.Series]], among: str
 ) -> tuple[int, int, list[str]]:
     """Return how many rules replace and drop a term of these fields, and warnings. `among` says which they are."""
-    idle = rules
+    rules = idle = rules.with_columns(key=term_keys(rules["label"]), row=pl.row_index())
     for field, names in vocabularies:
+        if holds_keywords(field):
+            idle = idle.filter(~variant_keys(idle["label"]).is_in(variant_keys(names).implode()))
         if (idle := idle.filter(~keyed_for(field, idle, names)["key"].is_in(term_keys(names).implode()))).is_empty():
             break
-    replacements = rules.join(idle, "key", "anti")["replacement"]
+    replacements = rules.join(idle, "row", "anti")["replacement"]
     warnings = [f"Thesaurus rules that match no term{among}: {_listed(idle['label'])}."] if len(idle) else []
-    return replacements.count(), replacements.null_count(), warnings + _chain_warning(rules)
+    warnings += _chain_warning(rules.filter(pl.col("paper").is_null()))
+    return replacements.count(), replacements.null_count(), warnings
 
 
 def new_names(rules: pl.DataFrame, names: pl.Series) -> pl.Series:
@@ -99,7 +135,7 @@ def keyed_for(field: str, rules: pl.DataFrame, names: pl.Series, nodes: pl.Serie
 
     def pointed(written: str, key: str) -> pl.Series:
         found = keys_of(rules[written]).replace_strict(known["loose"], known["key"], default=rules[key])
-        return rules[key].zip_with(rules[key].is_in(keys.implode()), found)
+        return rules[key].zip_with(rules[key].is_in(keys.implode()) | rules["paper"].is_not_null(), found)
 
     # Where spellings were joined into nodes, a replacement too may be any of them.
     target = "target" if nodes is None else pointed("replacement", "target")
@@ -120,7 +156,7 @@ def by_labels(rules: pl.DataFrame, spellings: pl.DataFrame) -> pl.DataFrame:
 def under_rules(merges: pl.DataFrame, rules: pl.DataFrame | None) -> pl.DataFrame:
     """Return the merges that a thesaurus leaves: a spelling with a rule of its own follows that rule.
 
-    A rule for a term's commonest form reaches its variants too. A rule that replaces something by a variant makes
+    A rule for a term's commonest form reaches its acronyms too. A rule that replaces something by a variant makes
     that variant the term's name.
     """
     if rules is None or merges.is_empty():

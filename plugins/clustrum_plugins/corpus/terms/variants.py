@@ -73,6 +73,11 @@ def word_keys(names: pl.Series) -> pl.Series:
     return term_keys(singular).str.normalize("NFD").to_frame("key").select(keys).to_series()
 
 
+def variant_keys(names: pl.Series) -> pl.Series:
+    """Return a key that a name shares with its plural and its other spellings."""
+    return _joined(word_keys(names))
+
+
 def _joined(keys: pl.Series) -> pl.Series:
     """Make "smart phone" and "smartphone" one, but not "802.1 1" and "802.11"."""
     return keys.str.replace_all(r"(\d) (\d)", "$1-$2").str.replace_all(" ", "", literal=True)

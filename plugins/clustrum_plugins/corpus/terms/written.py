@@ -1,36 +1,52 @@
-"""A field's terms as the records have them, before any cleaning or thesaurus. A sample has the whole's names."""
+"""A field's terms as the records have them, before any cleaning or renaming. A sample has the whole's names."""
 
 import numpy as np
 import polars as pl
 
 from clustrum import Dataset
+from clustrum.helpers import term_keys
 from clustrum_plugins.corpus.identity.matching import Identities
 from clustrum_plugins.corpus.identity.sources import same_sources
 from clustrum_plugins.corpus.terms.fields import DISTINCT_FIELDS, documents_of, find_field
 from clustrum_plugins.corpus.terms.terms import Terms, Works, column_terms, mentioned_terms
+from clustrum_plugins.corpus.terms.thesaurus import Parting
 
 
-def written_terms(dataset: Dataset, column: str) -> Terms:
+def written_terms(dataset: Dataset, column: str, parting: Parting = ()) -> Terms:
     """Return the terms of a column, or of one of DISTINCT_FIELDS."""
     documents = documents_of(dataset)
     if column not in documents.columns:
-        return distinct_names(dataset, column)[0]
+        return distinct_names(dataset, column, parting)[0]
     return dataset.memo(("terms", column), lambda: column_terms(documents[column]))
 
 
-def distinct_names(dataset: Dataset, field: str) -> tuple[Terms, pl.DataFrame]:
+def distinct_names(dataset: Dataset, field: str, parting: Parting = ()) -> tuple[Terms, pl.DataFrame]:
     """Return the terms, and each `spelling` with its `name`."""
 
     def of_sample(whole: Dataset, rows: np.ndarray) -> tuple[Terms, pl.DataFrame]:
-        terms, spellings = distinct_names(whole, field)
+        terms, spellings = distinct_names(whole, field, parting)
         drawn = Terms(terms.names, terms.incidence[rows])
         return drawn.select(drawn.frequency > 0), spellings
 
     def find() -> tuple[Terms, pl.DataFrame]:
-        mentions = identities(dataset, field).mentions
+        mentions = _parted(identities(dataset, field).mentions, dataset.names, parting)
         return mentioned_terms(mentions, len(dataset)), mentions.select("spelling", "name").unique(maintain_order=True)
 
-    return dataset.memo(("distinct", field), lambda: of_sample(*dataset.drawn_from) if dataset.drawn_from else find())
+    key = "distinct", field, parting
+    return dataset.memo(key, lambda: of_sample(*dataset.drawn_from) if dataset.drawn_from else find())
+
+
+def _parted(mentions: pl.DataFrame, ids: pl.Series, parting: Parting) -> pl.DataFrame:
+    """Rename the mentions that have a rule's spelling; in a rule's paper, also those that have its name."""
+    if not parting:
+        return mentions
+    rules = pl.DataFrame(parting, dict.fromkeys(("key", "id", "new"), pl.String), orient="row").fill_null("")
+    new = dict(zip(rules["key"] + "\0" + rules["id"], rules["new"], strict=True))
+    spelling, name = term_keys(mentions["spelling"]) + "\0", term_keys(mentions["name"]) + "\0"
+    paper = ids.gather(mentions["paper"])
+    keys = (spelling + paper, name + paper, spelling)
+    names = pl.coalesce(*(key.replace_strict(new, default=None, return_dtype=pl.String) for key in keys), "name")
+    return mentions.with_columns(name=names).filter(pl.col("name") != "")
 
 
 def identities(dataset: Dataset, field: str) -> Identities:
@@ -60,11 +76,12 @@ def identities(dataset: Dataset, field: str) -> Identities:
     return dataset.memo(("identities", field), find)
 
 
-def written_works(dataset: Dataset) -> Works:
+def written_works(dataset: Dataset, parting: Parting = ()) -> Works:
     """Return the cited works."""
+    apart = tuple(key for key, paper, _ in parting if paper is None)
 
     def of_sample(whole: Dataset, rows: np.ndarray) -> Works:
-        works = written_works(whole)
+        works = written_works(whole, parting)
         terms = Terms(works.terms.names, works.terms.incidence[rows])
         table = works.table.with_columns(citations=terms.frequency).filter(terms.frequency > 0)
         return Works(terms.select(terms.frequency > 0), table, works.spellings)
@@ -74,7 +91,8 @@ def written_works(dataset: Dataset) -> Works:
 
         documents = documents_of(dataset)
         spelt = column_terms(documents[find_field(dataset, "references")])
-        work_of, table = find_works(spelt.names, spelt.frequency.astype(np.int32), documents)
+        is_apart = term_keys(spelt.names).is_in(apart) if apart else None
+        work_of, table = find_works(spelt.names, spelt.frequency.astype(np.int32), documents, is_apart)
         numbered = spelt.renamed(work_of)  # a paper that cites a work in two spellings counts once
         table = table[numbered.names.cast(pl.UInt32)].with_columns(citations=numbered.frequency)
         names = labels(table)
@@ -84,4 +102,5 @@ def written_works(dataset: Dataset) -> Works:
         table = terms.names.to_frame().join(table, "node", "left", maintain_order="left")
         return Works(terms, table, pl.DataFrame({"spelling": spelt.names, "node": node_of}))
 
-    return dataset.memo("cited works", lambda: of_sample(*dataset.drawn_from) if dataset.drawn_from else find())
+    key = "cited works", apart
+    return dataset.memo(key, lambda: of_sample(*dataset.drawn_from) if dataset.drawn_from else find())

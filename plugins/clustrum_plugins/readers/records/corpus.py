@@ -15,6 +15,7 @@ from clustrum import Dataset, UserError, progress
 from clustrum.helpers import abridged, counted, unknown
 from clustrum_plugins.corpus import cut_references, from_flat_corpus, is_flat_corpus, primary_class, stray_years
 from clustrum_plugins.readers.records.batch import Batch, at_lines
+from clustrum_plugins.readers.records.capitals import in_usual_case
 from clustrum_plugins.readers.records.databases import OVERLAP
 from clustrum_plugins.readers.records.dialects import dialects, plain
 from clustrum_plugins.readers.records.duplicates import without_duplicates
@@ -223,7 +224,7 @@ def _corpus(batches: Iterable[tuple[Path, Batch]], options: Options, reorder: bo
         )
         ids_as_read = documents.select(pl.col("id").sort_by(PLACE)).to_series()
         documents = (in_order(documents) if reorder else documents.sort(PLACE)).drop(PLACE)
-    documents = with_front_matter(documents)
+    documents = in_usual_case(with_front_matter(documents))
     if read.mixed_keywords:
         notes.append(f"Took Scopus's index terms out of the keywords of {counted(read.mixed_keywords, 'records')}.")
     rare = {"not_downloaded": sum(read.not_downloaded.values()), "mixed_keywords": read.mixed_keywords}

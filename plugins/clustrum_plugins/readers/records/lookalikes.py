@@ -37,7 +37,7 @@ def lookalikes(papers: pl.DataFrame) -> Matches | None:
         refused[one].add(two)
         refused[two].add(one)
     dois = brief["doi"].to_list()
-    return settle(len(papers), pairs, lambda row: _Paper({row}, dois[row], refused[row]))
+    return settle(len(papers), pairs, lambda row: _Paper({row}, dois[row], refused[row]), "matches several papers")
 
 
 @dataclass
