@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from clustrum.helpers import unknown
 
@@ -15,6 +16,7 @@ COMMENT = r"[#%](?=[ #%\n])"  # with no space after it, it may start a name such
 _NUMBER = re.compile(r"[-+\u2212]?(?:[.,]?\d[\d.,]*(?:\s\d{3}[\d.,]*)*(?:e[-+]?\d+)?|inf|infinity)", re.IGNORECASE)
 
 
+@lru_cache(maxsize=4096)
 def plain(heading: str) -> str:
     """Return a heading without case, spaces or punctuation, so that `Node 1` is `node1`."""
     if heading.isascii() and heading.isalnum():

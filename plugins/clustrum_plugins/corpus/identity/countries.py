@@ -1,8 +1,10 @@
 """The country that an address ends with, by its English short name. Names and codes are those of Unicode's CLDR."""
 
+import pickle
 import re
 import unicodedata
 from functools import cache
+from pathlib import Path
 
 # Where the usual name in a paper is shorter than CLDR's.
 _SHOWN = {
@@ -77,14 +79,11 @@ def country_ending(text: str) -> str | None:
             return None if words[-3:] == ["new", "south", "wales"] or words[-2:] == ["new", "england"] else country
     if _STATE_CODE.fullmatch(text.strip()):
         return _by_code()["US"]
-    fitting = {country for name, country in _by_name().items() if _abbreviates(words, name.split())}
+    # Web of Science cuts names to 15 letters, as "Trinid & Tobago" and "Serbia Monteneg".
+    short = [word for word in words if word != "and"]
+    names = _by_initials().get("".join(word[0] for word in short), ()) if len("".join(short)) > 8 else ()
+    fitting = {country for name, country in names if short[1:] and all(map(str.startswith, name, short))}
     return fitting.pop() if len(fitting) == 1 else None
-
-
-def _abbreviates(short: list[str], name: list[str]) -> bool:
-    """Web of Science cuts names to 15 letters, as `Trinid & Tobago` and `Serbia Monteneg`."""
-    short, name = ([word for word in words if word != "and"] for words in (short, name))
-    return 1 < len(short) == len(name) and len("".join(short)) > 8 and all(map(str.startswith, name, short))
 
 
 def _words(text: str) -> list[str]:
@@ -94,9 +93,10 @@ def _words(text: str) -> list[str]:
 
 @cache
 def _territories() -> dict[str, str]:
-    from babel import Locale
+    from babel.localedata import resolve_locale_filename
 
-    names = Locale("en").territories
+    # A Locale would merge in all that English inherits, which takes five times as long and adds no country.
+    names = pickle.loads(Path(resolve_locale_filename("en")).read_bytes())["territories"]
     return {code: name for code, name in names.items() if code.isalpha() and code not in _NO_COUNTRIES}
 
 
@@ -111,3 +111,12 @@ def _by_name() -> dict[str, str]:
     found = {" ".join(_words(name)): shown[code] for code, name in (*_territories().items(), *shown.items())}
     found |= {name: shown[code] for code, names in _OTHER_NAMES.items() for name in names.split(", ")}
     return found | dict.fromkeys(_STATES.split(", "), shown["US"]) | {name.lower(): name for name in _FORMER}
+
+
+@cache
+def _by_initials() -> dict[str, list[tuple[list[str], str]]]:
+    found: dict[str, list[tuple[list[str], str]]] = {}
+    for name, country in _by_name().items():
+        words = [word for word in name.split() if word != "and"]
+        found.setdefault("".join(word[0] for word in words), []).append((words, country))
+    return found

@@ -22,7 +22,7 @@ _CLUSTERS = re.compile(r".*(?:[LNR][CGK]?[CGK]|MPL|[CPRS]TR|PPL|NGL|NTL|NTR|NSF|
 _FIRST, _BRACKETED = "\x01", "\x02"  # marks before a word that starts a part of a title, or stands where acronyms do
 _AS_ACRONYM = r"(\()([A-Z]{2,8}(?: ?'?[0-9]{2,4})?\))|(^\x01|, |IEEE )([A-Z]{2,6} ?'?[0-9]{2,4}(?:[):]|$))"
 _TOKEN = r"[\x01\x02]?[\p{L}\p{M}0-9]+(?:[&'\u2019]\p{L}+)*|[^\p{L}\p{M}0-9\x01\x02]+"
-_SAMPLE = 300  # texts, in which to see how the corpus writes its acronyms
+_SAMPLE = 200  # texts, in which to see how the corpus writes its acronyms
 
 
 def is_shouted(texts: pl.Series) -> pl.Series:
@@ -58,7 +58,7 @@ def _cased(word: str, known: dict[str, str]) -> str:
         return cased.capitalize() if cased.islower() else cased
     if word in known:
         return known[word]
-    if re.fullmatch(r"\d+(?:ST|ND|RD|TH|S)", word):
+    if word[0].isdigit() and re.fullmatch(r"\d+(?:ST|ND|RD|TH|S)", word):
         return word.lower()
     if _UNSPOKEN.fullmatch(word) and not (_CLUSTERS.fullmatch(word) and {*word} & {*"AEIOUY"} and word.isalpha()):
         return word
@@ -67,6 +67,8 @@ def _cased(word: str, known: dict[str, str]) -> str:
 
 def _as_name(word: str) -> str:
     """`O'NEIL` and `MCCAIN` have a second capital; `PORTER'S` has none."""
+    if word.isalpha() and not word.startswith("MC"):
+        return word.capitalize()
     return re.sub(r"^(Mc|\w['\u2019])(\w)(?=\w\w)", lambda found: found[1] + found[2].upper(), word.capitalize())
 
 

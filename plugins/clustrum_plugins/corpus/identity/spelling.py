@@ -9,6 +9,7 @@ CUT_AT = 15  # Web of Science cuts a source at 20 characters; one this long may 
 _SMALL_WORDS = r"\b(?:the|of|an?|and|in|on|for|to|with|de|la|le|les|des|du|et|der|die|und|y)\b"
 _UNMARKED = {"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "ß": "ss", "æ": "ae"}  # which Unicode does not decompose
 _SIGNS = {"&": " and ", "'": "", "\u2019": ""}
+_ASCII_SIGNS = {sign: _SIGNS.get(sign, " ") for sign in map(chr, range(128)) if not sign.isalnum() and sign != " "}
 Texts = TypeVar("Texts", pl.Series, pl.Expr)
 
 
@@ -20,9 +21,12 @@ def unaccented(texts: Texts, *, latin_only: bool = False) -> Texts:
 
 def folded(texts: pl.Series) -> pl.Series:
     """Return only the words, in lower case, with single spaces, and without the accents that some databases drop."""
-    bare = unaccented(texts.str.normalize("NFKD").str.to_lowercase())
-    words = bare.str.replace_many(_SIGNS).str.replace_all(r"[^\p{L}\p{M}\p{N} ]+", " ")  # most spaces can stay
-    return words.str.replace_all("  +", " ").str.strip_chars()
+    texts = texts.cast(pl.String)
+    bare = texts.str.to_lowercase()
+    if len(rows := (texts.str.len_bytes() != texts.str.len_chars()).arg_true()):  # ASCII needs none of this
+        letters = unaccented(texts.gather(rows).str.normalize("NFKD").str.to_lowercase()).str.replace_many(_SIGNS)
+        bare.scatter(rows, letters.str.replace_all(r"[^\p{L}\p{M}\p{N} ]+", " "))
+    return bare.str.replace_many(_ASCII_SIGNS).str.replace_all("  +", " ").str.strip_chars()
 
 
 def likeness(first: pl.Series, second: pl.Series, least: float = 0) -> pl.Series:

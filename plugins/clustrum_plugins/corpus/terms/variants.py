@@ -6,11 +6,15 @@ in the corpus, and no node gets a spelling that no author used.
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import polars as pl
 
 from clustrum.helpers import term_keys
 from clustrum_plugins.corpus.terms.acronyms import defined_in_text, sole_meanings, without_definition
-from clustrum_plugins.corpus.terms.terms import Terms
+
+if TYPE_CHECKING:  # it loads SciPy, which reading does not need
+    from clustrum_plugins.corpus.terms.terms import Terms
 
 _PUNCTUATION = (
     (r"[\u0300-\u036f'\u2019\u2018\"\u201c\u201d\u00ae*]|\.+$", ""),

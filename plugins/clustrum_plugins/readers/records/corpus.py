@@ -42,6 +42,7 @@ from clustrum_plugins.readers.records.merging import (
     gather_rows,
     in_order,
 )
+from clustrum_plugins.readers.records.places import under_unified_names
 from clustrum_plugins.readers.records.quirks import without_index_terms
 from clustrum_plugins.readers.records.retractions import warned_of_retractions, with_retracted
 from clustrum_plugins.readers.records.screening import screened
@@ -113,8 +114,11 @@ class _Reading:
     took_separator: bool = False
 
     def add(self, files: list[tuple[Path, Batch]], options: Options) -> None:
-        """Add files that have the same columns. Their fields are worked out in one go."""
+        """Add the files of one export. Their fields are worked out in one go."""
         first = files[0][1]
+        if len(files) > 1:
+            require_room_to_join(sum(batch.cells.estimated_size() for _, batch in files))
+            first = replace(first, cells=_as_one_file([batch.cells for _, batch in files]))
         sources = find_sources(first, options.columns) if len(first.cells) else {}
         if first.cells.is_empty():
             records = first.cells
@@ -122,10 +126,7 @@ class _Reading:
             plain_table = replace(first, dialect=dialects()["table"])  # whichever database's columns it has kept
             files, sources, records = [(files[0][0], plain_table)], {}, from_flat_corpus(first.cells)
         else:
-            if len(files) > 1:
-                require_room_to_join(sum(batch.cells.estimated_size() for _, batch in files))
-            joined = replace(first, cells=pl.concat([batch.cells for _, batch in files], rechunk=True))
-            records = to_fields(joined, sources, options.separator)
+            records = to_fields(first, sources, options.separator)
         records = with_retracted(records)
         for path, batch in files:
             self._add_file(path, batch, records[: len(batch.cells)], sources)
@@ -212,7 +213,7 @@ def _corpus(batches: Iterable[tuple[Path, Batch]], options: Options, reorder: bo
 
     if len(read.frames) > 1:
         require_room_to_join(sum(frame.estimated_size() for frame in read.frames))
-    records = _stacked(read.frames)
+    records = under_unified_names(_stacked(read.frames))
     notes: list[str] = []
     tables: dict[str, pl.DataFrame] = {}
     by_title = 0
@@ -260,10 +261,21 @@ def _export_of(batch: Batch, options: Options) -> object:
 
     The cells of any other file may have to show their own separators, and so are never read with another's.
     """
-    is_export = (
-        batch.dialect.name == "wos" and len(batch.cells) and (not batch.is_table or batch.cells.columns[0] == "PT")
-    )
-    return (batch.form, batch.cells.schema) if is_export and not options.columns else object()
+    if options.columns or batch.cells.is_empty():
+        return object()
+    if batch.is_table:
+        is_export = batch.dialect.name == "wos" and batch.cells.columns[0] == "PT"
+        return (batch.form, batch.cells.schema) if is_export else object()
+    # A tagged file has a column only for the tags that it uses.
+    return batch.form if batch.format.startswith("Web of Science") else object()
+
+
+def _as_one_file(frames: list[pl.DataFrame]) -> pl.DataFrame:
+    """Put the cells of an export's files under one another. A tag that one file repeats is a list in all."""
+    lists = {column.name for frame in frames for column in frame if column.dtype == pl.List}
+    single = pl.selectors.by_name(lists, require_all=False) & pl.selectors.string()
+    frames = [frame.with_columns(single.str.split("\0")) for frame in frames]
+    return pl.concat(frames, how="diagonal", rechunk=True)
 
 
 def _account(form: str, files: list[tuple[Path, int]]) -> str:

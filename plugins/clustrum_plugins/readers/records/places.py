@@ -11,6 +11,7 @@ from clustrum_plugins.readers.records.unified_names import unified
 
 PLACE_SOURCES = ("corresponding", "main_institutions")  # which serve only to find the places
 PLACES = (*PLACE_SOURCES, "addresses", "countries", "institutions")
+_UNIFIED = "\0unified"  # Web of Science's names for a record's institutions, until all files are read
 _EMAIL = r"(?i)[ .,]*(?:electronic address:|e-?mail:)? *[^\s,]+@\S+"
 # Brazil, Italy and India share codes with American states, as does Western Australia. Words or postcodes show them.
 _NOT_AMERICAN = (
@@ -46,9 +47,8 @@ def places(fields: Mapping[str, pl.Series], form: str) -> dict[str, pl.Series]:
         countries.append(addresses.select("row", "country"))
         writers.append(addresses.filter("has_email"))  # PubMed marks the corresponding author only so
         if is_wos:
-            organisations = addresses.select("row", name=first_parts(addresses["address"]))
-            own = organisations if names is None else unified(organisations, _exploded(names, "name"))
-            found["institutions"] = _lists(own, rows)
+            found["institutions"] = _lists(addresses.select("row", name=first_parts(addresses["address"])), rows)
+            found |= {} if names is None else {_UNIFIED: names}
         else:
             distinct = addresses.select("address").unique()  # PubMed repeats an address for each of its authors
             named = distinct.with_columns(name=named_in(distinct["address"]))
@@ -64,6 +64,14 @@ def places(fields: Mapping[str, pl.Series], form: str) -> dict[str, pl.Series]:
     if countries:
         found["countries"] = _lists(pl.concat(countries), rows)
     return found
+
+
+def under_unified_names(records: pl.DataFrame) -> pl.DataFrame:
+    """Give the institutions from Web of Science their unified names, for which every record is evidence."""
+    if _UNIFIED not in records.columns or records.schema["institutions"] != pl.List(pl.String):
+        return records.drop(_UNIFIED, strict=False)
+    names = unified(_exploded(records["institutions"], "name"), _exploded(records[_UNIFIED], "name"))
+    return records.drop(_UNIFIED).with_columns(institutions=_lists(names, len(records)))
 
 
 def _has_values(fields: Mapping[str, pl.Series], name: str) -> bool:

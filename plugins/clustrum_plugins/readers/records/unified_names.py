@@ -10,7 +10,7 @@ _UMBRELLA = (
     r"|^Communaute Universite|^University of London$|^Leibniz Association$"
 )
 _GENERIC_WEIGHT = 0.25  # of "Natl" or "Univ", against a word that tells which
-_LETTERS = range(3, 9)  # to which an address may abbreviate a word
+_LETTERS = 8  # of a word, past which languages differ more than names do
 _ENOUGH_RECORDS, _NEARLY_ALL = 3, 0.8
 
 
@@ -38,13 +38,12 @@ def _alike(pairs: pl.DataFrame) -> pl.DataFrame:
     texts = pl.DataFrame({"name": names, "text": institution_words(names)})
     words = texts.select("name", word=pl.col("text").str.split(" ")).explode("word", empty_as_null=False)
     weight = pl.when(word.is_in(GENERIC)).then(_GENERIC_WEIGHT).otherwise(1)
-    words = words.select("name", word.str.head(_LETTERS[-1]), weight=weight)
-    starts = pl.concat([words.select(word.str.head(size), known="name") for size in _LETTERS]).unique()
-    shared = pairs.join(words, "name").join(starts, ["known", "word"])
-    shared = shared.group_by("name", "known").agg(shared=pl.col("weight").sum())
+    words = words.select("name", word.str.head(_LETTERS), weight=weight)
     texts = texts.join(words.group_by("name").agg(pl.col("weight").sum(), word.str.head(1).str.join("")), "name")
-    both = pairs.join(shared, ["name", "known"], "left").join(texts, "name")
-    both = both.join(texts, left_on="known", right_on="name")
+    both = pairs.join(texts, "name").join(texts, left_on="known", right_on="name")
+    is_kept = (" " + pl.col("text_right")).str.contains(" " + pl.col("part"), literal=True)
+    shared = both.join(words.select("name", part="word", share="weight"), "name").filter(is_kept)
+    both = both.join(shared.group_by("name", "known").agg(shared=pl.col("share").sum()), ["name", "known"], "left")
     own, other = pl.col("shared") / pl.col("weight"), pl.col("shared") / pl.col("weight_right")
     in_brackets = pl.col("known").str.contains("(" + pl.col("name") + ")", literal=True)
     is_initials = in_brackets | (pl.col("text") == pl.col("word_right"))

@@ -131,3 +131,13 @@ def test_a_university_of_several_campuses_is_told_by_its_town(read):
     towns = ["Univ Fen, Elmby", "Univ Fen, Reedham", "Univ Fen Elmby, Elmby", "Univ Fen Elmby, Elmby"]
     dataset = read(wos(*((f"Anvik, {'JKLM'[row]}", f"{town}, England", "") for row, town in enumerate(towns))))
     assert ranked(dataset) == {"Univ Fen Elmby": 3, "Univ Fen": 1}
+
+
+def test_an_export_reads_alike_whole_and_in_parts_among_other_files(read):
+    one = "Anvik, J\n   Brill, K", "UCL, London, England.", "University College London"
+    two = "Corvo, L", "UCL, London, England.", ""
+    first, second = wos(one), wos(two).replace("Paper 0", "Paper 1").replace("WOS:0", "WOS:1")
+    table = "id,title\nx,Reeds\n"
+    whole = read(wos(one, two), table).documents
+    assert whole.equals(read(first, second, table).documents)
+    assert whole.equals(read(second, table, first).documents)

@@ -167,10 +167,11 @@ def _column(name: str, values: list[str | None]) -> pl.Series:
     if name in ("citationkey", "url"):
         return texts
     # The commonest escapes are undone for all values at once, which leaves few for the full rules.
-    texts = texts.str.replace_many(["\\&", "\\%", "\\_", "\\#"], ["&", "%", "_", "#"])
-    marked = texts.str.contains_any(["\\", "$", "~"]).arg_true()
-    decoded = [plain_text(text) for text in texts.gather(marked)]
-    texts = texts.str.replace_many(["{", "}"], ["", ""]).scatter(marked, pl.Series(decoded, dtype=pl.String))
+    if len(rows := texts.str.contains_any(["\\", "$", "~", "{", "}"]).arg_true()):
+        some = texts.gather(rows).str.replace_many(["\\&", "\\%", "\\_", "\\#"], ["&", "%", "_", "#"])
+        marked = some.str.contains_any(["\\", "$", "~"]).arg_true()
+        decoded = pl.Series([plain_text(text) for text in some.gather(marked)], dtype=pl.String)
+        texts.scatter(rows, some.str.replace_many(["{", "}"], ["", ""]).scatter(marked, decoded))
     if "keyword" in name:
         texts = texts.str.replace_all("--", "-", literal=True)
     if name == "citedreferences":  # one a line, each with a full stop
