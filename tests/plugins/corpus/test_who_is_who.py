@@ -87,3 +87,9 @@ def test_the_short_name_shows_the_family_name_and_its_accents():
 @pytest.mark.parametrize("authors", [[["王伟"], ["王伟"]], [["WHO"], ["WHO", "", None]], [["-"], ["-"]]])
 def test_names_of_one_word(authors):
     assert people(authors=authors) == {authors[0][0]: 2}
+
+
+def test_a_team_that_signs_every_paper_keeps_its_common_names():
+    team = [f"Wang, {initial}." for initial in "BCDFGHJJ"] + [f"{family}, J." for family in ("Anvik", "Brill", "Corvo")]
+    found = people(authors=[team] * 20, institutions=[["Fen Lab"]] * 20)
+    assert (len(found), set(found.values())) == (len(team), {20})

@@ -8,6 +8,7 @@ from clustrum_plugins.corpus.identity.references import with_keys
 from clustrum_plugins.corpus.identity.spelling import folded
 from clustrum_plugins.corpus.identity.work_comparison import same_book_title, same_title
 
+_LEADING = 200  # works, whose authors' others are compared
 _EDITIONS = 8
 
 
@@ -15,7 +16,8 @@ def doubtful_works(table: pl.DataFrame) -> pl.DataFrame:
     """Return as `name`, `other` and `reason` the works of one author that have a like title, or one volume and page."""
     table = table.drop_nulls("author")
     table = table.with_columns(family=folded(table["author"].str.replace(r" \p{Lu}+$", "")))
-    table = table.filter(pl.col("citations").max().over("family") > 1, pl.col("family").is_duplicated())
+    least = pl.col("citations").top_k(_LEADING).min().clip(2)
+    table = table.filter(pl.col("citations").max().over("family") >= least, pl.col("family").is_duplicated())
     parts = with_keys(parts_of(table["reference"]).with_columns(text=table["reference"], uses=1, is_paper=False))
     name = pl.coalesce("title_key", pl.when(~pl.col("is_serial"), pl.col("volume").is_null()).then("source_key"))
     place = pl.concat_str("year", "volume", "page", separator=" ")

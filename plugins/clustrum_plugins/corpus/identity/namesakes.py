@@ -16,6 +16,7 @@ MOST_STRANGERS = 0.3  # who may be expected to fit as well as the other authorsh
 # ten years between its papers; and if its names differ in each way.
 UNSHARED, DECADE = 3, 2
 ALTERED = {Fit.SAME: 1, Fit.FITS: 2, Fit.PARTLY: 30, Fit.LIKE: 100}
+SAME_AUTHOR, SAME_PLACE = 0.1, 0.3  # at least, though all papers share them: a team has few namesakes
 SAME_SUBJECT = 1 / 3  # at most, since the papers of a corpus share their subject anyway
 ITSELF = 0.7  # taken off a count of names for the one in question; the rest stands for those not seen
 FEW_KIN = 5  # given names, up to which a family name is rare
@@ -64,8 +65,8 @@ def judge(documents: pl.DataFrame, signed: pl.DataFrame, pairs: pl.DataFrame) ->
     )
     strangers = np.maximum(one["namesakes"].to_numpy(), two["namesakes"].to_numpy())
     strangers *= pairs["fit"].replace_strict(ALTERED, return_dtype=pl.Int32).to_numpy()
-    for each in (authors, institutions):
-        strangers *= np.nan_to_num(each, nan=1, posinf=UNSHARED)
+    for each, weakest in ((authors, SAME_AUTHOR), (institutions, SAME_PLACE)):
+        strangers *= np.where(np.isfinite(each), each.clip(max=weakest), np.where(np.isnan(each), 1, UNSHARED))
     strangers *= np.where(np.isinf(countries), UNSHARED, 1)  # namesakes often share one, so that says nothing
     strangers *= np.sqrt(np.nan_to_num(subjects, nan=1, posinf=1).min(axis=0)).clip(SAME_SUBJECT)
     if "year" in documents.columns and documents["year"].dtype.is_numeric():

@@ -123,6 +123,9 @@ def _candidates(documents: pl.DataFrame, signed: pl.DataFrame, names: list[Name]
         frequent.join(company, "paper").select("row", "form", block=pl.struct("key", "value").hash()).unique(),
     ]
     pairs = neighbours(pl.concat(blocks), ["form"], NEIGHBOURS)
+    # Where papers have two of one common name, the first goes with the first, lest each fit both and join neither.
+    turn = signed.select(pl.when(~pl.col("is_rare")).then(pl.int_range(pl.len()).over("paper", "form"))).to_series()
+    pairs = pairs.filter((turn[pairs["first"]] == turn[pairs["second"]]).fill_null(True))
     pairs = pairs.with_columns(one=signed["form"][pairs["first"]], two=signed["form"][pairs["second"]])
     forms = pairs.select("one", "two").unique()
     fits = pl.Series([fit(names[one], names[two]) for one, two in forms.iter_rows()], dtype=pl.Int8)

@@ -13,7 +13,7 @@ SHORT_TITLE = 20  # characters
 _MEETING = re.compile(MEETING)
 _COUNT = re.compile(r"\d|\b(?:i{1,3}|iv)\b")
 _SEQUEL = re.compile(r"\b(?:part|i{2,3}|reply|comment|revisited)\b")
-_ARCHIVE = "10.2307/"  # JSTOR gives a second DOI to articles that have their publisher's
+_ARCHIVE = "102307"  # JSTOR gives a second DOI to articles that have their publisher's
 
 
 class Spelling(NamedTuple):
@@ -27,7 +27,7 @@ class Spelling(NamedTuple):
     source: str | None
     volume: str | None
     page: str | None
-    doi: str | None
+    doi: str | None  # only its letters and digits
     is_paper: bool
     is_serial: bool
     keys: list[int]
@@ -36,6 +36,8 @@ class Spelling(NamedTuple):
 
 def match(one: Spelling, two: Spelling) -> bool:
     """Say whether two spellings of one year give enough evidence of being one work."""
+    if one.doi and two.doi and are_two(one, two, same_place(one, two)):
+        return False
     start_alike = bool(one.source and two.source and one.source[:3] == two.source[:3])
     if same_place(one, two):
         if one.title and two.title and same_title(one.title, two.title):
@@ -78,7 +80,7 @@ def are_two(one: Spelling, two: Spelling, in_one_place: bool) -> bool:
     """Say whether they are two documents of the corpus, or have two DOIs that no one work would have."""
     if one.is_paper and two.is_paper:
         return True
-    if not (one.doi and two.doi) or _letters(one.doi) == _letters(two.doi):
+    if not (one.doi and two.doi) or one.doi == two.doi:
         return False
     short, long = sorted((one.doi, two.doi), key=len)
     is_second = short.startswith(_ARCHIVE) != long.startswith(_ARCHIVE) or long.startswith(short)  # or cut short
@@ -122,10 +124,6 @@ def same_family(one: str, two: str) -> bool:
 
 def _differ(one: str | None, two: str | None) -> bool:
     return one is not None and two is not None and one != two
-
-
-def _letters(doi: str) -> str:
-    return re.sub(r"[\W_]+", "", doi)
 
 
 def same_title(one: str, two: str) -> bool:

@@ -102,6 +102,7 @@ def _candidates(parts: pl.DataFrame) -> pl.DataFrame:
     title, source, family = pl.col("title"), pl.col("source"), pl.col("family").str.replace_all(" ", "")
     is_book = pl.col("volume").is_null() | (~pl.col("is_serial") & pl.col("page").is_null())
     parts = parts.with_columns(title="title_key", source="source_key", family="family_key")
+    parts = parts.with_columns(pl.col("doi").str.replace_all("[^a-z0-9]+", ""))
     name = pl.coalesce(title, pl.when(is_book).then(source))
     parts = parts.with_columns(name=name, initial=pl.col("initials").str.head(1))
     is_whole = (title.is_not_null() | ~pl.col("is_serial")) & pl.col("page").is_null()
