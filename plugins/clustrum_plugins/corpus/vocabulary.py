@@ -117,8 +117,8 @@ def _make(dataset: Dataset, fields: tuple[str, ...], choice: Choice, rules_file:
     facts["fields"] = {name: {"documents": terms.covered, "terms": len(terms)} for name, terms in parts.items()}
     for name, terms in parts.items():
         notes.append(f"{terms.covered:,} of {len(dataset):,} documents have {name}: {len(terms):,} distinct.")
-        if holds_people(name):
-            warnings += _initials_warning(dataset, name, terms)
+        if holds_people(name) and name != "distinct_authors":
+            warnings += _initials_warning(name, terms)
     if fields == ("keywords",) and 2 * parts["keywords"].covered < len(dataset):
         notes.extend(_index_terms_hint(dataset, parts["keywords"].covered))
     if not any(map(len, parts.values())):
@@ -169,15 +169,14 @@ def _index_terms_hint(dataset: Dataset, covered: int) -> list[str]:
     return [f"{indexed:,} have index_terms: try graph.field=index_terms."]
 
 
-def _initials_warning(dataset: Dataset, field: str, people: Terms) -> list[str]:
+def _initials_warning(field: str, people: Terms) -> list[str]:
     """Some exports have only initials, so a corpus from several may hold most people twice."""
     twice = abbreviated(people.names)
     count = twice["short"].n_unique()
     if 40 * count < max(len(people), 1):  # a few are usual in any export
         return []
     full, short = twice.row(0)
-    assert dataset.documents is not None
-    other = ", or use graph.field=short_authors" if field == "authors" and "short_authors" in dataset.documents else ""
+    other = ", or use graph.field=distinct_authors" if field == "authors" else ""
     return [
         f"Names with only initials ({count:,} of {len(people):,}) were kept apart from fuller ones that they may "
         f"stand for, as {short!r} from {full!r}. Join them with graph.thesaurus{other}."
