@@ -6,7 +6,7 @@ from .identity.countries import country_ending, country_of_code
 from .identity.institution_names import GENERIC, institution_words
 from .identity.letter_case import is_shouted, usual_case, usual_name
 from .identity.matching import Matches, decide, neighbours, settle
-from .identity.spelling import folded, gist, likeness, same_source, unaccented
+from .identity.spelling import folded, gist, is_slip, likeness, same_source, unaccented
 from .model import PROSE_FIELDS, Corpus, carrying_thesaurus
 from .strategic import draw_diagram, place_clusters
 from .terms.codes import (
@@ -101,6 +101,7 @@ __all__ = [
     "is_flat_corpus",
     "is_replacement",
     "is_shouted",
+    "is_slip",
     "known_years",
     "least_holders",
     "likeness",

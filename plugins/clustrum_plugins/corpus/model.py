@@ -191,6 +191,8 @@ class Corpus:
 
         The field is `distinct_authors`, `distinct_institutions` or `references`. The thesaurus may have settled some.
         """
+        if (field := find_field(self.dataset, field)) not in ("references", *DISTINCT_FIELDS):
+            raise unknown("field with doubtful names", field, ("references", *DISTINCT_FIELDS))
         if field == "references":
             from clustrum_plugins.corpus.identity.editions import doubtful_works
 
@@ -246,7 +248,8 @@ class Corpus:
         if field == "references":
             return self.cited_works().terms
         if field in CITED_FIELDS and field not in self.documents:
-            return self.cited_works().terms.renamed(self.cited_works().table[CITED_FIELDS[field]])
+            terms = self.cited_works().terms.renamed(self.cited_works().table[CITED_FIELDS[field]])
+            return merge_people(terms) if holds_people(field) else terms
         return written_terms(self.dataset, field, thesaurus.parting(self.thesaurus))
 
     def _rules_with_variants(self, field: Field) -> pl.DataFrame:

@@ -51,6 +51,8 @@ def test_a_second_researcher_id_is_no_second_person():
         ("Elkin, Miro, Jr.", "Elkin, Miro, Sr.", 2),
         ("Elkin, Md. Miro", "Elkin, Md. Kell", 2),
         ("Elkin, M.A.", "Elkin, M.B.", 2),
+        ("Elkin, Mario", "Elkin, Maria", 2),
+        ("Ouyang, Xuejun", "Ouyang, Xuefeng", 2),
         ("Corvo-Dorne, Lia", "Corvo-Elkin, Lia", 2),
     ],
 )
@@ -93,3 +95,17 @@ def test_a_team_that_signs_every_paper_keeps_its_common_names():
     team = [f"Wang, {initial}." for initial in "BCDFGHJJ"] + [f"{family}, J." for family in ("Anvik", "Brill", "Corvo")]
     found = people(authors=[team] * 20, institutions=[["Fen Lab"]] * 20)
     assert (len(found), set(found.values())) == (len(team), {20})
+
+
+def test_what_is_no_identifier_joins_nobody():
+    found = people(authors=[["Anvik, Jora"], ["Brill, Kell"]], author_ids=[["NA"]] * 2, orcids=["0000-0001", None])
+    assert found == {"Anvik, Jora": 1, "Brill, Kell": 1}
+
+
+def test_pinyin_has_no_umlaut_to_write_out():
+    assert len(people(authors=[["Wang, Xuejun"], ["Wang, Xujun"]])) == 2
+
+
+def test_an_e_mail_address_is_no_part_of_a_name(tmp_path):
+    (file := tmp_path / "a.ris").write_text("TY  - JOUR\nTI  - Moss\nAU  - Anvik, J., jora@example.org\nER  - \n")
+    assert Corpus.read(file).documents["authors"].to_list() == [["Anvik, J."]]

@@ -79,3 +79,9 @@ def test_a_rule_covers_the_plural_and_other_spellings(corpus):
     assert not ruled.dataset.warnings
     assert counts(ruled, "keywords").items() >= {"Sphagnum": 3, "grass": 2}.items()
     assert not {"colour", "color"} & counts(ruled, "keywords").keys()
+
+
+def test_a_parting_rule_that_fits_nothing_renames_nothing_and_is_named(corpus):
+    ruled = corpus("label,replace by,paper\nAnvik J.,Anvik J.,\nOstravi 1993,Other,a\n")
+    assert counts(ruled, "distinct_authors") == counts(corpus(), "distinct_authors")
+    assert "'Anvik J.', 'Ostravi 1993'" in ruled.dataset.warnings[0].replace(" and ", ", ")

@@ -10,7 +10,7 @@ _NAMED = {
     "orcids": ("ORCID", r"(?:[0-9]{4}-){3}[0-9]{3}[0-9X]"),
     "researcher_ids": (RESEARCHER_ID, r"[A-Z]{1,3}-[0-9]{4}-[0-9]{4}"),
 }
-_NOBODY = r"A9{10}$|^0*$"  # OpenAlex's unknown author
+_NOBODY = r"(?i)^(?:A9{10}|0*|n/?a|none|null|nan|-)$"  # the first is OpenAlex's unknown author
 
 
 def identifiers(documents: pl.DataFrame, signed: pl.DataFrame, names: list[Name]) -> pl.DataFrame:
@@ -34,7 +34,7 @@ def _in_order(documents: pl.DataFrame, signed: pl.DataFrame) -> pl.DataFrame:
     starts = whole.list.len().fill_null(0).cum_sum().shift(fill_value=0)
     held = signed.filter(whole.is_not_null().gather(signed["paper"]))
     flat = whole.explode(empty_as_null=False, keep_nulls=False)
-    held = held.select("row", id=flat.gather(starts.gather(held["paper"]) + held["place"]).str.replace("^.*/", ""))
+    held = held.select("row", id=flat.gather(starts.gather(held["paper"]) + held["place"]).str.replace("^http.*/", ""))
     # Each database's ids have a shape of their own: 5652522, A5029778, muro.fernando.
     kind = each.str.extract("^(A?)[0-9]+$").fill_null("name")
     return held.filter(~each.str.contains(_NOBODY)).select("row", kind=kind, id=each)
@@ -46,6 +46,8 @@ def _by_name(cells: pl.Series, pattern: str, signed: pl.DataFrame, names: list[N
     listed = listed.explode("text", empty_as_null=False).drop_nulls()
     halves = pl.col("text").str.splitn("/", 2).struct.rename_fields(["owner", "id"])
     listed = listed.select("paper", halves.struct.unnest()).with_columns(pl.col("owner").str.strip_chars())
+    if listed.is_empty():
+        return pl.DataFrame(schema={"row": pl.UInt32, "id": pl.String})
     written = listed["owner"].unique()
     owners, _ = parse_names(written, written)
     listed = listed.with_columns(pl.col("owner").replace_strict(written, range(len(written)), return_dtype=pl.UInt32))

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import polars as pl
 
-from clustrum_plugins.corpus.identity.spelling import folded
+from clustrum_plugins.corpus.identity.spelling import folded, is_slip
 
 # Web of Science's abbreviations in addresses, and the words that each stands for.
 _ABBREVIATIONS = {
@@ -123,8 +123,10 @@ def kinship(one: list[str], two: list[str], local: set[str]) -> Kinship:
     if len(long) > 2 and short in (long[:-1], long[-1:]) and _ends_in_acronym(long):
         return Kinship.SAME
     ours, theirs = set(short) - set(long), set(long) - set(short)
-    is_slip = len(ours) == len(theirs) == 1 and _is_slip(*ours, *theirs)
-    if is_slip or ((ours | theirs) <= local and not (ours and theirs)):
+    if one != two and one[:1] == two[:1] and not (ours or theirs):  # Xi'an has a Univ Technol and a Technol Univ
+        return Kinship.UNIT
+    is_respelt = len(ours) == len(theirs) == 1 and is_slip(min(ours), min(theirs), STEM)
+    if is_respelt or ours | theirs == {"tech", "technol"} or ((ours | theirs) <= local and not (ours and theirs)):
         return Kinship.SAME
     if any(word.isdigit() for word in ours | theirs):  # as Paris numbers its universities
         return Kinship.NONE
@@ -141,10 +143,3 @@ def _ends_in_acronym(words: list[str]) -> bool:
     """An acronym may keep the order of another language, as UNINOVE and UFPE do."""
     *name, last = words
     return last not in GENERIC and {*last} <= {*"".join(name)} and any(word[0] == last[0] for word in name)
-
-
-def _is_slip(one: str, two: str) -> bool:
-    from rapidfuzz.distance import OSA
-
-    is_long = min(len(one), len(two)) >= STEM and one.isalpha()
-    return {one, two} == {"tech", "technol"} or (is_long and OSA.distance(one, two, score_cutoff=1) <= 1)

@@ -21,7 +21,8 @@ _UNSPOKEN = re.compile(
 _CLUSTERS = re.compile(r".*(?:[LNR][CGK]?[CGK]|MPL|[CPRS]TR|PPL|NGL|NTL|NTR|NSF|NSP|YDR)")  # as "Appl" and "Electr" end
 _FIRST, _BRACKETED = "\x01", "\x02"  # marks before a word that starts a part of a title, or stands where acronyms do
 _AS_ACRONYM = r"(\()([A-Z]{2,8}(?: ?'?[0-9]{2,4})?\))|(^\x01|, |IEEE )([A-Z]{2,6} ?'?[0-9]{2,4}(?:[):]|$))"
-_TOKEN = r"[\x01\x02]?[\p{L}\p{M}0-9]+(?:[&'\u2019]\p{L}+)*|[^\p{L}\p{M}0-9\x01\x02]+"
+_LETTER_A = r"(\.|(?:VITAMIN|HEPATITIS|INFLUENZA|TYPE|GROUP|FACTOR|PART|SERIES|SECTION) )(A\b)|\b(A(?:[^ A-Z0-9]|$))"
+_TOKEN = r"[\x01\x02]{0,2}[\p{L}\p{M}0-9]+(?:[&'\u2019]\p{L}+)*|[^\p{L}\p{M}0-9\x01\x02]+"
 _SAMPLE = 200  # texts, in which to see how the corpus writes its acronyms
 
 
@@ -41,8 +42,9 @@ def usual_case(texts: pl.Series, prose: pl.Series | None = None) -> pl.Series:
     shouted = shouted.filter(is_phrase | ((shouted.str.len_chars() > 3) & (2 * is_phrase.sum() > len(distinct))))
     if shouted.is_empty():
         return texts
-    marked = shouted.str.replace_all(r"(^[^\p{L}0-9]*|[:.?!] +| - )", "$1" + _FIRST)
+    marked = shouted.str.replace_all(r"(^[^\p{L}0-9]*|(?:[A-Z0-9)]{2}\.|[:?!]) +| - )", "$1" + _FIRST)
     marked = marked.str.replace_all(_AS_ACRONYM, "${1}${3}" + _BRACKETED + "${2}${4}")
+    marked = marked.str.replace_all(_LETTER_A, "${1}" + _BRACKETED + "${2}${3}")
     tokens = marked.str.extract_all(_TOKEN)
     words = tokens.explode(empty_as_null=False).unique().to_list()
     known = _KNOWN if prose is None else _forms_in(prose) | _KNOWN
@@ -89,8 +91,10 @@ def usual_name(name: str, initials: str | None) -> str:
         family, comma, given = name.rpartition(" ")
         if not family:  # as WHO
             return name
+        if " " in family and len(given) > 4:  # an organisation, or a name in spoken order
+            return str(usual_case(pl.Series([name]))[0])
     letters = re.sub(r"\W", "", given)
-    if letters != initials if initials else len(letters) > 3:
+    if letters != initials if initials is not None else len(letters) > 3:
         given = re.sub(r"[\w'\u2019]+", lambda word: _given(word[0]), given)
     return re.sub(r"[\w'\u2019]+", lambda word: _as_name(word[0]), family) + comma + given
 

@@ -9,18 +9,17 @@ from itertools import product, starmap
 from typing import NamedTuple
 
 import polars as pl
-from rapidfuzz.distance import OSA
 
 from clustrum_plugins.corpus.identity.author_names import family_first, name_parts
-from clustrum_plugins.corpus.identity.spelling import folded
+from clustrum_plugins.corpus.identity.spelling import folded, is_slip
 
 PARTICLES = frozenset(
     {"van", "von", "der", "den", "de", "del", "della", "da", "das", "dos", "di", "du", "la", "ter", "al", "el", "bin"}
 )
 _TITLES = r"(?i)\b(?:prof(?:essor)?|dr|phd)\b\.?"
 _SHORTENED = r"\b(?:(M)(?:oh)?[dD]\b|(\p{Lu})\p{Ll}\.)"  # Md. and Yu. are initials
-# What transliterations differ in: Müller and Mueller, Sergei and Sergey, Aleksandr and Alexandr.
-_SOUNDS = ((r"([aou])e(\w)", "$1$2"), (r"(\w)[iyj]+\b", "${1}i"), ("ks", "x"), ("ph", "f"))
+# What transliterations differ in: Müller and Mueller, Sergei and Sergey, Aleksandr and Alexandr. Xue is not Xu.
+_SOUNDS = ((r"([ao]|(?:^|[^qxy])u)e(\w)", "$1$2"), (r"(\w)[iyj]+\b", "${1}i"), ("ks", "x"), ("ph", "f"))
 LONG_WORD = 5  # letters, from which one wrong letter is likelier a slip than another name
 
 
@@ -134,7 +133,7 @@ def _family_fit(one: Name, two: Name) -> Fit:
         return Fit.FITS
     if one.core < two.core or two.core < one.core:
         return Fit.PARTLY
-    return Fit.LIKE if _is_slip(*joined) else Fit.NONE
+    return Fit.LIKE if is_slip(joined[0], joined[1], LONG_WORD) else Fit.NONE
 
 
 def _given_fit(one: Name, two: Name) -> Fit:
@@ -174,8 +173,5 @@ def _word_fit(one: str, two: str) -> Fit:
     if short in (long, long[0]):
         return Fit.FITS
     is_nickname = len(short) > 2 and long.startswith(short[:3] + short[3:].removesuffix("e"))
-    return Fit.LIKE if is_nickname or _is_slip(short, long) else Fit.NONE
-
-
-def _is_slip(one: str, two: str) -> bool:
-    return min(len(one), len(two)) >= LONG_WORD and OSA.distance(one, two, score_cutoff=1) <= 1
+    is_other_sex = long[-1] in "aeo" and long[:-1] in (short, short[:-1])  # Maria and Mario, Daniel and Daniela
+    return Fit.LIKE if (is_nickname or is_slip(short, long, LONG_WORD)) and not is_other_sex else Fit.NONE

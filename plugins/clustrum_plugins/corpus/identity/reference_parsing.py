@@ -124,7 +124,7 @@ def first_author(names: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
     """
     names = names.str.replace(rf"^({_INITIALS}) ?(\p{{Lu}}[^\s,]+)$", "$2, $1")
     shapes = (
-        rf"^([^,;]+?) ((?:{_INITIALS}|\p{{Lu}}{{1,3}}\.?)(?: \p{{Lu}}\.?)*)(?: [JS][Rr]\.?)?(?:[,;]|$)",
+        rf"^([^,;]+?) ((?:{_INITIALS}|\p{{Lu}}{{1,3}}\.?)(?:-? \p{{Lu}}\.?)*)(?: [JS][Rr]\.?)?(?:[,;]|$)",
         r"^(\p{Lu}{4,8})\.(\p{Lu}+)$",  # old records of Web of Science cut a long name: SCHILLIN.H
         r"^([^,;]+), (\p{L}[^,;]*)",
         r"^((?i:(?:van|von|der?|den|d[aiou]s?|del|l[ae]|el|al) )*[^\s,;]+) (\p{L}[^,;]*)",

@@ -65,3 +65,11 @@ def _shortens(short: str, word: str) -> bool:
         return short == word or not short[0].isdigit()
     letters = iter(word)
     return len(short) < 5 and short[0] == word[0] and not {*"aeiou"} & {*short[2:]} and all(x in letters for x in short)
+
+
+def is_slip(one: str, two: str, least: int) -> bool:
+    """Say whether two words of at least so many letters differ by one wrong, missing or swapped letter."""
+    from rapidfuzz.distance import OSA
+
+    is_long = min(len(one), len(two)) >= least and one.isascii() and one.isalpha()
+    return is_long and OSA.distance(one, two, score_cutoff=1) <= 1

@@ -173,6 +173,8 @@ def _tidied(lists: pl.Series, field: str) -> pl.Series:
     if holds_people(field):
         if lists.list.first().str.ends_with(")").any():  # Scopus adds each author's number
             item = item.str.replace(r" \([0-9]+\)$", "")
+        if lists.explode().str.contains("@", literal=True).any():  # an e-mail address is private
+            item = item.str.replace_all(r"[ ,]*\S+@\S+", "")
         if lists.list.last().str.contains(r"(?:\u2026|\.\.\.)$").any():  # Google Scholar cuts long lists short
             item = item.str.replace(r" *(?:\u2026|\.\.\.)$", "")
     dropped = _NO_PERSON if holds_people(field) else _PLACEHOLDER

@@ -16,7 +16,7 @@ from clustrum.helpers import abridged, term_keys
 from clustrum_plugins.corpus.identity.author_names import holds_people, name_keys
 from clustrum_plugins.corpus.identity.institution_names import institution_keys
 from clustrum_plugins.corpus.identity.sources import source_keys
-from clustrum_plugins.corpus.terms.fields import holds_keywords
+from clustrum_plugins.corpus.terms.fields import DISTINCT_FIELDS, holds_keywords
 from clustrum_plugins.corpus.terms.variants import variant_keys
 from clustrum_plugins.tables import read_table, table_text
 
@@ -107,9 +107,10 @@ def matched(
     """Return how many rules replace and drop a term of these fields, and warnings. `among` says which they are."""
     rules = idle = rules.with_columns(key=term_keys(rules["label"]), row=pl.row_index())
     for field, names in vocabularies:
+        is_known = keyed_for(field, idle, names)["key"].is_in(term_keys(names).implode())
         if holds_keywords(field):
-            idle = idle.filter(~variant_keys(idle["label"]).is_in(variant_keys(names).implode()))
-        if (idle := idle.filter(~keyed_for(field, idle, names)["key"].is_in(term_keys(names).implode()))).is_empty():
+            is_known |= variant_keys(idle["label"]).is_in(variant_keys(names).implode())
+        if (idle := idle.filter(~is_known | (idle["paper"].is_not_null() & (field not in DISTINCT_FIELDS)))).is_empty():
             break
     replacements = rules.join(idle, "row", "anti")["replacement"]
     warnings = [f"Thesaurus rules that match no term{among}: {_listed(idle['label'])}."] if len(idle) else []
@@ -133,9 +134,12 @@ def keyed_for(field: str, rules: pl.DataFrame, names: pl.Series, nodes: pl.Serie
     keys = term_keys(names if nodes is None else nodes)
     known = pl.DataFrame({"loose": keys_of(names), "key": keys}).unique("loose", keep="first")
 
+    # A rule that parts a spelling must have it exactly, or it would rename all that the spelling was joined to.
+    is_parting = rules["paper"].is_not_null() | rules["key"].eq_missing(rules["target"])
+
     def pointed(written: str, key: str) -> pl.Series:
         found = keys_of(rules[written]).replace_strict(known["loose"], known["key"], default=rules[key])
-        return rules[key].zip_with(rules[key].is_in(keys.implode()) | rules["paper"].is_not_null(), found)
+        return rules[key].zip_with(rules[key].is_in(keys.implode()) | is_parting, found)
 
     # Where spellings were joined into nodes, a replacement too may be any of them.
     target = "target" if nodes is None else pointed("replacement", "target")

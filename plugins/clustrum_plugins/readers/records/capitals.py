@@ -28,7 +28,9 @@ def _people(documents: pl.DataFrame) -> list[pl.Series]:
         return []
     full, short = (documents[name].gather(rows) for name in (fields[0], fields[-1]))
     aligned = pl.DataFrame({"full": full, "short": short}).filter(full.list.len() == short.list.len())
-    short_of: dict[str, str | None] = dict.fromkeys(full.explode().drop_nulls())
+    written = full.explode().drop_nulls()
+    in_full = len(fields) == 1 and 2 * written.str.contains(", [A-Z]{4}").sum() > len(written)  # so WEI is a name too
+    short_of: dict[str, str | None] = dict.fromkeys(written, "" if in_full else None)
     if len(fields) > 1:
         short_of |= {name: name for name in short.explode().drop_nulls()}
         short_of |= dict(aligned.explode("full", "short").drop_nulls().rows())

@@ -3,17 +3,18 @@
 import polars as pl
 
 from clustrum.helpers import without_markup
-from clustrum_plugins.corpus import folded, gist, likeness, same_source
+from clustrum_plugins.corpus import folded, gist, is_slip, likeness, same_source
 from clustrum_plugins.readers.records.fields import IDENTIFIERS
 
 NEAR_TITLES, LIKE_TITLES, SAME_TEXT, OTHER_TEXT, SAME_NAME = 0.9, 0.6, 0.9, 0.6, 0.8  # by `likeness`
 SHORT_TITLE = 22  # bytes of letters: about three words, or seven Chinese characters
-SLIP = 2  # letters that two titles do not share, as after one wrong key
+LONG_WORD = 7  # letters, from which one wrong letter is a slip: Iran is not Iraq
 _OPENING = 200  # letters of an abstract, before any notice of copyright
 _LEADING_AUTHORS = 10
 # What databases add to a title: a translation, the language, "[Review] [57 refs]", or where an erratum stands.
 _NOTES = (
-    r"(?i)(\S)(?:[.?]? ?\[(?:erratum|retraction|reprint|comment|republished|update).*|(?:\.? ?\[[^\[\]]*\]?)+"
+    r"(?i)(\S)(?:[.?]? ?\[(?:erratum|retraction|reprint|comment|republished|update).*"
+    r"|(?:\.? ?\[(?:[^\[\]]*\p{L}{3}[^\[\]]*|\d+)\]?)+"
     r"| \((?:retracted|reprinted|withdrawn|vol\.? \d+, (?:pg|art)|[^()]+ \(\d{4}\) \d).*)\.?$"
 )
 _LABEL = r"^(?:retracted(?: article)?|withdrawn|(?:errat\w+|corrigend\w+)(?: to| for)?|correction to) "
@@ -72,7 +73,8 @@ def facts_of(papers: pl.DataFrame, brief: pl.DataFrame) -> pl.DataFrame:
         *(_text(papers, name).alias(name) for name in IDENTIFIERS),
         issue=_number(_text(papers, "issue")),
         last_page=_number(_text(papers, "last_page")),
-        spelt=pl.col("letters").str.replace_many(_BRITISH),
+        spelt=pl.col("words").str.replace_many(_BRITISH),
+        is_supplement=_text(papers, "first_page").str.contains("[Ss]"),
         numbers=pl.col("words").str.extract_all(r"\d+|\b(?:[ivx]+|[b-r])\b").list.join(" "),
         is_short=(pl.col("letters").str.len_bytes() < SHORT_TITLE) | pl.col("words").str.contains(_GENERIC),
         is_untitled=title.str.contains(r"^\[.*\]\.?$|\[\p{Lu}\p{Ll}+\]").fill_null(True),
@@ -107,14 +109,20 @@ def compare(one: pl.DataFrame, other: pl.DataFrame) -> pl.DataFrame:
     is_reordered = ((shared > 1) & (shared == counts[0]) & (shared == counts[1])).fill_null(False)
     author = pl.lit(among(one, other) | among(other, one) | (families >= SAME_NAME))
     titles, abstracts = likeness(one["spelt"], other["spelt"]), likeness(one["abstract"], other["abstract"])
-    unshared = ((1 - titles) * (one["spelt"].str.len_chars() + other["spelt"].str.len_chars())).round()
-    is_slip = (unshared <= SLIP) & (one["numbers"] == other["numbers"]) & ~either("is_short")
-    equal = ("year", "volume", "issue", "page", "last_page", "doi", "numbers", "notice", "in_journal")
+    words = one["spelt"].str.split(" "), other["spelt"].str.split(" ")
+    changed = (words[side].list.set_difference(words[1 - side]).list.join("") for side in (0, 1))
+    ours, theirs = (each.fill_null("") for each in changed)
+    slipped = pl.Series([is_slip(*pair, LONG_WORD) for pair in zip(ours, theirs, strict=True)], dtype=pl.Boolean)
+    is_near, is_within = titles >= NEAR_TITLES, _within(one["letters"], other["letters"])
+    equal: tuple[str, ...] = ("year", "volume", "issue", "page", "last_page", "doi", "numbers", "notice", "in_journal")
+    equal += ("is_supplement",)
     ids = (one[name] != other[name] for name in IDENTIFIERS if name != "doi")
     return pl.select(
         *(one[name] == other[name] for name in equal),
-        title=(one["letters"] == other["letters"]) | is_slip,
-        near_title=(titles >= NEAR_TITLES) | _within(one["letters"], other["letters"]),
+        title=(one["letters"] == other["letters"]) | (titles == 1),
+        # A word more, or a slip, but no other word: that would be a companion paper.
+        close_title=is_within | (is_near & (slipped | (ours == "") | (theirs == ""))),
+        near_title=is_near | is_within,
         like_title=titles >= LIKE_TITLES,
         author=author | is_reordered,
         authors=author & (2 * shared > pl.min_horizontal(counts)),

@@ -69,17 +69,19 @@ def _judge(compared: pl.DataFrame) -> pl.DataFrame:
     author, title, venue, timely = same("author"), same("title"), same("venue"), same("near_year")
     near, is_telling = same("near_title"), ~compared["is_short"]
     from_one = compared["from_one"]  # as do all the articles that have a number in place of pages
+    close = same("close_title") & ~differ("numbers")
     # Two papers may start on one page, as the abstracts of a meeting do, but only one runs on from it.
-    spanned = same("page") & same("last_page") & ~from_one & ~differ("volume")
+    spanned = same("page") & same("last_page") & ~from_one & ~differ("volume") & (near | ~differ("is_supplement"))
     paged = spanned | (same("page") & (same("volume") | (venue & same("year") & ~differ("volume"))))
     placed = (paged & timely & (~differ("issue") | (spanned & near))) | same("doi")
     anyone = same("some_author") | compared["author"].is_null()
-    alike = (near & ~differ("numbers") & ~(from_one & differ("last_page"))) | (spanned & same("like_title"))
+    alike = (close & ~(from_one & differ("last_page"))) | (spanned & same("like_title"))
+    is_untitled = compared["is_untitled"] & ~from_one & ~differ("last_page") & ~differ("is_supplement")
     by_place = {
         f"{_PLACED}, and title": placed & author & title,
         "same title, volume and page": placed & anyone & title & (is_telling | spanned),
         f"{_PLACED}, and a like title": placed & anyone & alike,
-        f"{_PLACED}, and a translated or missing title": placed & author & compared["is_untitled"] & paged & venue,
+        f"{_PLACED}, and a translated or missing title": placed & author & is_untitled & paged & venue,
         "same authors, source and pages": placed & spanned & same("authors") & venue,
     }
     is_placed = pl.select(pl.any_horizontal(by_place.values())).to_series()
@@ -108,7 +110,7 @@ def _judge(compared: pl.DataFrame) -> pl.DataFrame:
         "different first authors": ~author,
         "years more than one apart": ~timely,
         "different numbers in the titles": ~title & differ("numbers"),
-        "titles differ slightly": ~title & ~((same("year") & same("abstract")) | (in_issue & ~other_pages)),
+        "titles differ slightly": ~title & ~((same("year") & same("abstract")) | (close & in_issue & ~other_pages)),
     }
     notice = {"a notice or comment, and its paper": differ("notice")}
     objections = {words: holds & ~is_placed for words, holds in (notice | unsure | apart).items()}

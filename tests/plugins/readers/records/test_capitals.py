@@ -13,6 +13,7 @@ from clustrum_plugins.corpus import Corpus, usual_case
         "2015 37th Annual Conference of the Fen Society (AFS 2015), Vols 1-7",
         "The R&D of McCain's Firm: A Study in 3D, Part II",
         "Appl Electr Engn Lett",
+        "A Lack of Vitamin A in the U.S.A. and Hepatitis A",
         "IJCNN 2011: Strength in NMR of O'Neil",
         "Études sur la Mousse",
         "Peat, Water & Society - The US and the EU",
@@ -43,3 +44,8 @@ def test_records_in_capitals(read):
     assert dataset.names.to_list() == ["LIDAR AND SONAR IN THE FENS (MOSSES)"]  # lists of ids still find it
     fields = ("distinct_institutions", "cited_sources", "cited_authors")
     assert [Corpus(dataset).terms(field)["name"].item() for field in fields] == ["Univ Fen", "J Fen Res", "Roy B"]
+
+
+def test_short_given_names_among_long_ones(read):
+    names = ["Wang, Wei", "Anvik, Jora", "Brill, Kell", "Corvo, Lina", "IEEE Computer Society"]
+    assert read(f'title,authors\nMoss,"{"; ".join(names).upper()}"\n').documents["authors"].to_list() == [names]

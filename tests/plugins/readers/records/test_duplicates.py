@@ -118,6 +118,13 @@ def placed(title=TITLE, author="Anvik, Jora", venue="Fen Letters", issue="2", pa
         (placed(pages="1-8"), placed("Reeds and the neap tide", pages="1-8"), 2),
         (placed(pages="40"), placed(author="Elkin, Miro", pages="40"), 2),  # a letter and its answer
         (placed(), placed(issue="9", pages="903"), 2),
+        (placed(f"{TITLE} for male voles", pages=""), placed(f"{TITLE} for female voles", pages=""), 2),
+        (placed(f"{TITLE} of Iran", pages="S12"), placed(f"{TITLE} of Iraq", pages="S12"), 2),
+        (placed(f"{TITLE} [11C]", pages=""), placed(f"{TITLE} [18F]", pages=""), 2),
+        (placed("北京市沼泽泥炭生长调查研究", pages=""), placed("南京市沼泽泥炭生长调查研究", pages=""), 2),
+        (placed(f"[{TITLE}]", pages="1-5"), placed("[Reeds and the neap tide]", pages="1-9"), 2),
+        (placed(pages="S45-S47"), placed("Reeds and the neap tide", pages="45-47"), 2),
+        (placed(pages=""), placed(TITLE.replace("northern", "northarn"), pages=""), 1),
     ],
 )
 def test_where_a_paper_stands_tells_its_copies(read, one, other, documents):
