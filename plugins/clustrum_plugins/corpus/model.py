@@ -266,6 +266,7 @@ def _has_variants(field: Field) -> bool:
 def carrying_thesaurus(dataset: Dataset, file: str) -> Dataset:
     """Return a loader's dataset with the thesaurus in a file, and a warning about its rules that match nothing."""
     rules = thesaurus.read_rules(named_file("dataset.thesaurus", file))
+    rules = thesaurus.by_document_ids(rules, documents_of(dataset))
     replacing, dropping, warnings = thesaurus.matched(rules, _vocabularies(Corpus(dataset)), " of any field")
     if lacking := rules.filter(~pl.col("paper").is_in(dataset.names.implode()))["paper"].to_list():
         warnings.append(f"Thesaurus rules name papers that the corpus lacks: {abridged(lacking, 8)}.")

@@ -11,7 +11,8 @@ from clustrum_plugins.review.years import span
 LEADING = 30
 _CAPTION = (
     f"Names that may be one, and would then change one of the first {LEADING} rows of a ranking; those with most "
-    "papers first. It is a thesaurus: delete the rows that you reject, and give the file as dataset.thesaurus."
+    "papers first. It is a thesaurus: to reject a row, copy its label over `replace by`; then give the file as "
+    "dataset.thesaurus."
 )
 
 
@@ -23,13 +24,9 @@ def doubtful_names(corpus: Corpus) -> Findings:
     rows = [row for kind, field in fields.items() for row in _rules(corpus, kind, field)]
     if not rows:
         return Findings()
-    table = pl.DataFrame(rows).sort("papers", descending=True, maintain_order=True)
-    table = table.filter(pl.col("label").is_first_distinct())
-    first = table.row(0, named=True)
-    text = (
-        f"The rankings would change with {counted(len(table), 'doubtful names')}, most of all if {first['label']} is "
-        f"{first['replace by']}."
-    )
+    table = pl.DataFrame(rows, schema_overrides={"paper": pl.String})
+    table = table.sort("papers", descending=True, maintain_order=True).filter(pl.col("label").is_first_distinct())
+    text = f"The rankings would change if any of {counted(len(table), 'doubtful names')} were joined to another."
     return Findings(
         tables={"doubtful_names": table}, captions={"doubtful_names": _CAPTION}, notes=[Note(text, "doubtful_names")]
     )
@@ -37,7 +34,9 @@ def doubtful_names(corpus: Corpus) -> Findings:
 
 def _rules(corpus: Corpus, kind: str, field: str) -> list[dict]:
     """Return a rule for each lesser name that may be a greater one. A name that fits many others is left out."""
-    ranking = corpus.terms(field).select("name", "papers").with_row_index("place")
+    ranking = corpus.terms(field).select("name", "papers")
+    is_lesser = pl.col("name").str.ends_with(")")  # of namesakes with as many papers
+    ranking = ranking.sort(-pl.col("papers").cast(pl.Int64), is_lesser, maintain_order=True).with_row_index("place")
     least = max(2, ranking["papers"].head(LEADING)[-1])
     pairs = corpus.doubtful(field)
     pairs = pl.concat([pairs, pairs.select(name="other", other="name", reason="reason")])
@@ -58,6 +57,7 @@ def _rules(corpus: Corpus, kind: str, field: str) -> list[dict]:
         {
             "label": name,
             "replace by": other,
+            "paper": None,  # for the user's own rules
             "ranking": kind,
             "papers": papers,
             "evidence": f"{reason}: {_about(corpus, field, name)}, against {_about(corpus, field, other)}",
@@ -76,6 +76,10 @@ def _about(corpus: Corpus, field: str, name: str) -> str:
     said = papers + (f" in {span(years.min(), years.max())}" if len(years) else "")
     is_person = field == ACTORS["authors"]
     company = actors_of(corpus, "institutions" if is_person else "authors")
-    if company is None or not (counts := company.incidence[holders].sum(axis=0)).any():
+    if (
+        company is None
+        or (is_person and name.endswith(")"))
+        or not (counts := company.incidence[holders].sum(axis=0)).any()
+    ):
         return said
     return f"{said} {'from' if is_person else 'led by'} {company.names[int(counts.argmax())]}"

@@ -240,3 +240,10 @@ def test_cited_authors_keep_their_initials():
     cited = [[f"{name}, {2000 + row}, FEN LETT, V{row + 1}, P9"] for row, name in enumerate(names)]
     found = dict(Corpus(citing(cited)).terms("cited_authors").select("name", "papers").rows())
     assert found == {**dict.fromkeys(common, 1), "Quillon RT": 4, "Quillon RB": 1}
+
+
+def test_two_abbreviations_are_one_source_if_their_volumes_agree():
+    sources = [("J FEN PHYSIOL", 1990), ("J FEN PHYSIOL", 1990), ("J FEN PHYSIO", 1990), ("J FEN PHYS", 1950)]
+    cited = [[f"Anvik J, {2000 + row}, {name}, V{2000 + row - start}, P9"] for row, (name, start) in enumerate(sources)]
+    found = dict(Corpus(citing(cited)).terms("cited_sources").select("name", "papers").rows())
+    assert found == {"J Fen Physiol": 3, "J Fen Phys": 1}

@@ -10,6 +10,7 @@ BOOK, EDITION = "Ostravi L, 1993, GESTION MARAIS SALAN", "Ostravi L, 1996, GESTI
 PAPERS = pl.DataFrame(
     {
         "id": list("abcde"),
+        "doi": [f"10.5555/{each}" for each in "abcde"],
         "authors": ["Anvik, Jora; Brill, Kell"] * 2 + ["Anvik, J; Brill, Kell", "Anvik, Jora", "Corvo, Lia"],
         "author_ids": ["1; 2", "1; 2", "1; 2", "3", "4"],
         "institutions": ["University of Fenland"] * 2 + ["Univ Fenland", "Reed College", "Reed College"],
@@ -40,7 +41,7 @@ def test_the_table_is_a_thesaurus_ready_to_accept(corpus):
         ("Ostravi 1996", "Ostravi 1993", 2),
         ("Anvik, Jora (Reed College)", "Anvik, Jora", 1),
     ]
-    assert "1 paper in 2004 from Reed College, against 3 papers in 2001\u20132003" in table["evidence"][1]
+    assert "1 paper in 2004, against 3 papers in 2001\u20132003 from University of Fenland" in table["evidence"][1]
     accepted = corpus(table.write_csv())
     assert not accepted.dataset.warnings
     assert counts(accepted, "distinct_authors")["Anvik, Jora"] == 4
@@ -64,8 +65,8 @@ def test_a_spelling_that_replaces_itself_is_parted(corpus):
 
 
 def test_a_rule_for_one_paper_parts_namesakes(corpus):
-    rules = 'label,replace by,paper\n"Brill, Kell","Brill, Kell (Ely)",b\n"Brill, Kell",,c\n"Corvo, Lia",X,z\n'
-    parted = corpus(rules)
+    rules = '"Brill, Kell","Brill, Kell (Ely)",https://doi.org/10.5555/B\n"Brill, Kell",,c\n"Corvo, Lia",X,z\n'
+    parted = corpus(f"label,replace by,paper\n{rules}")
     for each in (parted, parted.filter(pl.col("year") > 2000)):
         assert (
             counts(each, "distinct_authors").items()
@@ -85,3 +86,9 @@ def test_a_parting_rule_that_fits_nothing_renames_nothing_and_is_named(corpus):
     ruled = corpus("label,replace by,paper\nAnvik J.,Anvik J.,\nOstravi 1993,Other,a\n")
     assert counts(ruled, "distinct_authors") == counts(corpus(), "distinct_authors")
     assert "'Anvik J.', 'Ostravi 1993'" in ruled.dataset.warnings[0].replace(" and ", ", ")
+
+
+def test_a_name_that_replaces_itself_keeps_its_namesakes_apart(corpus):
+    ruled = corpus('label,replace by\n"Anvik, Jora","Anvik, Jora"\n')
+    assert counts(ruled, "distinct_authors") == counts(corpus(), "distinct_authors")
+    assert ruled.doubtful("distinct_authors").is_empty()

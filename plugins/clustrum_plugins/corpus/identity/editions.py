@@ -9,6 +9,7 @@ from clustrum_plugins.corpus.identity.spelling import folded
 from clustrum_plugins.corpus.identity.work_comparison import same_book_title, same_title
 
 _LEADING = 200  # works, whose authors' others are compared
+_CUT = (19, 20)  # characters, at which Web of Science cuts a title
 _EDITIONS = 8
 
 
@@ -22,16 +23,19 @@ def doubtful_works(table: pl.DataFrame) -> pl.DataFrame:
     name = pl.coalesce("title_key", pl.when(~pl.col("is_serial"), pl.col("volume").is_null()).then("source_key"))
     place = pl.concat_str("year", "volume", "page", separator=" ")
     works = parts.select(table["node"], table["family"], name=name, place=place, year="year", row=pl.row_index())
-    works = works.with_columns(has_title=parts["title"].is_not_null())
+    is_cut = parts["source"].str.len_chars().is_in(_CUT)
+    works = works.with_columns(has_title=parts["title"].is_not_null(), is_cut=is_cut)
     keys = (pl.col("name").str.head(3), pl.col("place"))
     blocks = pl.concat(works.select("row", "name", block=pl.col("family") + " " + key) for key in keys)
     one, two = (works[end] for end in neighbours(blocks, ["name"], _EDITIONS))
     tests = (same_title if is_whole else same_book_title for is_whole in one["has_title"] & two["has_title"])
     titles = zip(tests, one["name"], two["name"], strict=True)
     alike = pl.Series([bool(ours and theirs) and same(ours, theirs) for same, ours, theirs in titles], dtype=pl.Boolean)
+    is_other_year, is_cut = one["year"] != two["year"], one["is_cut"] & two["is_cut"]
     grounds = {
         "one volume and page, but two DOIs": one["place"] == two["place"],
-        "a like title in another year, as of another edition": alike & (one["year"] != two["year"]),
+        "titles cut short that start alike: another edition, or another book": alike & is_other_year & is_cut,
+        "a like title in another year, as of another edition": alike & is_other_year,
         "a like title, but other initials, pages or DOIs": alike,
     }
     return decide(grounds, {}).select(name=one["node"], other=two["node"], reason="reason").drop_nulls()

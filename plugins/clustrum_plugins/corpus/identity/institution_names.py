@@ -61,7 +61,10 @@ _ABBREVIATIONS = {
     "w": r"west",
 }
 _SHORT, _LONG = ("", *_ABBREVIATIONS), re.compile("|".join(f"({each})" for each in _ABBREVIATIONS.values()))
-_OTHER_KINDS = "state city normal museum nat hist fac dept div grad soc assoc grp unit clin zoo zool biol phys chem vet"
+_OTHER_KINDS = (
+    "state city normal catholic pontifical museum nat hist fac dept div grad soc assoc grp unit clin zoo zool biol "
+    "phys chem vet"
+)
 # Web of Science writes a town's name in English.
 _TOWNS = {"lisboa": "lisbon", "torino": "turin", "milano": "milan", "roma": "rome", "padova": "padua"}
 _TOWNS |= {"genova": "genoa", "firenze": "florence", "sevilla": "seville", "wien": "vienna", "napoli": "naples"}

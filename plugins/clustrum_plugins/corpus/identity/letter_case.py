@@ -8,8 +8,8 @@ _SMALL = "A AN AND AS AT BY DE DEL DER DES DU EN ET FOR FROM FUR IN INTO LA OF O
 # Acronyms that could be words. Those that cannot be spoken are known by that.
 _ACRONYMS = (
     "AAAI ACL ACM ACS AI AIDS AIP API ASME BCI BLE CEO COVID CUNY DNA ECG EEG EMBS EMG ERP ESA EU FEBS GIS HIV IAEA "
-    "ICT IEE IEEE IEICE IET IFAC IFIP INRA INRIA ISI ISO JAMA MIS MIT MRI NASA NATO OECD PCA PLOS RNA SIAM SME SPIE "
-    "SUNY UCL UCLA UK UN UNESCO US USA USSR"
+    "ICT IEE IEEE IEICE IET IFAC IFIP INRA INRIA ISI ISO JAMA MIS MIT MRI NASA NATO OECD PCA PLOS RNA SIAM SIGIR SME "
+    "SPIE SUNY UCL UCLA UK UMR UN UNESCO US USA USSR"
 )
 _WORDS = "CTR DR ENGN GRP HDB HLTH JR LTD MGMT MR MRS MT NATL SCH SR ST STN STRL"  # though they cannot be spoken
 _KNOWN = {word: word for word in _ACRONYMS.split()} | {word: word.title() for word in _WORDS.split()}
@@ -44,6 +44,7 @@ def usual_case(texts: pl.Series, prose: pl.Series | None = None) -> pl.Series:
         return texts
     marked = shouted.str.replace_all(r"(^[^\p{L}0-9]*|(?:[A-Z0-9)]{2}\.|[:?!]) +| - )", "$1" + _FIRST)
     marked = marked.str.replace_all(_AS_ACRONYM, "${1}${3}" + _BRACKETED + "${2}${4}")
+    marked = marked.str.replace(" (AN|IN|ON|TO|DE)$", f" {_FIRST}$1")
     marked = marked.str.replace_all(_LETTER_A, "${1}" + _BRACKETED + "${2}${3}")
     tokens = marked.str.extract_all(_TOKEN)
     words = tokens.explode(empty_as_null=False).unique().to_list()
@@ -86,7 +87,11 @@ def _forms_in(prose: pl.Series) -> dict[str, str]:
 
 def usual_name(name: str, initials: str | None) -> str:
     """Return a person's name in the usual case. `ZHANG, YI` has no given name if its `initials` are YI."""
+    if cut := re.fullmatch(r"([A-Z]{4,})(\.[A-Z]+)", name):  # as old records of Web of Science have it
+        return _as_name(cut[1]) + cut[2]
     family, comma, given = name.partition(",")
+    if len(family) > 3 and _KNOWN.get(family) == family:
+        return name
     if not comma:
         family, comma, given = name.rpartition(" ")
         if not family:  # as WHO

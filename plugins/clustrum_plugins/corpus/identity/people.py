@@ -11,12 +11,14 @@ import polars as pl
 from clustrum_plugins.corpus.identity.author_ids import RESEARCHER_ID, identifiers
 from clustrum_plugins.corpus.identity.author_names import name_keys, short_names
 from clustrum_plugins.corpus.identity.coincidence import values_of
+from clustrum_plugins.corpus.identity.letter_case import usual_case
 from clustrum_plugins.corpus.identity.matching import Identities, neighbours, settle
 from clustrum_plugins.corpus.identity.namesakes import commonness, judge
 from clustrum_plugins.corpus.identity.person_names import Name, are_two, fit, parse_names
 from clustrum_plugins.corpus.identity.spelling import folded
 
 NEIGHBOURS = 6
+_FORM = {"is_spelt": pl.Boolean, "family": pl.String}
 
 
 def find_people(documents: pl.DataFrame) -> Identities:
@@ -39,8 +41,8 @@ def find_people(documents: pl.DataFrame) -> Identities:
         return _Person({paper[row]: name}, {name}, held[row], is_rare[row])
 
     matches = settle(len(signed), pairs, person, "like names, but identifiers or other spellings that differ")
-    is_spelt = pl.Series([bool(name.called) for name in names], dtype=pl.Boolean)
-    signed = signed.with_columns(group=matches.group, shown=shown[signed["form"]], is_spelt=is_spelt[signed["form"]])
+    forms = pl.DataFrame([(bool(name.called), "".join(name.family)) for name in names], _FORM, orient="row")
+    signed = signed.hstack(forms.with_columns(shown=shown)[signed["form"]]).with_columns(group=matches.group)
     people = _people(documents, signed)
     found = Identities.of(signed, people["name"], matches)
     # Two people are in no doubt for both fitting some initials.
@@ -134,8 +136,9 @@ def _candidates(documents: pl.DataFrame, signed: pl.DataFrame, names: list[Name]
 
 def _people(documents: pl.DataFrame, signed: pl.DataFrame) -> pl.DataFrame:
     """Return each person's commonest full `form` and its `name`, to which lesser namesakes add their institution."""
-    used = signed.group_by("group", "shown", "is_spelt").agg(pl.len(), pl.col("form").min())
-    used = used.sort("is_spelt", "len", pl.col("shown").str.len_bytes(), "shown")
+    used = signed.group_by("group", "shown", "is_spelt", "family").agg(pl.len(), pl.col("form").min())
+    signings = pl.col("len").sum().over("group", "family")  # a family name written once may be a slip
+    used = used.sort(signings, "is_spelt", "len", pl.col("shown").str.len_bytes(), "shown")
     people = used.group_by("group").agg(pl.col("shown", "form").last(), pl.col("len").sum()).sort("group")
     people = people.with_columns(key=folded(name_keys(people["shown"])), at=pl.lit(None, pl.String))
     if documents.schema.get("institutions") == pl.List(pl.String):
@@ -143,7 +146,7 @@ def _people(documents: pl.DataFrame, signed: pl.DataFrame) -> pl.DataFrame:
         listed = twins.select("group", at=documents["institutions"][twins["paper"]]).explode("at", empty_as_null=False)
         counts = listed.drop_nulls().group_by("group", "at", maintain_order=True).len()
         usual = counts.sort("len", descending=True, maintain_order=True).unique("group", keep="first")
-        people = people.drop("at").join(usual.drop("len"), "group", "left")
+        people = people.drop("at").join(usual.select("group", usual_case(usual["at"])), "group", "left")
     place = pl.int_range(1, pl.len() + 1).over("key")
     is_telling = pl.struct("key", pl.col("at").str.to_lowercase()).is_unique()
     told = pl.when(is_telling).then("at").fill_null(place.cast(pl.String))

@@ -9,7 +9,7 @@ from clustrum_plugins.corpus.identity.spelling import CUT_AT, folded, gist
 MEETING = r"^p |\b(?:proc|conf|symp|worksh|congr|lect|ieee|acm|meet|ann )|^\d+ (?:int|eur) |\b[cs]\b"
 _PERIODICAL = r"\b(?:j|journal|rev|lett|bull|q|quart|mag|times|news|arxiv|thesis)\b"
 _NOTHING = r"\[?(?:anonymous|no title(?: captured)?)\]?"
-_PLACEHOLDER = rf"^{_NOTHING}(?:thesis|communication|in press|{_NOTHING}|[0-9]+|[ ,.])*$"
+_PLACEHOLDER = rf"^{_NOTHING}(?:thesis|communication|in press|{_NOTHING}|[0-9]+|[ ,.])*$|^\(\d{{4}}\)$"
 _LINK = r",? *(?:doi[ :]|https?://(?:dx\.)?doi\.org/).*"
 
 

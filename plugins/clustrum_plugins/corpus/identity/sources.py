@@ -1,9 +1,13 @@
 """Which spellings of a journal, a series or a book are one source."""
 
+import numpy as np
 import polars as pl
 
 from clustrum.helpers import Integers
-from clustrum_plugins.corpus.identity.spelling import folded
+from clustrum_plugins.corpus.identity.letter_case import usual_case
+from clustrum_plugins.corpus.identity.spelling import folded, gist, same_source
+
+_NO_SOURCE = r"^(?:thesis|working paper|communication|in press|unpub|no title|technical report|tech rep|https?|www)\b"
 
 
 def source_keys(names: pl.Series) -> pl.Series:
@@ -34,3 +38,32 @@ def _renamed_sources(pairs: pl.DataFrame) -> dict[str, str]:
     keys = keys.filter(pl.col("venue") != pl.col("other_venue")).filter(long.n_unique().over(short) == 1)
     roots = keys.unpivot(pairs.columns, index="long").select("value", "long").unique()
     return dict(roots.filter(pl.col("value").is_unique()).rows())
+
+
+def cited_sources(parts: pl.DataFrame) -> pl.Series:
+    """Return one name for each reference's source.
+
+    Two are one if one abbreviates the other, and a work is cited with both or their volumes fall in the same years.
+    """
+    key, founded = pl.col("key"), pl.col("year") - pl.col("volume").cast(pl.Int32, strict=False)
+    named = parts.select("work", "source", "uses", key=gist(parts["source"]), founded=founded)
+    named = named.with_columns(key=pl.when(~key.str.contains(_NO_SOURCE)).then(key))
+    spelt = named.drop_nulls("key").group_by("key", "source").agg(pl.col("uses").sum())
+    keys = (
+        spelt.sort("uses", "source", descending=True)
+        .group_by("key")
+        .agg(pl.col("source").first(), pl.col("uses").sum())
+    )
+    keys = keys.sort("uses", "key", descending=True).with_row_index("place")
+    ranked = named.join(keys.select("key", "place"), "key").select("work", "key", "place").unique().sort("place")
+    runs = named.drop_nulls(["key", "founded"]).join(keys.select("key", "place"), "key").sort("place")
+    stems = key.str.replace_all(r"([^ ]{3})[^ ]*", "$1")
+    runs = runs.select("key", "place", work=pl.struct(stems, "founded").hash()).filter(key.str.contains(" "))
+    leaders = {"leader": key.first().over("work"), "to": pl.col("place").first().over("work")}
+    pairs = pl.concat([each.select("key", "place", **leaders) for each in (ranked, runs)])
+    target = np.arange(len(keys))
+    for name, place, leader, to in pairs.filter(key != pl.col("leader")).unique().sort("place", "to").iter_rows():
+        if target[place] == place and same_source(name, leader, may_be_cut=len(min(name, leader, key=len)) <= 20):
+            target[place] = target[to]
+    shown = keys.select("key", shown=usual_case(keys["source"]).gather(target))
+    return named.join(shown, "key", "left", maintain_order="left")["shown"]

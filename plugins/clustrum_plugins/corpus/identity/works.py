@@ -1,17 +1,15 @@
 """The works that a corpus cites: one row for each, with its label, author, source and paper of the corpus."""
 
-import numpy as np
 import polars as pl
 
 from clustrum.helpers import Integers, letters, term_keys, tidy_text
 from clustrum_plugins.corpus.identity.letter_case import usual_case, usual_name
-from clustrum_plugins.corpus.identity.namesakes import FEW_KIN
 from clustrum_plugins.corpus.identity.reference_parsing import NUMBERS, first_author, parts_of
 from clustrum_plugins.corpus.identity.references import exact_groups, may_be_no_title, names_no_work, with_keys
-from clustrum_plugins.corpus.identity.spelling import gist, same_source
+from clustrum_plugins.corpus.identity.sources import cited_sources
 from clustrum_plugins.corpus.identity.work_matching import join_groups
 
-_NO_SOURCE = r"^(?:thesis|working paper|communication|in press|unpub|no title|technical report|tech rep|https?|www)\b"
+_FEW_INITIALS = 12  # first ones, under a family name that is rare among all the authors that a corpus cites
 
 
 def find_works(
@@ -80,7 +78,7 @@ def _papers(documents: pl.DataFrame) -> pl.DataFrame:
 def _described(parts: pl.DataFrame) -> pl.DataFrame:
     """Return a row for each work, with each fact from its most used spelling that has it."""
     parts = parts.with_columns(source=pl.coalesce("source", pl.when(~pl.col("is_paper")).then("title")))
-    parts = parts.with_columns(source=_sources(parts), family=_families(parts))
+    parts = parts.with_columns(source=cited_sources(parts), family=_families(parts))
     # A slip is rarely made twice, so the name and the title that most spellings share are believed.
     title = pl.col("title").str.to_lowercase()
     parts = parts.with_columns(
@@ -105,11 +103,14 @@ def _authors(works: pl.DataFrame) -> pl.Series:
     """Return each work's first author with all initials. In a rare family, Wolpaw J is the much cited Wolpaw JR."""
     initials, usual, group = pl.col("initials"), pl.col("usual"), ("family", "first")
     used = works.drop_nulls(["family", "initials"]).group_by("family", "initials").agg(pl.col("uses").sum())
-    used = used.with_columns(first=initials.str.head(1)).filter(pl.col("first").n_unique().over("family") <= FEW_KIN)
+    used = used.with_columns(first=initials.str.head(1))
+    used = used.filter(pl.col("first").n_unique().over("family") <= _FEW_INITIALS)
     used = used.sort("uses", "initials", descending=True).with_columns(usual=initials.first().over(group))
     is_longer = initials.str.starts_with(usual) & (initials != usual)
     is_likeliest = is_longer & (is_longer.cum_sum().over(group) == 1)
-    joined = used.filter(usual.str.starts_with(initials) | is_likeliest).select("family", "initials", "usual")
+    used, uses = used.with_columns(fits=usual.str.starts_with(initials) | is_likeliest), pl.col("uses")
+    is_clear = uses.first().over(group) >= 2 * uses.filter(~pl.col("fits")).sum().over(group)
+    joined = used.filter("fits", is_clear).select("family", "initials", "usual")
     named = works.join(joined, ["family", "initials"], "left", maintain_order="left")
     author = pl.concat_str("family", pl.coalesce(usual, initials), separator=" ").fill_null(pl.col("family"))
     return named.select(author).to_series()
@@ -127,25 +128,3 @@ def _families(parts: pl.DataFrame) -> pl.Series:
     cased = {name: usual_name(f"{name},", None)[:-1] for name in people}
     shown = best.select("key", shown=usual_case(best["family"].replace(cased)))
     return names.join(shown, "key", "left", maintain_order="left")["shown"]
-
-
-def _sources(parts: pl.DataFrame) -> pl.Series:
-    """Return one name for each source. Two are one if a work is cited with both and one abbreviates the other."""
-    key = pl.col("key")
-    named = parts.select("work", "source", "uses", "is_paper", key=gist(parts["source"]))
-    named = named.with_columns(key=pl.when(~key.str.contains(_NO_SOURCE)).then(key))
-    spelt = named.drop_nulls("key").group_by("key", "source").agg(pl.col("uses").sum())
-    keys = (
-        spelt.sort("uses", "source", descending=True)
-        .group_by("key")
-        .agg(pl.col("source").first(), pl.col("uses").sum())
-    )
-    keys = keys.sort("uses", "key", descending=True).with_row_index("place")
-    ranked = named.join(keys.select("key", "place"), "key").select("work", "key", "place").unique().sort("place")
-    pairs = ranked.select("key", "place", leader=key.first().over("work"), to=pl.col("place").first().over("work"))
-    target = np.arange(len(keys))
-    for name, place, leader, to in pairs.filter(key != pl.col("leader")).unique().sort("place", "to").iter_rows():
-        if target[place] == place and same_source(name, leader, may_be_cut=len(min(name, leader, key=len)) <= 20):
-            target[place] = target[to]
-    shown = keys.select("key", shown=usual_case(keys["source"]).gather(target))
-    return named.join(shown, "key", "left", maintain_order="left")["shown"]

@@ -78,6 +78,17 @@ def stored(rules: pl.DataFrame) -> pl.DataFrame:
     return rules.select("label", "replacement", *(["paper"] if rules["paper"].count() else []))
 
 
+def by_document_ids(rules: pl.DataFrame, documents: pl.DataFrame) -> pl.DataFrame:
+    """Let a rule name its paper by a DOI, also as a link, or by a database's identifier."""
+    if not rules["paper"].count():
+        return rules
+    identifiers = pl.selectors.matches("^(?:id|doi|pmid|.+_id)$") & pl.selectors.string()
+    known = documents.select(identifiers, own="id").unpivot(index="own").drop_nulls()
+    known = known.select("own", pl.col("value").str.to_lowercase()).unique("value", keep="first")
+    bare = pl.col("paper").str.to_lowercase().str.replace(r"^https?://(?:dx\.)?doi\.org/", "")
+    return keyed(rules.with_columns(paper=bare.replace_strict(known["value"], known["own"], default=pl.col("paper"))))
+
+
 def parting(rules: pl.DataFrame | None) -> Parting:
     """Return the rules that take a spelling, everywhere or in one paper, out of what it was joined to."""
     if rules is None:

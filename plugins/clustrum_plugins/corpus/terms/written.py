@@ -44,7 +44,9 @@ def _parted(mentions: pl.DataFrame, ids: pl.Series, parting: Parting) -> pl.Data
     new = dict(zip(rules["key"] + "\0" + rules["id"], rules["new"], strict=True))
     spelling, name = term_keys(mentions["spelling"]) + "\0", term_keys(mentions["name"]) + "\0"
     paper = ids.gather(mentions["paper"])
-    keys = (spelling + paper, name + paper, spelling)
+    # Namesakes that are shown under this very spelling stay as they are.
+    is_shown = term_keys(mentions["name"].str.replace(r" \(.*\)$", "")) + "\0" == spelling
+    keys = (spelling + paper, name + paper, spelling.set(is_shown, None))
     names = pl.coalesce(*(key.replace_strict(new, default=None, return_dtype=pl.String) for key in keys), "name")
     return mentions.with_columns(name=names).filter(pl.col("name") != "")
 

@@ -11,7 +11,7 @@ _KINDS = (
 )
 _DEPARTMENT = (
     r"(?i)^(?:dep(?:t|ar)|dipart|d[eé]part|div(?:ision|\b)|facul|fac\b|(?:school|college|chair|unit|section) of)"
-    r"|\bdepartment$"
+    r"|\b(?:department|branch|division|section)$|^(?:research|innovation|r&d) (?:labs?\.?|group)$"
 )
 _WAYS = "road|rd|street|avenue|ave|av|drive|blvd|boulevard|rue|via|box|campus"
 _STREET = rf"(?i)\d{{3}}|^\d+ |^(?:{_WAYS})\b|\b(?:{_WAYS}|park|town|city)\.?(?: \d\w*)?$"

@@ -36,7 +36,7 @@ class Records(Screened, FileLoader):
     merge: Literal["titles", "identifiers"] = parameter(
         "titles",
         before="identifiers",
-        help="Merge duplicates by their identifiers alone, or also by title, year and first author.",
+        help="Merge duplicates by their identifiers alone, or also by title, authors, year and pages.",
     )
 
     def __post_init__(self) -> None:

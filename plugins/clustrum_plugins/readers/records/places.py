@@ -34,10 +34,13 @@ def places(fields: Mapping[str, pl.Series], form: str) -> dict[str, pl.Series]:
         countries.append(listed.with_columns(mapped(listed["country"], lambda name: country_of_code(name) or name)))
     names = given.get("main_institutions", given.get("institutions"))
     if "corresponding" in given:
+        is_marked = given["corresponding"].str.contains(_CORRESPONDENT)
         given["corresponding"] = given["corresponding"].str.replace(_CORRESPONDENT, "")
-        if is_wos:  # old records have no other address
+        if is_wos:  # old records list the other addresses without this one, or have no other
             first = given["corresponding"].str.splitn(";", 2).struct[0]
-            given["addresses"] = given["addresses"].fill_null(first) if "addresses" in given else first
+            others = given.get("addresses", first.clear(rows))
+            is_missing = is_marked & ~others.str.contains(pl.lit(first.str.extract("^[^,]*", 0)), literal=True)
+            given["addresses"] = (others + "; " + first).zip_with(is_missing.fill_null(False), others.fill_null(first))
     writers = []
     if "corresponding" in given:
         writers.append(_addresses(given["corresponding"], has_codes, alone=True))

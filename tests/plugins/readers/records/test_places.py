@@ -141,3 +141,10 @@ def test_an_export_reads_alike_whole_and_in_parts_among_other_files(read):
     whole = read(wos(one, two), table).documents
     assert whole.equals(read(first, second, table).documents)
     assert whole.equals(read(second, table, first).documents)
+
+
+@pytest.mark.parametrize("mark", ["(reprint author), ", "(通讯作者)\uff0c"])
+def test_the_reprint_address_counts_if_the_others_lack_it(read, mark):
+    reprints = f"RP Anvik, J {mark}Reed Coll, Cork, Ireland.\nUT "
+    text = wos(("Anvik, J", "Univ Fen, Ely, England.", "")).replace("UT ", reprints)
+    assert listed(read(text), "institutions") == ["Reed Coll", "Univ Fen"]
