@@ -76,10 +76,8 @@ def _about(corpus: Corpus, field: str, name: str) -> str:
     said = papers + (f" in {span(years.min(), years.max())}" if len(years) else "")
     is_person = field == ACTORS["authors"]
     company = actors_of(corpus, "institutions" if is_person else "authors")
-    if (
-        company is None
-        or (is_person and name.endswith(")"))
-        or not (counts := company.incidence[holders].sum(axis=0)).any()
-    ):
+    if company is None or (is_person and name.endswith(")")):  # the brackets name the institution
+        return said
+    if not (counts := company.incidence[holders].sum(axis=0)).any():
         return said
     return f"{said} {'from' if is_person else 'led by'} {company.names[int(counts.argmax())]}"
