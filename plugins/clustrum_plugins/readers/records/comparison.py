@@ -36,7 +36,7 @@ _GIVEN_NAMES = r",.*|(?: (?:\p{Lu}\.-?)+| \p{Lu}{1,3})+$"
 def outlines(papers: pl.DataFrame) -> pl.DataFrame:
     """Return the little by which every paper is blocked, with its `row` and its place in the `order` of titles."""
     titles = without_markup(papers["title"].str.replace_all("+", " plus ", literal=True))  # as Web of Science does
-    noted = titles.str.contains_any(["[", "("]).arg_true()
+    noted = titles.str.contains_any(["[", "(vol", "(re", "(with", "))"], ascii_case_insensitive=True).arg_true()
     words = folded(titles.scatter(noted, titles.gather(noted).str.replace(_NOTES, "$1"))).str.replace(_LABEL, "")
     name = _authors(papers).list.first()
     return pl.DataFrame(
@@ -60,7 +60,8 @@ def might_match(one: pl.DataFrame, other: pl.DataFrame) -> pl.Series:
     sizes = first.str.len_chars().cast(pl.Int32), second.str.len_chars().cast(pl.Int32)
     rows = (timely & ((sizes[0] - sizes[1]).abs() <= (1 - NEAR_TITLES) * (sizes[0] + sizes[1]))).arg_true()
     near = (first == second).scatter(rows, likeness(first[rows], second[rows], NEAR_TITLES) > 0)
-    return (near | (timely & (in_place | _within(first, second))) | (one["doi"] == other["doi"])).fill_null(False)
+    same_doi = one["doi"] == other["doi"]
+    return (near | same_doi | (timely & same_doi.is_null() & (in_place | _within(first, second)))).fill_null(False)
 
 
 def facts_of(papers: pl.DataFrame, brief: pl.DataFrame) -> pl.DataFrame:

@@ -70,19 +70,20 @@ def _judge(compared: pl.DataFrame) -> pl.DataFrame:
     near, is_telling = same("near_title"), ~compared["is_short"]
     from_one = compared["from_one"]  # as do all the articles that have a number in place of pages
     close = same("close_title") & ~differ("numbers")
+    is_listed = compared["listed_apart"]  # by one database, which has a paper under one title
     # Two papers may start on one page, as the abstracts of a meeting do, but only one runs on from it.
     spanned = same("page") & same("last_page") & ~from_one & ~differ("volume") & (near | ~differ("is_supplement"))
     paged = spanned | (same("page") & (same("volume") | (venue & same("year") & ~differ("volume"))))
     placed = (paged & timely & (~differ("issue") | (spanned & near))) | same("doi")
     anyone = same("some_author") | compared["author"].is_null()
-    alike = (close & ~(from_one & differ("last_page"))) | (spanned & same("like_title"))
-    is_untitled = compared["is_untitled"] & ~from_one & ~differ("last_page") & ~differ("is_supplement")
+    alike = (close & ~(from_one & differ("last_page"))) | (spanned & (near | (same("like_title") & ~is_listed)))
+    is_untitled = compared["is_untitled"] & ~is_listed & ~from_one & ~differ("last_page") & ~differ("is_supplement")
     by_place = {
         f"{_PLACED}, and title": placed & author & title,
         "same title, volume and page": placed & anyone & title & (is_telling | spanned),
         f"{_PLACED}, and a like title": placed & anyone & alike,
         f"{_PLACED}, and a translated or missing title": placed & author & is_untitled & paged & venue,
-        "same authors, source and pages": placed & spanned & same("authors") & venue,
+        "same authors, source and pages": placed & spanned & same("authors") & venue & ~is_listed,
     }
     is_placed = pl.select(pl.any_horizontal(by_place.values())).to_series()
     in_issue = venue & timely & same("volume") & same("issue")
@@ -102,7 +103,7 @@ def _judge(compared: pl.DataFrame) -> pl.DataFrame:
         "different pages": other_pages & ~(from_one | in_issue),
         "different abstracts": differ("abstract") & ~(venue & same("year")),
         "different sources": differ("venue") & (differ("year") | differ("page")),
-        "one database lists both": compared["listed_apart"] & ~(venue & same("abstract")),
+        "one database lists both": is_listed & ~(venue & same("abstract")),
     }
     unsure = {
         "short or generic title": ~is_telling & ~in_issue & ~same("abstract"),

@@ -134,3 +134,8 @@ def test_where_a_paper_stands_tells_its_copies(read, one, other, documents):
 def test_the_last_page_is_written_out(read):
     documents = read(placed(pages="1123-30"), placed("Reeds and the neap tide", pages="S12")).documents
     assert documents.select("issue", "first_page", "last_page").rows() == [("2", "S12", None), ("2", "1123", "1130")]
+
+
+def test_one_database_lists_no_paper_under_two_titles(read):
+    one, other = (placed(title).replace("pages\n", "pages,pmid\n").rstrip() for title in (TITLE, "Reeds"))
+    assert len(read(f"{one},1\n", f"{other},2\n")) == 2
