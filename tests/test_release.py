@@ -86,6 +86,7 @@ def test_a_run_a_sweep_and_their_store_open_resume_and_replay(first, call, tmp_p
     assert not list(tmp_path.rglob(".clustrum.json")), "the release must have written them"
     results = {file: file.read_bytes() for file in tmp_path.glob("*/**/clusters.*")}
     (summary := tmp_path / "sweep" / "summary.csv").write_text("my notes\n")
+    os.utime(summary, (later := summary.stat().st_mtime + 1, later))  # no person edits in the moment that a sweep ends
 
     run, sweep = clustrum.load(tmp_path / "run"), clustrum.load_sweep(tmp_path / "sweep")
     assert run.graph.weights.nnz // 2 == run.record.counts["edges"]
