@@ -27,6 +27,7 @@ from clustrum_plugins.corpus.terms.fields import (
 from clustrum_plugins.corpus.terms.terms import Terms, Works, column_terms, merge_people
 from clustrum_plugins.corpus.terms.variants import find_merges
 from clustrum_plugins.corpus.terms.written import distinct_names, identities, written_terms, written_works
+from clustrum_plugins.corpus.text.rewording import labels_in
 from clustrum_plugins.corpus.years import known_years
 from clustrum_plugins.tables import named_file
 
@@ -35,7 +36,6 @@ PROSE_FIELDS = ("title", "abstract")
 File = str | PathLike[str]
 Field = str | tuple[str, ...]  # a field, or fields of prose, whose phrases are then the terms
 NO_VARIANTS = pl.DataFrame(schema={"label": pl.String, "replace by": pl.String, "documents": pl.Int64})
-_RULES = "thesaurus_rules"  # the table in which a dataset carries its thesaurus
 
 
 class Corpus:
@@ -53,7 +53,7 @@ class Corpus:
         while whole.drawn_from:
             whole = whole.drawn_from[0]
         self._whole = whole
-        self.thesaurus = thesaurus.keyed(whole.tables[_RULES]) if _RULES in whole.tables else None
+        self.thesaurus = thesaurus.rules_of(whole)
 
     @classmethod
     def read(cls, *files: File | Sequence[File], **parameters: Any) -> Corpus:
@@ -76,7 +76,7 @@ class Corpus:
         """Return the documents that pass, as `polars.DataFrame.filter` chooses them, under the same thesaurus."""
         if (kept := self.documents.filter(*conditions, **values)).is_empty():
             raise UserError("No document passes the filter.")
-        tables = {} if self.thesaurus is None else {_RULES: thesaurus.stored(self.thesaurus)}
+        tables = {} if self.thesaurus is None else {thesaurus.RULES: thesaurus.stored(self.thesaurus)}
         facts = {"last_year": self.facts.get("last_year")}
         return Corpus(Dataset(kept, labels=self.dataset.labels, tables=tables, facts=facts))
 
@@ -267,7 +267,7 @@ def carrying_thesaurus(dataset: Dataset, file: str) -> Dataset:
     """Return a loader's dataset with the thesaurus in a file, and a warning about its rules that match nothing."""
     rules = thesaurus.read_rules(named_file("dataset.thesaurus", file))
     rules = thesaurus.by_document_ids(rules, documents_of(dataset))
-    replacing, dropping, warnings = thesaurus.matched(rules, _vocabularies(Corpus(dataset)), " of any field")
+    replacing, dropping, warnings = thesaurus.matched(rules, _vocabularies(Corpus(dataset), rules), " of any field")
     if lacking := rules.filter(~pl.col("paper").is_in(dataset.names.implode()))["paper"].to_list():
         warnings.append(f"Thesaurus rules name papers that the corpus lacks: {abridged(lacking, 8)}.")
     note = f"dataset.thesaurus has {counted(len(rules), 'rules')}, of which {replacing + dropping:,} match a term."
@@ -277,18 +277,19 @@ def carrying_thesaurus(dataset: Dataset, file: str) -> Dataset:
         counts={**dataset.counts, "thesaurus_replacing": replacing, "thesaurus_dropping": dropping},
         notes=(*dataset.notes, note),
         warnings=(*dataset.warnings, *warnings),
-        tables={**dataset.tables, _RULES: thesaurus.stored(rules)},
-        captions={**dataset.captions, _RULES: caption},
+        tables={**dataset.tables, thesaurus.RULES: thesaurus.stored(rules)},
+        captions={**dataset.captions, thesaurus.RULES: caption},
     )
 
 
-def _vocabularies(corpus: Corpus) -> Iterator[tuple[str, pl.Series]]:
+def _vocabularies(corpus: Corpus, rules: pl.DataFrame) -> Iterator[tuple[str, pl.Series]]:
     """Yield each field and its spellings. Those that must be matched first take longest, so they come last."""
     for column in corpus.documents.drop("id", "references", "addresses", *PROSE_FIELDS, strict=False):
         if column.dtype == pl.List(pl.String):
             yield column.name, column.explode(empty_as_null=False).drop_nulls().unique()
         elif column.dtype == pl.String:
             yield column.name, pl.concat([column.drop_nulls().unique(), column_terms(column).names])
+    yield "text", labels_in(corpus.documents.select(pl.selectors.by_name(PROSE_FIELDS, require_all=False)), rules)
     made = (field for field, source in DISTINCT_FIELDS.items() if corpus.has(source))
     yield from ((field, corpus.spellings(field)) for field in made)
     if corpus.has("references"):

@@ -9,6 +9,7 @@ import polars as pl
 from clustrum import Dataset, Graph, UserError
 from clustrum.helpers import abridged, counted, listing, unknown
 from clustrum_plugins.corpus import (
+    Corpus,
     TextGraph,
     TextSpace,
     Words,
@@ -68,7 +69,8 @@ def _embeddings(dataset: Dataset, fields: Sequence[str], rows: np.ndarray, model
     from clustrum_plugins.graphs.text_model import find_model
 
     assert dataset.documents is not None
-    parts = field_texts(dataset.documents, fields)[rows].select(pl.all().str.strip_chars(" .").replace("", None))
+    parts = field_texts(dataset.documents, fields, Corpus(dataset).thesaurus)[rows]
+    parts = parts.select(pl.all().str.strip_chars(" .").replace("", None))
     texts = parts.select(pl.concat_str(pl.all(), separator=". ", ignore_nulls=True)).to_series()
     return embed(texts.to_list(), find_model(model))
 

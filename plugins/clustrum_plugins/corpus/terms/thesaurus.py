@@ -11,7 +11,7 @@ from pathlib import Path
 
 import polars as pl
 
-from clustrum import UserError
+from clustrum import Dataset, UserError
 from clustrum.helpers import abridged, term_keys
 from clustrum_plugins.corpus.identity.author_names import holds_people, name_keys
 from clustrum_plugins.corpus.identity.institution_names import institution_keys
@@ -20,6 +20,7 @@ from clustrum_plugins.corpus.terms.fields import DISTINCT_FIELDS, holds_keywords
 from clustrum_plugins.corpus.terms.variants import variant_keys
 from clustrum_plugins.tables import read_table, table_text
 
+RULES = "thesaurus_rules"  # the table in which a dataset carries its thesaurus
 _LABEL = re.compile(r"label|term", re.IGNORECASE)
 _REPLACEMENT = re.compile(r"replace[\s_-]*(by|with)|replacement", re.IGNORECASE)
 _HEADER = b"label\treplace by\n"
@@ -71,6 +72,13 @@ def keyed(rules: pl.DataFrame) -> pl.DataFrame:
     paper = pl.col("paper") if "paper" in rules.columns else pl.lit(None, pl.String)
     key = term_keys(rules["label"]) + ("\0" + paper).fill_null("")
     return rules.select("label", "replacement", paper=paper, key=key, target=term_keys(rules["replacement"]))
+
+
+def rules_of(dataset: Dataset) -> pl.DataFrame | None:
+    """Return the rules that a dataset carries, or the one that it was drawn from."""
+    if dataset.drawn_from:
+        return rules_of(dataset.drawn_from[0])
+    return keyed(dataset.tables[RULES]) if RULES in dataset.tables else None
 
 
 def stored(rules: pl.DataFrame) -> pl.DataFrame:

@@ -78,7 +78,23 @@ class Phrases:
         for forms, count in Counter(map(tuple, uses.tolist())).items():
             written["".join(self._spelt[form] for form in forms)[1:]] += count
         text = min(written, key=lambda spelling: (-written[spelling], spelling))
+        if self.lengths[phrase] > 1:
+            text = self._as_a_name(text, uses[self.words.shows_case[self.uses(phrase)]])
         return text if text.isascii() else pl.Series([text]).str.replace_all(rf"({UNSPACED}) ", "$1")[0]
+
+    def _as_a_name(self, text: str, uses: np.ndarray) -> str:
+        """Return the capitals that nearly all these uses have: "south" has none by itself, but "South Africa" has."""
+        written = Counter[str]()
+        for forms, count in Counter(map(tuple, uses.tolist())).items():
+            spelling = "".join(self._written[form] for form in forms)[1:]
+            if spelling.lower() == text.lower():
+                written[spelling] += count
+        name, count = max(written.items(), key=lambda each: each[1], default=(text, 0))
+        return name if count >= max(3, 0.8 * written.total()) and name != name.lower() else text
+
+    @cached_property
+    def _written(self) -> list[str]:
+        return self.words.forms.str.replace("^([^-])", " $1").to_list()
 
     @cached_property
     def _spelt(self) -> list[str]:

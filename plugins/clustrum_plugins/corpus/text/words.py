@@ -12,6 +12,7 @@ from clustrum import Dataset, UserError, progress
 from clustrum.helpers import listing
 from clustrum_plugins.corpus.identity.spelling import unaccented
 from clustrum_plugins.corpus.terms.fields import documents_of
+from clustrum_plugins.corpus.terms.thesaurus import rules_of
 from clustrum_plugins.corpus.text.boilerplate import without_boilerplate, without_markup, without_retraction
 from clustrum_plugins.corpus.text.languages import (
     ENGLISH,
@@ -21,6 +22,7 @@ from clustrum_plugins.corpus.text.languages import (
     stop_words,
     tell_languages,
 )
+from clustrum_plugins.corpus.text.rewording import reworded
 
 FIELDS = ("title", "keywords", "abstract")
 BREAK, LINK = -1, -2  # in place of a stem: what ends a phrase, and what may stand inside one
@@ -63,17 +65,22 @@ class Words:
         return self.forms.str.to_lowercase().str.strip_prefix("-").is_in(general_words()).to_numpy()[self.form]
 
     @cached_property
-    def capitals(self) -> dict[str, str]:
-        """The words that sentences mostly write with capitals, such as "RSSI" and "China", by their lower case."""
-        forms = self.forms.str.strip_prefix("-")
-        lower = forms.str.to_lowercase()
-        has_capital = (forms != lower).to_numpy()[self.form]
+    def shows_case(self) -> np.ndarray:
+        """Which words stand inside a sentence, where a capital marks a name."""
+        has_capital = (self.forms != self.forms.str.to_lowercase()).to_numpy()[self.form]
         is_word = self.stem != BREAK
         stretch = self.paper.astype(np.int64) * len(self.fields) + self.field
         # Titles and keywords, and whole exports, may have capitals throughout.
         is_prose = np.bincount(stretch, has_capital & is_word) < 0.5 * np.bincount(stretch, is_word)
         follows = np.roll(self.forms.str.contains(r"^[^.:?!]").to_numpy()[self.form], 1)
-        uses = np.bincount(self.form[is_prose[stretch] & follows & is_word], minlength=len(self.forms))
+        return is_prose[stretch] & follows & is_word
+
+    @cached_property
+    def capitals(self) -> dict[str, str]:
+        """The words that sentences mostly write with capitals, such as "RSSI" and "China", by their lower case."""
+        forms = self.forms.str.strip_prefix("-")
+        lower = forms.str.to_lowercase()
+        uses = np.bincount(self.form[self.shows_case], minlength=len(self.forms))
         table = pl.DataFrame({"form": forms, "lower": lower, "uses": uses}).filter(pl.col("uses") > 0)
         plain = pl.col("uses").filter(pl.col("form") == pl.col("lower")).sum() / pl.col("uses").sum()
         usual = (
@@ -83,8 +90,8 @@ class Words:
         return dict(usual.filter(pl.col("plain") < 0.25, is_evident).select("lower", "form").iter_rows())
 
 
-def field_texts(documents: pl.DataFrame, fields: Sequence[str]) -> pl.DataFrame:
-    """Return those of the fields that the documents have, each as one plain text, empty where it is missing."""
+def field_texts(documents: pl.DataFrame, fields: Sequence[str], rules: pl.DataFrame | None = None) -> pl.DataFrame:
+    """Return those of the fields that the documents have, each as one plain text, under a thesaurus's `rules`."""
     texts = []
     for name in (name for name in fields if name in documents.columns):
         text = pl.col(name)
@@ -93,7 +100,7 @@ def field_texts(documents: pl.DataFrame, fields: Sequence[str]) -> pl.DataFrame:
         plain = documents.select(text).to_series()
         plain = without_retraction(plain) if name == "title" else plain
         texts.append(without_boilerplate(plain) if name == "abstract" else plain)
-    return pl.DataFrame(texts)
+    return pl.DataFrame(texts) if rules is None else reworded(pl.DataFrame(texts), rules)
 
 
 def text_fields(dataset: Dataset, fields: Sequence[str] = FIELDS) -> tuple[str, ...]:
@@ -110,14 +117,14 @@ def words_of(dataset: Dataset, fields: Sequence[str] = FIELDS) -> Words:
 
     def read() -> Words:
         progress("Reading the papers' text")
-        return read_words(documents_of(dataset), present)
+        return read_words(documents_of(dataset), present, rules_of(dataset))
 
     return dataset.memo(("words", present), read)
 
 
-def read_words(documents: pl.DataFrame, fields: Sequence[str] = FIELDS) -> Words:
+def read_words(documents: pl.DataFrame, fields: Sequence[str] = FIELDS, rules: pl.DataFrame | None = None) -> Words:
     """Split the fields of documents into words, and stem them. At least one of the fields must be there."""
-    texts = field_texts(documents, fields)
+    texts = field_texts(documents, fields, rules)
     paper, field, form, forms = _tokens(texts)
     lower = forms.str.to_lowercase().str.strip_prefix("-")
     counts = sparse.csr_array((np.ones(len(form), np.float32), (paper, form)), (len(texts), len(forms)))
