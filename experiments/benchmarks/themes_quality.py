@@ -28,9 +28,8 @@ Method = Callable[[pl.DataFrame, int], np.ndarray]
 
 def themes(papers: pl.DataFrame, seed: int, model: str | None = None) -> np.ndarray:
     """Return each paper's theme by the recipe, or -1."""
-    result = clustrum.run(
-        papers, experiment="themes", seed=seed, metrics=[], analyses=[], params={"graph.model": model}
-    )
+    params = {"graph.model": model, "analysis.themes.subthemes": False}
+    result = clustrum.run(papers, experiment="themes", seed=seed, metrics=[], params=params)
     return papers["id"].replace_strict(result.clusters["node"], result.clusters["cluster"], default=-1).to_numpy()
 
 

@@ -23,7 +23,7 @@ from clustrum.store.runfolder import StoredResult
 from clustrum.store.sweepfolder import Sweep
 from clustrum.sweeps.driver import run_sweep
 from clustrum.sweeps.mpi import ranks
-from clustrum.sweeps.plan import Plan, combinations, make_plan, study_shortcuts
+from clustrum.sweeps.plan import Plan, combinations, full_keys, make_plan
 from clustrum.sweeps.single import run_single
 
 _OPTIONAL = (*STAGES, *LISTS, "study", "experiment")  # for these, None is the same as leaving them out
@@ -128,7 +128,7 @@ def _paths(data: Any) -> list[str]:
 
 
 def _given(arguments: Mapping[str, Any], tracking: bool | str) -> dict[str, Any]:
-    full = study_shortcuts()
+    full = full_keys("study", "dataset")
     given = {full.get(key, key): value for key, value in arguments.items() if value is not None or key not in _OPTIONAL}
     given["tracking"] = "mlflow" if tracking else "none"
     return given if isinstance(tracking, bool) else given | {"tracking.uri": tracking}

@@ -38,9 +38,9 @@ from clustrum.sweeps.plan import (
     Plan,
     Point,
     combinations,
+    full_keys,
     head,
     make_plan,
-    study_shortcuts,
 )
 
 
@@ -58,7 +58,7 @@ class Request:
         # OmegaConf cannot merge these into a sweeper's schema, where they are null.
         params = [self.typed.pop(key).values[0] for key in list(self.typed) if key.startswith(SWEEPER_PARAMS)]
         is_bare = not (options.files or options.multirun or params) and options.config_name == "config"
-        is_bare = is_bare and not self.typed.keys() & {"study", *study_shortcuts().values()}
+        is_bare = is_bare and not self.typed.keys() & {"study", *full_keys("study").values()}
         if is_bare and all(head(key) in ("seed", *WHOLE_COMMAND) for key in self.typed):
             searches = any(key.startswith(("hydra.mode", "hydra/sweeper")) for key in self.typed)
             self.typed |= self.read([] if searches else ["experiment=compare"])
@@ -101,7 +101,7 @@ class Request:
 
     def read(self, texts: Sequence[str]) -> dict[str, Typed]:
         """Return overrides by their keys, and refuse a misspelt one."""
-        full = study_shortcuts()
+        full = full_keys("study", "dataset")
         texts = [full.get(key, key) + sign + value for key, sign, value in (text.partition("=") for text in texts)]
         typed = {each.key: each for each in (read_override(text, self.composer.loader) for text in texts)}
         settings = [*SETTINGS, *LISTS, *shortcuts(), *full, *COMMAND_SETTINGS, TAGS, *self.composer.groups]

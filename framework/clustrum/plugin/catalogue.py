@@ -29,6 +29,7 @@ def parameter_rows(component: type[Any]) -> list[tuple[str, str, str, str]]:
 def facts(component: type[Any]) -> dict[str, str]:
     """Return what else a component declares, by label."""
     granularity, shortcut = getattr(component, "granularity", None), getattr(component, "shortcut", None)
+    typed = shortcut if component.kind in ("dataset", "study") else component.name
     declared = {
         "Holds": getattr(component, "holds", None),
         "Default graph": getattr(component, "default_graph", None),
@@ -38,7 +39,7 @@ def facts(component: type[Any]) -> dict[str, str]:
         "Needs": ", ".join(_NEEDS.get(need, need) for need in component.needs),
         "match_k sets": granularity and granularity.parameter,
         "Better": getattr(component, "better", None),
-        "Shortcut": shortcut and f"{component.name}=VALUE sets {shortcut}",
+        "Shortcut": shortcut and f"{typed}=VALUE sets {shortcut}",
         "Citation": component.citation,
     }
     return {label: str(fact) for label, fact in declared.items() if fact}

@@ -25,11 +25,15 @@ MOST_NODES_FOR_ALL_PAIRS = 10_000
 
 @dataclass(frozen=True)
 class DatasetLoader(Component, ABC):
-    """Makes a Dataset. `holds` says which form it has, and `default_graph` names a builder that fits it."""
+    """Makes a Dataset. `holds` says which form it has, and `default_graph` names a builder that fits it.
+
+    `shortcut` names a parameter that may be typed without "dataset." before it.
+    """
 
     kind = "dataset"
     holds: ClassVar[Literal["documents", "vectors", "distances", "edges"]]
     default_graph: ClassVar[str]
+    shortcut: ClassVar[str | None] = None
     alias: str | None = field(default=None, kw_only=True, metadata={"help": "Its name in tables.", "before": None})
     _held: Any = field(default=None, kw_only=True, repr=False, compare=False)  # data that were given in Python
 

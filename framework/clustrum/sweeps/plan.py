@@ -106,9 +106,9 @@ def make_plan(points: Sequence[Point], typed: Collection[str], *, is_sweep: bool
     return Plan(runnable, skipped, study, out or None, ranks, report, rank_by, tracking, time_limit, read_tags(first))
 
 
-def study_shortcuts() -> dict[str, str]:
-    """Return the key that each top-level key of a study stands for, as {"suite": "study.suite"}."""
-    return {each.shortcut: f"study.{each.shortcut}" for each in components("study") if each.shortcut}
+def full_keys(*kinds: str) -> dict[str, str]:
+    """Return the key that each top-level key of a study or a loader stands for, as {"suite": "study.suite"}."""
+    return {each.shortcut: f"{kind}.{each.shortcut}" for kind in kinds for each in components(kind) if each.shortcut}
 
 
 def _study(point: Point, typed: Collection[str], is_sweep: bool) -> Study | None:

@@ -20,12 +20,14 @@ class Clusters:
     of_papers: each document's cluster, or -1. Where the nodes are terms, it is the cluster that has most of the
         paper's, and on a tie the smaller and more specific one.
     grades: "stable", "doubtful" or "unstable", or null where the run has not tested it.
+    is_unrelated: it is a likely false hit of the search, and should make no headline.
     """
 
     names: pl.Series
     is_named: np.ndarray
     of_papers: np.ndarray
     grades: pl.Series
+    is_unrelated: np.ndarray
 
     @classmethod
     def of(cls, result: Result) -> Clusters:
@@ -45,7 +47,9 @@ class Clusters:
         named = tables["cluster_name"]["cluster"].to_numpy() if "cluster_name" in tables else np.empty(0)
         untested = pl.repeat(None, len(names), dtype=pl.Enum(GRADES), eager=True)
         grades = tables["cluster_stability"]["grade"] if "cluster_stability" in tables else untested
-        return cls(names, np.isin(np.arange(len(names)), named), of_papers, grades)
+        strays = tables["unrelated"]["theme"].to_numpy() if "unrelated" in tables else np.empty(0)
+        numbers = np.arange(len(names))
+        return cls(names, np.isin(numbers, named), of_papers, grades, np.isin(numbers, strays))
 
     def __len__(self) -> int:
         return len(self.names)
@@ -63,4 +67,5 @@ class Clusters:
     @property
     def marked_names(self) -> pl.Series:
         """The names for a figure, which is read without the tables."""
-        return pl.Series(np.where(self.is_unstable, "(unstable) ", "")) + self.names
+        marks = np.select([self.is_unrelated, self.is_unstable], ["(unrelated) ", "(unstable) "], "")
+        return pl.Series(marks) + self.names

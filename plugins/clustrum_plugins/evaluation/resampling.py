@@ -28,10 +28,14 @@ from clustrum_plugins.corpus import cooccurrences
 # What a dataset keeps of its samples for the other jobs of a sweep: some hundreds of megabytes, or the latest alone.
 KEPT_CELLS, KEPT_ITEMS = 8_000_000, 400
 CELLS_A_DOCUMENT = 350
+Labeller = Callable[[Graph, int], np.ndarray]
 
 
 class Resample(NamedTuple):
-    """The `places` of the nodes that a sample has, and their `labels` in it; or its `refusal` to be clustered."""
+    """The `places` of the nodes that a sample has, and their `labels` in it; or its `refusal` to be clustered.
+
+    The labels have a row for each level, if the sample was clustered at several.
+    """
 
     places: np.ndarray
     labels: np.ndarray
@@ -53,6 +57,11 @@ class Original:
 
     def repeat_on(self, rows: np.ndarray, seed: int, *, keep_sample: bool = False) -> tuple[Graph, Clustering]:
         """Build and cluster on these documents. With `keep_sample`, other graphs of them need not read them again."""
+        graph = self.graph_on(rows, keep_sample=keep_sample)
+        return graph, self.cluster(graph, seed)
+
+    def graph_on(self, rows: np.ndarray, *, keep_sample: bool = False) -> Graph:
+        """Build the graph of these documents."""
         drawn = hashlib.sha256(rows.tobytes()).digest()
 
         def build() -> Graph:
@@ -61,13 +70,36 @@ class Original:
                 return build_graph(builder, self.dataset.sample(rows))
             return build_graph(builder, _reuse(self.dataset, drawn, lambda: self.dataset.sample(rows), _dataset_cells))
 
-        return self.repeat(drawn, build, seed)
+        return self._built(drawn, build)
 
     def repeat(self, key: Hashable, build: Callable[[], Graph], seed: int) -> tuple[Graph, Clustering]:
         """Cluster the graph of a sample or an altered copy of the documents, which `key` identifies."""
-        # The whole graph stands for the content of the builder's files, which may be edited between two runs.
-        graph = _reuse(self.dataset, (key, self.graph.memo("identity", object)), build, _graph_cells)
+        graph = self._built(key, build)
         return graph, self.cluster(graph, seed)
+
+    def _built(self, key: Hashable, build: Callable[[], Graph]) -> Graph:
+        # The whole graph stands for the content of the builder's files, which may be edited between two runs.
+        return _reuse(self.dataset, (key, self.graph.memo("identity", object)), build, _graph_cells)
+
+    def resamples(self, turns: int, rng: np.random.Generator, label: Labeller) -> Iterator[Resample]:
+        """Yield what `label` makes of the graph of each of so many bootstrap samples, given a seed."""
+        graph, are_nodes = self.graph, self.graph.node_kind == "documents"
+        population = match_names(graph.nodes, self.dataset.names) if are_nodes else self.rows_by_id()
+        for turn in range(turns):
+            progress(f"Resampling ({turn + 1} of {turns})")
+            drawn = rng.integers(len(population), size=len(population))
+            drawn = np.sort(drawn) if graph.node_kind == "terms" else np.unique(drawn)  # a paper is at most one node
+            rows, seed = population[drawn], int(rng.integers(2**32))
+            try:
+                if are_nodes and (sample := graph.resampled(drawn)) is not None:
+                    places = drawn
+                else:
+                    places = _places(sample := self.graph_on(rows), graph, rows)
+                labels = label(sample, seed)
+            except UserError as error:
+                yield Resample(drawn[:0], drawn[:0], str(error))
+            else:
+                yield Resample(places[places >= 0], labels[..., places >= 0])
 
     def cluster(self, sample: Graph, seed: int) -> Clustering:
         """Cluster the graph of a sample as coarsely as the whole was."""
@@ -94,24 +126,8 @@ class Original:
 
 def resamples(result: Result, turns: int, rng: np.random.Generator) -> Iterator[Resample]:
     """Yield a run's clusters on each of so many bootstrap samples of its documents."""
-    graph, original = result.graph, Original(result.job, result.dataset, result.graph, result.clustering)
-    are_nodes = graph.node_kind == "documents"
-    population = match_names(graph.nodes, result.dataset.names) if are_nodes else original.rows_by_id()
-    for turn in range(turns):
-        progress(f"Resampling ({turn + 1} of {turns})")
-        drawn = rng.integers(len(population), size=len(population))
-        drawn = np.sort(drawn) if graph.node_kind == "terms" else np.unique(drawn)  # a paper is at most one node
-        rows, seed = population[drawn], int(rng.integers(2**32))
-        try:
-            if are_nodes and (sample := graph.resampled(drawn)) is not None:
-                places, clustering = drawn, original.cluster(sample, seed)
-            else:
-                sample, clustering = original.repeat_on(rows, seed)
-                places = _places(sample, graph, rows)
-        except UserError as error:
-            yield Resample(drawn[:0], drawn[:0], str(error))
-        else:
-            yield Resample(places[places >= 0], clustering.labels[places >= 0])
+    original = Original(result.job, result.dataset, result.graph, result.clustering)
+    return original.resamples(turns, rng, lambda sample, seed: original.cluster(sample, seed).labels)
 
 
 def _places(sample: Graph, whole: Graph, rows: np.ndarray) -> np.ndarray:

@@ -46,16 +46,19 @@ class Recurrence:
         self.refusals: list[str | None] = []  # for each resample
 
     def add(self, resample: Resample) -> None:
-        """Count a resample."""
+        """Count a resample. At several levels a cluster may recur at any, but only what is beyond chance counts."""
         present, found, refusal = resample
         self.refusals.append(refusal)
         if not len(present):
             return
-        by_node = overlaps(self.labels[present], found)
-        best = np.zeros(len(self.clusters.sums))
-        np.maximum.at(best, self.labels[present], by_node)
+        own = self.labels[present]
+        levels = [overlaps(own, found)] if found.ndim == 1 else [_beyond_chance(own, level) for level in found]
+        by_level = np.zeros((len(levels), len(self.clusters.sums)))
+        for bests, level in zip(by_level, levels, strict=True):
+            np.maximum.at(bests, own, level)
+        by_node, best = np.array(levels)[by_level.argmax(axis=0)[own], np.arange(len(own))], by_level.max(axis=0)
         self.nodes.add(present, by_node)
-        self.clusters.add(np.flatnonzero(best), best[best > 0])
+        self.clusters.add(held := np.unique(own), best[held])
 
     def mean(self) -> float:
         """Return the clusters' mean stability, weighted by size."""
@@ -110,11 +113,14 @@ def stability_methods(run: Result, analysis: str, asked: int) -> str:
     facts, grades = run.facts(analysis), graded(run.tables["cluster_stability"]["stability"], run.clustering.sizes)
     unusable = f", of which {facts['refused']:,} could not be clustered" if facts.get("refused") else ""
     which = "clusters" if grades.count() == len(grades) else "clusters of two or more nodes with members in a resample"
+    match = "the most similar cluster"
+    if levels := facts.get("levels"):
+        match += f"{f' at any of {levels} resolutions' if levels > 1 else ''}, adjusted for chance"
     return (
         f"Stability was assessed by the cluster-wise bootstrap ({HENNIG_2007.in_text}): the graph and the clusters "
         f"were made again from {counted(facts.get('resamples', asked), 'resamples')} of the documents (seed "
-        f"{run.params['seed']}){unusable}, and each cluster was given its mean Jaccard overlap with the most similar "
-        f"cluster. It is stable from {STABLE}, and unstable below {TRUSTED}. Of the {which}, we found {tally(grades)}; "
+        f"{run.params['seed']}){unusable}, and each cluster was given its mean Jaccard overlap with {match}. "
+        f"It is stable from {STABLE}, and unstable below {TRUSTED}. Of the {which}, we found {tally(grades)}; "
         f"the mean, weighted by size, was {run.metrics['mean_stability']:.2f}."
     )
 
@@ -123,6 +129,17 @@ def overlaps(first: np.ndarray, second: np.ndarray) -> Floats:
     """Return for each node the Jaccard index of its clusters in two partitions."""
     _, cell, shared = np.unique(first.astype(np.int64) << 32 | second, return_inverse=True, return_counts=True)
     return shared[cell] / (np.bincount(first)[first] + np.bincount(second)[second] - shared[cell])
+
+
+def _beyond_chance(first: np.ndarray, second: np.ndarray) -> Floats:
+    return adjusted_overlap(overlaps(first, second), np.bincount(first)[first], np.bincount(second)[second], len(first))
+
+
+def adjusted_overlap(jaccard: Floats, size: np.ndarray, other_size: np.ndarray, nodes: int) -> Floats:
+    """Return Jaccard indices on a scale from 0, which random clusters of these sizes have, to 1."""
+    shared = size * (other_size / nodes)
+    chance = shared / np.maximum(size + other_size - shared, 1)
+    return ((jaccard - chance) / np.maximum(1 - chance, 1e-9)).clip(0)
 
 
 def graded(stability: pl.Series, sizes: np.ndarray) -> pl.Series:

@@ -12,6 +12,7 @@ from scipy.special import bdtrc
 from clustrum import Findings, Note, Result, Undefined
 from clustrum.helpers import counted, listing, new_figure
 from clustrum_plugins.corpus import Corpus, Terms, publisher_bound
+from clustrum_plugins.evaluation import Clusters
 from clustrum_plugins.numerics import places_of
 from clustrum_plugins.review.charts import BLUE, GREY, PALE, WIDTH, name_rows, year_axis
 from clustrum_plugins.review.formatting import percent, quoted
@@ -33,7 +34,7 @@ def find_bursts(
     compared.require(years, LEAST_YEARS, LEAST_PAPERS)
     rows = np.flatnonzero(compared.complete(years))
     uses = terms.lengths[rows]
-    terms = terms.select(terms.incidence[rows].sum(axis=0) >= min_papers)
+    terms = terms.select((terms.incidence[rows].sum(axis=0) >= min_papers) & ~_of_false_hits(result, terms))
     each, place, totals = np.unique(years.of_papers[rows], return_inverse=True, return_counts=True)
     if not len(terms):
         raise Undefined(f"too few of the {what} recur over the years: export more records, with keywords and abstracts")
@@ -94,6 +95,14 @@ def _bursts(
         "beyond_chance": p < LEVEL,
     }
     return pl.DataFrame(columns).sort("strength", "term", "first_year", descending=[True, False, False])
+
+
+def _of_false_hits(result: Result, terms: Terms) -> np.ndarray:
+    """Say which terms stand mostly in the papers of unrelated themes."""
+    if "unrelated" not in result.tables:
+        return np.zeros(len(terms), bool)
+    themes = Clusters.of(result)
+    return 2 * terms.incidence[np.append(themes.is_unrelated, False)[themes.of_papers]].sum(axis=0) > terms.frequency
 
 
 def _papers_of(bursts: pl.DataFrame, terms: Terms, years: np.ndarray) -> sparse.csr_array:

@@ -70,7 +70,7 @@ def _strategy(result: Result, themes: Clusters) -> Findings:
     table = place_clusters(result.graph, result.clustering, themes.names, LEAST_MEMBERS)
     figure = draw_diagram(table.with_columns(label=themes.marked_names[table["cluster"]]), table["size"].to_numpy())
     table = table.rename({"cluster": "theme", "label": "name"})
-    firm = table.filter(~themes.is_unstable[table["theme"]])
+    firm = table.filter(~(themes.is_unstable | themes.is_unrelated)[table["theme"]])
     clauses = [
         f"{listing([quoted(name) for name in names], NAMED)} {'are' if len(names) > 1 else 'is'} {meaning}"
         for quadrant, meaning in _QUADRANTS.items()

@@ -33,7 +33,8 @@ CORPUS_CHAPTERS = {
     "Themes": {"themes": 2, "profiles": 0},
     "Time": {"trends": 5, "bursts": 2, "periods": 0},
 }
-LONG_TABLES = ("corpus", "excluded", "papers", "theme_years", "theme_leaders")
+_TO_DECIDE = ("unrelated", "new_themes")  # their notes come before all others
+LONG_TABLES = ("corpus", "excluded", "papers", "decisions", "decisions_read", "theme_years", "theme_leaders")
 
 
 @dataclass(frozen=True)
@@ -147,7 +148,10 @@ def _corpus_chapters(run: Result) -> list[Chapter]:
 
 def _leading_notes(run: Result) -> list[Note]:
     counts = {name: count for analyses in CORPUS_CHAPTERS.values() for name, count in analyses.items()}
-    return [note for name, count in counts.items() for note in Chapter("", run, [name]).notes[:count]]
+    notes = {name: Chapter("", run, [name]).notes for name in counts}
+    first = [note for note in notes["themes"] if note.exhibit in _TO_DECIDE]
+    notes["themes"] = [note for note in notes["themes"] if note not in first]
+    return first + [note for name, count in counts.items() for note in notes[name][:count]]
 
 
 def _under(title: str, note: Note) -> Note:

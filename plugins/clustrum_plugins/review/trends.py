@@ -127,7 +127,7 @@ def find_trends(result: Result, level: float, rng: np.random.Generator) -> Findi
             if verdicts[theme] == change.shape:
                 changes[theme] = change
                 break
-    clearest = sorted(changes, key=lambda theme: -test.statistics(counts[[theme]])[0])
+    clearest = sorted(changes, key=lambda theme: (themes.is_unrelated[theme], -test.statistics(counts[[theme]])[0]))
     changes = {theme: changes[theme] for theme in clearest}
 
     tests = _tests(course, changes, p, verdicts)
@@ -214,7 +214,8 @@ def _figure(course: _Course, changes: dict[int, _Change]) -> Figure:
 
 def _notes(result: Result, course: _Course, changes: dict[int, _Change], tests: pl.DataFrame) -> list[Note]:
     themes, noun = course.themes, course.compared.noun
-    told = [theme for theme in changes if not themes.is_unstable[theme]]
+    related = [theme for theme in changes if not themes.is_unrelated[theme]]
+    told = [theme for theme in related if not themes.is_unstable[theme]]
     notes = [
         Note(
             f"The theme {quoted(themes.names[theme])} {changes[theme].in_words(noun)}.",
@@ -234,7 +235,9 @@ def _notes(result: Result, course: _Course, changes: dict[int, _Change], tests: 
             f"Of {counted(tested, 'themes')} tested, {len(changes)} changed in share beyond chance in {period}: "
             f"{'; '.join(tally)}."
         )
-        if untold := len(changes) - len(told):
+        if strays := len(changes) - len(related):
+            summary += f" These include {counted(strays, 'likely false hits')}."
+        if untold := len(related) - len(told):
             summary += f" Of these, {untold} {'is' if untold == 1 else 'are'} too unstable to interpret."
     if doubted := int((tests["trend"] == BY_COVERAGE).sum()):
         summary += f" What the records lack could explain the change of {counted(doubted, 'further themes')}."

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from clustrum_plugins.evaluation import HENNIG_2007, resamples_asked, stability_
 class Themes(Analysis):
     """Name clusters of papers, divide them into sub-themes, and test how far both survive resampling the papers.
 
-    Writes the tables `themes`, `subthemes` and `papers`. Its names are those of the clusters wherever the run is shown.
+    Writes the tables `themes`, `subthemes`, `papers` and `decisions`. Its themes and names are the run's clusters.
     """
 
     name = "themes"
@@ -47,9 +47,25 @@ class Themes(Analysis):
         return find_themes(result, rng, resamples=resamples, divide=self.subthemes, names_file=self.names)
 
     def methods_text(self, run: Result) -> str:
-        from clustrum_plugins.themes.levels import LEAST_DIVIDED, LEAST_PAPERS, LEAST_SHARE
+        from clustrum_plugins.themes.levels import CHOOSING_SAMPLES, LEAST_DIVIDED, LEAST_PAPERS, LEAST_SHARE
+        from clustrum_plugins.themes.support import LADDER
 
-        sentences = ["Each cluster was taken as a theme, and named by phrases both frequent in it and rare elsewhere."]
+        facts, sentences = run.facts(self.name), []
+        if thin := facts.get("thin"):
+            sentences.append(
+                f"The {counted(thin, 'papers')} with only a title made no themes, and were assigned to those of the "
+                "others by a linear support vector machine on the same terms."
+            )
+        if facts.get("chosen"):
+            sentences.append(
+                f"The papers were clustered again at {facts['levels']} resolutions, from {LADDER[0]} to {LADDER[-1]} "
+                f"times that one. Of all these clusters, those that recurred best in {CHOOSING_SAMPLES} bootstrap "
+                "samples were taken as themes, small and well-separated ones first and otherwise the larger, and each "
+                "paper joined the theme that held it most often. Other samples then tested them."
+            )
+        taken = "Each theme was" if facts.get("chosen") else "Each cluster was taken as a theme, and"
+        sentences.append(f"{taken} named by phrases both frequent in it and rare elsewhere.")
+        sentences += _decisions(facts)
         if self.names:
             sentences.append("Some names were then replaced by our own, and any themes given one name were merged.")
         if "subthemes" in run.tables:
@@ -59,6 +75,22 @@ class Themes(Analysis):
                 f"{LEAST_SHARE:.0%} of the theme joined the one that it was most tied to. This gave "
                 f"{counted(len(run.tables['subthemes']), 'sub-themes')}."
             )
-        if "cluster_stability" in run.tables and (self.resamples or run.facts(self.name)):
+        if "cluster_stability" in run.tables and (self.resamples or facts.get("resamples")):
             sentences.append(stability_methods(run, self.name, self.resamples))
         return " ".join(sentences)
+
+
+def _decisions(facts: Mapping[str, Any]) -> list[str]:
+    if not (decided := facts.get("decided")):
+        return []
+    sentences = [
+        f"We then decided the themes of {counted(decided, 'papers')}. Of these, {facts['elsewhere']:,} "
+        f"({facts['elsewhere'] / decided:.1%}) are in another theme than most papers of the one that was found for "
+        f"them, and {counted(facts['joining'], 'decided themes')} joined several that were found."
+    ]
+    if facts["assigned"]:
+        sentences.append(
+            f"The other {counted(facts['assigned'], 'papers')} were assigned to our themes by a linear support vector "
+            f"machine on the same terms, {facts['doubtful']:,} of them by a narrow margin."
+        )
+    return sentences

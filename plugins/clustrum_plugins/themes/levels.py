@@ -1,29 +1,72 @@
-"""Clustering some of the papers again: those of one theme, or those of a resample."""
+"""Clustering the papers again: at several resolutions, in resamples, and inside one theme."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from clustrum import Job, Result, UserError, number_by_size, progress, recluster
-from clustrum_plugins.evaluation import Recurrence, Resample, resamples
+from clustrum import Clustering, Graph, Job, Result, UserError, number_by_size, progress, recluster
+from clustrum_plugins.corpus import TextGraph
+from clustrum_plugins.evaluation import Original, Recurrence, Resample
 from clustrum_plugins.numerics import absorb_small
+from clustrum_plugins.themes import support
 
 LEAST_DIVIDED = 50  # papers of a theme
 LEAST_PAPERS, LEAST_SHARE = 10, 0.04  # of a sub-theme
 PAPERS_A_SUBTHEME, MOST_SUBTHEMES = 20, 5  # for a clusterer that must be told how many
+CHOOSING_SAMPLES = 10
+SEEDS, SEEDS_IN_SAMPLE = 20, 6  # of a consensus, at most
+PAPERS_IN_ALL_SEEDS = 60_000  # a large graph's clusters vary less, and take longer
 
 
 @dataclass(frozen=True)
 class Levels:
-    """A run's themes, and the means to find them and their sub-themes again."""
+    """The means to find a run's themes and sub-themes again. Themes are found among the nodes at `core`."""
 
     result: Result
+    core: np.ndarray
 
-    def divide(self, rng: np.random.Generator) -> np.ndarray:
+    @property
+    def may_choose(self) -> bool:
+        """Whether the clusterer has a resolution, and the user has left it alone."""
+        job = self.result.job
+        if len(self.ladder) == 1 or job.match_k is not None:
+            return False
+        return job.clusterer.flat_values()["resolution"] == job.clusterer.declared("resolution").default
+
+    @cached_property
+    def ladder(self) -> list[Job]:
+        """The run's job at each step of `support.LADDER`, or alone if its clusterer has no resolution."""
+        job, steered = self._job, self._job.clusterer.granularity
+        if steered is None or steered.parameter != "resolution":
+            return [job]
+        resolution, job = job.clusterer.flat_values()["resolution"], job.with_params({"min_share": None})
+        return [
+            replace(job, clusterer=job.clusterer.with_values(resolution=resolution * each)) for each in support.LADDER
+        ]
+
+    @cached_property
+    def whole(self) -> np.ndarray:
+        """The core's labels, with a row for each step of the ladder."""
+        return self._at_each_level(self._graph, self.result.job.seed, SEEDS)
+
+    def found(self, rng: np.random.Generator, choose: bool) -> np.ndarray:
+        """Return the core's themes: by their support if they may be chosen, or else as the job has them."""
+        if choose and self.may_choose:
+            samples = [each for each in self._resamples(CHOOSING_SAMPLES, rng) if not each.refusal]
+            least = round((self.result.job.params.get("min_share") or 0) * len(self.core))
+            if samples:
+                least = max(least, min(support.LEAST_ISLAND, len(self.core) // 10))
+                return support.choose(self._graph.weights, self.whole, samples, least)
+        if self._graph is self.result.graph:
+            return self.result.clustering.labels
+        return recluster(self.result.job, self._graph)[1].labels
+
+    def divide(self, clustering: Clustering, rng: np.random.Generator) -> np.ndarray:
         """Return each paper's sub-theme within its theme, or -1 where it has none."""
-        within = np.full(len(self.result.graph), -1)
-        for theme, papers in enumerate(self.result.clustering.members()):
+        within = np.full(len(clustering), -1)
+        for theme, papers in enumerate(clustering.members()):
             if len(papers) >= LEAST_DIVIDED and len(papers) < len(within):
                 progress(f"Dividing theme {theme}")
                 found = self._parts(self._job_within(len(papers)), papers, len(papers), rng)
@@ -34,24 +77,56 @@ class Levels:
         return within
 
     def resample(
-        self, merged: np.ndarray, within: np.ndarray, turns: int, rng: np.random.Generator
+        self,
+        labels: np.ndarray,
+        found: np.ndarray,
+        divided: Clustering,
+        within: np.ndarray,
+        turns: int,
+        rng: np.random.Generator,
     ) -> tuple[Recurrence, Recurrence]:
         """Return how the themes recur, and how the sub-themes do within their themes, numbered as by `flattened`.
 
-        `merged` has each paper's theme, which the user may have made of several of the run's clusters.
+        labels: each paper's theme, which a person may have made of several that were `found`.
+        divided: the themes as they were divided into the parts `within`.
         """
-        clustering = self.result.clustering
-        themes, subthemes = Recurrence(merged), Recurrence(flattened(clustering.labels, within))
-        divided = [papers for papers in clustering.members() if within[papers].max() >= 0]
-        for drawn, found, refusal in resamples(self.result, turns, rng):
-            themes.add(Resample(drawn, _merged_likewise(found, clustering.labels[drawn], merged[drawn]), refusal))
-            for papers in divided:
+        themes, subthemes = Recurrence(labels), Recurrence(flattened(divided.labels, within))
+        with_parts = [papers for papers in divided.members() if within[papers].max() >= 0]
+        for places, levels, refusal in self._resamples(turns, rng):
+            drawn = self.core[places]
+            if not refusal:
+                levels = np.vstack([levels, _merged_likewise(levels, found[drawn], labels[drawn])])
+            themes.add(Resample(drawn, levels, refusal))
+            for papers in with_parts:
                 present = np.intersect1d(papers, drawn, assume_unique=True)
                 # One plain run errs on the low side, and a consensus here would double the time of the whole.
                 plain = replace(self._job_within(len(papers)), wrappers=())
-                if (parts := self._parts(plain, present, len(papers), rng)) is not None:
+                if len(present) > 1 and (parts := self._parts(plain, present, len(papers), rng)) is not None:
                     subthemes.add(Resample(present, parts))
         return themes, subthemes
+
+    @cached_property
+    def _graph(self) -> Graph:
+        graph = self.result.graph
+        if len(self.core) == len(graph):
+            return graph
+        assert isinstance(graph, TextGraph)
+        return TextGraph(graph.nodes.gather(self.core), graph.space.among(self.core, graph.space.k))
+
+    def _resamples(self, turns: int, rng: np.random.Generator) -> Iterator[Resample]:
+        original = Original(self.result.job, self.result.dataset, self._graph, self.result.clustering)
+
+        def label(sample: Graph, seed: int) -> np.ndarray:
+            if len(self.ladder) == 1:
+                return original.cluster(sample, seed).labels[None]
+            return self._at_each_level(sample, seed, SEEDS_IN_SAMPLE)
+
+        return original.resamples(turns, rng, label)
+
+    def _at_each_level(self, graph: Graph, seed: int, seeds: int) -> np.ndarray:
+        asked = self.result.job.params.get("consensus") or 0
+        params = {"seed": seed, "consensus": min(asked, seeds, PAPERS_IN_ALL_SEEDS // len(graph))}
+        return np.array([recluster(job.with_params(params), graph)[1].labels for job in self.ladder])
 
     @cached_property
     def _job(self) -> Job:
@@ -84,13 +159,17 @@ class Levels:
         return number_by_size(absorb_small(graph.weights, labels, graph.weights.sum(axis=1), least))
 
 
-def _merged_likewise(found: np.ndarray, clusters: np.ndarray, merged: np.ndarray) -> np.ndarray:
-    """Join the clusters of a resample that stand for those which the user joined."""
-    home = np.arange(found.max(initial=0) + 1)
-    for theme in np.unique(merged):
-        parts = [np.bincount(found[clusters == part]).argmax() for part in np.unique(clusters[merged == theme])]
-        home[parts] = home[parts[0]]
-    return home[found]
+def _merged_likewise(levels: np.ndarray, found: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Return a level in which the counterparts of those `found` themes are joined that a person has joined."""
+    level = np.zeros(len(found), np.int64)
+    parts = np.unique(found)
+    homes = np.array([np.bincount(labels[found == part]).argmax() for part in parts])
+    for part, home in zip(parts, homes, strict=True):
+        if np.count_nonzero(homes == home) > 1:
+            is_part = found == part
+            likely = (each == np.bincount(each[is_part]).argmax() for each in levels)
+            level[max(likely, key=lambda held: (held & is_part).sum() / (held | is_part).sum())] = home + 1
+    return np.where(level > 0, level, len(labels) + np.arange(len(found)))
 
 
 def flattened(themes: np.ndarray, within: np.ndarray) -> np.ndarray:

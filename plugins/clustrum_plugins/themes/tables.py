@@ -14,12 +14,13 @@ LISTED_PAPERS, LIST_MARK = 3, " | "
 COLUMNS = (
     *("theme", "subtheme", "name", "papers", "share", "stability", "grade", "terms", "mean_year", "citations"),
     *("mean_citations", "typical_papers", "most_cited_papers", "stability_low", "stability_high"),
+    *("unrelated", "parent"),
 )
 DETAILS = {"authors": "authors", "year": "year", "source": "venue", "doi": "doi", "citations": "citations"}
 CAPTIONS = {
-    "themes": "A row a theme. Stability is its mean overlap with the most similar cluster of resampled papers, "
-    f"with two standard errors: where these span {TRUSTED} or {STABLE}, more resamples could change the grade. After "
-    "each distinctive term stands the share of the theme's papers that have it.",
+    "themes": "A row a theme. Stability is its mean overlap beyond chance with the most similar cluster of resampled "
+    f"papers, with two standard errors: where these span {TRUSTED} or {STABLE}, more resamples could change the grade. "
+    "After each distinctive term stands the share of the theme's papers that have it.",
     "subthemes": "The parts of the larger themes. Share and stability are within the theme.",
     "papers": "Every paper. Fit is the share of its links' weight that stays in its theme, and the second theme gets "
     "most of the rest. A paper with no theme has the reason in the remark.",
@@ -65,6 +66,8 @@ def paper_table(records: pl.DataFrame, placed: pl.DataFrame, names: Mapping[str,
         subtheme_name=pl.col("subtheme").replace(names),
         second_theme="second_theme",
         fit="fit",
+        basis="basis",
+        hint=pl.col("hint").replace("", None),
     )
     return (
         records.join(themes, "id", "left")

@@ -39,10 +39,14 @@ def summary(themes: pl.DataFrame, papers: pl.DataFrame, subthemes: int, tested: 
 
     parts = f" and {counted(subthemes, 'sub-themes')}" if subthemes else ""
     text = f"The papers fall into {counted(len(themes), 'themes')}{parts}."
-    largest = themes.filter(pl.col("grade").ne_missing(GRADES[-1])).head(LARGEST)
+    if under := themes["parent"].count():
+        parents = themes["parent"].drop_nulls().n_unique()
+        text += f" Of these themes, {under:,} stand under {counted(parents, 'parents')}."
+    largest = themes.filter(pl.col("grade").ne_missing(GRADES[-1]), ~pl.col("unrelated")).head(LARGEST)
     if len(largest) > 1:
         named = [f"“{name}” ({share:.0%})" for name, share in largest.select("name", "share").iter_rows()]
-        which = "" if largest["theme"].equals(themes["theme"].head(len(largest))) else " that are not unstable"
+        is_all = largest["theme"].equals(themes["theme"].head(len(largest)))
+        which = "" if is_all else " that are neither unstable nor unrelated"
         text += f" The largest{which} are {listing(named, None)}."
     notes = [note(text, largest)]
     if themes["grade"].count():

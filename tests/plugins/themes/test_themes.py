@@ -208,4 +208,5 @@ def test_a_paper_with_no_tie_in_its_theme_is_no_subtheme():
     result = clustrum.run(cliques, dataset="edges", metrics=[], analyses=[])
     result.graph = clustrum.Graph(pl.int_range(76, eager=True).cast(pl.String), sparse.csr_array(cliques))
     result.clustering = clustrum.Clustering(np.arange(76) >= 56)
-    assert Levels(result).divide(np.random.default_rng(0)).tolist() == [0] * 30 + [1] * 25 + [-1] * 21
+    parts = Levels(result, np.arange(76)).divide(result.clustering, np.random.default_rng(0))
+    assert parts.tolist() == [0] * 30 + [1] * 25 + [-1] * 21

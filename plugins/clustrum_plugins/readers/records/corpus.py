@@ -71,7 +71,7 @@ class Options:
 
 def read_files(paths: list[Path], options: Options, typed: Collection[str]) -> Dataset:
     """Return the corpus of these files. `typed` are the arguments that stood for them."""
-    named = (options.filters.exclude_ids, options.filters.thesaurus, options.labels)
+    named = (options.filters.exclude_ids, options.filters.thesaurus, options.filters.decisions, options.labels)
     exports, warnings = exports_among(paths, typed, named)
 
     def batches() -> Iterator[tuple[Path, Batch]]:

@@ -1,6 +1,7 @@
 """What a screening asks for."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from clustrum_plugins.corpus import Years
 
@@ -22,3 +23,6 @@ class Filters:
     thesaurus: str | None = None
     last_year: int | None = None
     exclude_retracted: bool = False
+    decisions: str | None = None
+    keep: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    drop: Mapping[str, tuple[str, ...]] = field(default_factory=dict)

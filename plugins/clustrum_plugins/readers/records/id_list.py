@@ -27,7 +27,7 @@ def read_id_list(file: str, encoding: str | None = None) -> pl.DataFrame:
     table = read_table(path, known=is_list_heading, ragged=True, content=content) if lines else None
     if table and find_heading(table.cells.columns, [*_IDS, *_TITLES]):
         table.refuse_long_rows()
-        return _excluded_rows(table)
+        return _left_out(table)
     if table and len(table.cells) and table.cells.width > 1 and all(len(row.cells) > 1 for row in table.layout.rows):
         raise UserError(
             f"dataset.exclude_ids: {path} has no column id, doi or title, but {listing(table.cells.columns)}. "
@@ -51,6 +51,8 @@ def is_id_list(rows: list[list[str]]) -> bool:
         return True
     names = set(map(plain, header))
     judges = any(name in _DECISIONS or _is_reason(name) for name in names)
+    if {"theme", "exclude"} <= names:  # a copy of decisions.csv
+        return True
     return all(map(is_list_heading, header)) and (judges or names.isdisjoint(_TITLES))
 
 
@@ -58,7 +60,7 @@ def _is_reason(heading: str) -> bool:
     return re.fullmatch(r"(?:exclusion)?reasons?(?:(?:for|of)?exclu\w+)?", plain(heading)) is not None
 
 
-def _excluded_rows(table: Table) -> pl.DataFrame:
+def _left_out(table: Table) -> pl.DataFrame:
     cells = table.cells
 
     def first_of(headings: list[str]) -> pl.Expr:
@@ -68,12 +70,12 @@ def _excluded_rows(table: Table) -> pl.DataFrame:
     reasons = [name for name in cells.columns if _is_reason(name)]
     rows = cells.select(id=first_of(ids), title=first_of(titles), reason=first_of(reasons))
     if heading := find_heading(cells.columns, _DECISIONS):
-        is_out, own_words = _decisions(table, heading)
+        is_out, own_words = excluded_rows(table, heading)
         rows = rows.with_columns(pl.col("reason").fill_null(own_words)).filter(is_out)
     return rows.filter(pl.col("id").is_not_null() | pl.col("title").is_not_null())
 
 
-def _decisions(table: Table, heading: str) -> tuple[pl.Series, pl.Series]:
+def excluded_rows(table: Table, heading: str) -> tuple[pl.Series, pl.Series]:
     """Say which rows are excluded, and give the words of a column `exclude` that are a reason. An empty cell keeps."""
     cells = table.cells[heading]
     out, kept, yes, no = (

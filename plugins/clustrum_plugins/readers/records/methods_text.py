@@ -56,10 +56,13 @@ def describe_screening(run: Result, filters: Filters) -> str:
     steps = {
         "types": f"We kept the documents of the type {_either(filters.types)}, which excluded",
         "languages": f"We kept the documents in {_either(filters.languages)}, which excluded",
+        "keep": f"We kept the documents with {_values(filters.keep, ' and ')}, which excluded",
+        "drop": f"We removed the documents with {_values(filters.drop, ' or ')}, which were",
         "include": f"We kept the documents {where} mention {_either(filters.include, quoted=True)}, which excluded",
         "exclude": f"We removed the documents {where} mention {_either(filters.exclude, quoted=True)}, which were",
         "exclude_ids": f"We removed the documents on a list ({PurePath(filters.exclude_ids or '').name}), which were",
         "exclude_retracted": "We removed the papers that their records mark as retracted or withdrawn, which were",
+        "decisions": "We then excluded papers by our own decision, which were",
     }
     for name, words in steps.items():
         if (count := run.record.counts.get(f"excluded_by_{name}")) is not None:
@@ -73,6 +76,10 @@ def describe_screening(run: Result, filters: Filters) -> str:
         name = PurePath(filters.thesaurus or "").name
         sentences.append(f"In all fields, a thesaurus ({name}) {' and '.join(changes)}.")
     return " ".join(sentences)
+
+
+def _values(wanted: Mapping[str, tuple[str, ...]], joint: str) -> str:
+    return joint.join(f"the {field} {_either(values)}" for field, values in wanted.items())
 
 
 def _either(values: tuple[str, ...], quoted: bool = False) -> str:

@@ -10,8 +10,9 @@ from urllib.parse import unquote
 import polars as pl
 
 from clustrum import Dataset, UserError
-from clustrum.helpers import abridged, counted, term_keys
+from clustrum.helpers import abridged, counted, listing, term_keys
 from clustrum_plugins.corpus import Years, as_typed, period, unaccented
+from clustrum_plugins.readers.records.decisions import read_decisions, recognised
 from clustrum_plugins.readers.records.fields import IDENTIFIERS
 from clustrum_plugins.readers.records.filters import Filters
 from clustrum_plugins.readers.records.id_list import read_id_list
@@ -43,14 +44,19 @@ def screened(dataset: Dataset, filters: Filters, read: Mapping[str, int], encodi
     """Return the documents that pass, with the tables `flow` and `excluded`. `read` counts each database's records."""
     assert dataset.documents is not None
     documents: pl.DataFrame = dataset.documents
+    dataset, decided = _with_decisions(dataset, filters.decisions, encoding)
+    is_kept = decided["is_read"].fill_null(False) & decided["exclude"].is_null()
     judges: dict[str, Callable[[Any], _Verdict]] = {
         "years": lambda years: _by_year(documents, years),
         "types": lambda types: _by_value(documents, "type", types),
         "languages": lambda languages: _by_value(documents, "language", languages),
-        "include": lambda phrases: _by_text(documents, phrases, include=True),
-        "exclude": lambda phrases: _by_text(documents, phrases, include=False),
+        "keep": lambda values: _by_fields(dataset, values, keep=True),
+        "drop": lambda values: _by_fields(dataset, values, keep=False),
+        "include": lambda phrases: _unless(is_kept, _by_text(documents, phrases, include=True)),
+        "exclude": lambda phrases: _unless(is_kept, _by_text(documents, phrases, include=False)),
         "exclude_ids": lambda file: _by_id(documents, file, encoding, dataset.tables.get("duplicates")),
         "exclude_retracted": lambda _: _by_retraction(documents),
+        "decisions": lambda _: _Verdict(decided["exclude"], "by decisions", has_own_reasons=True),
     }
     flow = _before_screening(read, dataset.counts, len(documents))
     counts, notes, warnings = dict(dataset.counts), list(dataset.notes), list(dataset.warnings)
@@ -95,6 +101,53 @@ def screened(dataset: Dataset, filters: Filters, read: Mapping[str, int], encodi
     from clustrum_plugins.corpus import carrying_thesaurus  # it loads SciPy
 
     return carrying_thesaurus(dataset, filters.thesaurus)
+
+
+def _with_decisions(dataset: Dataset, file: str | None, encoding: str | None) -> tuple[Dataset, pl.DataFrame]:
+    """Return the dataset with the table of decisions, and each document's row of it, which may be empty."""
+    documents, duplicates = dataset.documents, dataset.tables.get("duplicates")
+    assert documents is not None
+    if not file:
+        return dataset, documents.select("id", exclude=pl.lit(None, pl.String), is_read=False)
+    read = read_decisions(file, encoding)
+    rows, warnings = recognised(read, documents, lambda listed: _listed_documents(listed, documents, duplicates))
+    dataset = replace(
+        dataset,
+        counts={**dataset.counts, "decisions_unmatched": int((~rows["is_read"]).sum())},
+        warnings=(*dataset.warnings, *warnings),
+        tables={**dataset.tables, "decisions_read": rows},
+        captions={**dataset.captions, "decisions_read": "The rows of decisions=FILE, and whether a record fits each."},
+    )
+    return dataset, documents.select("id").join(rows.filter("is_read"), "id", "left", maintain_order="left")
+
+
+def _unless(is_kept: pl.Series, verdict: _Verdict) -> _Verdict:
+    """A person who has kept a paper knows better than a word does."""
+    warnings = verdict.warnings
+    if spared := int((is_kept & verdict.reasons.is_not_null()).sum()):
+        warnings += (f"decisions keeps {counted(spared, 'papers')} that a word would leave out ({verdict.step}).",)
+    return replace(verdict, reasons=verdict.reasons.set(is_kept, None), warnings=warnings)
+
+
+def _by_fields(dataset: Dataset, wanted: Mapping[str, tuple[str, ...]], keep: bool) -> _Verdict:
+    """A value is a whole term of its field, in any case."""
+    from clustrum_plugins.corpus import Corpus  # it loads SciPy
+
+    key, reasons, steps, warnings = "dataset.keep" if keep else "dataset.drop", [], [], []
+    for field, values in wanted.items():
+        terms = Corpus(dataset).field_terms(field)
+        held, asked = _plain(terms.names), _plain(pl.Series(values, dtype=pl.String))
+        if absent := [repr(value) for value, each in zip(values, asked, strict=True) if each not in held]:
+            commonest = terms.names.gather(terms.frequency.argsort()[::-1][:8]).to_list()
+            warnings.append(
+                f"{key}: no record has the {field} {' or '.join(absent)}. The commonest: {listing(commonest, None)}."
+            )
+        has_one = pl.Series(terms.holders(terms.names.filter(held.is_in(asked.implode()))))
+        if keep and not has_one.any():
+            raise UserError(warnings[-1] if absent else f"{key} has no value for {field}.")
+        steps.append(f"{field} {'not ' if keep else ''}{' or '.join(values)}")
+        reasons.append(pl.when(has_one != keep).then(pl.lit(steps[-1])))
+    return _Verdict(pl.select(pl.coalesce(reasons)).to_series(), ", or ".join(steps), tuple(warnings))
 
 
 def _steps(verdict: _Verdict, reasons: pl.Series) -> list[tuple[str, int]]:

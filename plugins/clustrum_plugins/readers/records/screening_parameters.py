@@ -13,6 +13,8 @@ Texts = str | tuple[str, ...] | None
 class Screened(DatasetLoader):
     """A loader whose documents can be screened."""
 
+    shortcut = "decisions"
+
     years: str | tuple[int, ...] | None = parameter(None, help=YEARS_HELP)
     types: Texts = parameter(None, before=None, help="Keep these types of document, as in [article,review].")
     languages: Texts = parameter(None, before=None, help="Keep the documents in these languages, as in English.")
@@ -23,6 +25,17 @@ class Screened(DatasetLoader):
         "A final * stands for any ending.",
     )
     exclude: Texts = parameter(None, before=None, help="Leave out the documents that have any of these, likewise.")
+    keep: dict[str, str | tuple[str, ...]] | None = parameter(
+        None,
+        before=None,
+        help="Keep the documents with any of these values in each field, as {countries:[Peru,Chile]}.",
+    )
+    drop: dict[str, str | tuple[str, ...]] | None = parameter(
+        None, before=None, help="Leave out the documents with any of these values, as {categories:Oncology}."
+    )
+    decisions: str | None = parameter(
+        None, file=True, before=None, help="A person's decisions, a row a paper: `id`, and `theme`, `exclude` or both."
+    )
     exclude_ids: str | None = parameter(
         None, file=True, before=None, help="A file of the ids or DOIs to leave out: one a line, or a table's column."
     )
@@ -62,6 +75,8 @@ class Screened(DatasetLoader):
             self.thesaurus,
             self.last_year,
             self.exclude_retracted,
+            self.decisions,
+            *({field: _listed(values) for field, values in (each or {}).items()} for each in (self.keep, self.drop)),
         )
 
 

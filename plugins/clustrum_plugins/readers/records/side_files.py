@@ -7,6 +7,7 @@ from pathlib import Path
 from clustrum import UserError
 from clustrum.helpers import abridged, from_home
 from clustrum_plugins.corpus import is_replacement, read_rules
+from clustrum_plugins.readers.records.decisions import read_decisions
 from clustrum_plugins.readers.records.filters import Filters
 from clustrum_plugins.readers.records.id_list import is_id_list, is_list_heading, read_id_list
 from clustrum_plugins.readers.signatures import signed_format
@@ -19,6 +20,8 @@ def check_side_files(filters: Filters, labels: str | None, encoding: str | None)
     """Refuse a wrong path or heading now, since reading the exports may take minutes."""
     if filters.exclude_ids:
         read_id_list(filters.exclude_ids, encoding)
+    if filters.decisions:
+        read_decisions(filters.decisions, encoding)
     if filters.thesaurus:
         read_rules(named_file("dataset.thesaurus", filters.thesaurus))
     if labels:
