@@ -1,12 +1,14 @@
 """Giving papers the themes of other papers, by a linear classifier on the words that themes are found by."""
 
 import numpy as np
+import polars as pl
 from scipy import sparse
 
 from clustrum import Graph
 from clustrum_plugins.corpus import TextGraph, TextSpace, Words, count_terms
 
 DOUBTFUL_MARGIN = 0.25  # between the two best themes' scores, where a sure paper has about 2
+LEAST_EXAMPLES = 8  # of excluded papers, and of kept ones
 LEAST_THIN = 0.01  # of the papers
 
 
@@ -30,6 +32,24 @@ def assigned(vectors: sparse.csr_array, labels: np.ndarray) -> tuple[np.ndarray,
     filled[~is_known] = classifier.classes_[scores.argmax(axis=1)]
     is_doubtful[~is_known] = np.diff(np.sort(scores)[:, -2:])[:, 0] < DOUBTFUL_MARGIN
     return filled, is_doubtful
+
+
+def like_the_excluded(known: pl.DataFrame, new: pl.DataFrame) -> np.ndarray:
+    """Mark the `new` papers whose `title` and `source` resemble those of the `known` ones with a reason to `exclude`.
+
+    The excluded papers are not in the graph, so these two are all that is left of them.
+    """
+    is_out = known["exclude"].is_not_null().to_numpy()
+    texts = pl.concat_str("title", "source", separator=" ", ignore_nulls=True)
+    taught, asked = (papers.select(texts).to_series() for papers in (known, new))
+    if new.is_empty() or min(is_out.sum(), (~is_out).sum()) < LEAST_EXAMPLES or not taught.str.contains(r"\w\w").any():
+        return np.zeros(len(new), bool)
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.pipeline import make_pipeline
+    from sklearn.svm import LinearSVC
+
+    classifier = make_pipeline(TfidfVectorizer(sublinear_tf=True), LinearSVC(class_weight="balanced", random_state=0))
+    return np.asarray(classifier.fit(taught, is_out).predict(asked))
 
 
 def has_only_a_title(words: Words, rows: np.ndarray) -> np.ndarray:

@@ -8,9 +8,10 @@ from scipy import sparse
 
 from clustrum import Dataset, Findings, Note
 from clustrum.helpers import counted, listing, term_keys
-from clustrum_plugins.themes.assigning import assigned
+from clustrum_plugins.themes.assigning import assigned, like_the_excluded
 
 LEAST_OFFERED = 8  # papers of a new theme
+SUSPECT = "like the excluded"
 MOSTLY_NEW = 0.75
 COLUMNS = ("id", "theme", "exclude", "hint", "title", "first_author", "year", "source", "doi")
 CAPTION = (
@@ -44,6 +45,22 @@ def decided(dataset: Dataset, nodes: pl.Series, found: np.ndarray, vectors: spar
         return Decided(np.where(labels < 0, found + 1, labels), named, basis, np.zeros(len(found), bool))
     filled, is_doubtful = assigned(vectors, labels)
     return Decided(filled, named, np.where(labels < 0, "assigned", "decided"), is_doubtful)
+
+
+def suspects(dataset: Dataset, papers: pl.DataFrame) -> np.ndarray:
+    """Mark the papers that the decisions lack, and that resemble those which they exclude."""
+    rows = _rows(dataset)
+    is_new = ~papers["id"].is_in(rows.filter("is_read")["id"].implode()).to_numpy()
+    is_suspect = np.zeros(len(papers), bool)
+    is_suspect[is_new] = like_the_excluded(rows, papers.filter(is_new))
+    return is_suspect
+
+
+def suspected(ids: pl.Series) -> Findings:
+    """Return the note about those papers."""
+    text = f"Of the papers that the decisions lack, {len(ids):,} resemble those that you excluded. They stay until you "
+    text += f"decide: see the hint “{SUSPECT}” in decisions.csv."
+    return Findings(notes=[Note(text, "unrelated", ids)] if len(ids) else [])
 
 
 def new_groups(themes: Decided, found: np.ndarray) -> list[np.ndarray]:

@@ -11,7 +11,17 @@ from clustrum_plugins.corpus import FIELDS, Corpus, Description, Namer, TextGrap
 from clustrum_plugins.numerics import places_of
 from clustrum_plugins.themes import tables, verdict
 from clustrum_plugins.themes.assigning import assigned, has_only_a_title, vectors_of
-from clustrum_plugins.themes.decided import CAPTION, Decided, account, decided, decision_table, new_groups
+from clustrum_plugins.themes.decided import (
+    CAPTION,
+    SUSPECT,
+    Decided,
+    account,
+    decided,
+    decision_table,
+    new_groups,
+    suspected,
+    suspects,
+)
 from clustrum_plugins.themes.evidence import text_structure
 from clustrum_plugins.themes.levels import Levels, flattened
 from clustrum_plugins.themes.parents import parents
@@ -104,6 +114,7 @@ def find_themes(
     hints = np.select([chosen.is_doubtful, is_stray], ["doubtful", "unrelated"], "").astype(object)
     for name, papers in offered:
         hints[papers] = name
+    hints[is_suspect := suspects(result.dataset, details[rows])] = SUSPECT
     placed = placed.with_columns(theme=labels, subtheme=subtheme_of, basis=chosen.basis, hint=pl.Series(list(hints)))
     found["papers"] = tables.paper_table(details.with_columns(words.languages.str.to_titlecase()), placed, names)
     found["decisions"] = decision_table(result.dataset, found["papers"])
@@ -123,6 +134,7 @@ def find_themes(
     revised = None if clustering is result.clustering else clustering
     return (
         pointed_out(strays, found["themes"]["name"], graph.nodes.filter(is_stray))
+        | suspected(graph.nodes.filter(is_suspect))
         | Findings(metrics, tables=found, captions=captions, notes=notes, warnings=warnings, clustering=revised)
         | account(chosen, as_found, [(name, graph.nodes.gather(each)) for name, each in offered], graph.nodes)
         | Findings(facts=facts)
