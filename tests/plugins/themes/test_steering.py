@@ -1,5 +1,7 @@
 """Decisions, false hits and the thesaurus."""
 
+import re
+
 import numpy as np
 import polars as pl
 import pytest
@@ -85,11 +87,19 @@ def test_every_decision_survives_an_update_from_another_database(corpus, call, t
     new = now.join(then, "id", "anti").join(renumbered, "id")
     assert set(new.filter(subject="coral reefs")["theme"]) == {"Reefs, warm"}
     assert set(new.filter(subject="glacier melting")["theme"]) == {"Seasons"}
+    assert set(new.filter(hint="like the excluded")["subject"]) == {"tyrosine kinase"}
     second = clustrum.load(tmp_path / "second")
     assert dict(second.tables["papers"]["basis"].value_counts().rows()) == {"decided": 162, "assigned": 20}
     assert "Cancer research" in (tmp_path / "second/tables/flow.csv").read_text("utf-8")
     assert "We then decided the themes of 162 papers" in (tmp_path / "second/report.html").read_text("utf-8")
     assert second.tables["themes"].filter(name="Seasons")["grade"].item() == "stable"
+
+
+def test_diff_counts_the_new_papers_by_theme(call, tmp_path):
+    frame = texts.papers((40, 30))
+    for name, papers in (("old", frame[3:-5]), ("new", frame)):
+        clustrum.run(papers, experiment="themes", params=QUICK, out=tmp_path / name)
+    assert re.search(r"by cluster\s+5  B1 \(solar cells.*\s+3  B0 \(coral reefs", call("diff", "old", "new"))
 
 
 def test_new_papers_are_assigned_as_well_as_by_a_linear_classifier(tmp_path):

@@ -77,6 +77,9 @@ def _say_changes(changes: Changes, noun: str, limit: int | None) -> None:
     for letter, other in (("A", "b"), ("B", "a")):
         if only := nodes.filter(nodes[other].is_null())["node"].to_list():
             say_section(f"Only in {letter}", [only], lambda names: _names(names, limit), limit)
+    if len(added := nodes.filter(nodes["a"].is_null())) and len(shared):
+        counts = added.group_by("b").len().sort("len", "b", descending=[True, False]).rows()
+        say_section(f"New {noun} by cluster", counts, lambda row: f"{row[1]:>7,}  {b[row[0]]}", limit)
 
 
 def _titles(letter: str, names: Mapping[int, str]) -> dict[int, str]:
