@@ -84,7 +84,7 @@ def _decisions(facts: Mapping[str, Any]) -> list[str]:
     if not (decided := facts.get("decided")):
         return []
     sentences = [
-        f"We then decided the themes of {counted(decided, 'papers')}. Of these, {facts['elsewhere']:,} "
+        f"We then set or accepted the themes of {counted(decided, 'papers')}. Of these, {facts['elsewhere']:,} "
         f"({facts['elsewhere'] / decided:.1%}) are in another theme than most papers of the one that was found for "
         f"them, and {counted(facts['joining'], 'decided themes')} joined several that were found."
     ]

@@ -94,7 +94,8 @@ def account(themes: Decided, found: np.ndarray, offered: list[tuple[str, pl.Seri
     if offered:
         named = listing([f"“{name}” ({len(ids):,})" for name, ids in offered], None)
         text = f"New papers form {counted(len(offered), 'groups')} that no decided theme fits: {named}."
-        text += " To make one a theme, copy its hint into the column theme of decisions.csv."
+        text += " To make one a theme, copy its hint into the column theme of decisions.csv. Read its titles first, "
+        text += "as false hits of the search form such groups too."
         notes.append(Note(text, "new_themes", pl.concat([ids for _, ids in offered])))
         tables["new_themes"] = pl.DataFrame([{"name": name, "papers": len(ids)} for name, ids in offered])
         captions["new_themes"] = "Groups of new papers that fit no decided theme. For now each paper is in the nearest."

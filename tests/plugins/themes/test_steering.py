@@ -91,7 +91,7 @@ def test_every_decision_survives_an_update_from_another_database(corpus, call, t
     second = clustrum.load(tmp_path / "second")
     assert dict(second.tables["papers"]["basis"].value_counts().rows()) == {"decided": 162, "assigned": 20}
     assert "Cancer research" in (tmp_path / "second/tables/flow.csv").read_text("utf-8")
-    assert "We then decided the themes of 162 papers" in (tmp_path / "second/report.html").read_text("utf-8")
+    assert "We then set or accepted the themes of 162 papers" in (tmp_path / "second/report.html").read_text("utf-8")
     assert second.tables["themes"].filter(name="Seasons")["grade"].item() == "stable"
 
 
@@ -153,6 +153,27 @@ def test_a_workbook_in_other_letter_case_is_read_alike(corpus, tmp_path):
     )
     assert plain.tables["themes"].equals(other.tables["themes"])
     assert "=Sun" in plain.tables["themes"]["name"]
+
+
+def test_a_row_s_number_does_not_lead_to_a_paper_with_a_like_title(corpus, tmp_path):
+    numbered = corpus.with_columns(id=pl.row_index().cast(pl.String))
+    rows = numbered[10:40].select("id", "title", exclude=pl.lit("not relevant"))
+    shifted = corpus[1:].with_columns(id=pl.row_index().cast(pl.String))
+    excluded = themes(shifted, **saved(rows, tmp_path)).dataset.tables["excluded"]
+    assert set(excluded["id"]) == {str(number) for number in range(9, 39)}
+    assert excluded["reason"].str.contains("not relevant").all()
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ({"id": ["p0"], "exclude": ["included elsewhere"]}, "line 2.*may mean either"),
+        ({"id": ["p0", "p1"], "theme": [0, 0], "theme_name": ["Reefs", "Sun"]}, "theme and theme_name disagree"),
+    ],
+)
+def test_a_decision_that_may_mean_two_things_is_refused(corpus, tmp_path, rows, message):
+    with pytest.raises(clustrum.UserError, match=message):
+        themes(corpus, **saved(pl.DataFrame(rows), tmp_path))
 
 
 def test_a_file_that_decides_nothing_is_refused(corpus, tmp_path):

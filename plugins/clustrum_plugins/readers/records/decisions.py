@@ -22,7 +22,7 @@ _HEADINGS = {
     "source": ("source", "venue", "journal"),
     "doi": ("doi",),
 }
-_OTHER_PAPER = 0.5  # likeness of titles, below which one id stands for two papers
+_SAME_PAPER = 0.9  # likeness of titles, below which one id stands for two papers
 Finder = Callable[[pl.DataFrame], pl.DataFrame]
 
 
@@ -37,6 +37,9 @@ def read_decisions(file: str, encoding: str | None = None) -> pl.DataFrame:
             "from the decisions.csv that a run of themes writes."
         )
     table.refuse_long_rows()
+    number, name = find_heading(table.cells.columns, ["theme"]), headings["theme"]
+    if number and name and table.cells.select(number, named=name).n_unique() > table.cells[number].n_unique():
+        raise UserError(f"decisions: in {path}, {number} and {name} disagree. Delete the column that you did not edit.")
     nothing = pl.repeat(None, len(table.cells), dtype=pl.String, eager=True)
     rows = pl.DataFrame({name: table.cells[heading] if heading else nothing for name, heading in headings.items()})
     rows = rows.with_columns(pl.all().str.replace(r"^'(\s*[=+\-@])", "$1"))  # a spreadsheet's guard
@@ -56,15 +59,15 @@ def recognised(rows: pl.DataFrame, documents: pl.DataFrame, by_name: Finder) -> 
     rows = rows.with_row_index("row").with_columns(reason=pl.lit(None, pl.String))
     titles = documents.select("id", known=pl.col("title") if "title" in documents.columns else pl.lit(None, pl.String))
     by_id = by_name(rows.drop_nulls("id")).join(rows.select("row", "title"), "row").join(titles, "id")
-    # The number or the key of a record may be another paper's in another export.
-    is_other = (likeness(folded(by_id["title"]), folded(by_id["known"])) < _OTHER_PAPER) & ~by_id["id"].str.contains(
-        "[:/]"
-    )
-    found = by_id.filter(~is_other.fill_null(False)).select("row", "id")
+    # The number or the key of a record may be another paper's in another export, so there the title must agree.
+    alike = likeness(folded(by_id["title"]), folded(by_id["known"])).fill_null(1)
+    found = by_id.filter((alike == 1) | by_id["id"].str.contains("[:/]")).select("row", "id")
+    retitled = by_id.filter(alike >= _SAME_PAPER).select("row", "id")
     steps: tuple[Finder, ...] = (
         lambda left: by_name(left.with_columns(id="doi").drop_nulls("id")),
         lambda left: _as_duplicates(left, documents.join(found, "id", "anti")),
         lambda left: by_name(left.with_columns(id=pl.lit(None, pl.String))).join(found, "id", "anti"),
+        lambda left: retitled.join(left, "row", "semi").join(found, "id", "anti"),
     )
     for step in steps:
         if len(left := rows.join(found, "row", "anti", maintain_order="left")):

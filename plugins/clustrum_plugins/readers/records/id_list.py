@@ -84,7 +84,12 @@ def excluded_rows(table: Table, heading: str) -> tuple[pl.Series, pl.Series]:
     other = cells.is_not_null() & ~(out | kept | yes | no)
     own_words = cells.set(~other, None)
     if plain(heading) in _EXCLUDING:
-        return out | yes | other, own_words
+        is_phrase = cells.str.contains(r"\S\s+\S").fill_null(False)
+        if (unclear := kept & is_phrase).any():  # as "included elsewhere"
+            row = unclear.arg_true()[0]
+            mend = "Empty the cell to keep the paper, or start the reason with another word."
+            raise UserError(f"{table.where(row)}: '{cells[row]}' under {heading} may mean either. {mend}")
+        return out | yes | other, cells.set(~(other | is_phrase), None)
     unclear = other if plain(heading) in _INCLUDING else other | yes | no  # a yes may be to either
     if unclear.any():
         row = unclear.arg_true()[0]

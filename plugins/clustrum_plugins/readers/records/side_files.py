@@ -42,7 +42,8 @@ def exports_among(
         return paths, []
     warning = (
         f"Not read, as they look like a thesaurus or a list of ids: {abridged([path.name for path in others], 8)}. "
-        "Give such a file as dataset.thesaurus or dataset.exclude_ids; if it holds records, name it after the folder."
+        "Give such a file as decisions, dataset.thesaurus or dataset.exclude_ids; if it holds records, name it after "
+        "the folder."
     )
     return [path for path in paths if path not in others], [warning]
 
