@@ -57,8 +57,12 @@ def find_themes(
     is_given = bool(result.job.clusterer.draws_on())
     is_thin = has_only_a_title(words, rows) & isinstance(graph, TextGraph) & (not is_given)
     levels, vectors = Levels(result, np.flatnonzero(~is_thin)), vectors_of(graph, words, rows)
+    metrics = {"text_structure": text_structure(words, rows, for_structure)}
+    # Shuffled words too have islands that recur, round a rare term.
+    is_noise = isinstance(graph, TextGraph) and metrics["text_structure"] < verdict.NO_STRUCTURE
+    is_chosen = resamples > 0 and levels.may_choose and not is_noise
     as_found = np.full(len(graph), -1)
-    as_found[levels.core] = levels.found(for_choice, choose=resamples > 0)
+    as_found[levels.core] = levels.found(for_choice, choose=is_chosen)
     as_found = assigned(vectors, as_found)[0]
     chosen = decided(result.dataset, graph.nodes, as_found, vectors)
     clustering = divided = _revised(result.clustering, chosen.labels)
@@ -120,7 +124,6 @@ def find_themes(
     found["decisions"] = decision_table(result.dataset, found["papers"])
     found["cluster_name"] = found["themes"].select(cluster="theme", name="name")
 
-    metrics = {"text_structure": text_structure(words, rows, for_structure)}
     tested = recurring.findings(graph.nodes) if recurring.clusters.counts.any() else Findings()
     warnings = verdict.doubts(len(graph), len(themes), metrics["text_structure"], tested.metrics.get("mean_stability"))
     warnings += [
@@ -130,7 +133,7 @@ def find_themes(
     ]
     captions = {name: text for name, text in {**tables.CAPTIONS, "decisions": CAPTION}.items() if name in found}
     notes = verdict.summary(found["themes"], found["papers"], len(subthemes), tested)
-    facts = {"levels": len(levels.ladder), "chosen": resamples > 0 and levels.may_choose, "thin": int(is_thin.sum())}
+    facts = {"levels": len(levels.ladder), "chosen": bool(is_chosen), "thin": int(is_thin.sum())}
     revised = None if clustering is result.clustering else clustering
     return (
         pointed_out(strays, found["themes"]["name"], graph.nodes.filter(is_stray))

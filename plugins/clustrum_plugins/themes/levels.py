@@ -52,8 +52,8 @@ class Levels:
         return self._at_each_level(self._graph, self.result.job.seed, SEEDS)
 
     def found(self, rng: np.random.Generator, choose: bool) -> np.ndarray:
-        """Return the core's themes: by their support if they may be chosen, or else as the job has them."""
-        if choose and self.may_choose:
+        """Return the core's themes: by their support if `choose`, or else as the job has them."""
+        if choose:
             samples = [each for each in self._resamples(CHOOSING_SAMPLES, rng) if not each.refusal]
             least = round((self.result.job.params.get("min_share") or 0) * len(self.core))
             if samples:
