@@ -58,11 +58,10 @@ def pointed_out(table: pl.DataFrame, names: pl.Series, ids: pl.Series) -> Findin
         return Findings()
     table = table.insert_column(1, names.gather(table["theme"]).alias("name"))
     named = [f"“{name}” ({papers:,})" for name, papers in table.select("name", "papers").rows()]
-    named = [*named[:NAMED], *([f"{len(named) - NAMED:,} more"] if named[NAMED:] else [])]
     most, usual = table.select(pl.col("shared_authors").max(), pl.col("usual_authors").first()).row(0)
     text = (
-        f"{counted(len(ids), 'papers')} may be false hits of the search: {listing(named, None)}. At most {most:.0%} of "
-        f"such a theme's papers share an author with the rest, where {usual:.0%} is usual, and few share a source. To "
-        "drop them, write a reason under exclude in their rows of decisions.csv, and add decisions=FILE."
+        f"{counted(len(ids), 'papers')} may be false hits of the search: {listing(named, NAMED)}. At most {most:.0%} "
+        f"of such a theme's papers share an author with the rest, where {usual:.0%} is usual, and few share a source. "
+        "To drop them, write a reason under exclude in their rows of decisions.csv, and add decisions=FILE."
     )
     return Findings(tables={"unrelated": table}, captions={"unrelated": CAPTION}, notes=[Note(text, "unrelated", ids)])

@@ -105,9 +105,14 @@ def parting(rules: pl.DataFrame | None) -> Parting:
     return tuple(zip(term_keys(rules["label"]), rules["paper"], rules["replacement"], strict=True))
 
 
+def changing(rules: pl.DataFrame) -> pl.DataFrame:
+    """Return the other rules: those that replace or drop a term in every paper."""
+    return rules.filter(pl.col("key").ne_missing(pl.col("target")), pl.col("paper").is_null())
+
+
 def with_variants(rules: pl.DataFrame, names: pl.Series) -> pl.DataFrame:
     """Add a rule for each of the names that is a plural or another spelling of a rule's label, and has none."""
-    general = rules.filter(pl.col("key").ne_missing(pl.col("target")), pl.col("paper").is_null())
+    general = changing(rules)
     general = general.select("replacement", loose=variant_keys(general["label"])).unique()
     variants = pl.DataFrame({"label": names, "loose": variant_keys(names)})
     added = keyed(variants.join(general.filter(pl.col("loose").is_unique()), "loose", maintain_order="left"))
@@ -133,7 +138,7 @@ def matched(
             break
     replacements = rules.join(idle, "row", "anti")["replacement"]
     warnings = [f"Thesaurus rules that match no term{among}: {_listed(idle['label'])}."] if len(idle) else []
-    warnings += _chain_warning(rules.filter(pl.col("paper").is_null()))
+    warnings += _chain_warning(changing(rules))
     return replacements.count(), replacements.null_count(), warnings
 
 
@@ -197,8 +202,7 @@ def under_rules(merges: pl.DataFrame, rules: pl.DataFrame | None) -> pl.DataFram
 
 def _chain_warning(rules: pl.DataFrame) -> list[str]:
     """Warn of replacements that have rules of their own."""
-    changing = rules.filter(pl.col("key").ne_missing(pl.col("target")))
-    if (twice := changing.filter(pl.col("target").is_in(changing["key"].implode()))).is_empty():
+    if (twice := rules.filter(pl.col("target").is_in(rules["key"].implode()))).is_empty():
         return []
     return [
         "The thesaurus is applied once, so these replacements are not replaced again by their own rules: "

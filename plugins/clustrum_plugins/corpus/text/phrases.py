@@ -74,9 +74,7 @@ class Phrases:
     def text(self, phrase: int) -> str:
         """Return a phrase as it is most often written, with capitals only where it nearly always has them."""
         uses = self.words.form[self.uses(phrase)[:, None] + np.arange(self.lengths[phrase])]
-        written = Counter[str]()
-        for forms, count in Counter(map(tuple, uses.tolist())).items():
-            written["".join(self._spelt[form] for form in forms)[1:]] += count
+        written = _spellings(uses, self._spelt)
         text = min(written, key=lambda spelling: (-written[spelling], spelling))
         if self.lengths[phrase] > 1:
             text = self._as_a_name(text, uses[self.words.shows_case[self.uses(phrase)]])
@@ -84,11 +82,8 @@ class Phrases:
 
     def _as_a_name(self, text: str, uses: np.ndarray) -> str:
         """Return the capitals that nearly all these uses have: "south" has none by itself, but "South Africa" has."""
-        written = Counter[str]()
-        for forms, count in Counter(map(tuple, uses.tolist())).items():
-            spelling = "".join(self._written[form] for form in forms)[1:]
-            if spelling.lower() == text.lower():
-                written[spelling] += count
+        spelt = _spellings(uses, self._written)
+        written = Counter({spelling: count for spelling, count in spelt.items() if spelling.lower() == text.lower()})
         name, count = max(written.items(), key=lambda each: each[1], default=(text, 0))
         return name if count >= max(3, 0.8 * written.total()) and name != name.lower() else text
 
@@ -102,6 +97,14 @@ class Phrases:
         forms = self.words.forms
         plain = forms.str.to_lowercase().str.strip_prefix("-").replace(self.words.capitals)
         return (forms.str.extract("^(-)").fill_null(" ") + plain).to_list()
+
+
+def _spellings(uses: np.ndarray, spelt: list[str]) -> Counter[str]:
+    """Count the texts of rows of forms, where `spelt` has each form after its space or hyphen."""
+    written = Counter[str]()
+    for forms, count in Counter(map(tuple, uses.tolist())).items():
+        written["".join(spelt[form] for form in forms)[1:]] += count
+    return written
 
 
 def find_phrases(words: Words, longest: int = 2, min_papers: int = 2) -> Phrases:

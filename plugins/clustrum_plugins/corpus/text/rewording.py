@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from clustrum_plugins.corpus.terms.thesaurus import changing
+
 _EDGE = "\x1f"  # marks where a word starts or ends, for a search that knows no words
 
 
@@ -29,11 +31,10 @@ def labels_in(texts: pl.DataFrame, rules: pl.DataFrame) -> pl.Series:
 
 def _spellings(rules: pl.DataFrame) -> pl.DataFrame:
     """Return each `spelling` to look for, with its rule's `label` and `replacement`, the longest first."""
-    changing = rules.filter(pl.col("paper").is_null(), pl.col("key").ne_missing(pl.col("target")))
     label = pl.col("label").str.normalize("NFKC")
     # The search folds the case of ASCII letters alone.
     cases = [label, label.str.to_lowercase(), label.str.to_titlecase(), label.str.to_uppercase()]
-    spelt = [changing.with_columns(spelling=_marked(each + ending)) for ending in ("", "s") for each in cases]
+    spelt = [changing(rules).with_columns(spelling=_marked(each + ending)) for ending in ("", "s") for each in cases]
     spellings = pl.concat(spelt).unique("spelling", keep="first", maintain_order=True)
     return spellings.sort(pl.col("spelling").str.len_bytes(), descending=True, maintain_order=True)
 
