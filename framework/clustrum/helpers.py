@@ -4,7 +4,7 @@ from clustrum.base.errors import unknown
 from clustrum.base.files import digest_files, expand_paths, from_home
 from clustrum.base.machine import require_memory
 from clustrum.base.words import abridged, counted, letters, listing
-from clustrum.drawing.style import cluster_colour, font_families, new_figure, shorten, style_axes, verbatim
+from clustrum.drawing.style import PALETTE, cluster_colour, font_families, new_figure, shorten, style_axes, verbatim
 from clustrum.plugin.adapter import Adapter, is_plain
 from clustrum.plugin.estimator import Estimator
 from clustrum.plugin.parameters import Tuning
@@ -18,6 +18,7 @@ from clustrum.values.matching import labels_by_node, term_keys, tidy_text
 from clustrum.values.nodes import display_names, without_markup
 
 __all__ = [
+    "PALETTE",
     "Adapter",
     "Estimator",
     "Floats",

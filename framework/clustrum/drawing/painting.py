@@ -64,7 +64,7 @@ def paint(
     _write(axes, MARGIN, top + MARGIN * 0.7, shorten(title, 90), size=13, weight="bold")
     for place, (group, text) in enumerate(entries):
         x, y = MARGIN + place // legend_rows * WIDTH / 2, footer - LINE * (place % legend_rows + 0.3)
-        axes.plot(x + 4, y, "o", markersize=7, color=cluster_colour(group))
+        axes.plot(x + 4, y, "o", markersize=7, color=cluster_colour(group, scene.palette))
         _write(axes, x + 13, y, shorten(text, LEGEND_LENGTH), size=8)
     for row, line in enumerate(reversed(note)):
         _write(axes, MARGIN, MARGIN + LINE * row, line, size=7.5, color=MUTED)

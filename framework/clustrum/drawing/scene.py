@@ -1,5 +1,6 @@
 """The Scene: which nodes and edges a map shows, and where. The static and the interactive map both draw one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from clustrum.drawing.layout import arrange, shapes
-from clustrum.drawing.style import FAINT, cluster_colour
+from clustrum.drawing.style import FAINT, PALETTE, cluster_colour
 from clustrum.values.arrays import Floats
 from clustrum.values.clustering import Clustering
 from clustrum.values.graph import Graph
@@ -29,6 +30,7 @@ class Scene:
     radii: Floats
     groups: np.ndarray
     colours: list[str]
+    palette: Sequence[str]
     ends: np.ndarray  # two places in `nodes` for each edge
     widths: Floats  # of the edges, in points
     laid_out: bool  # false where the nodes brought their own coordinates
@@ -56,6 +58,7 @@ def build_scene(
     sizes: ArrayLike | None = None,
     max_edges: int | None = None,
     seed: int = 0,
+    palette: Sequence[str] = PALETTE,
     layout: Floats | None = None,
 ) -> Scene:
     """Choose and place what a map shows. The arguments are those of `draw_map`, and an earlier scene's positions."""
@@ -99,7 +102,10 @@ def build_scene(
         positions=places,
         radii=radii,
         groups=groups[shown],
-        colours=[FAINT if lone else cluster_colour(group) for group, lone in zip(groups[shown], alone, strict=True)],
+        colours=[
+            FAINT if lone else cluster_colour(group, palette) for group, lone in zip(groups[shown], alone, strict=True)
+        ],
+        palette=palette,
         ends=np.column_stack(edges.coords)[kept],
         widths=_widths(edges.data[kept]),
         laid_out=vectors is None,

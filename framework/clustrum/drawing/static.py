@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
 
+from clustrum.drawing.style import PALETTE
 from clustrum.values.clustering import Clustering
 from clustrum.values.graph import Graph
 from clustrum.values.nodes import display_names
@@ -28,6 +29,7 @@ def draw_map(
     max_labels: int = 70,
     max_edges: int | None = None,
     seed: int = 0,
+    palette: Sequence[str] = PALETTE,
 ) -> Figure:
     """Draw a graph with its clusters coloured, and as many labels as fit without overlapping.
 
@@ -40,12 +42,20 @@ def draw_map(
         frequencies or total weights. A label of None is left out.
     legend: a text for some of the group numbers.
     max_edges: by default three for each node, each node's strongest first, and none between points.
+    palette: the groups' colours, as in "#3b7dd8", which repeat if the groups are more.
     """
     from clustrum.drawing.painting import paint
     from clustrum.drawing.scene import build_scene
 
     scene = build_scene(
-        graph, clustering, nodes=nodes, positions=positions, sizes=sizes, max_edges=max_edges, seed=seed
+        graph,
+        clustering,
+        nodes=nodes,
+        positions=positions,
+        sizes=sizes,
+        max_edges=max_edges,
+        seed=seed,
+        palette=palette,
     )
     if labels is not None:
         texts = [labels[node] for node in scene.nodes.tolist()]

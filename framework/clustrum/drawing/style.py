@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import logging
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from clustrum.base.feedback import log
@@ -21,13 +23,14 @@ PALETTE = (
     *("#3f51a3", "#b8541a", "#1b7a6e", "#a8326e", "#b79ae6", "#7ab6ea", "#7d7d22", "#f2a08c", "#6fcfa8", "#5f7f95"),
 )
 MISSING_GLYPH = r"Glyph \d+ .* missing from font"
-# Tried for characters that matplotlib's own font lacks, chiefly Chinese, Japanese and Korean.
-_FALLBACK_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS", "WenQuanYi Zen Hei")
+_OTHER_SCRIPTS = (
+    "学習あ한"  # a sign of each that matplotlib's own font lacks: both kinds of Chinese, Japanese and Korean
+)
 
 
-def cluster_colour(number: int) -> str:
-    """Return the colour that a cluster has on every map."""
-    return PALETTE[number % len(PALETTE)]
+def cluster_colour(number: int, palette: Sequence[str] = PALETTE) -> str:
+    """Return the colour that a cluster has on every map. Give a run's `palette`, since it may have its own."""
+    return palette[number % len(palette)]
 
 
 def new_figure(*, width: float = 7.5, height: float = 4.5) -> tuple[Figure, Axes]:
@@ -50,11 +53,21 @@ def style_axes(axes: Axes, title: str = "") -> Axes:
 
 @cache
 def font_families() -> list[str]:
-    """Return matplotlib's own font, and the installed ones that cover other scripts."""
-    from matplotlib.font_manager import fontManager
+    """Return matplotlib's own font, and installed ones that cover other scripts."""
+    from matplotlib import get_data_path
+    from matplotlib.font_manager import fontManager, get_font
 
-    installed = fontManager.get_font_names()
-    return ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed)]
+    # Such a font often has no bold face, and its regular one will do.
+    logging.getLogger("matplotlib.font_manager").addFilter(lambda record: "font weight" not in str(record.msg))
+    families, lacking = ["DejaVu Sans"], set(_OTHER_SCRIPTS)
+    for font in sorted(fontManager.ttflist, key=lambda font: (font.weight != 400, "Sans" not in font.name, font.name)):
+        file = Path(font.fname)
+        # Thousands of signs make a large file, which spares opening the others.
+        if lacking and file.is_file() and file.stat().st_size > 1e6 and not file.is_relative_to(get_data_path()):
+            if covered := {sign for sign in lacking if get_font(file).get_char_index(ord(sign))}:
+                families.append(font.name)
+            lacking -= covered
+    return families
 
 
 def verbatim(**style: Any) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from clustrum.base.errors import UserError
+from clustrum.report.labels import as_recorded
 from clustrum.runs.naming import graph_if_available, member_ranks, name_clusters
 from clustrum.runs.result import Result
 from clustrum.values.nodes import display_names
@@ -67,6 +68,14 @@ def compare_runs(first: Result, second: Result) -> Changes:
     moved &= (pl.col("a") >= 0) | (pl.col("b") >= 0)  # noise that stays noise has not
     names = (dict(name_clusters(run).select("cluster", "name").iter_rows()) for run in (first, second))
     return Changes(nodes.select("node", "a", "b", moved=moved), parts, *names)
+
+
+def in_sentences(first: Result, second: Result, changes: Changes) -> list[str]:
+    """Return what the analyses of both runs say has changed."""
+    counterparts = dict(changes.kept.select("b", "a").iter_rows())
+    shared = [name for name in second.record.analysed if name in first.record.analysed]
+    analyses = filter(None, (as_recorded("analysis", name, second.params) for name in shared))
+    return [sentence for analysis in analyses for sentence in analysis.changes_text(first, second, counterparts)]
 
 
 def _is_main_part(cluster: str) -> pl.Expr:

@@ -10,7 +10,7 @@ import polars as pl
 from scipy import sparse
 
 from clustrum.drawing.scene import Scene
-from clustrum.drawing.style import FAINT, PALETTE
+from clustrum.drawing.style import FAINT
 from clustrum.report.annotations import annotations_of, tones
 from clustrum.report.labels import finding_key, node_noun
 from clustrum.report.overlays import measures, regions
@@ -61,7 +61,7 @@ def explorer_data(
         papers, holdings, ids = _papers(documents, graph, listed)
     return {
         "noun": node_noun(result.params),
-        "palette": PALETTE,
+        "palette": scene.palette,
         "faint": FAINT,
         "nodes": _columns(nodes.drop("node")) | _remarks(nodes, result, "node"),
         "clusters": _columns(clusters) | _remarks(clusters, result, "cluster"),

@@ -35,18 +35,27 @@ def measures(documents: pl.DataFrame | None, graph: Graph) -> pl.DataFrame:
 def regions(result: Result, graph: Graph, scene: Scene, clusters: pl.DataFrame) -> list[tuple[int, str, int]]:
     """Name the clusters of papers, whose titles a map has no room for, and the parts in the run's table `part_name`.
 
-    Each has the place in the scene of the node at its heart, the first part of its name, and a depth of 0 or 1.
+    Each has the place in the scene of the node at its heart, a short name, and a depth of 0 or 1.
     """
     if scene.labelled or graph.node_kind != "documents":
         return []
     large = clusters.filter(pl.col("size") > LEAST_SHARE * len(graph)).select("cluster", "name")
-    found = [(_heart(scene, np.flatnonzero(scene.groups == cluster)), name, 0) for cluster, name in large.iter_rows()]
+    given = result.tables.get("cluster_name", pl.DataFrame())
+    short = dict(given.select("cluster", "short_name").iter_rows()) if "short_name" in given.columns else {}
+    found = [
+        (_heart(scene, np.flatnonzero(scene.groups == cluster)), short.get(cluster) or _first_part(name), 0)
+        for cluster, name in large.iter_rows()
+    ]
     if (parts := result.tables.get("part_name")) is not None:
         drawn = graph.nodes.gather(scene.nodes).to_frame().with_columns(cluster=scene.groups).with_row_index("place")
         named = drawn.join(parts.select("node", "name").drop_nulls(), "node").group_by("cluster", "name").agg("place")
         by_size = named.sort(-pl.col("place").list.len().cast(int), "name").head(MOST_REGIONS)
-        found += [(_heart(scene, np.sort(places)), name, 1) for _, name, places in by_size.iter_rows()]
-    return [(place, re.split(", | · ", name)[0], depth) for place, name, depth in found]
+        found += [(_heart(scene, np.sort(places)), _first_part(name), 1) for _, name, places in by_size.iter_rows()]
+    return found
+
+
+def _first_part(name: str) -> str:
+    return re.split(", | · ", name)[0]
 
 
 def _heart(scene: Scene, places: np.ndarray) -> int:

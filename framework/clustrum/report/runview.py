@@ -1,7 +1,7 @@
 """What a page shows of one finished run, whether on its own or as one of a sweep's."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -97,13 +97,14 @@ def view_run(
     declared = scores()
     annotations = annotations_of(clusters, result, "cluster")
     folded = ["cluster_name", "part_name", *(each.table for each in annotations)]
+    table = _cluster_table(clusters, annotations, result.clustering.n_found, f"{prefix}clusters.csv")
     return RunView(
         record=result.record,
         heading=heading,
         problem=problem,
         explorer=explorer_data(result, graph, scene, clusters, notes, links or MAX_LINKS, with_papers=problem is None),
         scores=_score_rows(result.record),
-        clusters=_cluster_table(clusters, annotations, result.clustering.n_found, f"{prefix}clusters.csv"),
+        clusters=replace(table, palette=scene.palette),
         rules=[each.rule for each in annotations],
         exhibits=exhibits(result.record, result.tables, result.folder, declared, skip=folded, shown_as=prefix),
         files=files,
@@ -142,7 +143,8 @@ def _scene(result: Result, graph: Graph) -> Scene:
     def build() -> Scene:
         assert result.folder is not None
         layout = GraphFiles(result.folder, result.record).read("layout")
-        return build_scene(graph, result.clustering, seed=0, layout=None if layout is None else layout.to_numpy())
+        places = None if layout is None else layout.to_numpy()
+        return build_scene(graph, result.clustering, palette=result.palette, layout=places)
 
     return graph.memo(("scene", result.record.id), build)
 

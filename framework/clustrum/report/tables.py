@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from clustrum.base.words import number
-from clustrum.drawing.style import shorten
+from clustrum.drawing.style import PALETTE, shorten
 from clustrum.plugin.scoring import Score
 from clustrum.report.annotations import tones
 
@@ -61,6 +61,7 @@ class Table:
     marked: int | None = None
     first_rows: int = FIRST_ROWS
     runs: Sequence[str | None] = ()
+    palette: Sequence[str] = PALETTE
 
     @property
     def is_wide(self) -> bool:

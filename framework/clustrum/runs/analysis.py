@@ -52,6 +52,13 @@ class Analysis(Component, ABC):
     def analyse(self, result: Result, rng: np.random.Generator) -> Findings:
         """Return what it found, or raise Undefined with the reason."""
 
+    def changes_text(self, earlier: Result, run: Result, counterparts: Mapping[int, int]) -> list[str]:
+        """Return sentences for `clustrum diff` on what it finds in `run` and not in an `earlier` one, or the reverse.
+
+        counterparts: for each cluster that has neither split nor merged, its number in the earlier run.
+        """
+        return []
+
 
 @dataclass(frozen=True)
 class Comparison(Component, ABC):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +11,7 @@ import numpy as np
 
 from clustrum.base.errors import UserError
 from clustrum.drawing.static import draw_map
+from clustrum.drawing.style import PALETTE
 from clustrum.runs.job import Job
 from clustrum.runs.record import Record
 from clustrum.values.clustering import Clustering
@@ -91,6 +92,15 @@ class Result:
         has_noise = "noise" in self.record.counts
         return self.clusters.with_columns(cluster=self.clustering.labels) if has_noise else self.clusters
 
+    @property
+    def palette(self) -> Sequence[str]:
+        """The clusters' colours: the usual ones, unless the table `cluster_name` has a `colour` for each."""
+        table = self.tables.get("cluster_name")
+        if table is None or not {"cluster", "colour"} <= set(table.columns):
+            return PALETTE
+        colours = table.sort("cluster")["colour"].cast(str).str.extract("^#[0-9A-Fa-f]{6}$", 0).drop_nulls()
+        return colours.to_list() if len(colours) == self.clustering.n_clusters else PALETTE
+
     def facts(self, step: str) -> dict[str, Any]:
         """Return the values that a step recorded of what it did: "dataset", "graph", or an analysis by its name."""
         return self.record.facts.get(step, {})
@@ -128,4 +138,4 @@ class Result:
 
     def plot(self, **options: Any) -> Figure:
         """Return a map of the clusters. The options are those of `clustrum.draw_map`."""
-        return draw_map(self.graph, self.clustering, **options)
+        return draw_map(self.graph, self.clustering, **{"palette": self.palette, **options})

@@ -62,10 +62,12 @@ def open_folder(given: str, store: str | None = None) -> Result | Sweep:
 
 
 def open_run(given: str, store: str | None = None) -> Result:
-    """Return the run in a folder, or the best run of the sweep in it."""
+    """Return the run in a folder, or the best run of the sweep in it, or that of a study's first chapter."""
     opened = open_folder(given, store)
     if isinstance(opened, Result):
         return opened
+    if opened.best is None and opened.chapters:
+        return opened.chapters[0].run
     if opened.best is None:
         raise UserError(f"The sweep in {given} names no best run. Give one of its jobs.")
     return opened.best

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import textwrap
 import warnings
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
 from clustrum import Clustering, Graph, Undefined
-from clustrum.helpers import cluster_colour, new_figure, shorten, verbatim
+from clustrum.helpers import PALETTE, cluster_colour, new_figure, shorten, verbatim
 from clustrum_plugins.corpus.terms.terms import TermGraph
 
 if TYPE_CHECKING:
@@ -46,14 +47,14 @@ def place_clusters(graph: Graph, clustering: Clustering, labels: pl.Series, min_
     return themes.with_columns(quadrant=QUADRANTS[central, dense])
 
 
-def draw_diagram(themes: pl.DataFrame, prominence: np.ndarray) -> Figure:
+def draw_diagram(themes: pl.DataFrame, prominence: np.ndarray, palette: Sequence[str] = PALETTE) -> Figure:
     """Draw the table of `place_clusters`, with circles whose areas follow `prominence`."""
     with warnings.catch_warnings():  # characters that no font has are reported once, when the figure is saved
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        return _draw(themes, prominence)
+        return _draw(themes, prominence, palette)
 
 
-def _draw(themes: pl.DataFrame, prominence: np.ndarray) -> Figure:
+def _draw(themes: pl.DataFrame, prominence: np.ndarray, palette: Sequence[str]) -> Figure:
     figure, axes = new_figure(width=9, height=7)
     places = []
     for axis, split_line in (("centrality", axes.axvline), ("density", axes.axhline)):
@@ -65,7 +66,7 @@ def _draw(themes: pl.DataFrame, prominence: np.ndarray) -> Figure:
     x, y = places
     leading = np.argsort(-prominence, kind="stable")[:DRAWN]
     areas = 16 + 700 * prominence[leading] / prominence.max()
-    colours = [cluster_colour(cluster) for cluster in themes["cluster"][leading]]
+    colours = [cluster_colour(cluster, palette) for cluster in themes["cluster"][leading]]
     axes.scatter(x[leading], y[leading], areas, colours, alpha=0.6, edgecolors="white", linewidths=0.6)
     axes.set(xlim=(-0.1, 1.1), ylim=(-0.08, 1.08), xticks=[], yticks=[])
     axes.set(xlabel="Centrality, by rank →", ylabel="Density, by rank →")

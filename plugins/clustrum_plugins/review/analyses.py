@@ -1,5 +1,6 @@
 """The analyses of a bibliometric review. Each works alone, and imports its work on first use."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -82,6 +83,11 @@ class Description(Analysis):
 
         return describe(Corpus(result.dataset))
 
+    def changes_text(self, earlier: Result, run: Result, counterparts: Mapping[int, int]) -> list[str]:
+        from clustrum_plugins.review.changes import new_leaders
+
+        return new_leaders(earlier, run)
+
     def methods_text(self, run: Result) -> str:
         identifiers = "their identifiers or else by " if run.facts(self.name).get("author_ids") else ""
         sentences = {
@@ -119,6 +125,11 @@ class Trends(Analysis):
         from clustrum_plugins.review.trends import find_trends
 
         return find_trends(result, self.level, rng)
+
+    def changes_text(self, earlier: Result, run: Result, counterparts: Mapping[int, int]) -> list[str]:
+        from clustrum_plugins.review.changes import changed_trends
+
+        return changed_trends(earlier, run, counterparts)
 
     def methods_text(self, run: Result) -> str:
         from clustrum_plugins.review.trend_test import SHUFFLES

@@ -68,7 +68,8 @@ def _tabulated(themes: Clusters, found: dict[str, pl.DataFrame]) -> Findings:
 
 def _strategy(result: Result, themes: Clusters) -> Findings:
     table = place_clusters(result.graph, result.clustering, themes.names, LEAST_MEMBERS)
-    figure = draw_diagram(table.with_columns(label=themes.marked_names[table["cluster"]]), table["size"].to_numpy())
+    marked = table.with_columns(label=themes.marked_names[table["cluster"]])
+    figure = draw_diagram(marked, table["size"].to_numpy(), result.palette)
     table = table.rename({"cluster": "theme", "label": "name"})
     firm = table.filter(~(themes.is_unstable | themes.is_unrelated)[table["theme"]])
     clauses = [

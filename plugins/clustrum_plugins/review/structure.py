@@ -12,6 +12,7 @@ class Subjects(Analysis):
     """Say what each cluster of a network of records is about, from the text of the papers behind it.
 
     The papers of a cluster of cited works are those that cite it more than any other; likewise for authors or places.
+    A single run of `graph=coupling` or `graph=citation` has it by default.
     """
 
     name = "subjects"
@@ -19,6 +20,9 @@ class Subjects(Analysis):
     needs = ("documents",)
 
     rename: bool = parameter(True, help="Make the subject the cluster's name, in place of its leading members.")
+
+    def in_single_run(self, result: Result) -> bool:
+        return result.job.graph.name in ("coupling", "citation")
 
     def analyse(self, result: Result, rng: np.random.Generator) -> Findings:
         from clustrum_plugins.review.structure_papers import subjects

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from clustrum.helpers import cluster_colour, shorten, style_axes, verbatim
+from clustrum.helpers import shorten, style_axes, verbatim
 from clustrum_plugins.review.charts import GREY, WIDTH, year_axis
 from clustrum_plugins.review.years import Years
 
@@ -19,7 +19,7 @@ POINT_PAPERS, FEWEST_POINTS = 50, 4  # a share of fewer papers says little
 class Panel(NamedTuple):
     """A theme's papers by year, and its shares in the spans of a change, if it has one."""
 
-    theme: int
+    colour: str
     name: str
     papers: np.ndarray
     spans: Sequence[tuple[int, int]]
@@ -41,7 +41,7 @@ def draw_trends(panels: Sequence[Panel], years: Years, totals: np.ndarray) -> Fi
     if np.any(~done) and papers[-1] < papers[:-1].min() / 2:
         shown[-1], x, done = False, x[:-1], done[:-1]
     for place, panel in enumerate(panels):
-        axes, colour = style_axes(figure.add_subplot(grid[place])), cluster_colour(panel.theme) if panel.spans else GREY
+        axes, colour = style_axes(figure.add_subplot(grid[place])), panel.colour if panel.spans else GREY
         share = 100 * np.bincount(point, panel.papers)[shown] / papers[shown]
         axes.plot(x[done], share[done], "o-", color=colour, markersize=2.5, linewidth=1.2, clip_on=False)
         axes.plot(x[~done], share[~done], "o", color=colour, markersize=3.5, markerfacecolor="white", clip_on=False)

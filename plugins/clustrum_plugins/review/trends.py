@@ -1,5 +1,6 @@
 """Themes by year, and which of them rise or decline."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -8,7 +9,7 @@ import polars as pl
 from matplotlib.figure import Figure
 
 from clustrum import Findings, Note, Result, Undefined
-from clustrum.helpers import counted
+from clustrum.helpers import cluster_colour, counted
 from clustrum_plugins.corpus import Corpus, TextSpace, count_terms, words_of
 from clustrum_plugins.evaluation import Clusters
 from clustrum_plugins.review.coverage import Comparable, comparable
@@ -144,7 +145,7 @@ def find_trends(result: Result, level: float, rng: np.random.Generator) -> Findi
     }
     return Findings(
         tables={"theme_years": _by_year(course), "trends": tests},
-        figures={"theme_trends": _figure(course, changes)},
+        figures={"theme_trends": _figure(course, changes, result.palette)},
         captions=captions,
         notes=_notes(result, course, changes, tests),
     )
@@ -204,11 +205,14 @@ def _by_year(course: _Course) -> pl.DataFrame:
     )
 
 
-def _figure(course: _Course, changes: dict[int, _Change]) -> Figure:
+def _figure(course: _Course, changes: dict[int, _Change], palette: Sequence[str]) -> Figure:
     counts, names = course.counts, course.themes.marked_names
     others = (int(theme) for theme in np.argsort(-counts.sum(axis=1), kind="stable") if theme not in changes)
     drawn = {theme: changes.get(theme, _Change([], [])) for theme in [*changes, *others][:DRAWN]}
-    panels = [Panel(theme, names[theme], counts[theme], each.spans, each.shares) for theme, each in drawn.items()]
+    panels = [
+        Panel(cluster_colour(theme, palette), names[theme], counts[theme], each.spans, each.shares)
+        for theme, each in drawn.items()
+    ]
     return draw_trends(panels, course.years, counts.sum(axis=0))
 
 

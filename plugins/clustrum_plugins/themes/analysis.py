@@ -46,6 +46,11 @@ class Themes(Analysis):
         resamples = resamples_asked(result.job, self.resamples)
         return find_themes(result, rng, resamples=resamples, divide=self.subthemes, names_file=self.names)
 
+    def changes_text(self, earlier: Result, run: Result, counterparts: Mapping[int, int]) -> list[str]:
+        from clustrum_plugins.themes.verdict import new_papers
+
+        return new_papers(earlier.tables["papers"], run.tables["papers"])
+
     def methods_text(self, run: Result) -> str:
         from clustrum_plugins.themes.levels import CHOOSING_SAMPLES, LEAST_DIVIDED, LEAST_PAPERS, LEAST_SHARE
         from clustrum_plugins.themes.support import LADDER
@@ -67,7 +72,7 @@ class Themes(Analysis):
         sentences.append(f"{taken} named by phrases both frequent in it and rare elsewhere.")
         sentences += _decisions(facts)
         if self.names:
-            sentences.append("Some names were then replaced by our own, and any themes given one name were merged.")
+            sentences.append("Some names were replaced by our own, and any themes given one name were merged.")
         if "subthemes" in run.tables:
             sentences.append(
                 f"The papers of each theme of {LEAST_DIVIDED} or more were clustered again among themselves, by the "

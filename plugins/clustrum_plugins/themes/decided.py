@@ -1,19 +1,21 @@
 """Themes as a person decided them, and the table in which they decide."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
 from clustrum import Dataset, Findings, Note
-from clustrum.helpers import counted, listing, term_keys
+from clustrum.helpers import PALETTE, cluster_colour, counted, listing, term_keys
 from clustrum_plugins.themes.assigning import assigned, like_the_excluded
 
 LEAST_OFFERED = 8  # papers of a new theme
 SUSPECT = "like the excluded"
 MOSTLY_NEW = 0.75
-COLUMNS = ("id", "theme", "exclude", "hint", "title", "first_author", "year", "source", "doi")
+COLUMNS = ("id", "theme", "exclude", "hint", "title", "first_author", "year", "source", "doi", "colour")
 CAPTION = (
     "A row a paper, to edit and give back as decisions=FILE. Change a theme's name in all its rows to rename it, to "
     "another's to merge them, or in one row to move that paper. A reason under exclude leaves the paper out."
@@ -32,19 +34,45 @@ class Decided:
     basis: np.ndarray
     is_doubtful: np.ndarray
 
+    def renamed(self, names: Mapping[int, str]) -> "Decided":
+        """Return the themes with these names too, by label. Naming a theme decides its papers."""
+        labels, named = _by_name(pl.Series([*map({**self.names, **names}.get, self.labels.tolist())], dtype=pl.String))
+        basis = np.where(np.isin(self.labels, list(names)) & (self.basis == "found"), "decided", self.basis)
+        return replace(self, labels=np.where(labels < 0, self.labels + len(named), labels), names=named, basis=basis)
+
+
+def _by_name(names: pl.Series) -> tuple[np.ndarray, dict[int, str]]:
+    """Return a label for each paper, or -1, and each label's name. Papers with one name, in any case, are one theme."""
+    labels = term_keys(names).rank("dense").fill_null(0).to_numpy().astype(np.int64) - 1
+    spellings = pl.DataFrame({"label": labels, "name": names}).drop_nulls()
+    return labels, dict(spellings.group_by("label").agg(pl.col("name").mode().max()).iter_rows())
+
 
 def decided(dataset: Dataset, nodes: pl.Series, found: np.ndarray, vectors: sparse.csr_array) -> Decided:
     """Return the themes of the dataset's decisions, with the other papers assigned; or else those `found`."""
-    given = _rows(dataset).filter("is_read").select("id", "theme")
-    names = nodes.to_frame("id").join(given, "id", "left", maintain_order="left")["theme"]
-    labels = term_keys(names).rank("dense").fill_null(0).to_numpy().astype(np.int64) - 1
-    spellings = pl.DataFrame({"label": labels, "name": names}).drop_nulls()
-    named = dict(spellings.group_by("label").agg(pl.col("name").mode().max()).iter_rows())
+    labels, named = _by_name(_rows_of(dataset, nodes)["theme"])
     if len(named) < 2:  # no choice to learn from
         basis = np.where(labels < 0, "found", "decided")
         return Decided(np.where(labels < 0, found + 1, labels), named, basis, np.zeros(len(found), bool))
     filled, is_doubtful = assigned(vectors, labels)
     return Decided(filled, named, np.where(labels < 0, "assigned", "decided"), is_doubtful)
+
+
+def colours(dataset: Dataset, nodes: pl.Series, labels: np.ndarray) -> list[str]:
+    """Return each theme's colour: the commonest in its rows of the decisions, or else one that is least in use."""
+    rows = _rows_of(dataset, nodes).with_columns(label=labels).drop_nulls(["theme", "colour"])
+    kept = dict(rows.group_by("label").agg(pl.col("colour").mode().min()).sort("label").iter_rows())
+    if not kept:
+        return [cluster_colour(theme) for theme in range(labels.max() + 1)]
+    uses, found = Counter(kept.values()), list[str]()
+    for theme in range(labels.max() + 1):
+        colour, spare = kept.get(theme), min(PALETTE, key=uses.__getitem__)
+        # Papers that were split off a theme still have its colour in their rows.
+        if colour is None or (colour in found and colour in PALETTE and not uses[spare]):
+            colour = spare
+            uses[spare] += 1
+        found.append(colour)
+    return found
 
 
 def suspects(dataset: Dataset, papers: pl.DataFrame) -> np.ndarray:
@@ -108,17 +136,22 @@ def account(themes: Decided, found: np.ndarray, offered: list[tuple[str, pl.Seri
     return Findings(tables=tables, captions=captions, notes=notes, facts=facts)
 
 
-def decision_table(dataset: Dataset, papers: pl.DataFrame) -> pl.DataFrame:
+def decision_table(dataset: Dataset, papers: pl.DataFrame, palette: list[str]) -> pl.DataFrame:
     """Return a row for each of the `papers`, and the earlier decisions about papers that this run does not have."""
     earlier = _rows(dataset).with_columns(hint=pl.when(~pl.col("is_read")).then(pl.lit("not in these records")))
-    kept = earlier.filter(pl.col("exclude").is_null()).select("id", earlier="theme")
+    kept = earlier.filter(pl.col("exclude").is_null()).select("id", earlier="theme", earlier_colour="colour")
     now = papers.join(kept, "id", "left", maintain_order="left").with_columns(
         theme=pl.coalesce("theme_name", "earlier"),
+        colour=pl.coalesce(pl.col("theme").replace_strict(dict(enumerate(palette))), "earlier_colour"),
         exclude=pl.lit(None, pl.String),
         first_author=pl.col("authors").str.extract("^[^;]*", 0),
     )
     others = earlier.filter(~pl.col("is_read") | ~pl.col("id").is_in(papers["id"].implode()))
     return pl.concat([now.select(COLUMNS), others.select(COLUMNS)], how="vertical_relaxed")
+
+
+def _rows_of(dataset: Dataset, nodes: pl.Series) -> pl.DataFrame:
+    return nodes.to_frame("id").join(_rows(dataset).filter("is_read"), "id", "left", maintain_order="left")
 
 
 def _rows(dataset: Dataset) -> pl.DataFrame:

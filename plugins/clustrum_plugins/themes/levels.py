@@ -77,21 +77,15 @@ class Levels:
         return within
 
     def resample(
-        self,
-        labels: np.ndarray,
-        found: np.ndarray,
-        divided: Clustering,
-        within: np.ndarray,
-        turns: int,
-        rng: np.random.Generator,
+        self, clustering: Clustering, found: np.ndarray, within: np.ndarray, turns: int, rng: np.random.Generator
     ) -> tuple[Recurrence, Recurrence]:
-        """Return how the themes recur, and how the sub-themes do within their themes, numbered as by `flattened`.
+        """Return how the themes recur, and how their parts `within` do, numbered as by `flattened`.
 
-        labels: each paper's theme, which a person may have made of several that were `found`.
-        divided: the themes as they were divided into the parts `within`.
+        A person may have made a theme of several that were `found`.
         """
-        themes, subthemes = Recurrence(labels), Recurrence(flattened(divided.labels, within))
-        with_parts = [papers for papers in divided.members() if within[papers].max() >= 0]
+        labels = clustering.labels
+        themes, subthemes = Recurrence(labels), Recurrence(flattened(labels, within))
+        with_parts = [papers for papers in clustering.members() if within[papers].max() >= 0]
         for places, levels, refusal in self._resamples(turns, rng):
             drawn = self.core[places]
             if not refusal:

@@ -4,26 +4,24 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from clustrum_plugins.corpus import Namer
+from clustrum.helpers import abridged
 from clustrum_plugins.numerics import membership
 
 FEW_THEMES = 12
 LEAST_TIE = 1.0  # the weight of the links between two families, against what their sizes would give by chance
+LEAST_SHARE = 0.1  # of the weight that leaves one of the two. Between small themes a few links are beyond chance
+NAMED = 3
 
 
-def parents(weights: sparse.csr_array, labels: np.ndarray, is_stray: np.ndarray, namer: Namer) -> pl.Series:
-    """Return the name of each theme's parent, or null. A theme of papers that are marked `is_stray` has none."""
+def parents(weights: sparse.csr_array, labels: np.ndarray, is_stray: np.ndarray, names: list[str]) -> pl.Series:
+    """Return each theme's parent, named after its largest themes, or null. One of `is_stray` papers has none."""
     themes = membership(labels, np.float64)
     related = np.unique(labels[~is_stray])
-    ties = (themes.T @ weights @ themes).toarray()[np.ix_(related, related)]
-    families = [related[family] for family in _families(ties) if len(family) > 1]
-    groups = [np.flatnonzero(np.isin(labels, family)) for family in families]
-    rest = np.flatnonzero(~np.isin(labels, np.concatenate([[-1], *families])))
-    names = pl.repeat(None, themes.shape[1], dtype=pl.String, eager=True)
-    described = namer.describe([*groups, rest] if len(rest) else groups) if groups else []
-    for family, description in zip(families, described, strict=False):
-        names.scatter(family, description.name)
-    return names
+    found = pl.repeat(None, len(names), dtype=pl.String, eager=True)
+    for family in _families((themes.T @ weights @ themes).toarray()[np.ix_(related, related)]):
+        if len(members := np.sort(related[family])) > 1:
+            found.scatter(members, abridged([names[theme] for theme in members], NAMED))
+    return found
 
 
 def _families(ties: np.ndarray) -> list[list[int]]:
@@ -32,6 +30,8 @@ def _families(ties: np.ndarray) -> list[list[int]]:
     while len(families) > FEW_THEMES:
         volumes = ties.sum(axis=1)
         strength = np.triu(ties * volumes.sum() / np.maximum(np.outer(volumes, volumes), 1e-30), 1)
+        leaving = volumes - ties.diagonal()
+        strength[ties < LEAST_SHARE * np.minimum.outer(leaving, leaving)] = 0
         first, second = divmod(int(strength.argmax()), len(ties))
         if strength[first, second] < LEAST_TIE:
             break

@@ -26,17 +26,19 @@ NAMES_A_LINE = 6
 def main(arguments: list[str]) -> None:
     """Print what differs between two runs."""
     parser = argparse.ArgumentParser("clustrum diff", description=__doc__, epilog=RUNS_HELP)
-    parser.add_argument("first", metavar="A", help="a run, or a sweep for its best run")
+    parser.add_argument("first", metavar="A", help="a run, a review, or a sweep for its best run")
     parser.add_argument("second", metavar="B")
     add_limit(parser, 10)
     arguments, store = take_store(arguments)
     options = parser.parse_args(arguments)
     first, second = open_run(options.first, store), open_run(options.second, store)
 
-    from clustrum.report.changes import compare_runs
+    from clustrum.report.changes import compare_runs, in_sentences
 
     changes = compare_runs(first, second)
     _say_runs(first, second)
+    if sentences := in_sentences(first, second, changes):
+        say("\n" + "\n".join(sentences))
     _say_changes(changes, node_noun(first.params), options.limit)
 
 

@@ -1,5 +1,6 @@
 """The words of papers, in the order in which they stand."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,7 +29,9 @@ FIELDS = ("title", "keywords", "abstract")
 BREAK, LINK = -1, -2  # in place of a stem: what ends a phrase, and what may stand inside one
 LINKS = ("of", "de")
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
-_TOKEN = rf"{UNSPACED}|(?:\b-|\b\p{{L}}-)?[\w--{UNSPACED}]+(?:\.\d+)*|[.,;:!?()\[\]/\u2013\u2014\u3002\uff0c]"
+_TOKEN = (
+    rf"\p{{Han}}+|{UNSPACED}|(?:\b-|\b\p{{L}}-)?[\w--{UNSPACED}]+(?:\.\d+)*|[.,;:!?()\[\]/\u2013\u2014\u3002\uff0c]"
+)
 _PAPERS_AT_ONCE = 4000
 
 
@@ -125,7 +128,7 @@ def words_of(dataset: Dataset, fields: Sequence[str] = FIELDS) -> Words:
 def read_words(documents: pl.DataFrame, fields: Sequence[str] = FIELDS, rules: pl.DataFrame | None = None) -> Words:
     """Split the fields of documents into words, and stem them. At least one of the fields must be there."""
     texts = field_texts(documents, fields, rules)
-    paper, field, form, forms = _tokens(texts)
+    paper, field, form, forms = _tokens(pl.DataFrame([_with_spaces(column) for column in texts]))
     lower = forms.str.to_lowercase().str.strip_prefix("-")
     counts = sparse.csr_array((np.ones(len(form), np.float32), (paper, form)), (len(texts), len(forms)))
     spoken = tell_languages(counts, forms.str.to_lowercase())
@@ -145,6 +148,16 @@ def read_words(documents: pl.DataFrame, fields: Sequence[str] = FIELDS, rules: p
 
 def _commonest(languages: pl.Series) -> str:
     return str(languages.mode().min() or ENGLISH)
+
+
+def _with_spaces(texts: pl.Series) -> pl.Series:
+    """Put spaces between Chinese words, as the dictionary of jieba has them."""
+    if not len(rows := texts.str.contains(r"\p{Han}{2}").arg_true()):
+        return texts
+    from rjieba import cut
+
+    spaced = [re.sub("[\u3400-\u9fff]+", lambda run: " ".join(cut(run[0])), text) for text in texts[rows]]
+    return texts.clone().scatter(rows, spaced)
 
 
 def _tokens(texts: pl.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray, pl.Series]:

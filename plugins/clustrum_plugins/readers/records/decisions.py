@@ -10,7 +10,7 @@ from clustrum_plugins.corpus import folded, likeness
 from clustrum_plugins.readers.records.dialects import plain
 from clustrum_plugins.readers.records.id_list import excluded_rows
 from clustrum_plugins.readers.records.lookalikes import lookalikes
-from clustrum_plugins.tables import find_heading, named_file, read_table, table_text
+from clustrum_plugins.tables import Table, find_heading, named_file, read_table, table_text
 
 _HEADINGS = {
     "id": ("id",),
@@ -21,6 +21,7 @@ _HEADINGS = {
     "year": ("year",),
     "source": ("source", "venue", "journal"),
     "doi": ("doi",),
+    "colour": ("colour", "color"),
 }
 _SAME_PAPER = 0.9  # likeness of titles, below which one id stands for two papers
 Finder = Callable[[pl.DataFrame], pl.DataFrame]
@@ -48,7 +49,20 @@ def read_decisions(file: str, encoding: str | None = None) -> pl.DataFrame:
         is_out, reasons = excluded_rows(table, heading)
         rows = rows.with_columns(exclude=reasons.fill_null(f"listed in {path.name}").set(~is_out, None))
     rows = rows.with_columns(tidy_text(rows["theme"]), year=pl.col("year").str.extract("[0-9]{4}", 0).cast(pl.Int64))
+    rows = rows.with_columns(_colours(rows["colour"], table))
     return rows.filter(says_keep | rows["theme"].is_not_null(), pl.coalesce("id", "doi", "title").is_not_null())
+
+
+def _colours(written: pl.Series, table: Table) -> pl.Series:
+    from matplotlib.colors import is_color_like, to_hex
+
+    lower = written.str.to_lowercase()
+    distinct = lower.drop_nulls().unique(maintain_order=True)
+    for colour in distinct:
+        if not is_color_like(colour):
+            where = table.where(lower.index_of(colour) or 0)
+            raise UserError(f"decisions: {where}: '{colour}' is no colour. Write one as #3b7dd8 or green, or nothing.")
+    return lower.replace({colour: to_hex(colour) for colour in distinct})
 
 
 def recognised(rows: pl.DataFrame, documents: pl.DataFrame, by_name: Finder) -> tuple[pl.DataFrame, list[str]]:
