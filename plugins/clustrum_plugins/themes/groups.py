@@ -30,8 +30,9 @@ class Group:
 
     @property
     def short_name(self) -> str:
-        """A person's name whole, or the first phrase of ours."""
-        return self.given or self.name.partition(", ")[0]
+        """A person's name whole, or the first phrase of one that lists its terms."""
+        phrases, terms = self.name.split(", "), {text for text, _ in self.description.terms}
+        return phrases[0] if not self.given or terms.issuperset(phrases[:2]) else self.given
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from clustrum.helpers import abridged
 from clustrum_plugins.numerics import membership
 
 FEW_THEMES = 12
@@ -20,7 +19,8 @@ def parents(weights: sparse.csr_array, labels: np.ndarray, is_stray: np.ndarray,
     found = pl.repeat(None, len(names), dtype=pl.String, eager=True)
     for family in _families((themes.T @ weights @ themes).toarray()[np.ix_(related, related)]):
         if len(members := np.sort(related[family])) > 1:
-            found.scatter(members, abridged([names[theme] for theme in members], NAMED))
+            shown = [names[theme] for theme in members[:NAMED]]
+            found.scatter(members, "; ".join(shown) + ("; …" if len(members) > NAMED else ""))
     return found
 
 
