@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import polars as pl
 
 from clustrum.base.errors import UserError
-from clustrum.report.labels import as_recorded
+from clustrum.base.words import counted, listing
+from clustrum.drawing.style import shorten
+from clustrum.report.labels import as_recorded, node_noun
 from clustrum.runs.naming import graph_if_available, member_ranks, name_clusters
 from clustrum.runs.result import Result
 from clustrum.values.nodes import display_names
@@ -55,6 +57,8 @@ def compare_runs(first: Result, second: Result) -> Changes:
     # Each corpus spells a term in its own commonest way.
     if all("frequency" in run.clusters.columns for run in (first, second)):
         a, b = (_in_any_case(members) for members in (a, b))
+    else:
+        b = _under_earlier_ids(b, second, first)
     nodes = a.join(b, "key", "full", coalesce=True, suffix="_b", maintain_order="left_right")
     nodes = nodes.select("a", "b", node=pl.coalesce("node", "node_b"))
     parts = nodes.filter(pl.col("a") >= 0, pl.col("b") >= 0).group_by("a", "b").agg(nodes=pl.len())
@@ -70,12 +74,19 @@ def compare_runs(first: Result, second: Result) -> Changes:
     return Changes(nodes.select("node", "a", "b", moved=moved), parts, *names)
 
 
-def in_sentences(first: Result, second: Result, changes: Changes) -> list[str]:
-    """Return what the analyses of both runs say has changed."""
+def in_sentences(first: Result, second: Result, changes: Changes, limit: int | None) -> list[str]:
+    """Say where the new nodes are, and what the analyses of both runs say has changed."""
+    nodes, noun, sentences = changes.nodes, node_noun(second.params), []
+    new, gone = nodes.filter(pl.col("a").is_null()), nodes["b"].null_count()
+    if len(new) or gone:
+        sentences.append(f"B has {counted(len(nodes) - gone, noun)}: {len(new):,} are new, and {gone:,} have gone.")
+    gains = new.filter(pl.col("b") >= 0).group_by("b").len().sort("len", "b", descending=[True, False])
+    if named := [f"“{shorten(changes.names_b[cluster], 60)}” ({count:,})" for cluster, count in gains.rows()]:
+        sentences.append(f"The new {noun} are in {listing(named, limit)}.")
     counterparts = dict(changes.kept.select("b", "a").iter_rows())
     shared = [name for name in second.record.analysed if name in first.record.analysed]
     analyses = filter(None, (as_recorded("analysis", name, second.params) for name in shared))
-    return [sentence for analysis in analyses for sentence in analysis.changes_text(first, second, counterparts)]
+    return sentences + [text for analysis in analyses for text in analysis.changes_text(first, second, counterparts)]
 
 
 def _is_main_part(cluster: str) -> pl.Expr:
@@ -93,6 +104,26 @@ def _members(result: Result, cluster: str) -> pl.DataFrame:
         table, names = table.with_columns(place=member_ranks(result)), display_names(graph) if graph else table["node"]
     members = table.select("place", key="node", node=names, **{cluster: pl.col("cluster")})
     return members.sort("place", maintain_order=True).drop("place")
+
+
+def _under_earlier_ids(members: pl.DataFrame, run: Result, earlier: Result) -> pl.DataFrame:
+    """Another database gives a paper another id, but the same DOI or title."""
+    if members["key"].is_in(earlier.clusters["node"].implode()).all():
+        return members
+    try:
+        now, then = run.papers, earlier.papers
+    except UserError:  # the folder holds no papers, and the data are gone
+        return members
+    if now is None or then is None:
+        return members
+    ids = dict[str, str]()
+    now, then = now.join(then, "id", "anti"), then.join(now, "id", "anti")
+    for field in (field for field in ("doi", "title") if field in now.columns and field in then.columns):
+        key = pl.col(field).cast(pl.String).str.to_lowercase().str.replace_all(r"\W", "")
+        ours, theirs = (each.select("id", key=key).filter(pl.col("key").is_unique()) for each in (now, then))
+        ids |= ours.join(theirs, "key").select("id", "id_right").rows()
+        now, then = now.filter(~pl.col("id").is_in(list(ids))), then.filter(~pl.col("id").is_in(list(ids.values())))
+    return members.with_columns(pl.col("key").replace(ids))
 
 
 def _in_any_case(members: pl.DataFrame) -> pl.DataFrame:

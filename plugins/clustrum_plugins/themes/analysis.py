@@ -46,11 +46,6 @@ class Themes(Analysis):
         resamples = resamples_asked(result.job, self.resamples)
         return find_themes(result, rng, resamples=resamples, divide=self.subthemes, names_file=self.names)
 
-    def changes_text(self, earlier: Result, run: Result, counterparts: Mapping[int, int]) -> list[str]:
-        from clustrum_plugins.themes.verdict import new_papers
-
-        return new_papers(earlier.tables["papers"], run.tables["papers"])
-
     def methods_text(self, run: Result) -> str:
         from clustrum_plugins.themes.levels import CHOOSING_SAMPLES, LEAST_DIVIDED, LEAST_PAPERS, LEAST_SHARE
         from clustrum_plugins.themes.support import LADDER

@@ -58,21 +58,23 @@ def decided(dataset: Dataset, nodes: pl.Series, found: np.ndarray, vectors: spar
     return Decided(filled, named, np.where(labels < 0, "assigned", "decided"), is_doubtful)
 
 
-def colours(dataset: Dataset, nodes: pl.Series, labels: np.ndarray) -> list[str]:
+def colours(dataset: Dataset, nodes: pl.Series, labels: np.ndarray, found: np.ndarray) -> list[str]:
     """Return each theme's colour: the commonest in its rows of the decisions, or else one that is least in use."""
     rows = _rows_of(dataset, nodes).with_columns(label=labels).drop_nulls(["theme", "colour"])
     kept = dict(rows.group_by("label").agg(pl.col("colour").mode().min()).sort("label").iter_rows())
     if not kept:
         return [cluster_colour(theme) for theme in range(labels.max() + 1)]
-    uses, found = Counter(kept.values()), list[str]()
+    uses, origins, chosen = Counter(kept.values()), set(), list[str]()
     for theme in range(labels.max() + 1):
-        colour, spare = kept.get(theme), min(PALETTE, key=uses.__getitem__)
-        # Papers that were split off a theme still have its colour in their rows.
-        if colour is None or (colour in found and colour in PALETTE and not uses[spare]):
-            colour = spare
-            uses[spare] += 1
-        found.append(colour)
-    return found
+        colour = kept.get(theme)
+        # Papers that were split off a larger theme still have its colour in their rows, and were found with it.
+        origin = colour, np.bincount(found[labels == theme]).argmax()
+        if colour is None or (origin in origins and colour in PALETTE):
+            colour = min(PALETTE, key=uses.__getitem__)
+            uses[colour] += 1
+        origins.add(origin)
+        chosen.append(colour)
+    return chosen
 
 
 def suspects(dataset: Dataset, papers: pl.DataFrame) -> np.ndarray:
@@ -140,9 +142,11 @@ def decision_table(dataset: Dataset, papers: pl.DataFrame, palette: list[str]) -
     """Return a row for each of the `papers`, and the earlier decisions about papers that this run does not have."""
     earlier = _rows(dataset).with_columns(hint=pl.when(~pl.col("is_read")).then(pl.lit("not in these records")))
     kept = earlier.filter(pl.col("exclude").is_null()).select("id", earlier="theme", earlier_colour="colour")
+    colour = pl.col("theme").replace_strict(dict(enumerate(palette)))
+    is_settled = pl.col("basis") != "assigned"  # else it may become a new theme, which needs a colour of its own
     now = papers.join(kept, "id", "left", maintain_order="left").with_columns(
         theme=pl.coalesce("theme_name", "earlier"),
-        colour=pl.coalesce(pl.col("theme").replace_strict(dict(enumerate(palette))), "earlier_colour"),
+        colour=pl.coalesce(pl.when(is_settled).then(colour), "earlier_colour"),
         exclude=pl.lit(None, pl.String),
         first_author=pl.col("authors").str.extract("^[^;]*", 0),
     )

@@ -1,7 +1,5 @@
 """From a run's clusters of papers to all that the analysis reports."""
 
-from copy import deepcopy
-
 import numpy as np
 import polars as pl
 
@@ -27,7 +25,7 @@ from clustrum_plugins.themes.evidence import text_structure
 from clustrum_plugins.themes.groups import Group, Groups
 from clustrum_plugins.themes.levels import Levels, flattened
 from clustrum_plugins.themes.parents import parents
-from clustrum_plugins.themes.unrelated import pointed_out, unrelated_themes, with_strays_apart
+from clustrum_plugins.themes.unrelated import TIED, has_ties, pointed_out, unrelated_themes, with_strays_apart
 
 
 def find_themes(
@@ -53,18 +51,16 @@ def find_themes(
     chosen = decided(result.dataset, graph.nodes, as_found, vectors)
     namer = Namer(words, rows, Clustering(chosen.labels).labels)
 
-    def grouped(themes: Decided) -> Groups:
-        clustering, within = _revised(result.clustering, themes.labels), np.full(len(graph), -1)
-        if divide and not is_given:
-            within = levels.divide(clustering, deepcopy(for_parts))  # so that renaming changes no sub-theme
-        progress("Naming the themes")
-        return Groups.described(themes, clustering, within, namer)
-
-    groups = grouped(chosen)
+    clustering, within = _revised(result.clustering, chosen.labels), np.full(len(graph), -1)
+    if divide and not is_given:
+        within = levels.divide(clustering, for_parts)
+    progress("Naming the themes")
+    groups = Groups.described(chosen, clustering, within, namer)
     if names_file:
         themes, parts = groups.named_in(names_file, details[rows])
         chosen = chosen.renamed(_with_namesakes(themes, groups, chosen.labels))
-        groups = grouped(chosen).with_names_of(parts)
+        merged = _revised(result.clustering, chosen.labels)
+        groups = Groups.described(chosen, merged, groups.parts_in(merged), namer).with_names_of(parts)
     clustering, labels = groups.clustering, groups.clustering.labels
     recurring = levels.resample(clustering, as_found, groups.within, 0 if is_given else resamples, for_resamples)
     placed = details[rows].hstack(tables.ties(graph, labels))
@@ -77,17 +73,23 @@ def find_themes(
         unrelated=pl.col("theme").is_in(strays["theme"].implode()),
         parent=parents(graph.weights, labels, is_stray, short_names),
     )
-    offered = _offered(chosen, as_found, namer)
-    hints = np.select([chosen.is_doubtful, is_stray], ["doubtful", "unrelated"], "").astype(object)
+    is_suspect = suspects(result.dataset, details[rows])
+    offered = _offered(chosen, as_found, is_suspect, namer)
+    marked = {
+        SUSPECT: is_suspect,
+        "doubtful": chosen.is_doubtful,
+        TIED: has_ties(corpus, rows, is_stray),
+        "unrelated": is_stray,
+    }
+    hints = np.select(list(marked.values()), list(marked), "").astype(object)
     for name, papers in offered:
         hints[papers] = name
-    hints[is_suspect := suspects(result.dataset, details[rows])] = SUSPECT
     placed = placed.with_columns(
         theme=labels, subtheme=groups.subtheme_of, basis=chosen.basis, hint=pl.Series([*hints])
     )
     names, palette = (
         {number: each.name for number, each in groups.all.items()},
-        colours(result.dataset, graph.nodes, labels),
+        colours(result.dataset, graph.nodes, labels, as_found),
     )
     found["papers"] = tables.paper_table(details.with_columns(words.languages.str.to_titlecase()), placed, names)
     found["decisions"] = decision_table(result.dataset, found["papers"], palette)
@@ -152,9 +154,9 @@ def _revised(clustering: Clustering, labels: np.ndarray) -> Clustering:
     return clustering if np.array_equal(revised.labels, clustering.labels) else revised
 
 
-def _offered(themes: Decided, found: np.ndarray, namer: Namer) -> list[tuple[str, np.ndarray]]:
-    """Return the name and the papers of each new group that has a subject."""
-    if not (groups := new_groups(themes, found)):
+def _offered(themes: Decided, found: np.ndarray, is_suspect: np.ndarray, namer: Namer) -> list[tuple[str, np.ndarray]]:
+    """Return the name and the papers of each new group that has a subject, and is not mostly like the excluded."""
+    if not (groups := [papers for papers in new_groups(themes, found) if is_suspect[papers].mean() <= 0.5]):
         return []
     rest = np.setdiff1d(np.arange(len(found)), np.concatenate(groups))
     described = zip(namer.describe([*groups, rest]), groups, strict=False)

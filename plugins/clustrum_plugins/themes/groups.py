@@ -10,8 +10,10 @@ from clustrum.helpers import letters
 from clustrum_plugins.corpus import Description, Namer
 from clustrum_plugins.themes import tables
 from clustrum_plugins.themes.decided import Decided
+from clustrum_plugins.themes.levels import flattened
 from clustrum_plugins.themes.renaming import Known, new_names
 
+SHORT = 32  # letters of a name that fits on a map
 FOREIGN_SHARE = 1 / 3  # of a theme's papers, from which it is said to be of their language
 
 
@@ -30,9 +32,10 @@ class Group:
 
     @property
     def short_name(self) -> str:
-        """A person's name whole, or the first phrase of one that lists its terms."""
+        """A person's name whole, or the first phrase of one that was found, now or by an earlier run."""
         phrases, terms = self.name.split(", "), {text for text, _ in self.description.terms}
-        return phrases[0] if not self.given or terms.issuperset(phrases[:2]) else self.given
+        lists_terms = len(self.name) > SHORT and terms.issuperset(phrases[:2])
+        return phrases[0] if self.given in (None, self.description.name) or lists_terms else self.name
 
 
 @dataclass(frozen=True)
@@ -81,12 +84,22 @@ class Groups:
 
         return named(self.themes), named(self.subthemes)
 
+    def parts_in(self, merged: Clustering) -> np.ndarray:
+        """Return `within` after mergers, which keep the parts. A theme that had none becomes one."""
+        labels = self.clustering.labels
+        within, parts = self.within.copy(), flattened(labels, self.within)
+        has_part = (within >= 0) | ~np.isin(labels, labels[within >= 0])
+        for papers in merged.members():
+            if np.ptp(labels[papers]):
+                kept = papers[has_part[papers]]
+                within[kept] = Clustering(parts[kept]).labels
+        return within
+
     def with_names_of(self, parts: list[Group]) -> "Groups":
-        """Give each part's name to the sub-theme with most of its papers. A merger numbers them anew."""
-        subthemes, subtheme_of = dict(self.subthemes), self.subtheme_of
-        for part in parts:
-            if number := subtheme_of[part.papers].drop_nulls().mode().sort().first():
-                subthemes[str(number)] = replace(subthemes[str(number)], given=part.given)
+        """Give each part's name to the sub-theme with its papers. A merger numbers them anew."""
+        numbers = self.subtheme_of
+        named = {numbers[int(part.papers[0])]: part.given for part in parts}
+        subthemes = {number: replace(each, given=named.get(number)) for number, each in self.subthemes.items()}
         return replace(self, subthemes=subthemes)
 
 

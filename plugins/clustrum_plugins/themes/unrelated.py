@@ -18,6 +18,7 @@ LEAST_USUAL = 0.3  # below which few papers of any theme have ties, and their la
 LEVEL = 0.01  # of a word's lack of ties by chance, among all the words
 MOST_SHARE = 0.03  # of the papers, with such a word
 NAMED = 6
+TIED = "may belong"
 CAPTION = (
     "Themes that are probably false hits of the search. Of their papers, few have an author or a source that the "
     "related themes have too. The usual shares are those of the median paper's theme."
@@ -42,6 +43,15 @@ def unrelated_themes(corpus: Corpus, rows: np.ndarray, labels: np.ndarray) -> pl
     columns = {"papers": sizes, "shared_authors": shares[1], "usual_authors": usual[1]}
     columns |= {"shared_sources": shares[0], "usual_sources": usual[0]}
     return pl.DataFrame({"theme": np.arange(len(sizes), dtype=np.int32), **columns}).filter(is_unrelated)
+
+
+def has_ties(corpus: Corpus, rows: np.ndarray, is_stray: np.ndarray) -> np.ndarray:
+    """Mark the papers of unrelated themes with an author or a source that has more papers in the related ones."""
+    is_tied = np.zeros(len(rows), bool)
+    for field in FEW if is_stray.any() else ():
+        incidence = corpus.field_terms(field).incidence[rows]
+        is_tied |= incidence @ (~is_stray @ incidence > is_stray @ incidence) > 0
+    return is_stray & is_tied
 
 
 def with_strays_apart(corpus: Corpus, words: Words, rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -101,6 +111,7 @@ def pointed_out(table: pl.DataFrame, names: pl.Series, ids: pl.Series) -> Findin
     text = (
         f"{counted(len(ids), 'papers')} may be false hits of the search: {listing(named, NAMED)}. At most {most:.0%} "
         f"of such a theme's papers share an author with the rest, where {usual:.0%} is usual, and few share a source. "
-        "To drop them, write a reason under exclude in their rows of decisions.csv, and add decisions=FILE."
+        "To drop them, write a reason under exclude in their rows of decisions.csv, and add decisions=FILE. "
+        f"Read first those with the hint “{TIED}”."
     )
     return Findings(tables={"unrelated": table}, captions={"unrelated": CAPTION}, notes=[Note(text, "unrelated", ids)])

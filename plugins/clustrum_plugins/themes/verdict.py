@@ -52,13 +52,3 @@ def summary(themes: pl.DataFrame, papers: pl.DataFrame, subthemes: int, tested: 
     if themes["grade"].count():
         notes.append(note(stability_note(tested, themes["name"], "themes"), themes.filter(grade=GRADES[-1])))
     return notes
-
-
-def new_papers(earlier: pl.DataFrame, now: pl.DataFrame) -> list[str]:
-    """Say how many papers came and went between two tables of papers, and which themes gained most."""
-    new, gone = now.join(earlier, "id", "anti"), earlier.join(now, "id", "anti")
-    sentences = [f"There are {counted(len(now), 'papers')}: {len(new):,} are new, and {len(gone):,} have gone."]
-    gains = new["theme_name"].drop_nulls().value_counts().sort("count", "theme_name", descending=[True, False])
-    if named := [f"“{name}” ({count:,})" for name, count in gains.rows()]:
-        sentences.append(f"The new papers are in {listing(named, LARGEST)}.")
-    return sentences

@@ -107,7 +107,7 @@ def test_a_corpus_too_large_for_the_page_keeps_each_term_s_newest_paper(corpus, 
 
 def test_clusters_are_named_by_terms_by_keywords_or_by_labels(saved, corpus):
     assert "owls · nests · ravens" in clustrum.name_clusters(saved)["name"]
-    papers = clustrum.run(corpus, graph="coupling", params={"graph.field": "keywords"})
+    papers = clustrum.run(corpus, graph="coupling", analyses=[], params={"graph.field": "keywords"})
     assert any({"owls", "nests"} < set(name.split(" · ")) for name in clustrum.name_clusters(papers)["name"])
     points = np.array([[0.0], [1], [2], [50], [51]])
     labelled = clustrum.run(points, clusterer="average_linkage", match_k=2, labels=["x", "x", "y", None, None])

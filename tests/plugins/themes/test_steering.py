@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import clustrum
-from clustrum.helpers import write_csv
+from clustrum.helpers import PALETTE, write_csv
 from tests import texts
 
 QUICK = {"consensus": 5, "analysis.themes.resamples": 3}
@@ -32,6 +32,12 @@ def test_a_false_hit_is_pointed_out_first_and_stays(corpus):
     assert result.tables["unrelated"].select("papers", "shared_authors", "shared_sources").rows() == [(20, 0, 0)]
     assert set(result.tables["decisions"].filter(hint="unrelated")["id"]) == set(corpus["id"][-20:])
     assert result.tables["decisions"]["exclude"].is_null().all()
+
+
+def test_a_paper_of_a_false_hit_with_an_author_of_the_field_may_belong(corpus):
+    authors = pl.when(pl.row_index() == len(corpus) - 1).then(pl.col("authors").first()).otherwise("authors")
+    rows = themes(corpus.with_columns(authors=authors)).tables["decisions"]
+    assert rows.filter(hint="may belong")["id"].to_list() == [corpus["id"][-1]]
 
 
 def test_a_few_papers_on_their_own_subject_are_no_false_hit(corpus):
@@ -78,8 +84,10 @@ def test_diff_counts_the_new_papers_by_theme(call, tmp_path):
     for name, papers in (("old", frame[3:-5]), ("new", frame)):
         clustrum.run(papers, experiment="themes", params=QUICK, out=tmp_path / name)
     printed = call("diff", "old", "new")
-    assert re.search(r"by cluster\s+5  B1 \(solar cells.*\s+3  B0 \(coral reefs", printed)
-    assert "There are 70 papers: 8 are new, and 0 have gone." in printed
+    assert re.search(r"The new papers are in “solar cells.*” \(5\) and “coral reefs.*” \(3\)", printed)
+    assert "B has 70 papers: 8 are new, and 0 have gone." in printed
+    clustrum.run(frame.with_columns("x" + pl.col("id")), experiment="themes", params=QUICK, out=tmp_path / "other")
+    assert "B has 70 papers: 8 are new, and 0 have gone." in call("diff", "old", "other")
 
 
 def test_diff_of_two_reviews_names_a_new_trend_and_a_new_leader(call, tmp_path):
@@ -114,6 +122,13 @@ def test_a_theme_keeps_its_colour_when_it_is_no_longer_the_largest(tmp_path):
     assert old.palette[1] not in (tmp_path / "new/figures/map.svg").read_text("utf-8")
     with pytest.raises(clustrum.UserError, match="line 2: 'blu' is no colour"):
         themes(frame, **saved(rows.with_columns(colour=pl.lit("blu")), tmp_path))
+
+
+def test_themes_of_one_colour_keep_it_unless_one_was_split_off_the_other(tmp_path):
+    frame = texts.papers((60, 40, 30))
+    rows = themes(frame).tables["decisions"].with_columns(colour=pl.lit(PALETTE[5]))
+    rows = rows.with_columns(theme=pl.when(pl.row_index() < 15).then(pl.lit("Split off")).otherwise("theme"))
+    assert themes(frame, **saved(rows, tmp_path)).palette == [PALETTE[5]] * 3 + [PALETTE[0]]
 
 
 def test_a_person_s_name_stands_whole_on_the_map(tmp_path):

@@ -6,6 +6,7 @@ import pytest
 from scipy import sparse
 
 import clustrum
+from clustrum_plugins.themes.groups import Groups
 from clustrum_plugins.themes.levels import Levels
 from clustrum_plugins.themes.renaming import Known, new_names
 from tests import texts
@@ -119,6 +120,12 @@ def test_the_bluetooth_literature_has_its_known_themes():
     leading = [name.split(", ")[0] for name in found.tables["themes"]["name"]]
     assert {"indoor positioning", "contact tracing", "beacons", "energy harvesting"} < set(leading)
     assert 8 <= len(leading) <= 20
+
+
+def test_named_subthemes_outlast_a_merger():
+    labels, within = np.repeat([0, 1], [6, 4]), np.array([0, 0, 0, 1, 1, 1, -1, -1, -1, -1])
+    merged = Groups(clustrum.Clustering(labels), within, {}, {}).parts_in(clustrum.Clustering(np.zeros(10, int)))
+    assert merged.tolist() == [1, 1, 1, 2, 2, 2, 0, 0, 0, 0]
 
 
 def test_a_theme_is_renamed_although_its_phrases_have_moved(tmp_path):

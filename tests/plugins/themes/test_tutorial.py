@@ -28,9 +28,11 @@ def test_every_decision_of_the_tutorial_survives(corpus, call, tmp_path):
     decided = ["id", "theme", "exclude"]
     assert now.join(mine, "id", "semi").select(decided).sort("id").equals(mine.select(decided).sort("id"))
     assert now.join(kept, "id", "semi").select("theme", "colour").n_unique() == 3
-    assert set(now.filter(theme="Conservation")["colour"]) == set(kept.filter(theme="Conservation")["colour"])
+    assert set(now.filter(theme="Conservation")["colour"].drop_nulls()) == set(
+        kept.filter(theme="Conservation")["colour"]
+    )
     new = now.join(mine, "id", "anti").join(corpus, "id")
     assert set(new.filter(subject="glacier melting")["theme"]) == {"Eulemur"}
     assert set(new.filter(hint="like the excluded")["subject"]) == {"tyrosine kinase"}
     assert "Not about lemurs" in (tmp_path / "third/figures/flow.svg").read_text("utf-8")
-    assert "There are 182 papers: 20 are new, and 0 have gone." in call(*diff)
+    assert "B has 182 papers: 20 are new, and 0 have gone." in call(*diff)

@@ -37,7 +37,7 @@ def main(arguments: list[str]) -> None:
 
     changes = compare_runs(first, second)
     _say_runs(first, second)
-    if sentences := in_sentences(first, second, changes):
+    if sentences := in_sentences(first, second, changes, options.limit):
         say("\n" + "\n".join(sentences))
     _say_changes(changes, node_noun(first.params), options.limit)
 
@@ -79,9 +79,6 @@ def _say_changes(changes: Changes, noun: str, limit: int | None) -> None:
     for letter, other in (("A", "b"), ("B", "a")):
         if only := nodes.filter(nodes[other].is_null())["node"].to_list():
             say_section(f"Only in {letter}", [only], lambda names: _names(names, limit), limit)
-    if len(added := nodes.filter(nodes["a"].is_null())) and len(shared):
-        counts = added.group_by("b").len().sort("len", "b", descending=[True, False]).rows()
-        say_section(f"New {noun} by cluster", counts, lambda row: f"{row[1]:>7,}  {b[row[0]]}", limit)
 
 
 def _titles(letter: str, names: Mapping[int, str]) -> dict[int, str]:

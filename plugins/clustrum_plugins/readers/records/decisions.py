@@ -56,7 +56,7 @@ def read_decisions(file: str, encoding: str | None = None) -> pl.DataFrame:
 def _colours(written: pl.Series, table: Table) -> pl.Series:
     from matplotlib.colors import is_color_like, to_hex
 
-    lower = written.str.to_lowercase()
+    lower = written.str.to_lowercase().replace("none", None)
     distinct = lower.drop_nulls().unique(maintain_order=True)
     for colour in distinct:
         if not is_color_like(colour):
