@@ -4,4 +4,6 @@ defaults:
   - themes
   - override /study: review
 
+figure_width: 170 # millimetres: the width of a page of text, or of two columns
+figure_dpi: 300
 analyses: [screening, description, themes, profiles, trends, bursts, periods]

@@ -4,7 +4,20 @@ from clustrum.base.errors import unknown
 from clustrum.base.files import digest_files, expand_paths, from_home
 from clustrum.base.machine import require_memory
 from clustrum.base.words import abridged, counted, letters, listing
-from clustrum.drawing.style import PALETTE, cluster_colour, font_families, new_figure, shorten, style_axes, verbatim
+from clustrum.drawing.settings import figure_width
+from clustrum.drawing.style import (
+    PALETTE,
+    cluster_colour,
+    font_families,
+    legend_for,
+    method_colours,
+    new_figure,
+    shorten,
+    style_axes,
+    text_width,
+    verbatim,
+    wrapped,
+)
 from clustrum.plugin.adapter import Adapter, is_plain
 from clustrum.plugin.estimator import Estimator
 from clustrum.plugin.parameters import Tuning
@@ -30,24 +43,29 @@ __all__ = [
     "digest_files",
     "display_names",
     "expand_paths",
+    "figure_width",
     "flags",
     "font_families",
     "from_home",
     "is_plain",
     "labels_by_node",
+    "legend_for",
     "letters",
     "listing",
+    "method_colours",
     "new_figure",
     "require_memory",
     "run_names",
     "shorten",
     "style_axes",
     "term_keys",
+    "text_width",
     "tidy_text",
     "unknown",
     "varying",
     "verbatim",
     "views_used",
     "without_markup",
+    "wrapped",
     "write_csv",
 ]

@@ -29,7 +29,7 @@ from clustrum.config.composer import (
 )
 from clustrum.config.overrides import SWEEPER_PARAMS, Typed, read_override, rejoin_braces
 from clustrum.plugin.registry import components
-from clustrum.runs.job import LISTS, SETTINGS, STAGES, shortcuts, split_key
+from clustrum.runs.job import FIGURE_SETTINGS, LISTS, SETTINGS, STAGES, shortcuts, split_key
 from clustrum.store.mlflow.store import TAGS
 from clustrum.sweeps.plan import (
     CHOOSER_OF,
@@ -104,7 +104,16 @@ class Request:
         full = full_keys("study", "dataset")
         texts = [full.get(key, key) + sign + value for key, sign, value in (text.partition("=") for text in texts)]
         typed = {each.key: each for each in (read_override(text, self.composer.loader) for text in texts)}
-        settings = [*SETTINGS, *LISTS, *shortcuts(), *full, *COMMAND_SETTINGS, TAGS, *self.composer.groups]
+        settings = [
+            *SETTINGS,
+            *FIGURE_SETTINGS,
+            *LISTS,
+            *shortcuts(),
+            *full,
+            *COMMAND_SETTINGS,
+            TAGS,
+            *self.composer.groups,
+        ]
         for key in (key for key in typed.keys() - set(settings) if not key.startswith(f"{TAGS}.")):
             if head(key) == key or head(key) not in (*COMPONENT_GROUPS, *CHOOSER_OF, "hydra"):
                 owners = [kind for kind in STAGES if any(key in each.parameters() for each in components(kind))]

@@ -1,6 +1,5 @@
 """Painting a Scene with matplotlib. All lengths here are in points, so that text can be measured against nodes."""
 
-import textwrap
 import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -14,6 +13,7 @@ from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 
 from clustrum.drawing.scene import Scene
+from clustrum.drawing.settings import figure_width
 from clustrum.drawing.style import (
     FAINT,
     INK,
@@ -22,17 +22,17 @@ from clustrum.drawing.style import (
     abbreviate,
     cluster_colour,
     font_families,
-    shorten,
     verbatim,
+    wrapped,
 )
 from clustrum.values.arrays import Floats
 
 WIDTH, MAX_HEIGHT, MARGIN = 720, 500, 14
 LARGEST_RADIUS, LARGEST_UNIT = 16, 45
-LINE = 13
+SMALLEST = 6.5  # the size of type
 FEW_LABELS = 20  # which can be longer and larger
 SIDES = np.vstack([[(0, -1), (0, 1), (1, 0), (-1, 0)], 0.85 * np.array([(1, 1), (-1, 1), (1, -1), (-1, -1)])])
-LABEL_LENGTH, LEGEND_LENGTH, LEGEND_ENTRIES = 32, 72, 16
+LABEL_LENGTH, LEGEND_ENTRIES = 32, 16
 RASTER_FROM = 2000  # nodes, past which the dots of an SVG file are one image
 
 
@@ -42,33 +42,45 @@ def paint(
     """Return the figure of a scene. `labels` follow the scene's nodes."""
     low = (scene.positions - scene.radii[:, None]).min(axis=0)
     extent = (scene.positions + scene.radii[:, None]).max(axis=0) - low
-    unit = min(*(np.array([WIDTH - 6 * MARGIN, MAX_HEIGHT]) / extent), LARGEST_UNIT)
-    entries = list(legend.items())[:LEGEND_ENTRIES]
-    note = textwrap.wrap(scene.note, 165)
-    legend_rows = -(-len(entries) // 2)
-    footer = MARGIN + LINE * (len(note) + legend_rows)
+    width = 72 * figure_width(WIDTH / 72)
+    scale = min(1.0, (width / WIDTH) ** 0.5)  # of dots and type, which cannot shrink as the width does
+    unit = min(*(np.array([width - 6 * MARGIN * scale**2, min(MAX_HEIGHT, 1.1 * width)]) / extent), LARGEST_UNIT)
+    columns = 2 if width > 400 else 1
+    room = (width - MARGIN) / columns - MARGIN - 6
+    size = max(SMALLEST, 8 * scale)
+    entries = [(group, wrapped(text, room / 72, size, 3)) for group, text in list(legend.items())[:LEGEND_ENTRIES]]
+    rows = -(-len(entries) // columns)
+    stacks = [entries[column * rows : (column + 1) * rows] for column in range(columns)]
+    note, heading = (wrapped(text, (width - 2 * MARGIN) / 72, each) for text, each in ((scene.note, size), (title, 15)))
+    footer = MARGIN + _height(note, size) + max(sum(_height(text, size) for _, text in stack) for stack in stacks)
     top = footer + extent[1] * unit + 3 * MARGIN
-    height = top + (2 * MARGIN if title else 0)
+    height = top + _height(heading, 15)
 
-    figure = Figure(figsize=(WIDTH / 72, height / 72), facecolor="white")
-    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, WIDTH), ylim=(0, height))
+    figure = Figure(figsize=(width / 72, height / 72), facecolor="white")
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(0, height))
     axes.set_axis_off()
-    places = (scene.positions - low) * unit + [(WIDTH - extent[0] * unit) / 2, footer + 1.5 * MARGIN]
+    places = (scene.positions - low) * unit + [(width - extent[0] * unit) / 2, footer + 1.5 * MARGIN]
     radii = scene.radii * min(unit, LARGEST_RADIUS) * (0.6 if scene.is_sparse and len(places) > 100 else 1)
     _paint_edges(axes, scene, places)
     _paint_nodes(axes, scene, places, radii)
     smallest = 9 if len(places) <= 60 or sum(map(bool, labels)) <= FEW_LABELS else 7.5
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", MISSING_GLYPH)  # saving the figure will say so
-        _paint_labels(axes, labels, places, radii, np.round(2 * smallest + 7 * scene.emphasis) / 2, max_labels)
-    _write(axes, MARGIN, top + MARGIN * 0.7, shorten(title, 90), size=13, weight="bold")
-    for place, (group, text) in enumerate(entries):
-        x, y = MARGIN + place // legend_rows * WIDTH / 2, footer - LINE * (place % legend_rows + 0.3)
-        axes.plot(x + 4, y, "o", markersize=7, color=cluster_colour(group, scene.palette))
-        _write(axes, x + 13, y, shorten(text, LEGEND_LENGTH), size=8)
-    for row, line in enumerate(reversed(note)):
-        _write(axes, MARGIN, MARGIN + LINE * row, line, size=7.5, color=MUTED)
+        sizes = np.maximum(SMALLEST, np.round((2 * smallest + 7 * scene.emphasis) * scale) / 2)
+        _paint_labels(axes, labels, places, radii, sizes, max_labels)
+    _write(axes, MARGIN, height - MARGIN / 2, heading, size=13, weight="bold", va="top")
+    for column, stack in enumerate(stacks):
+        x, y = MARGIN + column * (width - MARGIN) / columns, footer
+        for group, text in stack:
+            axes.plot(x + 3, y - size / 2, "o", markersize=0.85 * size, color=cluster_colour(group, scene.palette))
+            _write(axes, x + 11, y, text, size=size, va="top")
+            y -= _height(text, size)
+    _write(axes, MARGIN, MARGIN / 2, note, size=size, color=MUTED, va="bottom")
     return figure
+
+
+def _height(text: str, size: float) -> float:
+    return size * (1.25 * (text.count("\n") + 1) + 0.35) if text else 0
 
 
 def _paint_edges(axes: Axes, scene: Scene, places: Floats) -> None:
@@ -108,17 +120,18 @@ def _paint_labels(
     """Label nodes in turn, each on the side that hides least, among those free of labels and of labelled nodes."""
     dots = np.column_stack([places, 0.8 * radii, 0.8 * radii])  # boxes are a centre and a half size
     taken = np.empty((0, 4))
-    written = 0
+    written, width = 0, axes.get_xlim()[1]
     wanted = [node for node, label in enumerate(labels) if label][: 4 * limit]
     for node in wanted:
         place, radius, dot, size = places[node], radii[node], dots[node], sizes[node]
         text = abbreviate(labels[node] or "", LABEL_LENGTH if len(wanted) > FEW_LABELS else 2 * LABEL_LENGTH)
+        text = wrapped(text, 0.9 * width / 72, size, 1)
         if not text or _touching(dot * [1, 1, 0, 0], taken).any():
             continue
         font = FontProperties(family=font_families(), size=size)
         half = np.array([text_to_path.get_text_width_height_descent(text, font, False)[0] / 2 + 2, size * 0.62])
         centres = place + SIDES * (half + radius)
-        centres[:, 0] = np.clip(centres[:, 0], half[0], WIDTH - half[0])
+        centres[:, 0] = np.clip(centres[:, 0], half[0], width - half[0])
         if free := [box for centre in centres if not _touching(box := np.concatenate([centre, half]), taken).any()]:
             others = np.arange(len(dots)) != node
             box = min(free, key=lambda box: np.sum(radii[others & _touching(box, dots)] ** 3))

@@ -5,13 +5,14 @@ from __future__ import annotations
 import logging
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from clustrum.base.feedback import log
+from clustrum.drawing.settings import asked, figure_width
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,11 +34,19 @@ def cluster_colour(number: int, palette: Sequence[str] = PALETTE) -> str:
     return palette[number % len(palette)]
 
 
+def method_colours(names: Iterable[Any]) -> dict[Any, str]:
+    """Return a colour for each method of a sweep. It follows from their names, so it is the same in every figure."""
+    return {name: cluster_colour(number) for number, name in enumerate(sorted(set(names), key=str))}
+
+
 def new_figure(*, width: float = 7.5, height: float = 4.5) -> tuple[Figure, Axes]:
-    """Return a figure, of a size in inches, and its one pair of axes. Its title is its caption, as in a journal."""
+    """Return a figure, of a size in inches, and its one pair of axes. Its title is its caption, as in a journal.
+
+    The setting `figure_width` overrides the width.
+    """
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(width, height), layout="constrained")
+    figure = Figure(figsize=(figure_width(width), height), layout="constrained")
     return figure, style_axes(figure.add_subplot())
 
 
@@ -51,9 +60,13 @@ def style_axes(axes: Axes, title: str = "") -> Axes:
     return axes
 
 
-@cache
 def font_families() -> list[str]:
-    """Return matplotlib's own font, and installed ones that cover other scripts."""
+    """Return any `figure_font`, matplotlib's own font, and installed ones that cover other scripts."""
+    return list(dict.fromkeys(filter(None, [asked("font"), *_usual_fonts()])))
+
+
+@cache
+def _usual_fonts() -> list[str]:
     from matplotlib import get_data_path
     from matplotlib.font_manager import fontManager, get_font
 
@@ -86,6 +99,57 @@ def one_font_warning() -> Iterator[None]:
         warnings.warn_explicit(each.message, each.category, each.filename, each.lineno)
     if len(others) < len(caught):
         log.warning("A figure shows boxes for characters that no installed font has. For CJK, install Noto Sans CJK.")
+
+
+def text_width(text: str, size: float) -> float:
+    """Return about how many inches a line takes at a size in points. Laying it out is far slower."""
+    family = font_families()[0]
+    return sum(_advance(sign, family) for sign in text) * size / 72
+
+
+@cache
+def _advance(sign: str, family: str) -> float:
+    from matplotlib.font_manager import FontProperties, findfont, get_font
+
+    font = get_font(findfont(FontProperties(family=[family])))
+    font.set_size(100, 72)
+    return font.load_char(ord(sign)).linearHoriAdvance / 65536 / 100 if font.get_char_index(ord(sign)) else 1.0
+
+
+def wrapped(text: str, width: float, size: float, lines: int = 10) -> str:
+    """Break a text into at most so many lines of `width` inches, at a size in points."""
+    found = [""]
+    for word in shorten(text.replace("\u00a0", "\u2423"), 400 * lines).split(" "):  # a space that must not break
+        word = word.replace("\u2423", "\u00a0")
+        for piece in re.findall(r"[^-/]*[-/]|[^-/]+", word) if text_width(word, size) > width else [word]:
+            if found[-1] and text_width(found[-1] + piece, size) > width and text_width(piece, size) <= width:
+                found.append("")
+            for sign in piece:  # a word that no line can hold is broken anywhere
+                if text_width(piece, size) > width and text_width(found[-1] + sign, size) > width:
+                    found.append("")
+                found[-1] += sign
+        found[-1] += " "
+    found = [line.strip() for line in found if line.strip()]
+    if len(found) > lines:
+        last = " ".join(found[lines - 1 : lines + 1])
+        while last and text_width(last + "…", size) > width:
+            last = last[:-1]
+        found[lines - 1 :] = [last.rstrip(" ,") + "…"]
+    return "\n".join(found)
+
+
+def legend_for(figure: Figure, handles: Sequence[Any], labels: Sequence[str], size: float = 8) -> None:
+    """Put a legend below a figure, in as many columns as fit, and make the figure taller by as much."""
+    width = figure.get_figwidth()
+    labels = [wrapped(label, width - 0.6, size, 3) for label in labels]
+    widest = max(text_width(line, size) for label in labels for line in label.split("\n"))
+    columns = max(1, min(len(labels), int(width / (widest + 0.6))))
+    lines = -(-sum(label.count("\n") + 1 for label in labels) // columns)
+    figure.set_figheight(figure.get_figheight() + lines * size * 1.6 / 72)
+    font = {"size": size, "family": font_families()}
+    legend = figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False, prop=font)
+    for text in legend.get_texts():
+        text.set_parse_math(False)
 
 
 def abbreviate(name: str, length: int) -> str:

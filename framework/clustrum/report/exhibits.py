@@ -11,6 +11,7 @@ from pathlib import Path
 import polars as pl
 from matplotlib.figure import Figure
 
+from clustrum.drawing.settings import figure_width
 from clustrum.drawing.style import cluster_colour, style_axes
 from clustrum.plugin.scoring import Score
 from clustrum.report.tables import MAX_ROWS, Table, tabulate
@@ -70,9 +71,9 @@ def curves(record: Record, folder: Path) -> list[Exhibit]:
     lines = {name: curve for name, curve in record.curves.items() if len(curve) > 1 and name not in record.figures}
     if not lines or "curves" in record.figures:
         return []
-    columns = min(len(lines), 3)
+    columns = min(len(lines), 3, int(figure_width(10) / 2.9))
     rows = -(-len(lines) // columns)
-    figure = Figure(figsize=(3.2 * columns + 1, 2.8 * rows), layout="constrained")
+    figure = Figure(figsize=(figure_width(3.2 * columns + 1), 2.8 * rows), layout="constrained")
     for place, (name, curve) in enumerate(lines.items(), 1):
         axes = style_axes(figure.add_subplot(rows, columns, place, xlabel="step"), name.replace("_", " "))
         axes.locator_params("x", integer=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from clustrum.base.feedback import log
+from clustrum.drawing.settings import figures_as_in
 from clustrum.plugin.scoring import scores
 from clustrum.report.labels import source
 from clustrum.report.methods import methods
@@ -35,16 +36,20 @@ def write_run_report(result: Result, *, export: bool = False) -> Path:
 
     assert result.folder is not None, "the run must be saved first"
     notes = notes_of(result.record)
-    run = view_run(result, result.folder, in_sweep=False, export=export, notes=notes)
-    content = {"notes": notes, "methods": methods(result), "curves": curves(result.record, result.folder)}
+    with figures_as_in(result.params):
+        run = view_run(result, result.folder, in_sweep=False, export=export, notes=notes)
+        content = {"notes": notes, "methods": methods(result), "curves": curves(result.record, result.folder)}
     content |= {"record": result.record, "source": source(result.params)}
     return _write("run.html", result.folder, {"": run}, [result.record], **content)
 
 
 def write_sweep_report(sweep: Sweep, *, export: bool = False) -> Path:
     """Write a sweep's one page, which holds the maps of its leading runs, and return its path."""
-    if sweep.chapters:
-        return _write_chapters(sweep)
+    with figures_as_in(sweep.results[0].params if sweep.results else {}):
+        return _write_chapters(sweep) if sweep.chapters else _write_comparison(sweep, export)
+
+
+def _write_comparison(sweep: Sweep, export: bool) -> Path:
     from clustrum.report.exhibits import curves, exhibits
     from clustrum.report.sweepview import all_runs, leading_runs, view_runs
     from clustrum.report.tables import leaderboard

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from clustrum.base.errors import UserError, unknown
 from clustrum.base.files import expand_paths
@@ -25,6 +25,12 @@ SETTINGS = {
     "seed": Parameter("seed", int, 0, minimum=0),
     "match_k": Parameter("match_k", int | None, None, minimum=1),
 }
+FIGURE_SETTINGS = {
+    "figure_width": Parameter("figure_width", float | None, None, minimum=75, maximum=600),  # millimetres
+    "figure_font": Parameter("figure_font", str | None, None),
+    "figure_format": Parameter("figure_format", Literal["pdf", "eps", "tiff", "jpg", "png", "svg"] | None, None),
+    "figure_dpi": Parameter("figure_dpi", int | None, None, minimum=50, maximum=1200),
+}
 _LACKING = {
     "documents": "records, and dataset={dataset} holds none",
     "incidence": "to know which documents hold each node, and graph={graph} does not say. Use graph={providers}",
@@ -37,6 +43,7 @@ class Job:
 
     metrics, analyses: None stands for those that apply by default. extras: analyses turned on by their shortcuts.
     wrappers: clusterers turned on by theirs, which `wrapped` puts around the job's own.
+    figure_settings: the keys and values of those FIGURE_SETTINGS that are set.
     title: a name that a study gives the job, for its folder and in tables.
     is_trial: a study wants only its record. It has no folder, and no place among the sweep's runs.
     typed: the keys that the user set on the command line, which a study should leave as they are.
@@ -52,6 +59,7 @@ class Job:
     seed: int = 0
     match_k: int | None = None
     wrappers: tuple[Clusterer, ...] = field(default=(), kw_only=True)
+    figure_settings: tuple[tuple[str, Any], ...] = field(default=(), kw_only=True)
     is_trial: bool = field(default=False, kw_only=True, repr=False)
     title: str = field(default="", compare=False)
     typed: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
@@ -91,12 +99,15 @@ class Job:
             return replace(self, **{key: as_component(key, value)})
         if key in SETTINGS:
             return replace(self, **{key: SETTINGS[key].check(value, key)})
+        if key in FIGURE_SETTINGS:
+            settings = dict(self.figure_settings) | {key: FIGURE_SETTINGS[key].check(value, key)}
+            return replace(self, figure_settings=tuple(sorted(each for each in settings.items() if each[1])))
         if key in LISTS:
             listed = value if isinstance(value, list | tuple) else [value]
             chosen: Any = None if value is None else tuple(as_component(LISTS[key], item) for item in listed)
             return replace(self, **{key: chosen})
         if key not in shortcuts():
-            raise unknown("setting", key, [*STAGES, *SETTINGS, *LISTS, *shortcuts()])
+            raise unknown("setting", key, [*STAGES, *SETTINGS, *FIGURE_SETTINGS, *LISTS, *shortcuts()])
         component = shortcuts()[key]
         held_in = "wrappers" if component.kind == "clusterer" else "extras"
         turned_on = [each for each in getattr(self, held_in) if each.name != key]
@@ -163,7 +174,7 @@ class Job:
         for key in LISTS:
             listed = getattr(self, key)
             params[key] = None if listed is None else [component.name for component in listed]
-        params |= {key: getattr(self, key) for key in SETTINGS}
+        params |= {key: getattr(self, key) for key in SETTINGS} | dict(self.figure_settings)
         return json.loads(json.dumps(params | dict(self.unresolved), default=repr))
 
     @property

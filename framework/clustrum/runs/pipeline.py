@@ -16,6 +16,7 @@ from clustrum.base.errors import Undefined, UserError
 from clustrum.base.feedback import progress
 from clustrum.base.warmup import warm_up
 from clustrum.base.words import listing
+from clustrum.drawing.settings import check_font, figures_as_in
 from clustrum.plugin.adapter import Adapter
 from clustrum.plugin.component import Component
 from clustrum.plugin.contract import calling, expect, plugin_error
@@ -51,6 +52,11 @@ def run_job(job: Job, *, in_sweep: bool = False, time_limit: float | None = None
     check_analyses(job)
     if job.is_trial:
         return _Trial(job)
+    with figures_as_in(job.params):
+        return _run(job, in_sweep, time_limit)
+
+
+def _run(job: Job, in_sweep: bool, time_limit: float | None) -> Result:
     result = Result(record := new_record(job))
     result.job, timed = job, partial(_timed, record, in_sweep)
     with timed("dataset"):
@@ -113,7 +119,8 @@ class _Trial(Result):
 
 
 def check_analyses(job: Job) -> None:
-    """Refuse what the job's analyses can see to be wrong before any data are read."""
+    """Refuse what the job's analyses can see to be wrong before any data are read, and a missing font."""
+    check_font(dict(job.figure_settings))
     for analysis in (*(job.analyses or ()), *job.extras):
         analysis.check()
 

@@ -16,6 +16,7 @@ import numpy as np
 from clustrum.base.errors import UserError
 from clustrum.base.files import RUN_FILE, SWEEP_FILE, digest_of
 from clustrum.base.secrets import conceal
+from clustrum.drawing.settings import asked, figures_as_in
 from clustrum.drawing.style import one_font_warning
 from clustrum.plugin.component import Component
 from clustrum.runs.imports import imported_versions
@@ -37,6 +38,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 TRACEBACK_FILE = "traceback.txt"
+# Hinting would make text wider in pixels than it was laid out.
+FONTS: Any = {"svg.fonttype": "none", "pdf.fonttype": 42, "ps.fonttype": 42, "text.hinting": "none"}
+_SAVING: dict[str, Any] = {"tiff": {"pil_kwargs": {"compression": "tiff_lzw"}}, "jpg": {"pil_kwargs": {"quality": 95}}}
 
 
 def save_run(result: Result, folder: Path) -> None:
@@ -44,7 +48,7 @@ def save_run(result: Result, folder: Path) -> None:
     import polars as pl
 
     clustering, result.record.imported = result.clustering, imported_versions()
-    with publishing(folder) as draft:
+    with publishing(folder) as draft, figures_as_in(result.params):
         save_table(result.clusters, draft / "clusters")
         if clustering.levels:
             levels = {f"level_{number}": labels for number, labels in enumerate(clustering.levels)}
@@ -101,9 +105,9 @@ def save_figure(figure: Figure, stem: Path, formats: Sequence[str]) -> None:
     from matplotlib import rc_context
 
     stem.parent.mkdir(exist_ok=True)
-    with one_font_warning(), rc_context({"svg.fonttype": "none", "pdf.fonttype": 42}):
-        for suffix in formats:
-            figure.savefig(f"{stem}.{suffix}", dpi=200)
+    with one_font_warning(), rc_context(FONTS):
+        for suffix in dict.fromkeys(filter(None, [*formats, asked("format")])):
+            figure.savefig(f"{stem}.{suffix}", dpi=asked("dpi") or 200, **_SAVING.get(suffix, {}))
             figure.set_layout_engine("none")  # it is laid out now, which takes as long as drawing it
 
 

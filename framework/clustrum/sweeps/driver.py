@@ -12,6 +12,7 @@ from clustrum.base.errors import Undefined, UserError, unknown
 from clustrum.base.feedback import log, progress
 from clustrum.base.files import SWEEP_FILE, digest_of
 from clustrum.base.processes import finishing, this_place
+from clustrum.drawing.settings import figures_as_in
 from clustrum.plugin.contract import calling, plugin_error
 from clustrum.plugin.kinds import GraphBuilder
 from clustrum.plugin.registry import components
@@ -51,7 +52,7 @@ def run_sweep(plan: Plan, tracker: Tracker, execute: Executor = run_tasks) -> Sw
         jobs = jobs if "rank_by" in study.parameters() else _scored_by(plan.rank_by, jobs)
     _check_against_data(jobs)
     tracker.check()
-    with claim(plan.out, SWEEP_FILE) as folder:
+    with claim(plan.out, SWEEP_FILE) as folder, figures_as_in(jobs[0].params):
         if execute is run_tasks:
             _check_allocation(plan, folder)
         earlier = Record.read(folder / SWEEP_FILE) if (folder / SWEEP_FILE).exists() else None

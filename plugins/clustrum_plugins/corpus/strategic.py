@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import textwrap
 import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -11,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from clustrum import Clustering, Graph, Undefined
-from clustrum.helpers import PALETTE, cluster_colour, new_figure, shorten, verbatim
+from clustrum.helpers import PALETTE, cluster_colour, figure_width, new_figure, verbatim, wrapped
 from clustrum_plugins.corpus.terms.terms import TermGraph
 
 if TYPE_CHECKING:
@@ -19,7 +18,8 @@ if TYPE_CHECKING:
     from matplotlib.transforms import Bbox
 
 QUADRANTS = np.array([["emerging or declining", "niche"], ["basic", "motor"]])  # by [central][dense]
-DRAWN, LABELS_A_QUADRANT, LONGEST_LABEL, LABEL_WIDTH = 400, 22, 66, 26
+DRAWN, LABELS_A_QUADRANT = 400, 22
+LABEL_WIDTH = 1.7  # inches
 SIDES = ((0, 1, "center", "bottom"), (0, -1, "center", "top"), (1, 0, "left", "center"), (-1, 0, "right", "center"))
 
 
@@ -55,7 +55,8 @@ def draw_diagram(themes: pl.DataFrame, prominence: np.ndarray, palette: Sequence
 
 
 def _draw(themes: pl.DataFrame, prominence: np.ndarray, palette: Sequence[str]) -> Figure:
-    figure, axes = new_figure(width=9, height=7)
+    figure, axes = new_figure(width=9, height=max(3.9, 7 / 9 * figure_width(9)))
+    scale = min(1.0, figure.get_figwidth() / 9)
     places = []
     for axis, split_line in (("centrality", axes.axvline), ("density", axes.axhline)):
         # Ranks spread skewed values evenly. The line passes just below the lowest rank that counts as high.
@@ -65,11 +66,12 @@ def _draw(themes: pl.DataFrame, prominence: np.ndarray, palette: Sequence[str]) 
         places.append(ranks.to_numpy())
     x, y = places
     leading = np.argsort(-prominence, kind="stable")[:DRAWN]
-    areas = 16 + 700 * prominence[leading] / prominence.max()
+    areas = 16 + 700 * scale * prominence[leading] / prominence.max()
     colours = [cluster_colour(cluster, palette) for cluster in themes["cluster"][leading]]
     axes.scatter(x[leading], y[leading], areas, colours, alpha=0.6, edgecolors="white", linewidths=0.6)
     axes.set(xlim=(-0.1, 1.1), ylim=(-0.08, 1.08), xticks=[], yticks=[])
-    axes.set(xlabel="Centrality, by rank →", ylabel="Density, by rank →")
+    axes.set_xlabel("Centrality, by rank", size=9)
+    axes.set_ylabel("Density, by rank", size=9)
     for (central, dense), quadrant in np.ndenumerate(QUADRANTS):
         corner: dict[str, Any] = {
             "ha": ("left", "right")[central],
@@ -77,7 +79,12 @@ def _draw(themes: pl.DataFrame, prominence: np.ndarray, palette: Sequence[str]) 
             "transform": axes.transAxes,
         }
         axes.text(
-            0.01 + 0.98 * central, 0.01 + 0.98 * dense, f"{quadrant} themes".upper(), color="0.5", size=9, **corner
+            0.01 + 0.98 * central,
+            0.01 + 0.98 * dense,
+            quadrant.upper(),
+            color="0.5",
+            size=max(6.5, 9 * scale),
+            **corner,
         )
 
     figure.draw_without_rendering()
@@ -85,8 +92,8 @@ def _draw(themes: pl.DataFrame, prominence: np.ndarray, palette: Sequence[str]) 
     centres, radii = axes.transData.transform(np.column_stack(places)[leading]), np.sqrt(areas) / 2 * figure.dpi / 72
     first_in_quadrant = themes[leading].select(pl.int_range(pl.len()).over("quadrant") < LABELS_A_QUADRANT).to_series()
     for theme, area in zip(leading[first_in_quadrant].tolist(), areas[first_in_quadrant], strict=True):
-        label = textwrap.fill(shorten(themes["label"][theme], LONGEST_LABEL), LABEL_WIDTH, break_on_hyphens=False)
-        style = verbatim(size=7 + np.sqrt(area) / 9)
+        size = max(6.5, (7 + np.sqrt(area) / 9) * scale**0.5)
+        label, style = wrapped(themes["label"][theme], LABEL_WIDTH * scale**0.4, size, 4), verbatim(size=size)
         text = axes.annotate(label, (x[theme], y[theme]), (0, 0), textcoords="offset points", **style)
         text.set_in_layout(False)
         free = []
@@ -95,7 +102,11 @@ def _draw(themes: pl.DataFrame, prominence: np.ndarray, palette: Sequence[str]) 
             place = {"position": (right * offset, up * offset), "ha": across, "va": along}
             text.set(**place)
             box = text.get_window_extent()
-            if not box.padded(1).count_overlaps(taken) and axes.bbox.x0 < box.x0 < box.x1 < figure.bbox.x1:
+            if (
+                not box.padded(1).count_overlaps(taken)
+                and axes.bbox.x0 < box.x0 < box.x1 < figure.bbox.x1
+                and box.y1 < figure.bbox.y1
+            ):
                 gaps = np.maximum(np.maximum(box.min - centres, centres - box.max), 0)
                 free.append((np.sum(np.hypot(*gaps.T) < radii), place, box))
                 if not free[-1][0]:

@@ -141,7 +141,7 @@ class Cooccurrence(GraphBuilder):
             kept = f"the {facts['kept']:,} commonest {noun}"
         weight = "context" if by_context else self.weight.replace("auto", "cosine")
         sentences = [
-            *describe_vocabulary(run, self.thesaurus, self.prefix),
+            *describe_vocabulary(run, self.prefix),
             f"A {'' if by_context else 'co-occurrence '}graph was built of {kept}.",
             *describe_links(run, noun, "documents", weight, self.min_count, self.threshold, self.distance),
         ]

@@ -77,7 +77,7 @@ class Coupling(GraphBuilder):
         from clustrum_plugins.graphs.methods_text import describe_links, describe_vocabulary, term_noun
 
         noun = term_noun(run)
-        sentences = describe_vocabulary(run, self.thesaurus)
+        sentences = describe_vocabulary(run)
         if common := run.facts("graph").get("too_common"):
             sentences.append(f"Those in more than {self.max_frequency:,} documents ({common:,}) were ignored.")
         means = "bibliographic coupling" if noun == "cited references" else f"their shared {noun}"

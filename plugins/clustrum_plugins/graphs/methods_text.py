@@ -1,7 +1,5 @@
 """How the graphs of terms and of documents were built, for a methods section."""
 
-from pathlib import Path
-
 from clustrum import Result
 from clustrum.helpers import counted, listing, views_used
 from clustrum_plugins.corpus import with_shares
@@ -34,7 +32,7 @@ def stand_in(run: Result) -> list[tuple[str, str]]:
     return [(facts["wanted"], facts["stand_in"].replace("_", " "))] if "stand_in" in facts else []
 
 
-def describe_vocabulary(run: Result, thesaurus: str | None, prefix: int | None = None) -> list[str]:
+def describe_vocabulary(run: Result, prefix: int | None = None) -> list[str]:
     """Say how the terms were changed, and how many documents have them."""
     sentences = [f"The records had no {wanted}, so their {used} were used instead." for wanted, used in stand_in(run)]
     facts = run.facts("graph")
@@ -57,10 +55,7 @@ def describe_vocabulary(run: Result, thesaurus: str | None, prefix: int | None =
             "title or source."
         )
     if facts.get("replaced") or facts.get("dropped"):
-        name = Path(thesaurus or "").name
-        sentences.append(
-            f"A thesaurus ({name}) replaced {facts['replaced']:,} of the terms and removed {facts['dropped']:,}."
-        )
+        sentences.append(f"A thesaurus replaced {facts['replaced']:,} of the terms and removed {facts['dropped']:,}.")
     if prefix:
         sentences.append(f"Codes were cut to their first {counted(prefix, 'characters')}.")
     for field, held in facts.get("fields", {}).items():
@@ -69,8 +64,8 @@ def describe_vocabulary(run: Result, thesaurus: str | None, prefix: int | None =
             if field.endswith("s") or field.startswith("phrases")
             else f"values of the field {field}"
         )
-        distinct = f"{held['terms']:,} distinct, ignoring case"
-        sentences.append(f"Of the documents, {held['documents']:,} had {what} ({distinct}).")
+        what = what.removeprefix("distinct ")
+        sentences.append(f"We found {held['terms']:,} different {what} in {counted(held['documents'], 'documents')}.")
     if searched := with_shares(facts.get("search_terms", {})):
         sentences.append(f"The search terms gave no links; with their share of those documents, they were {searched}.")
     return sentences

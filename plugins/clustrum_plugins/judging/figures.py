@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from clustrum import Findings
-from clustrum.helpers import Floats, cluster_colour, new_figure, shorten
+from clustrum.helpers import Floats, figure_width, legend_for, method_colours, new_figure, verbatim, wrapped
 from clustrum_plugins.judging.criteria import clusters_in
 from clustrum_plugins.judging.entries import grouped, without
 from clustrum_plugins.judging.leaderboard import chosen_run
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-LONGEST_NAME, MOST_LINES = 34, 40
+MOST_LINES = 40
 # What is swept to get more or fewer clusters of one method.
 _ALONG_A_LINE = ("clusterer", "match_k", "seed")
 
@@ -33,8 +32,9 @@ def by_granularity(ranking: Ranking) -> Findings:
     if group is None or is_matched or len(set(counts.values())) < 2:
         return Findings()
     figure, axes = _against_clusters(group.criterion.words, list(counts.values()))
+    colours = method_colours(entry.params["clusterer"] for entry in ranking.in_order)
     for number, entries in enumerate(grouped(group.ranked, lambda entry: entry.params["clusterer"])):
-        colour = cluster_colour(number)
+        colour = colours[entries[0].params["clusterer"]]
         for line in grouped(entries, lambda entry: without(entry.params, *_ALONG_A_LINE))[:MOST_LINES]:
             if len(line) > 1:
                 axes.plot(*zip(*sorted((counts[e], group.score(e)) for e in line), strict=True), color=colour, lw=1)
@@ -46,9 +46,9 @@ def by_granularity(ranking: Ranking) -> Findings:
             edgecolors=colour,
             linewidths=1.5,
             zorder=3 - number / 100,
-            label=shorten(entries[0].params["clusterer"], LONGEST_NAME),
+            label=entries[0].params["clusterer"],
         )
-    axes.legend(frameon=False, fontsize=9, loc="upper left", bbox_to_anchor=(1, 1))
+    legend_for(figure, *axes.get_legend_handles_labels())
     caption = "A point for each row of the leaderboard" + (f" with {group.name}." if group.name else ".")
     caption += " A line joins a method's results on one graph." if axes.lines else ""
     caption += " Hollow points are flagged." if any(map(group.criterion.objections, group.ranked)) else ""
@@ -58,32 +58,33 @@ def by_granularity(ranking: Ranking) -> Findings:
 def search_figure(words: str, score: str, trials: Sequence[dict[str, Any]]) -> Figure:
     """Draw each method's score at the numbers of clusters that it tried, and mark the one chosen."""
     figure, axes = _against_clusters(words, [trial["clusters"] for trial in trials])
-    for number, own in enumerate(grouped(trials, lambda trial: trial["method"])):
+    colours = method_colours(trial["method"] for trial in trials)
+    for own in grouped(trials, lambda trial: trial["method"]):
         own.sort(key=lambda trial: trial["clusters"])
         axes.plot(
             [trial["clusters"] for trial in own],
             [trial[score] for trial in own],
             "o-",
             markevery=[trial["chosen"] for trial in own],
-            color=cluster_colour(number),
-            label=shorten(own[0]["method"], LONGEST_NAME),
+            color=colours[own[0]["method"]],
+            label=own[0]["method"],
         )
-    axes.legend(frameon=False, fontsize=9, loc="upper left", bbox_to_anchor=(1, 1))
+    legend_for(figure, *axes.get_legend_handles_labels())
     return figure
 
 
 def _against_clusters(words: str, counts: Sequence[int]) -> tuple[Figure, Axes]:
     from matplotlib.ticker import LogLocator, MaxNLocator
 
-    figure, axes = new_figure(width=6.5, height=4.6)
+    figure, axes = new_figure(width=6.5, height=1 + 0.5 * figure_width(6.5))
     if max(counts) > 8 * min(counts):
         axes.set_xscale("log")
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if max(counts) < 500 * min(counts) else (1,)))
         axes.minorticks_off()
     else:
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
     axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.set(xlabel="clusters", ylabel=words)
+    axes.set(xlabel="clusters", ylabel=wrapped(words, figure.get_figheight() - 0.7, 10))
     axes.grid(axis="y", alpha=0.3)
     return figure, axes
 
@@ -91,18 +92,24 @@ def _against_clusters(words: str, counts: Sequence[int]) -> tuple[Figure, Axes]:
 def agreement_figure(names: Sequence[str], matrix: Floats) -> Figure:
     """Draw the lower triangle of a matrix of agreements."""
     # Names may differ only at their ends, so they are written whole, once each, and the columns go by their numbers.
-    labels = [f"{textwrap.fill(shorten(name, 300), 38)}  ({number})" for number, name in enumerate(names, 1)]
+    width = figure_width(7.5)
+    size = 9 if width > 5 else 6.5
+    labels = [f"{wrapped(name, 0.3 * width, size)} ({number})" for number, name in enumerate(names, 1)]
     lines = max(label.count("\n") + 1 for label in labels)
-    figure, axes = new_figure(width=7.5, height=max(4.6, 1 + 0.17 * lines * len(names)))
+    figure, axes = new_figure(width=7.5, height=max(0.6 * width, 1 + size / 53 * lines * len(names)))
     shown = matrix[:, :-1]
-    axes.pcolormesh(np.ma.masked_invalid(shown), cmap="Blues", vmin=0, vmax=1, edgecolors="white", linewidth=1)
-    for row, column in np.argwhere(np.isfinite(shown)):
+    cells = axes.pcolormesh(np.ma.masked_invalid(shown), cmap="Blues", vmin=0, vmax=1, edgecolors="white", linewidth=1)
+    digits = min(8, 0.6 * width / len(names) * 72 / 1.9)  # the size at which ".00" fills a cell
+    for row, column in np.argwhere(np.isfinite(shown) & (digits >= 6)):
         value = shown[row, column]
         colour = "white" if value > 0.6 else "black"
-        axes.text(column + 0.5, row + 0.5, f"{value:z.2f}", ha="center", va="center", size=8, c=colour, in_layout=False)
+        text = f"{value:z.2f}" if width > 5 else f"{value:z.2f}".replace("0.", ".")
+        axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", size=digits, c=colour, in_layout=False)
+    if digits < 6:
+        figure.colorbar(cells, location="bottom", aspect=30).ax.tick_params(labelsize=size)
     places = np.arange(len(names)) + 0.5
-    axes.set_xticks(places[:-1], [f"({number})" for number in range(1, len(names))])
-    axes.set_yticks(places, labels, parse_math=False)
+    axes.set_xticks(places[:-1], [f"({number})" for number in range(1, len(names))], size=size)
+    axes.set_yticks(places, labels, **verbatim(size=size))
     axes.invert_yaxis()
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)

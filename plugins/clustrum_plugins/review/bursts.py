@@ -10,11 +10,11 @@ from scipy import sparse
 from scipy.special import bdtrc
 
 from clustrum import Findings, Note, Result, Undefined
-from clustrum.helpers import counted, listing, new_figure
+from clustrum.helpers import counted, legend_for, listing
 from clustrum_plugins.corpus import Corpus, Terms, publisher_bound
 from clustrum_plugins.evaluation import Clusters
 from clustrum_plugins.numerics import places_of
-from clustrum_plugins.review.charts import BLUE, GREY, PALE, WIDTH, name_rows, year_axis
+from clustrum_plugins.review.charts import BLUE, GREY, PALE, chart_of_rows, type_size, year_axis
 from clustrum_plugins.review.formatting import percent, quoted
 from clustrum_plugins.review.kleinberg import burst_states, gains, runs_of
 from clustrum_plugins.review.subjects import subjects_in_time
@@ -155,7 +155,7 @@ def _notes(corpus: Corpus, table: pl.DataFrame, held: sparse.csr_array, n_terms:
 
 
 def _draw(bursts: pl.DataFrame) -> Figure:
-    figure, axes = new_figure(width=WIDTH, height=0.9 + 0.19 * len(bursts))
+    figure, axes = chart_of_rows(bursts["term"])
     bursts = bursts.with_row_index().with_columns(length=pl.col("last_year") - pl.col("first_year") + 1)
     is_bound, is_clear = pl.col("publisher_bound").is_not_null(), pl.col("beyond_chance")
     kinds: dict[str, tuple[pl.Expr, dict[str, Any]]] = {
@@ -167,10 +167,9 @@ def _draw(bursts: pl.DataFrame) -> Figure:
         if len(some := bursts.filter(which)):
             bars = axes.barh(some["index"], some["length"], 0.62, some["first_year"] - 0.5, label=label, **style)
             axes.bar_label(bars, [f"{count:,}" for count in some["papers"]], size=7, padding=2, color="0.35")
-    name_rows(axes, bursts["term"], 44)
     first, last = bursts["first_year"].to_numpy().min(), bursts["last_year"].to_numpy().max()
-    axes.set_xlim(first - 0.7, last + 0.6 + 0.05 * (last - first + 1))
+    axes.set_xlim(first - 0.7, last + 0.6 + 0.1 * (last - first + 1))
     year_axis(axes)
     axes.grid(axis="y", color="0.92", linewidth=0.6)
-    figure.legend(frameon=False, fontsize=8, loc="outside lower right", ncols=3)
+    legend_for(figure, *axes.get_legend_handles_labels(), type_size())
     return figure

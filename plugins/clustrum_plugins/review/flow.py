@@ -1,17 +1,15 @@
 """The flow of records from the databases to the analysis, and the clean corpus."""
 
-import textwrap
-
 import polars as pl
 from matplotlib.figure import Figure
 
 from clustrum import Findings, Note
-from clustrum.helpers import counted, listing, shorten, verbatim
+from clustrum.helpers import counted, figure_width, listing, shorten, verbatim, wrapped
 from clustrum_plugins.corpus import Corpus, flat_corpus
-from clustrum_plugins.review.charts import WIDTH
+from clustrum_plugins.review.charts import WIDTH, type_size
 
-LINE, PADDING, GAP, LETTERS = 0.17, 0.11, 0.3, 42  # inches, and the length of a line
-MAIN, SIDE, BOX = 0.5, 4.0, 2.95  # inches: the left edges of the two columns, and their width
+PADDING, GAP, STAGE = 0.07, 0.25, 0.22  # inches: inside a box, between two, and the width of a stage's name
+Steps = list[tuple[str, int]]
 
 
 def account_for(corpus: Corpus) -> Findings:
@@ -19,12 +17,13 @@ def account_for(corpus: Corpus) -> Findings:
     all_kept = [("Read from the data", len(corpus), "read"), ("Documents analysed", len(corpus), "total")]
     flow = corpus.dataset.tables.get("flow", pl.DataFrame(all_kept, ["step", "records", "kind"], orient="row"))
     steps = corpus.facts.get("flow", [("the data", len(corpus), "read")])
-    read, removed, excluded = (
-        [(step, count) for step, count, own in steps if own == kind] for kind in ("read", "removed", "excluded")
+    read, removed, filtered, excluded = (
+        [(step, count) for step, count, own in steps if own == kind]
+        for kind in ("read", "removed", "filtered", "excluded")
     )
     tables = {"flow": flow, "corpus": flat_corpus(corpus.documents)}
     captions = {
-        "flow": "The flow of records from the databases to the analysis, after the PRISMA diagram.",
+        "flow": "The flow of records from the databases to the analysis, after the PRISMA 2020 diagram.",
         "corpus": "The documents analysed, after merging and screening. Clustrum reads this table back. It holds "
         "abstracts, addresses and your own columns, so it stays in your folder.",
     }
@@ -32,20 +31,20 @@ def account_for(corpus: Corpus) -> Findings:
         if name in corpus.dataset.tables:
             tables[name], captions[name] = corpus.dataset.tables[name], corpus.dataset.captions.get(name, "")
     missing = corpus.dataset.counts.get("not_downloaded", 0)
-    sentence = _sentence(read, missing, _total(removed) - missing, _total(excluded), len(corpus))
+    sentence = _sentence(read, missing, _total(removed) - missing, _total(filtered + excluded), len(corpus))
     return Findings(
         tables=tables,
-        figures={"flow": _draw(read, removed, excluded, len(corpus))},
+        figures={"flow": _draw(read, removed, filtered, excluded, len(corpus))},
         captions=captions,
         notes=[Note(sentence + _overlap(tables), "flow")],
     )
 
 
-def _total(steps: list[tuple[str, int]]) -> int:
+def _total(steps: Steps) -> int:
     return sum(count for _, count in steps)
 
 
-def _sentence(read: list[tuple[str, int]], missing: int, removed: int, excluded: int, kept: int) -> str:
+def _sentence(read: Steps, missing: int, removed: int, excluded: int, kept: int) -> str:
     sources = [f"{name} ({count:,})" for name, count in read] if len(read) > 1 else [read[0][0]]
     start = f"{counted(_total(read), 'records')} from {listing(sources, None)}"
     steps = []
@@ -71,32 +70,48 @@ def _overlap(tables: dict[str, pl.DataFrame]) -> str:
     return f" Before screening there were {counted(_total(rows), 'distinct documents')}: {parts}."
 
 
-def _box(heading: str, count: int, parts: list[tuple[str, int]]) -> list[str]:
-    lines = [f"{heading} (n = {count:,})"]
-    for name, number in parts:
-        text = f"{shorten(name[:1].upper() + name[1:], 3 * LETTERS)} (n\u00a0=\u00a0{number:,})"
-        lines += textwrap.wrap(text, LETTERS, subsequent_indent="   ")
-    return lines
+def _lines(heading: str, steps: Steps) -> list[tuple[str, int]]:
+    """Return a heading with its total, and its steps. Each line has its depth of indentation."""
+    named = [(f"{shorten(name[:1].upper() + name[1:], 400)} (n\u00a0=\u00a0{count:,})", 1) for name, count in steps]
+    return [(f"{heading} (n\u00a0=\u00a0{_total(steps):,})", 0), *named]
 
 
-def _draw(
-    read: list[tuple[str, int]], removed: list[tuple[str, int]], excluded: list[tuple[str, int]], kept: int
-) -> Figure:
+def _draw(read: Steps, removed: Steps, filtered: Steps, excluded: Steps, kept: int) -> Figure:
+    automatic = _lines("Marked as ineligible by automation tools", filtered)
+    before = _lines("Records removed before screening", removed + filtered)[: len(removed) + 1]
     stages = {
         "Identification": [
-            _box("Records identified", _total(read), read),
-            _box("Removed before screening", _total(removed), removed),
+            _lines("Records identified", read),
+            before + [(text, depth + 1) for text, depth in automatic],
         ],
         "Screening": [
-            _box("Records screened", kept + _total(excluded), []),
-            _box("Records excluded", _total(excluded), excluded),
+            _lines("Records screened", [("", kept + _total(excluded))])[:1],
+            _lines("Records excluded by the authors", excluded),
         ],
-        "Included": [_box("Documents analysed", kept, [])],
+        "Included": [_lines("Documents analysed", [("", kept)])[:1]],
     }
-    heights = [max(LINE * max(map(len, boxes)) + 2 * PADDING, 0.9) for boxes in stages.values()]
+    width, size = figure_width(WIDTH), type_size()
+    line, indent = 1.35 * size / 72, size / 72
+    room = width - STAGE - 0.12 - GAP
+    lefts, widths = (STAGE + 0.08, STAGE + 0.08 + 0.38 * room + GAP), (0.38 * room, 0.62 * room)
+
+    def broken(box: list[tuple[str, int]], across: float) -> list[tuple[str, int]]:
+        # Headings are bold, and so wider.
+        return [
+            (part, depth)
+            for text, depth in box
+            for part in wrapped(text, across - 2 * PADDING - depth * indent, size * (1 if depth else 1.15), 20).split(
+                "\n"
+            )
+        ]
+
+    stages = {stage: list(map(broken, boxes, widths)) for stage, boxes in stages.items()}
+    heights = [
+        max(line * max(map(len, boxes)) + 2 * PADDING, size / 115 * len(stage)) for stage, boxes in stages.items()
+    ]
     whole = sum(heights) + 2 * GAP
-    figure = Figure(figsize=(WIDTH, whole + 0.1))
-    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, WIDTH), ylim=(whole + 0.05, -0.05))
+    figure = Figure(figsize=(width, whole + 0.1))
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(whole + 0.05, -0.05))
     axes.set_axis_off()
 
     def rectangle(left: float, width: float, top: float, height: float, fill: str, edge: str) -> None:
@@ -108,15 +123,15 @@ def _draw(
     top = 0.0
     for (stage, boxes), height in zip(stages.items(), heights, strict=True):
         middle = top + height / 2
-        rectangle(0.05, 0.3, top, height, "#dce9f9", "none")
-        axes.text(0.2, middle, stage, rotation=90, ha="center", va="center", size=8.5)
-        for left, lines in zip((MAIN, SIDE), boxes, strict=False):
-            rectangle(left, BOX, top, height, "white", "black")
-            for place, line in enumerate(lines):
-                y, weight = middle + LINE * (place - (len(lines) - 1) / 2), "normal" if place else "bold"
-                axes.text(left + PADDING, y, line, **verbatim(va="center", size=8.5, weight=weight))
+        rectangle(0.02, STAGE, top, height, "#dce9f9", "none")
+        axes.text(0.02 + STAGE / 2, middle, stage, rotation=90, ha="center", va="center", size=size)
+        for left, across, lines in zip(lefts, widths, boxes, strict=False):
+            rectangle(left, across, top, height, "white", "black")
+            for place, (text, depth) in enumerate(lines):
+                y, weight = middle + line * (place - (len(lines) - 1) / 2), "normal" if depth else "bold"
+                axes.text(left + PADDING + depth * indent, y, text, **verbatim(va="center", size=size, weight=weight))
         if len(boxes) > 1:
-            arrow((MAIN + BOX, middle), (SIDE, middle))
-            arrow((MAIN + BOX / 2, top + height), (MAIN + BOX / 2, top + height + GAP))
+            arrow((lefts[0] + widths[0], middle), (lefts[1], middle))
+            arrow((lefts[0] + widths[0] / 2, top + height), (lefts[0] + widths[0] / 2, top + height + GAP))
         top += height + GAP
     return figure

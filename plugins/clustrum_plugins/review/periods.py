@@ -5,12 +5,13 @@ from itertools import pairwise
 
 import numpy as np
 import polars as pl
+from matplotlib.figure import Figure
 
 from clustrum import Findings, Job, Note, Result, Undefined, recluster
 from clustrum.helpers import counted, listing
 from clustrum_plugins.corpus import Corpus, TermGraph, Terms, publisher_bound
 from clustrum_plugins.numerics import set_distances, weigh
-from clustrum_plugins.review.alluvial import draw_alluvial
+from clustrum_plugins.review.alluvial import Band, Block, draw_alluvial, inherited_colours
 from clustrum_plugins.review.formatting import quoted
 from clustrum_plugins.review.subjects import subjects_in_time
 from clustrum_plugins.review.trend_test import excess
@@ -21,6 +22,7 @@ MOST_TERMS, LEAST_HOLDERS = 200, 2  # in a period
 LEAST_TERMS, LEAST_SHARED, NAMING_TERMS = 3, 2, 3
 SHUFFLES = 3
 BEYOND_CHANCE = 5  # standard errors: a new cluster's terms were each picked for being commoner than before
+DRAWN = 12  # clusters of a period
 _CAPTIONS = {
     "period_clusters": "The clusters of terms in each period, with the papers that have any of their terms. Origin and "
     "fate follow from the links to the periods before and after.",
@@ -101,7 +103,7 @@ def follow_clusters(
     return Findings(
         {"period_continuity": _continuity(overlaps), "period_continuity_random": float(np.mean(by_chance))},
         tables=tables,
-        figures={"period_flows": draw_alluvial(names, clusters, links)},
+        figures={"period_flows": _figure(names, clusters, links)},
         captions={"periods": caption, **_CAPTIONS},
         notes=notes + _newcomers(result, terms, periods, members, clusters),
         facts={"terms": what},
@@ -239,3 +241,15 @@ def _newcomers(
     return [
         Note(f"New clusters of mostly new terms formed around {named}.", "period_flows", result.dataset.names[rows])
     ]
+
+
+def _figure(periods: pl.Series, clusters: pl.DataFrame, links: pl.DataFrame) -> Figure:
+    shown = clusters.sort("period", -pl.col("papers"), "cluster").filter(pl.row_index().over("period") < DRAWN)
+    blocks = {(row["period"], row["cluster"]): Block(row["name"], row["size"]) for row in shown.iter_rows(named=True)}
+    rows = links["period", "cluster", "later", "shared", "inclusion"].rows()
+    bands = [
+        Band((period, cluster), (period + 1, later), shared, inclusion, f"{inclusion:.2f}")
+        for period, cluster, later, shared, inclusion in rows
+        if (period, cluster) in blocks and (period + 1, later) in blocks
+    ]
+    return draw_alluvial(periods.to_list(), blocks, bands, inherited_colours(blocks, bands))

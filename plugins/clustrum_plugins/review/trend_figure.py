@@ -1,6 +1,5 @@
 """Small panels of themes' shares by year."""
 
-import textwrap
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,11 +7,12 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from clustrum.helpers import shorten, style_axes, verbatim
+from clustrum.helpers import figure_width, style_axes, verbatim, wrapped
 from clustrum_plugins.review.charts import GREY, WIDTH, year_axis
 from clustrum_plugins.review.years import Years
 
-COLUMNS, ROW_HEIGHT = 3, 1.55
+PANEL_HEIGHT, TITLE_SIZE = 0.85, 7  # inches, points
+LEFT, BETWEEN, BELOW = 0.52, 0.42, 0.3  # inches
 POINT_PAPERS, FEWEST_POINTS = 50, 4  # a share of fewer papers says little
 
 
@@ -28,11 +28,16 @@ class Panel(NamedTuple):
 
 def draw_trends(panels: Sequence[Panel], years: Years, totals: np.ndarray) -> Figure:
     """Draw a panel for each theme. The layout is fixed, since fitting a dozen axes takes longer than drawing them."""
-    rows = -(-len(panels) // COLUMNS)
-    height = rows * ROW_HEIGHT
-    figure = Figure(figsize=(WIDTH, height))
-    margins = {"left": 0.085, "right": 0.98, "top": 1 - 0.38 / height, "bottom": 0.25 / height}
-    grid = figure.add_gridspec(rows, COLUMNS, wspace=0.24, hspace=0.72, **margins)
+    width = figure_width(WIDTH)
+    columns = min(len(panels), 3 if width > 5 else 2)
+    rows, across = -(-len(panels) // columns), (width - LEFT - 0.15 - BETWEEN * (columns - 1)) / columns
+    titles = [wrapped(panel.name, across + 0.1, TITLE_SIZE, 5) for panel in panels]
+    above = 0.1 + 1.25 * TITLE_SIZE / 72 * max(title.count("\n") + 1 for title in titles)
+    tall = PANEL_HEIGHT if width > 5 else 0.65 * PANEL_HEIGHT
+    height = rows * (above + tall + BELOW)
+    figure = Figure(figsize=(width, height))
+    margins = {"left": LEFT / width, "right": 1 - 0.15 / width, "top": 1 - above / height, "bottom": BELOW / height}
+    grid = figure.add_gridspec(rows, columns, wspace=BETWEEN / across, hspace=(above + BELOW) / tall, **margins)
     point = _points(years, totals)
     papers = np.bincount(point, totals)
     shown = papers > 0
@@ -47,14 +52,13 @@ def draw_trends(panels: Sequence[Panel], years: Years, totals: np.ndarray) -> Fi
         axes.plot(x[~done], share[~done], "o", color=colour, markersize=3.5, markerfacecolor="white", clip_on=False)
         for (first, last), level in zip(panel.spans, panel.shares, strict=True):
             axes.plot([first - 0.45, last + 0.45], [100 * level] * 2, color="black", linewidth=0.9)
-        title = "\n".join(textwrap.wrap(shorten(panel.name, 70), 33, max_lines=2, placeholder="…"))
-        axes.set_title(title, loc="left", y=1, pad=4, **verbatim(size=7.5, weight="normal"))
+        axes.set_title(titles[place], loc="left", y=1, pad=4, **verbatim(size=TITLE_SIZE, weight="normal"))
         axes.set(xlim=(x[0] - 0.5, years.all[-1] + 0.5), ylim=(0, 1.1 * max(share.max(), 1)))
-        year_axis(axes, 4)
+        year_axis(axes, 4 if across > 1.5 else 3)
         axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
         axes.yaxis.set_major_formatter("{x:g}%")
         axes.tick_params(labelsize=7, length=2, pad=2)
-    figure.supylabel("Share of the papers", x=0.005, size=9)
+    figure.supylabel("Share of the papers", x=0.005, size=8)
     return figure
 
 

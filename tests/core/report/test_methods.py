@@ -95,7 +95,7 @@ def test_the_page_accounts_for_every_record_and_says_what_the_bootstrap_found(ca
         "We read 60 records: 40 exported from Web of Science and 20 exported from Scopus.",
         "We merged 10 duplicates",
         "published from 2017 to 2020, which excluded 10. The corpus held 40 documents.",
-        "40 had keywords (8 distinct",
+        "8 different keywords in 40 documents",
         "3 resamples",
         "Of the clusters, we found 2 stable, 0 doubtful and 0 unstable",
     ):
@@ -124,7 +124,7 @@ def test_a_run_of_the_first_release_is_described_without_its_data(tmp_path):
     for fact in (
         "4,071 records exported from Web of Science",
         "excluded 2,108, 3 of them for having no year",
-        "1,707 had keywords",
+        "keywords in 1,707 documents",
         "the 249 keywords that occur in at least 5 documents",
     ):
         assert fact in text

@@ -1,6 +1,7 @@
 """The description of a corpus, against figures worked out by hand and those that bibliometrix publishes."""
 
 import json
+import re
 
 import polars as pl
 import pytest
@@ -136,19 +137,20 @@ def test_stray_years_are_named_and_make_no_finding(tmp_path, strays, first):
         assert str(year) not in " ".join(found.notes)
 
 
-def test_the_flow_of_two_databases_adds_up(data):
+def test_the_flow_of_two_databases_adds_up(data, tmp_path):
     files = (str(data / "wos_bibtex/pybibx_wos.bib.gz"), str(data / "scopus_bibtex/old_pybibx.bib.gz"))
-    found = account_for(Corpus(dataset := read(files, types=("article",))))
-    boxes = dict(
-        text.get_text()[:-1].rsplit(" (n = ")
-        for text in found.figures["flow"].axes[0].texts
-        if " = " in text.get_text()
+    ids = read(files, types=("article",)).names[:7]
+    (tmp_path / "off.txt").write_text("\n".join(ids))
+    found = account_for(Corpus(dataset := read(files, types=("article",), exclude_ids=str(tmp_path / "off.txt"))))
+    drawn = " ".join(text.get_text() for text in found.figures["flow"].axes[0].texts)
+    boxes = ("identified", "before screening", "automation tools", "screened", "by the authors", "analysed")
+    identified, removed, automatic, screened, by_people, analysed = (
+        int(re.search(rf"{box} \(n\s=\s(\d+)", drawn)[1]) for box in boxes
     )
-    identified, removed, screened, excluded, analysed = map(int, boxes.values())
-    assert (identified, identified - removed, screened - excluded) == (499, screened, analysed)
-    assert (
-        (len(found.tables["corpus"]), len(found.tables["excluded"])) == (len(dataset), excluded) == (analysed, excluded)
-    )
+    assert (identified, identified - removed, by_people, screened - by_people) == (499, screened, 7, analysed)
+    assert (len(found.tables["corpus"]), len(found.tables["excluded"])) == (len(dataset), automatic + by_people)
+    by = found.tables["flow"].drop_nulls("by").select("by", "records").rows()
+    assert (by, analysed) == ([("filter", automatic), ("person", 7)], len(dataset))
     assert "Scopus (263) and Web of Science (236)" in found.notes[0]
 
 

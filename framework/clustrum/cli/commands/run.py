@@ -45,6 +45,7 @@ Keys (Hydra's grammar; `clustrum list NAME` shows a component's own parameters):
   ranks               computing MPI ranks to start on this machine; 1 needs no MPI
   tracking            mlflow or none; also tracking.uri, tracking.experiment and tracking.tags.NAME
   report              true or false
+  figure_width        in millimetres; also figure_font, figure_format (tiff, eps, ...) and figure_dpi
 
 Flags:
   --plugin FILE       load a plugin from one Python file

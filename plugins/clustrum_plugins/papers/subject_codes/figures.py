@@ -8,7 +8,7 @@ import polars as pl
 from matplotlib.figure import Figure
 
 from clustrum import Findings, Result, create, draw_map
-from clustrum.helpers import cluster_colour, new_figure
+from clustrum.helpers import figure_width, legend_for, method_colours, new_figure
 from clustrum_plugins.papers.subject_codes.corpus import CodeCorpus
 
 CODES_ON_MAP = 70
@@ -47,18 +47,18 @@ def figures(
 
 def _entropy_curve(results: Mapping[str, Result]) -> Figure:
     curve = results["entropy"].record.curves["entropy"]
-    figure, axes = new_figure()
-    falling = sorted(enumerate(results.items()), key=lambda entry: -entry[1][1].metrics["expected_entropy"])
-    for number, (method, result) in falling:
+    figure, axes = new_figure(height=1.2 + 0.4 * figure_width(7.5))
+    colours = method_colours(result.params["clusterer"] for result in results.values())
+    for method, result in sorted(results.items(), key=lambda entry: -entry[1].metrics["expected_entropy"]):
         value = result.metrics["expected_entropy"]
-        label, colour = f"{method}  {value:,.5g}", cluster_colour(number)
+        label, colour = f"{method}  {value:,.5g}", colours[result.params["clusterer"]]
         if method == "entropy":
             axes.plot(list(curve), list(curve.values()), "o-" if len(curve) <= 60 else "-", c=colour, ms=4, label=label)
         else:
             axes.axhline(value, color=colour, linestyle="--", linewidth=1.3, label=label)
     axes.set(xlabel="Sweeps over all codes", ylabel="Expected entropy (nats a code)")
     axes.locator_params(axis="x", integer=True)
-    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=9)
+    legend_for(figure, *axes.get_legend_handles_labels())
     return figure
 
 

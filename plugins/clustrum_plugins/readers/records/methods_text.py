@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from pathlib import PurePath
 
 from clustrum import Result
 from clustrum.helpers import counted, listing
@@ -60,8 +59,8 @@ def describe_screening(run: Result, filters: Filters) -> str:
         "drop": f"We removed the documents with {_values(filters.drop, ' or ')}, which were",
         "include": f"We kept the documents {where} mention {_either(filters.include, quoted=True)}, which excluded",
         "exclude": f"We removed the documents {where} mention {_either(filters.exclude, quoted=True)}, which were",
-        "exclude_ids": f"We removed the documents on a list ({PurePath(filters.exclude_ids or '').name}), which were",
         "exclude_retracted": "We removed the papers that their records mark as retracted or withdrawn, which were",
+        "exclude_ids": "We removed the documents on our list of exclusions, which were",
         "decisions": "We then excluded papers by our own decision, which were",
     }
     for name, words in steps.items():
@@ -73,8 +72,7 @@ def describe_screening(run: Result, filters: Filters) -> str:
         sentences.append(f"We kept {counted(retracted, 'retracted papers')} among them.")
     done = {"replaced": counts.get("thesaurus_replacing"), "removed": counts.get("thesaurus_dropping")}
     if changes := [f"{verb} {counted(count, 'terms')}" for verb, count in done.items() if count]:
-        name = PurePath(filters.thesaurus or "").name
-        sentences.append(f"In all fields, a thesaurus ({name}) {' and '.join(changes)}.")
+        sentences.append(f"In all fields, a thesaurus {' and '.join(changes)}.")
     return " ".join(sentences)
 
 

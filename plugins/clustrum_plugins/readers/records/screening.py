@@ -21,7 +21,8 @@ from clustrum_plugins.readers.records.standard_names import document_types, lang
 _SEARCHED = ("title", "abstract", "keywords")
 _SHOWN = ("id", "title", "year", "venue", "type", "language", "doi")
 _MOST_REASONS = 10  # in the flow, whose figure must fit a page
-_STEPS = {"read": "Read from {}", "excluded": "Excluded: {}"}
+_STEPS = {"read": "Read from {}", "filtered": "Excluded: {}", "excluded": "Excluded: {}"}
+_BY_PEOPLE = ("exclude_ids", "decisions")
 _CAPTIONS = {
     "flow": "From the records read to the documents analysed. Each total is the rows above it, less those removed.",
     "excluded": "The documents that the screening left out, each with the first reason that applied.",
@@ -54,13 +55,13 @@ def screened(dataset: Dataset, filters: Filters, read: Mapping[str, int], encodi
         "drop": lambda values: _by_fields(dataset, values, keep=False),
         "include": lambda phrases: _unless(is_kept, _by_text(documents, phrases, include=True)),
         "exclude": lambda phrases: _unless(is_kept, _by_text(documents, phrases, include=False)),
-        "exclude_ids": lambda file: _by_id(documents, file, encoding, dataset.tables.get("duplicates")),
         "exclude_retracted": lambda _: _by_retraction(documents),
+        "exclude_ids": lambda file: _by_id(documents, file, encoding, dataset.tables.get("duplicates")),
         "decisions": lambda _: _Verdict(decided["exclude"], "by decisions", has_own_reasons=True),
     }
     flow = _before_screening(read, dataset.counts, len(documents))
     counts, notes, warnings = dict(dataset.counts), list(dataset.notes), list(dataset.warnings)
-    before, facts = len(flow), {**dataset.facts, "last_year": filters.last_year}
+    facts = {**dataset.facts, "last_year": filters.last_year}
     kept, excluded = pl.repeat(True, len(documents), eager=True), []
     for name, judge in judges.items():
         if not (wanted := getattr(filters, name)):
@@ -71,19 +72,26 @@ def screened(dataset: Dataset, filters: Filters, read: Mapping[str, int], encodi
             raise UserError(f"dataset.{name} leaves none of the {counted(int(out.sum()), 'documents')} that reach it.")
         shown = documents.select(column for column in _SHOWN if column in documents.columns)
         excluded.append(shown.insert_column(1, verdict.reasons.alias("reason")).filter(out))
-        flow += [(step, count, "excluded") for step, count in _steps(verdict, excluded[-1]["reason"])]
+        kind = "excluded" if name in _BY_PEOPLE else "filtered"
+        flow += [(step, count, kind) for step, count in _steps(verdict, excluded[-1]["reason"])]
         counts = {"records_read": len(documents), **counts, f"excluded_by_{name}": len(excluded[-1])}
         if name == "years":
             facts |= {"other_years": len(excluded[-1]), "undated": excluded[-1]["year"].null_count()}
             facts["later"] = int((excluded[-1]["year"] > documents["year"].filter(kept).max()).sum())
         notes.append(_note(name, wanted, int(kept.sum()), excluded[-1]))
         warnings += verdict.warnings
-    if excluded:
-        flow.insert(before, ("Documents screened", len(documents), "total"))
+    if excluded:  # PRISMA 2020 counts what filters remove as removed before screening
+        by_people = [count for _, count, kind in flow if kind == "excluded"]
+        flow.insert(len(flow) - len(by_people), ("Documents screened", int(kept.sum()) + sum(by_people), "total"))
     flow.append(("Documents analysed", int(kept.sum()), "total"))
     facts["flow"] = flow
     worded = [(_STEPS.get(kind, "{}").format(step), count, kind) for step, count, kind in flow]
-    tables = {"flow": pl.DataFrame(worded, ["step", "records", "kind"], orient="row")}
+    tables = {
+        "flow": pl.DataFrame(worded, ["step", "records", "kind"], orient="row").with_columns(
+            pl.col("kind").replace("filtered", "excluded"),
+            by=pl.col("kind").replace_strict({"filtered": "filter", "excluded": "person"}, default=None),
+        )
+    }
     if not kept.all():
         tables["excluded"], documents = pl.concat(excluded), documents.filter(kept)
     dataset = replace(

@@ -20,7 +20,7 @@ def test_they_are_kept_with_a_warning_until_asked(read, tmp_path, name):
     without = read(QUIRKS / name, exclude_retracted=True)
     assert (len(without), without.warnings) == (len(dataset) - 1, ())
     assert "retracted" not in without.documents
-    assert ("Excluded: retracted", 1, "excluded") in without.tables["flow"].rows()
+    assert ("Excluded: retracted", 1, "excluded", "filter") in without.tables["flow"].rows()
 
 
 @pytest.mark.parametrize(

@@ -70,8 +70,8 @@ def test_the_flow_adds_up_and_reaches_the_folder_and_the_methods(call, tmp_path)
     call("a.csv", *filters, "out=one")
     run = clustrum.load(tmp_path / "one")
     flow = run.tables["flow"]
-    assert flow["records"].to_list() == [6, 1, 5, 1, 1, 1, 2]
-    assert flow["kind"].to_list() == ["read", "removed", "total", *["excluded"] * 3, "total"]
+    assert flow["records"].to_list() == [6, 1, 1, 1, 1, 2, 2]
+    assert flow["kind"].to_list() == ["read", "removed", *["excluded"] * 3, "total", "total"]
     assert run.record.counts["documents"] == 2
     reasons = [(name, reason.lower()) for name, reason in run.tables["excluded"].select("id", "reason").rows()]
     assert reasons == [("e", "no year"), ("d", "type: letter"), ("b", "mentions: library")]
