@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 
 from clustrum.base.files import from_home
 from clustrum.plugin.registry import KINDS, components
+from clustrum.runs.job import shortcuts
 from clustrum.runs.record import Record
 
 _START = r"(?<![\w./\\~-])"  # not inside a word, a URL or a longer path
@@ -45,6 +46,7 @@ def _typed_paths(records: Iterable[Record]) -> set[str]:
         for name, parameter in component.parameters().items()
         if parameter.file
     }
+    declared |= shortcuts().keys()
     return {
         path
         for record in records

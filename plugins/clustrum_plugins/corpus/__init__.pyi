@@ -8,6 +8,7 @@ from .identity.letter_case import is_shouted, usual_case, usual_name
 from .identity.matching import Matches, decide, neighbours, settle
 from .identity.spelling import folded, gist, is_slip, likeness, same_source, unaccented
 from .model import PROSE_FIELDS, Corpus, carrying_thesaurus
+from .searching import SEARCHED, mentions, searchable, terms_named
 from .strategic import draw_diagram, place_clusters
 from .terms.codes import (
     code_names,
@@ -58,6 +59,7 @@ __all__ = [
     "PAIR_WEIGHT",
     "POWERS",
     "PROSE_FIELDS",
+    "SEARCHED",
     "SPOKEN",
     "USUAL_FIELDS",
     "YEARS_HELP",
@@ -105,6 +107,7 @@ __all__ = [
     "known_years",
     "least_holders",
     "likeness",
+    "mentions",
     "neighbours",
     "neighbours_in_sample",
     "non_codes",
@@ -116,10 +119,12 @@ __all__ = [
     "read_rules",
     "reference_classes",
     "same_source",
+    "searchable",
     "settle",
     "short_names",
     "split_terms",
     "stray_years",
+    "terms_named",
     "text_fields",
     "tf_idf",
     "top_class",

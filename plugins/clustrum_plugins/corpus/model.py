@@ -112,6 +112,12 @@ class Corpus:
             count = count.fill_null(pl.when(is_scopus, count.filter(is_scopus).count() > 0).then(0))
         return self.documents.select(count).to_series()
 
+    def against_year(self) -> pl.Series:
+        """Return each document's citations over the mean of the corpus's documents of its year, or null."""
+        papers, cited = pl.DataFrame([self.years(), self.citations()]), pl.col("citations")
+        ratio = pl.when(pl.col("year").is_not_null()).then(cited / cited.mean().over("year"))
+        return papers.select(against_year=ratio.fill_nan(None)).to_series()
+
     def terms(self, field: str | Sequence[str] = "keywords") -> pl.DataFrame:
         """Return a row for each term of a field, with its papers, citations and years, the commonest first."""
         if not isinstance(field, str):

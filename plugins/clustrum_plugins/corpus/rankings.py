@@ -15,7 +15,7 @@ def ranking(terms: Terms, citations: pl.Series, years: pl.Series, with_collabora
     alone = (pl.col("among") == 1).sum()
     collaboration = {"single_country": alone, "multi_country": pl.len() - alone} if with_collaboration else {}
     table = (
-        held.with_columns(in_core=cited >= place)
+        held.with_columns(in_core=cited >= place, in_g_core=cited.cum_sum().over("term") >= place.cast(pl.Int64) ** 2)
         .group_by("term")
         .agg(
             papers=pl.len(),
@@ -26,7 +26,9 @@ def ranking(terms: Terms, citations: pl.Series, years: pl.Series, with_collabora
             first_year=pl.col("year").min(),
             last_year=pl.col("year").max(),
             **collaboration,
+            g_index=pl.when(cited.count() > 0).then(pl.col("in_g_core").sum()),
         )
+        .with_columns(m_index=(pl.col("h_index") / (pl.lit(years.max()) - pl.col("first_year") + 1)).round(3))
     )
     table = table.select(terms.names.gather(table["term"]).alias("name"), pl.exclude("term"))
     return table.sort(

@@ -1,7 +1,7 @@
 """A bibliometric review: the description of a corpus, its themes' profiles, and how it changes in time."""
 
 import clustrum
-from clustrum_plugins.review import analyses
+from clustrum_plugins.review import analyses, exhibits
 from clustrum_plugins.review.main_path import MainPath
 from clustrum_plugins.review.structure import Structure, Subjects
 from clustrum_plugins.review.study import Review
@@ -16,6 +16,14 @@ def clustrum_analyses() -> list[type[clustrum.Analysis]]:
         analyses.Trends,
         analyses.Bursts,
         analyses.Periods,
+        exhibits.Production,
+        exhibits.Words,
+        exhibits.Bradford,
+        exhibits.Lotka,
+        exhibits.World,
+        exhibits.ThreeFields,
+        exhibits.ReferenceYears,
+        exhibits.Groups,
         Subjects,
         Structure,
         MainPath,

@@ -98,9 +98,9 @@ class Description(Analysis):
             "and within a town across acronyms and the like names that the same authors used.",
             "countries": "A paper counts for each country and institution in its addresses, and is a multi-country "
             "paper if they name several countries.",
-            "most_cited": "Citation counts are those of the export, and h-indices cover only the papers of the corpus. "
-            "A paper's citations were also divided by its age in years, and by the mean of the corpus's papers of its "
-            "year.",
+            "most_cited": "Citation counts are those of the export. The h-, g- and m-index cover only the papers of "
+            "the corpus; m is h over the years from the first of them to the corpus's last. A paper's citations were "
+            "also divided by its age in years, and by the mean of the corpus's papers of its year.",
             "cited_references": "Cited works were matched across spellings, and count once for each citing paper.",
         }
         if not run.facts(self.name):  # a stored run that matched names alone

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 
 from clustrum.helpers import cluster_colour, counted, figure_width, legend_for, new_figure, verbatim, wrapped
 from clustrum_plugins.review.years import Years
@@ -32,13 +32,27 @@ def chart(height: float) -> tuple[Figure, Axes]:
     return figure, axes
 
 
+def plain_chart(across: str, up: str, log: str = "") -> tuple[Figure, Axes]:
+    """Return a chart of counts with its axes named. `log` has "x" or "y" for those that are logarithmic."""
+    figure, axes = chart(1.2 + 0.24 * figure_width(WIDTH))
+    axes.set(xlabel=across, ylabel=up, **{f"{name}scale": "log" for name in log})
+    for name, axis in (("x", axes.xaxis), ("y", axes.yaxis)):
+        ticks = (
+            LogLocator(subs=(1, 3), numticks=12) if name in log else MaxNLocator(5, integer=True, steps=[1, 2, 5, 10])
+        )
+        axis.set_major_locator(ticks)
+        axis.set_major_formatter("{x:,g}")
+    axes.minorticks_off()
+    return figure, axes
+
+
 def chart_of_rows(names: Iterable[str], share: float = 0.45) -> tuple[Figure, Axes]:
     """Return a chart with names down its left side, the first at the top. They take at most a `share` of its width."""
     shown = [wrapped(name, share * figure_width(WIDTH), type_size(), 4) for name in names]
     lines = [name.count("\n") + 1 for name in shown]
-    row = max([1.3, *(np.add(lines[1:], lines[:-1]) / 2)]) * 1.3 * type_size() / 72
+    row = max([1.3, *(np.add(lines[1:], lines[:-1]) / 2)]) * 1.35 * type_size() / 72
     figure, axes = chart(0.65 + row * (len(shown) + 0.2))
-    axes.set_yticks(range(len(shown)), shown, **verbatim(size=type_size(), color="black", linespacing=1))
+    axes.set_yticks(range(len(shown)), shown, **verbatim(size=type_size(), color="black"))
     axes.tick_params(axis="y", length=0)
     axes.set_ylim(len(shown) - 0.4, -0.6)
     return figure, axes
@@ -46,7 +60,7 @@ def chart_of_rows(names: Iterable[str], share: float = 0.45) -> tuple[Figure, Ax
 
 def output_by_year(years: Years) -> Figure:
     """Draw a bar for each year, hatched if it is unfinished."""
-    figure, axes = chart(1.2 + 0.24 * figure_width(WIDTH))
+    figure, axes = plain_chart("", "Papers")
     done, late = years.is_complete & (years.papers > 0), ~years.is_complete
     drawn = [axes.bar(years.all[done], years.papers[done], color=BLUE)]
     if late.any():
@@ -56,8 +70,6 @@ def output_by_year(years: Years) -> Figure:
     for bars in drawn if len(years.all) <= 3.6 * figure.get_figwidth() - 3 else ():
         axes.bar_label(bars, fmt="{:,.0f}", size=7, padding=1.5)
     year_axis(axes)
-    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
-    axes.set_ylabel("Papers")
     axes.margins(x=0.01, y=0.12)
     return figure
 

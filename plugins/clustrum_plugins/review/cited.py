@@ -6,7 +6,7 @@ import polars as pl
 from clustrum import Findings, Note
 from clustrum.helpers import counted, without_markup
 from clustrum_plugins.corpus import EXPORTING_REFERENCES, Corpus
-from clustrum_plugins.review.fields import lack_of_references
+from clustrum_plugins.review.fields import actors_of, lack_of_references
 from clustrum_plugins.review.formatting import percent, quoted, with_counts
 
 LISTED_PAPERS, LISTED_WORKS = 100, 1000
@@ -22,10 +22,9 @@ def most_cited(corpus: Corpus) -> Findings:
     else:
         findings |= Findings(warnings=["No citation counts or h-indices: export from a database that counts them."])
     if not (lack := lack_of_references(corpus)) and len(corpus.cited_works().table):
-        local = corpus.local_citations()["cited"].value_counts(name="local_citations")
-        papers = papers.join(local, left_on="id", right_on="cited", how="left", maintain_order="left")
-        papers = papers.with_columns(pl.col("local_citations").fill_null(0))
+        papers = papers.with_columns(local_citations(corpus))
         findings |= _references(corpus) | Findings(notes=_by_local_citations(papers))
+        findings |= _cited_authors(corpus, papers["local_citations"])
     else:
         findings |= Findings(warnings=[f"No local citations or most cited references. {lack or EXPORTING_REFERENCES}"])
     measures = [name for name in MEASURES if name in papers.columns and papers[name].count()]
@@ -41,6 +40,29 @@ def most_cited(corpus: Corpus) -> Findings:
         "from papers of the corpus."
     )
     return findings | Findings(tables={"most_cited": table}, captions={"most_cited": caption})
+
+
+def local_citations(corpus: Corpus) -> pl.Series:
+    """Return how many papers of the corpus cite each."""
+    counts = corpus.local_citations()["cited"].value_counts()
+    return corpus.ids.replace_strict(counts["cited"], counts["count"], default=0).alias("local_citations")
+
+
+def _cited_authors(corpus: Corpus, cited: pl.Series) -> Findings:
+    if (authors := actors_of(corpus, "authors")) is None or not cited.sum():
+        return Findings()
+    counts = {"papers": authors.frequency, "local_citations": authors.incidence.T @ cited.cast(pl.Int64).to_numpy()}
+    table = pl.DataFrame({"name": authors.names, **counts}).filter(pl.col("local_citations") > 0)
+    table = table.sort("local_citations", "name", descending=[True, False]).head(LISTED_PAPERS)
+    named = with_counts(table.head(3).select("name", "local_citations").rows(), "citations")
+    caption = "Authors, by the citations of their papers in the corpus from other papers in it, their own included."
+    return Findings(
+        tables={"locally_cited_authors": table},
+        captions={"locally_cited_authors": caption},
+        notes=[Note(f"The authors most cited within the corpus are {named}.", "locally_cited_authors")]
+        if named
+        else [],
+    )
 
 
 def _papers(corpus: Corpus) -> pl.DataFrame:
@@ -64,7 +86,7 @@ def _papers(corpus: Corpus) -> pl.DataFrame:
         **({"retracted": pl.col("retracted")} if "retracted" in documents.columns else {}),
     ).with_columns(
         citations_a_year=(cited / (year.max() - year + 1)).round(2),
-        against_year=pl.when(year.is_not_null()).then(cited / cited.mean().over("year")).fill_nan(None).round(2),
+        against_year=corpus.against_year().round(2),
     )
 
 

@@ -32,7 +32,8 @@ _TO_EXPORT = {
 }
 _COUNTING = "Papers and citations count in full for each; the fractional count shares each paper equally among its {}."
 _CAPTIONS = {
-    "sources": "Journals, proceedings and books, by their papers in the corpus. The h-index is of those papers.",
+    "sources": "Journals, proceedings and books, by their papers in the corpus. The h-, g- and m-index are of "
+    "those papers.",
     "authors": f"Authors, by their papers in the corpus. {_COUNTING.format('authors')} "
     "Of namesakes, all but the most prolific have their institution or a number in brackets.",
     "institutions": f"Institutions, by their papers in the corpus. {_COUNTING.format('institutions')}",
@@ -120,7 +121,7 @@ def _actors(corpus: Corpus, kind: str) -> Findings:
         table = _with_corresponding(corpus, terms, table)
         parts = {"single_country": "With no other country", "multi_country": "With other countries"}
         figures[kind] = charts.leaders(table.head(DRAWN), parts)
-    elif kind == "sources":
+    else:
         figures[kind] = charts.leaders(table.head(DRAWN), {"papers": ""})
     first = table.head(NAMED).filter(pl.col("papers") > 1)
     notes = [Note(_about(kind, terms, table, first), kind, corpus.ids.filter(terms.holders(first["name"])))]

@@ -12,7 +12,8 @@ class MainPath(Analysis):
     """Find the chain of citations within the corpus that carries most paths from its first papers to its last.
 
     Each citation is weighed by its search path count, and the main path is the chain with the largest sum. Where
-    papers cite each other in a circle, the citations of a later paper by an earlier one are dropped.
+    papers cite each other in a circle, the citations of a later paper by an earlier one are dropped. A historiograph
+    shows the path among the papers most cited within the corpus.
     """
 
     name = "main_path"

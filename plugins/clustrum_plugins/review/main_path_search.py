@@ -15,6 +15,7 @@ from clustrum.helpers import without_markup
 from clustrum_plugins.corpus import Corpus, cut_references
 from clustrum_plugins.numerics import places_of
 from clustrum_plugins.review.formatting import quoted
+from clustrum_plugins.review.historiograph import historiograph
 
 SHORTEST = 3
 CAPTION = (
@@ -25,7 +26,7 @@ Arc = tuple[int, int]  # from the cited paper to the citing one, as knowledge fl
 
 
 def find_main_path(result: Result) -> Findings:
-    """Return the table `main_path`, oldest first."""
+    """Return the table `main_path`, oldest first, and the historiograph."""
     documents = result.dataset.documents
     assert documents is not None
     if cut := cut_references(documents):
@@ -37,7 +38,8 @@ def find_main_path(result: Result) -> Findings:
     shown = [name for name in ("id", "title", "authors", "year", "venue", "doi", "citations") if name in documents]
     papers = documents.select(shown).sort([name for name in ("year", "id") if name in shown], nulls_last=True)
     citing, cited = (places_of(end, papers["id"]) for end in citations)
-    chain, shares = heaviest_chain(_without_circles(cited, citing, len(papers))) if len(cited) else ([], [])
+    arcs = _without_circles(cited, citing, len(papers))
+    chain, shares = heaviest_chain(arcs) if arcs else ([], [])
     if len(chain) < SHORTEST:
         raise Undefined(f"no chain of citations within the corpus is {SHORTEST} papers long")
 
@@ -49,7 +51,9 @@ def find_main_path(result: Result) -> Findings:
     text = f"The main path of citations runs through {len(chain)} papers, from {first} to {last}."
     table = table.select(pl.exclude("id", "doi"), pl.col("^(doi|id)$"))
     note = Note(text, "main_path", table["id"])
-    return Findings(tables={"main_path": table}, captions={"main_path": CAPTION}, notes=[note])
+    papers = papers.rename({"venue": "source"}, strict=False)
+    drawn = historiograph(papers.with_columns(local_citations=np.bincount(cited, minlength=len(papers))), arcs, chain)
+    return Findings(tables={"main_path": table}, captions={"main_path": CAPTION}, notes=[note]) | drawn
 
 
 def heaviest_chain(arcs: Sequence[Arc]) -> tuple[list[int], list[float]]:

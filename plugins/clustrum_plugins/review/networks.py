@@ -36,7 +36,7 @@ class Network:
     def filed(self) -> tuple[str, ...]:
         """Its members are shown, as a ranking, unless the description has ranked them or they are papers."""
         is_ranking = self.settings.get("graph.field") in ("keywords", "cited_authors", "cited_sources")
-        return () if is_ranking else ("members",)
+        return () if is_ranking else ("members", "historiograph_papers")
 
     def graph_of(self, job: Job, dataset: Dataset) -> Graph:
         """Return its graph, or say what to export."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 import polars as pl
+from matplotlib.figure import Figure
 
 from clustrum import Findings, Note, Result, Undefined
 from clustrum.helpers import listing
@@ -15,12 +16,15 @@ _QUADRANTS = {
     "motor": "both cohesive and well linked to others (motor themes)",
     "niche": "cohesive but apart (niche themes)",
 }
+STRATEGY = (
+    "by their links to others (centrality, which grows with size) and within themselves for each member (density), "
+    "split at the medians. Areas follow their sizes. The quadrants have their customary names, which say nothing of "
+    "change in time."
+)
 _CAPTIONS = {
     "theme_profiles": "Who and what leads each theme, with their papers in it.",
     "theme_leaders": "The same, a row each. Share is of the theme's papers, and lift is that share over the corpus's.",
-    "theme_strategy": "Themes by their links to other themes (centrality, which grows with size) and within themselves "
-    "for each member (density), split at the medians. Areas follow their sizes. The quadrants have their customary "
-    "names, which say nothing of change in time.",
+    "theme_strategy": f"Themes {STRATEGY}",
 }
 
 
@@ -66,10 +70,15 @@ def _tabulated(themes: Clusters, found: dict[str, pl.DataFrame]) -> Findings:
     return Findings(tables=tables)
 
 
+def strategy(result: Result, clusters: Clusters) -> tuple[pl.DataFrame, Figure]:
+    """Return the clusters' places in the strategic diagram, and the diagram."""
+    table = place_clusters(result.graph, result.clustering, clusters.names, LEAST_MEMBERS)
+    marked = table.with_columns(label=clusters.marked_names[table["cluster"]])
+    return table, draw_diagram(marked, table["size"].to_numpy(), result.palette)
+
+
 def _strategy(result: Result, themes: Clusters) -> Findings:
-    table = place_clusters(result.graph, result.clustering, themes.names, LEAST_MEMBERS)
-    marked = table.with_columns(label=themes.marked_names[table["cluster"]])
-    figure = draw_diagram(marked, table["size"].to_numpy(), result.palette)
+    table, figure = strategy(result, themes)
     table = table.rename({"cluster": "theme", "label": "name"})
     firm = table.filter(~(themes.is_unstable | themes.is_unrelated)[table["theme"]])
     clauses = [

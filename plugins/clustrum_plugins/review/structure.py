@@ -46,7 +46,8 @@ class Subjects(Analysis):
 class Structure(Analysis):
     """Describe the clusters of any network of records in the tables `clusters`, `members` and `pairs`.
 
-    It shows the names and the stabilities that `subjects` and `bootstrap` give.
+    It shows the names and the stabilities that `subjects` and `bootstrap` give. The members have their
+    centralities, and clusters of keywords get a strategic diagram.
     """
 
     name = "structure"
@@ -58,4 +59,4 @@ class Structure(Analysis):
         return describe_structure(result)
 
     def methods_text(self, run: Result) -> str:
-        return ""
+        return "The clusters were placed in a strategic diagram." if "strategy" in run.tables else ""

@@ -1,23 +1,29 @@
 """The tables and sentences that describe the clusters of a network of records."""
 
+from contextlib import suppress
+
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from clustrum import Findings, Note, Result, name_clusters
+from clustrum import Findings, Graph, Note, Result, Undefined, name_clusters
 from clustrum.helpers import counted, display_names, listing
-from clustrum_plugins.corpus import cooccurrences
+from clustrum_plugins.corpus import TermGraph, cooccurrences, holds_keywords
 from clustrum_plugins.evaluation import GRADES, Clusters, tally
 from clustrum_plugins.review.formatting import quoted
+from clustrum_plugins.review.profiles import STRATEGY, strategy
 from clustrum_plugins.review.structure_papers import papers_behind
 
 MOST_PAIRS = 200
+MOST_PATH_STEPS = 2e7  # nodes times edges, up to which all shortest paths are found
 TOLD_CLUSTERS, TOLD_MEMBERS, TOLD_PAIRS = 5, 3, 3
 LEADING = 6
 CAPTIONS = {
     "clusters": "The largest clusters, with their leading members; of papers, the most cited. Stability is the mean "
     "overlap with the most similar cluster when the papers are resampled. Do not interpret one that is unstable.",
-    "members": "Every node, the leading ones first, with its cluster and the summed weight of its links.",
+    "members": "Every node, the leading ones first, with its cluster, the summed weight of its links and its "
+    "centralities. PageRank follows the weights. Betweenness and harmonic closeness count steps, from 0 to 1.",
+    "strategy": f"The clusters of keywords {STRATEGY}",
     "pairs": "The pairs that share most papers.",
 }
 
@@ -49,7 +55,11 @@ def describe_structure(result: Result) -> Findings:
     firm = [cluster for cluster in table.iter_rows(named=True) if cluster.get("grade") != GRADES[-1]]
     for cluster in firm[:TOLD_CLUSTERS]:
         notes.append(Note(_portrait(result, cluster, noun, clusters), "clusters", ids.gather(rows[cluster["cluster"]])))
-    return Findings(tables=tables, captions={name: CAPTIONS[name] for name in tables}, notes=notes)
+    figures = {}
+    if graph.has("incidence") and any(map(holds_keywords, TermGraph.of(graph).fields)):
+        with suppress(Undefined):  # too few clusters
+            tables["strategy"], figures["strategy"] = strategy(result, clusters)
+    return Findings(tables=tables, figures=figures, captions={name: CAPTIONS[name] for name in tables}, notes=notes)
 
 
 def _mean_years(result: Result, rows: list[np.ndarray]) -> list[float | None]:
@@ -63,13 +73,22 @@ def _mean_years(result: Result, rows: list[np.ndarray]) -> list[float | None]:
 def _members(result: Result, clusters: pl.DataFrame) -> pl.DataFrame:
     graph = result.graph
     table = result.partition.rename({"frequency": "papers"}, strict=False)
-    table = table.with_columns(link_strength=graph.weights.sum(axis=1))
+    table = table.with_columns(link_strength=graph.weights.sum(axis=1), **_centralities(graph))
     if graph.captions is not None:
         called = "title" if graph.node_kind == "documents" else "caption"
         table = table.with_columns((display_names(graph) if called == "title" else graph.captions).alias(called))
     table = table.join(clusters.select("cluster", cluster_name="name"), "cluster", "left")
     standing = "papers" if "papers" in table else "link_strength"
     return table.sort(standing, "node", descending=[True, False])
+
+
+def _centralities(graph: Graph) -> dict[str, pl.Series]:
+    network = graph.to_igraph()
+    found = {"degree": network.degree(), "pagerank": network.pagerank(weights="weight")}
+    if len(graph) * network.ecount() <= MOST_PATH_STEPS:
+        pairs = max(1, (len(graph) - 1) * (len(graph) - 2) // 2)
+        found |= {"betweenness": np.divide(network.betweenness(), pairs), "closeness": network.harmonic_centrality()}
+    return {name: pl.Series(values).round(6) for name, values in found.items()}
 
 
 def _pairs(result: Result) -> tuple[pl.DataFrame, list[Note]]:

@@ -29,12 +29,21 @@ NETWORK_SEEDS = 10
 # The chapters of the papers' own run: the analyses of each, and how many notes of each analysis lead the page.
 CORPUS_CHAPTERS = {
     "Screening": {"screening": 1},
-    "Description": {"description": 3},
+    "Description": {"description": 2},
+    "Output": {"production": 0, "world": 0, "bradford": 0, "lotka": 0},
     "Themes": {"themes": 2, "profiles": 0},
-    "Time": {"trends": 5, "bursts": 2, "periods": 0},
+    "Your groups": {"groups": 2},
+    "Time": {"trends": 3, "bursts": 2, "periods": 0},
+    "Words": {"words": 0, "three_fields": 0},
+    "Cited years": {"reference_years": 0},
 }
+MOST_LEADING = 12
 _TO_DECIDE = ("unrelated", "new_themes")  # their notes come before all others
-LONG_TABLES = ("corpus", "excluded", "papers", "decisions", "decisions_read", "theme_years", "theme_leaders")
+LONG_TABLES = (
+    *("corpus", "excluded", "papers", "decisions", "decisions_read", "theme_years", "theme_leaders", "group_years"),
+    *("source_years", "author_years", "institution_years", "country_years", "joint_papers", "words", "field_links"),
+    "reference_years",
+)
 
 
 @dataclass(frozen=True)
@@ -90,7 +99,7 @@ class Review(Study):
             warnings.append("Screening, description and time are missing with it.")
         warnings += [*corpus.record.flags.values(), *dataset.warnings, *Chapter("", corpus, ["themes"]).warnings]
         warnings += [f"No map of {listing(titles, None)}. {reason}" for reason, titles in left_out.items()]
-        return Findings(notes=leading, warnings=warnings, chapters=chapters)
+        return Findings(notes=leading[:MOST_LEADING], warnings=warnings, chapters=chapters)
 
     def methods_text(self, run: Sweep) -> str:
         return "Each of the following steps used all of these documents, unless it says otherwise."

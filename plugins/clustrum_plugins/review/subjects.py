@@ -16,12 +16,12 @@ def subjects_in_time(
     result: Result, field: str | None, years: Years, rng: np.random.Generator
 ) -> tuple[Terms, str, Comparable]:
     """Return terms with a row for each document, what they are in words, and the papers that can be compared."""
-    terms, what, text_fields = _subjects(result, field)
+    terms, what, text_fields = subjects_of(result, field)
     having = what.removeprefix("cleaned ").removesuffix(" of the run")
     return terms, what, comparable(Corpus(result.dataset), years, terms.lengths > 0, having, text_fields, rng)
 
 
-def _subjects(result: Result, field: str | None) -> tuple[Terms, str, Sequence[str]]:
+def subjects_of(result: Result, field: str | None) -> tuple[Terms, str, Sequence[str]]:
     """Return the terms, what they are, and the fields of text that they were drawn from."""
     corpus = Corpus(result.dataset)
     prose = tuple(filter(corpus.has, PROSE_FIELDS))

@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from clustrum.helpers import figure_width, style_axes, verbatim, wrapped
 from clustrum_plugins.review.charts import GREY, WIDTH, year_axis
+from clustrum_plugins.review.course import Change
 from clustrum_plugins.review.years import Years
 
 PANEL_HEIGHT, TITLE_SIZE = 0.85, 7  # inches, points
@@ -17,16 +18,16 @@ POINT_PAPERS, FEWEST_POINTS = 50, 4  # a share of fewer papers says little
 
 
 class Panel(NamedTuple):
-    """A theme's papers by year, and its shares in the spans of a change, if it has one."""
+    """A set's `papers` by year, among the `totals`. Its change has no spans if there is none."""
 
     colour: str
     name: str
     papers: np.ndarray
-    spans: Sequence[tuple[int, int]]
-    shares: Sequence[float]
+    totals: np.ndarray
+    change: Change
 
 
-def draw_trends(panels: Sequence[Panel], years: Years, totals: np.ndarray) -> Figure:
+def draw_trends(panels: Sequence[Panel], years: Years) -> Figure:
     """Draw a panel for each theme. The layout is fixed, since fitting a dozen axes takes longer than drawing them."""
     width = figure_width(WIDTH)
     columns = min(len(panels), 3 if width > 5 else 2)
@@ -38,19 +39,19 @@ def draw_trends(panels: Sequence[Panel], years: Years, totals: np.ndarray) -> Fi
     figure = Figure(figsize=(width, height))
     margins = {"left": LEFT / width, "right": 1 - 0.15 / width, "top": 1 - above / height, "bottom": BELOW / height}
     grid = figure.add_gridspec(rows, columns, wspace=BETWEEN / across, hspace=(above + BELOW) / tall, **margins)
-    point = _points(years, totals)
-    papers = np.bincount(point, totals)
-    shown = papers > 0
-    x = np.bincount(point, totals * years.all)[shown] / papers[shown]
-    done = (np.bincount(point, ~years.is_complete) == 0)[shown]
-    if np.any(~done) and papers[-1] < papers[:-1].min() / 2:
-        shown[-1], x, done = False, x[:-1], done[:-1]
     for place, panel in enumerate(panels):
-        axes, colour = style_axes(figure.add_subplot(grid[place])), panel.colour if panel.spans else GREY
+        point = _points(years, panel.totals)
+        papers = np.bincount(point, panel.totals)
+        shown = papers > 0
+        x = np.bincount(point, panel.totals * years.all)[shown] / papers[shown]
+        done = (np.bincount(point, ~years.is_complete) == 0)[shown]
+        if np.any(~done) and papers[-1] < papers[:-1].min() / 2:
+            shown[-1], x, done = False, x[:-1], done[:-1]
+        axes, colour = style_axes(figure.add_subplot(grid[place])), panel.colour if panel.change.spans else GREY
         share = 100 * np.bincount(point, panel.papers)[shown] / papers[shown]
         axes.plot(x[done], share[done], "o-", color=colour, markersize=2.5, linewidth=1.2, clip_on=False)
         axes.plot(x[~done], share[~done], "o", color=colour, markersize=3.5, markerfacecolor="white", clip_on=False)
-        for (first, last), level in zip(panel.spans, panel.shares, strict=True):
+        for (first, last), level in zip(panel.change.spans, panel.change.shares, strict=True):
             axes.plot([first - 0.45, last + 0.45], [100 * level] * 2, color="black", linewidth=0.9)
         axes.set_title(titles[place], loc="left", y=1, pad=4, **verbatim(size=TITLE_SIZE, weight="normal"))
         axes.set(xlim=(x[0] - 0.5, years.all[-1] + 0.5), ylim=(0, 1.1 * max(share.max(), 1)))

@@ -63,7 +63,7 @@ def find_themes(
         groups = Groups.described(chosen, merged, groups.parts_in(merged), namer).with_names_of(parts)
     clustering, labels = groups.clustering, groups.clustering.labels
     recurring = levels.resample(clustering, as_found, groups.within, 0 if is_given else resamples, for_resamples)
-    placed = details[rows].hstack(tables.ties(graph, labels))
+    placed = details[rows].hstack(tables.ties(graph, labels)).with_columns(corpus.against_year()[rows])
     found = _group_tables(groups, placed, *recurring)
 
     short_names = [each.short_name for each in groups.themes.values()]

@@ -14,13 +14,14 @@ LISTED_PAPERS, LIST_MARK = 3, " | "
 COLUMNS = (
     *("theme", "subtheme", "name", "papers", "share", "stability", "grade", "terms", "mean_year", "citations"),
     *("mean_citations", "typical_papers", "most_cited_papers", "stability_low", "stability_high"),
-    *("unrelated", "parent"),
+    *("unrelated", "parent", "against_year"),
 )
 DETAILS = {"authors": "authors", "year": "year", "source": "venue", "doi": "doi", "citations": "citations"}
 CAPTIONS = {
     "themes": "A row a theme. Stability is its mean overlap beyond chance with the most similar cluster of resampled "
     f"papers, with two standard errors: where these span {TRUSTED} or {STABLE}, more resamples could change the grade. "
-    "After each distinctive term stands the share of the theme's papers that have it.",
+    "After each distinctive term stands the share of the theme's papers that have it. Against year is the mean of "
+    "its papers' citations, each over the mean of the corpus's papers of its year.",
     "subthemes": "The parts of the larger themes. Share and stability are within the theme.",
     "papers": "Every paper. Fit is the share of its links' weight that stays in its theme, and the second theme gets "
     "most of the rest. A paper with no theme has the reason in the remark.",
@@ -117,6 +118,7 @@ def _profiles(papers: pl.DataFrame, groups: Sequence[np.ndarray]) -> pl.DataFram
             mean_citations=cited.mean().round(1),
             typical_papers=title.sort_by("pull", descending=True, maintain_order=True).head(LISTED_PAPERS),
             most_cited_papers=by_citations.head(LISTED_PAPERS),
+            against_year=pl.col("against_year").mean().round(2),
         )
         .with_columns(pl.col("typical_papers", "most_cited_papers").list.join(LIST_MARK).replace("", None))
         .drop("group")

@@ -30,7 +30,16 @@ def demo(tmp_path_factory):
 
 def test_the_demo_shows_every_part(demo):
     assert demo.record.error is None
-    titles = ["Screening", "Description", "Themes", "Time", *(network.title for network in NETWORKS.values())]
+    titles = [
+        "Screening",
+        "Description",
+        "Output",
+        "Themes",
+        "Time",
+        "Words",
+        "Cited years",
+        *(network.title for network in NETWORKS.values()),
+    ]
     assert [chapter.title for chapter in demo.chapters] == titles
     for name, columns in COLUMNS.items():
         assert columns <= set(demo.tables[name].columns)
@@ -43,7 +52,7 @@ def test_the_demo_shows_every_part(demo):
 
 def test_every_leading_finding_links_to_something_on_the_page(demo):
     page = (demo.folder / "report.html").read_text("utf-8")
-    assert len(demo.record.notes) > 8
+    assert 8 < len(demo.record.notes) <= 12
     for note in demo.record.notes:
         evidence = demo.record.evidence[note]
         assert f'id="exhibit-{evidence["exhibit"]}"' in page

@@ -38,6 +38,7 @@ Keys (Hydra's grammar; `clustrum list NAME` shows a component's own parameters):
   metrics, analyses   lists, such as metrics=[ami,modularity] or analyses=[]
   match_k             a number of clusters to reach
   holdout, bootstrap  the share of documents held out; the number of resamples
+  decisions, groups   files of your own themes and exclusions, and of your own groups of papers
   rank_by             the score that ranks a sweep's runs; by default the fairest that they have
   time_limit          seconds of clustering after which a sweep stops a job and goes on
   seed                0

@@ -16,7 +16,7 @@ from clustrum.helpers import Integers, term_keys, tidy_text
 from clustrum_plugins.corpus.identity.author_names import holds_people, same_people
 from clustrum_plugins.corpus.terms.fields import has_separator
 from clustrum_plugins.corpus.terms.lists import split_terms
-from clustrum_plugins.numerics import FEWER_PAIRS, count_pairs, keep_entries
+from clustrum_plugins.numerics import FEWER_PAIRS, count_pairs, keep_entries, places_of
 
 SEARCH_SHARE, SEARCH_DOCUMENTS = 0.15, 10
 SEARCH_LEAD, LEADING_TERMS = 2.5, 40
@@ -61,6 +61,10 @@ class Terms:
     def holders(self, names: pl.Series) -> NDArray[np.bool_]:
         """Return a mask of the documents that hold any of the named terms."""
         return self.incidence @ self.names.is_in(names.implode()).to_numpy() > 0
+
+    def only(self, names: pl.Series) -> sparse.csr_array:
+        """Return the incidence of the named terms, in their order."""
+        return self.incidence[:, places_of(names, self.names)]
 
     def holdings(self) -> pl.DataFrame:
         """Return the row of each `paper` with the column of each `term` of it, and `among` how many that stands."""

@@ -1,6 +1,5 @@
 """Screening a corpus, with an account of where each record went."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePath
@@ -11,14 +10,13 @@ import polars as pl
 
 from clustrum import Dataset, UserError
 from clustrum.helpers import abridged, counted, listing, term_keys
-from clustrum_plugins.corpus import Years, as_typed, period, unaccented
+from clustrum_plugins.corpus import SEARCHED, Years, as_typed, mentions, period, searchable, terms_named
 from clustrum_plugins.readers.records.decisions import read_decisions, recognised
 from clustrum_plugins.readers.records.fields import IDENTIFIERS
 from clustrum_plugins.readers.records.filters import Filters
 from clustrum_plugins.readers.records.id_list import read_id_list
 from clustrum_plugins.readers.records.standard_names import document_types, languages
 
-_SEARCHED = ("title", "abstract", "keywords")
 _SHOWN = ("id", "title", "year", "venue", "type", "language", "doi")
 _MOST_REASONS = 10  # in the flow, whose figure must fit a page
 _STEPS = {"read": "Read from {}", "filtered": "Excluded: {}", "excluded": "Excluded: {}"}
@@ -27,8 +25,6 @@ _CAPTIONS = {
     "flow": "From the records read to the documents analysed. Each total is the rows above it, less those removed.",
     "excluded": "The documents that the screening left out, each with the first reason that applied.",
 }
-# A letter or digit of a script that parts its words with spaces.
-_IN_WORD = r"[\p{L}\p{N}--\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]"
 
 
 @dataclass(frozen=True)
@@ -144,13 +140,13 @@ def _by_fields(dataset: Dataset, wanted: Mapping[str, tuple[str, ...]], keep: bo
     key, reasons, steps, warnings = "dataset.keep" if keep else "dataset.drop", [], [], []
     for field, values in wanted.items():
         terms = Corpus(dataset).field_terms(field)
-        held, asked = _plain(terms.names), _plain(pl.Series(values, dtype=pl.String))
-        if absent := [repr(value) for value, each in zip(values, asked, strict=True) if each not in held]:
+        named = terms_named(terms, values)
+        if absent := [repr(value) for value, names in named.items() if names.is_empty()]:
             commonest = terms.names.gather(terms.frequency.argsort()[::-1][:8]).to_list()
             warnings.append(
                 f"{key}: no record has the {field} {' or '.join(absent)}. The commonest: {listing(commonest, None)}."
             )
-        has_one = pl.Series(terms.holders(terms.names.filter(held.is_in(asked.implode()))))
+        has_one = pl.Series(terms.holders(pl.concat([terms.names[:0], *named.values()])))
         if keep and not has_one.any():
             raise UserError(warnings[-1] if absent else f"{key} has no value for {field}.")
         steps.append(f"{field} {'not ' if keep else ''}{' or '.join(values)}")
@@ -221,7 +217,7 @@ def _by_value(documents: pl.DataFrame, field: str, wanted: tuple[str, ...]) -> _
     values = values.explode("value", empty_as_null=True).drop_nulls().with_columns(pl.col("value").str.strip_chars())
     # Both go by their uniform names, so that "en" finds English and "Proceedings Paper" a conference paper.
     keys, asked = (
-        _plain(document_types([texts]) if field == "type" else languages(texts))
+        searchable(document_types([texts]) if field == "type" else languages(texts))
         for texts in (values["value"], pl.Series(wanted))
     )
     passes = pl.int_range(len(cells), eager=True).is_in(values["index"].filter(keys.is_in(asked.implode())).implode())
@@ -237,20 +233,12 @@ def _by_value(documents: pl.DataFrame, field: str, wanted: tuple[str, ...]) -> _
     return _Verdict(_reasons(passes, cells), f"{field} not {' or '.join(wanted)}", tuple(warnings))
 
 
-def _plain(texts: pl.Series) -> pl.Series:
-    """Ignore case, spacing, the accents of Latin letters, and whether a hyphen or a space parts two words."""
-    bare = unaccented(term_keys(texts), latin_only=True)
-    return bare.str.replace_all(r"[\s\p{Pd}]+", " ").str.replace_all("\u2019", "'")
-
-
 def _by_text(documents: pl.DataFrame, phrases: tuple[str, ...], include: bool) -> _Verdict:
     key = "dataset.include" if include else "dataset.exclude"
-    columns = [documents[name] for name in _SEARCHED if name in documents.columns]
+    columns = [documents[name] for name in SEARCHED if name in documents.columns]
     if not columns:
         raise UserError(f"{key} looks in titles, abstracts and keywords, and no record has any.")
-    parts = [pl.lit(each.list.join(" ; ") if each.dtype == pl.List else each) for each in columns]
-    texts = _plain(pl.select(pl.concat_str(parts, separator=" ; ", ignore_nulls=True)).to_series())
-    found = {phrase: texts.str.contains(_pattern(phrase)).fill_null(False) for phrase in phrases}
+    found = mentions(columns, phrases)
     first = pl.select(pl.coalesce(pl.when(held).then(pl.lit(phrase)) for phrase, held in found.items())).to_series()
     warnings = []
     if absent := [repr(phrase) for phrase, held in found.items() if not held.any()]:
@@ -261,17 +249,6 @@ def _by_text(documents: pl.DataFrame, phrases: tuple[str, ...], include: bool) -
         raise UserError(warnings[0])
     step = f"no mention of {' or '.join(phrases)}"
     return _Verdict(pl.select(pl.when(first.is_null()).then(pl.lit(step))).to_series(), step, tuple(warnings))
-
-
-def _pattern(phrase: str) -> str:
-    """Match whole words and their plurals, so that "BLE" is not found in "possible". The phrase itself is literal."""
-    is_stem = re.search(r"\w{3}\*$", phrase)  # but the star of "A*" is itself
-    text = _plain(pl.Series([phrase[:-1] if is_stem else phrase]))
-    edge = f"[^{_IN_WORD}]"
-    start = f"(?:^|{edge})" if text.str.contains(f"^{_IN_WORD}").item() else ""
-    plural = "es" if text.str.contains("(?:[sxz]|[cs]h)$").item() else "s"
-    end = f"(?:{plural})?(?:$|{edge})" if not is_stem and text.str.contains(f"{_IN_WORD}$").item() else ""
-    return start + re.sub(r"(\w\w[b-df-hj-np-tv-z])y$", r"\1(?:y|ies)", pl.escape_regex(text.item())) + end
 
 
 def _commonest(documents: pl.DataFrame) -> str:
@@ -318,7 +295,7 @@ def _listed_documents(listed: pl.DataFrame, documents: pl.DataFrame, duplicates:
 
 
 def _title_keys(titles: pl.Series) -> pl.Series:
-    return _plain(titles).str.replace_all(r"\W", "")
+    return searchable(titles).str.replace_all(r"\W", "")
 
 
 def _id_keys(ids: pl.Series) -> pl.Series:
