@@ -14,6 +14,7 @@ from clustrum.plugin.registry import components, create
 from clustrum.plugin.scoring import Score, scores
 from clustrum.runs.analysis import Analysis, Comparison, Study
 from clustrum.runs.chapter import Chapter, Note
+from clustrum.runs.draft import Draft
 from clustrum.runs.findings import Findings
 from clustrum.runs.inputs import build_graph, forget_inputs, load_dataset
 from clustrum.runs.job import Job
@@ -38,6 +39,7 @@ __all__ = [
     "Dataset",
     "DatasetLoader",
     "Distances",
+    "Draft",
     "FileLoader",
     "Findings",
     "Granularity",

@@ -143,6 +143,8 @@ def show_places(folder: Path, tracker: Tracker) -> None:
     say(f"\nResults: {_short(folder)}", "bold")
     if report := find_own(folder, "report.html"):
         say(f"Report:  {_short(report)}")
+    if draft := find_own(folder, "manuscript.docx"):
+        say(f"Draft:   {_short(draft)}")
     if tracker.tracking and not tracker.problem:
         uri = tracker.tracking.uri
         where = "" if uri == Tracking.resolve().uri else " " + shlex.quote(f"tracking.uri={plain(uri)}")

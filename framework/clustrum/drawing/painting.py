@@ -12,6 +12,7 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 
+from clustrum.base.words import counted
 from clustrum.drawing.scene import Scene
 from clustrum.drawing.settings import figure_width
 from clustrum.drawing.style import (
@@ -32,7 +33,7 @@ LARGEST_RADIUS, LARGEST_UNIT = 16, 45
 SMALLEST = 6.5  # the size of type
 FEW_LABELS = 20  # which can be longer and larger
 SIDES = np.vstack([[(0, -1), (0, 1), (1, 0), (-1, 0)], 0.85 * np.array([(1, 1), (-1, 1), (1, -1), (-1, -1)])])
-LABEL_LENGTH, LEGEND_ENTRIES = 32, 16
+LABEL_LENGTH, LEGEND_ENTRIES = 32, 20
 RASTER_FROM = 2000  # nodes, past which the dots of an SVG file are one image
 
 
@@ -44,14 +45,16 @@ def paint(
     extent = (scene.positions + scene.radii[:, None]).max(axis=0) - low
     width = 72 * figure_width(WIDTH / 72)
     scale = min(1.0, (width / WIDTH) ** 0.5)  # of dots and type, which cannot shrink as the width does
-    unit = min(*(np.array([width - 6 * MARGIN * scale**2, min(MAX_HEIGHT, 1.1 * width)]) / extent), LARGEST_UNIT)
+    unit = min(*(np.array([width - 6 * MARGIN * scale**2, min(MAX_HEIGHT, 100 + 0.6 * width)]) / extent), LARGEST_UNIT)
     columns = 2 if width > 400 else 1
     room = (width - MARGIN) / columns - MARGIN - 6
     size = max(SMALLEST, 8 * scale)
     entries = [(group, wrapped(text, room / 72, size, 3)) for group, text in list(legend.items())[:LEGEND_ENTRIES]]
     rows = -(-len(entries) // columns)
     stacks = [entries[column * rows : (column + 1) * rows] for column in range(columns)]
-    note, heading = (wrapped(text, (width - 2 * MARGIN) / 72, each) for text, each in ((scene.note, size), (title, 15)))
+    unlisted = len(legend) - len(entries)
+    remarks = scene.note + (f" The legend leaves out {counted(unlisted, 'further clusters')}." if unlisted else "")
+    note, heading = (wrapped(text, (width - 2 * MARGIN) / 72, each) for text, each in ((remarks, size), (title, 15)))
     footer = MARGIN + _height(note, size) + max(sum(_height(text, size) for _, text in stack) for stack in stacks)
     top = footer + extent[1] * unit + 3 * MARGIN
     height = top + _height(heading, 15)

@@ -1,15 +1,22 @@
 """The page of a study that hands its findings over in chapters, and the files that go with it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from clustrum.base.errors import UserError
+from clustrum.base.feedback import log
+from clustrum.plugin.contract import calling
 from clustrum.plugin.scoring import scores
 from clustrum.report.exhibits import Exhibit, exhibits
 from clustrum.report.exports import write_vosviewer
-from clustrum.report.methods import methods_of_chapters
+from clustrum.report.labels import as_recorded
+from clustrum.report.manuscript import MANUSCRIPT_FILE, write_manuscript
+from clustrum.report.methods import methods_of_chapters, program
 from clustrum.report.runview import RunView, map_figure, view_run
 from clustrum.report.sweepview import fitting
 from clustrum.runs.chapter import Chapter, Note, notes_of
+from clustrum.runs.draft import Captioned, Draft
 from clustrum.runs.record import PRIVATE_TABLE
 from clustrum.store.ownership import publishing
 from clustrum.store.runfolder import StoredTables, save_figure
@@ -33,24 +40,57 @@ class ChapterView:
     run: str | None
 
 
-def view_chapters(sweep: Sweep) -> tuple[dict[str, RunView], dict[str, Any]]:
-    """Save the maps, their VOSviewer files and the workbook, and return the runs and all else that the page shows."""
+def view_chapters(sweep: Sweep, scrub: Callable[[str], str]) -> tuple[dict[str, RunView], dict[str, Any]]:
+    """Save the maps, their VOSviewer files, the workbook and any draft, and return all that the page shows."""
     record, chapters = sweep.record, sweep.chapters
     workbook = f"{record.params['study']}.xlsx"
     notes = [*notes_of(record), *(note for chapter in chapters for note in chapter.notes)]
     views: dict[str, RunView] = {}
+    paper = _draft_of(sweep)
+    drawn = {each.name for each in paper.blocks if isinstance(each, Captioned)} if paper else set()
     with publishing(sweep.folder) as draft:
         for chapter in (each for each in chapters if each.map and each.run.folder):
             share: dict[str, Any] = {"links": LINKS} if views else {"notes": notes}
             views[_folder(chapter)] = view = view_run(chapter.run, sweep.folder, in_sweep=True, chosen=False, **share)
             if view.problem is None:
-                save_figure(map_figure(chapter.run), draft / "figures" / str(chapter.map), ("svg", "pdf"))
+                formats = ("svg", "pdf", "png") if chapter.map in drawn else ("svg", "pdf")
+                save_figure(map_figure(chapter.run), draft / "figures" / str(chapter.map), formats)
                 write_vosviewer(chapter.run, draft / "exports" / f"{chapter.map}.vosviewer.json")
         tables = {name: sweep.tables[name] for name in sweep.tables if name != PRIVATE_TABLE}
         write_workbook(tables, record.captions, draft / workbook)
+        if paper:
+            files = (folder / "figures" / f"{name}.png" for folder in (sweep.folder, draft) for name in drawn)
+            write_manuscript(
+                paper, {file.stem: file for file in files if file.exists()}, draft / MANUSCRIPT_FILE, scrub
+            )
     runs = fitting(views.items())
     shown = [_view(chapter, sweep, runs) for chapter in chapters]
-    return runs, {"chapters": shown, "methods": methods_of_chapters(sweep), "workbook": workbook}
+    return runs, {
+        "chapters": shown,
+        "methods": methods_of_chapters(sweep),
+        "workbook": workbook,
+        "manuscript": paper and MANUSCRIPT_FILE,
+    }
+
+
+def _draft_of(sweep: Sweep) -> Draft | None:
+    """Runs of format 1 lack the facts that a draft is written from."""
+    study = as_recorded("study", sweep.record.params["study"], sweep.record.params)
+    if study is None or sweep.record.format == 1:
+        return None
+    try:
+        with calling(study):
+            paper = study.manuscript(sweep)
+    except UserError as error:  # such as a plugin of the run that is no longer installed
+        log.warning(f"No {MANUSCRIPT_FILE}. {error}")
+        return None
+    if paper:
+        cited = program(sweep.chapters[0].run.record)
+        paper.citations.append(cited)
+        paper.heading("Software")
+        named = f"Clustrum {cited.version} ({cited.in_text})"
+        paper.paragraph(f"The analysis was run, and this text drafted from its results, by {named}.")
+    return paper
 
 
 def _view(chapter: Chapter, sweep: Sweep, runs: dict[str, RunView]) -> ChapterView:

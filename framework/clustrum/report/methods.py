@@ -116,16 +116,16 @@ def methods_of_chapters(sweep: Sweep) -> Methods:
 
 
 def _with_works(paragraphs: list[list[str]], steps: Sequence[_Step], record: Record) -> Methods:
-    program = _program(record)
-    paragraphs[-1].append(f"The analysis was run with Clustrum {program.version} ({program.in_text}).")
+    ours = program(record)
+    paragraphs[-1].append(f"The analysis was run with Clustrum {ours.version} ({ours.in_text}).")
     paragraph = "\n\n".join(" ".join(filter(None, sentences)) for sentences in paragraphs)
     works = dict.fromkeys(part.citation for step in steps if step.component for part in step.component.parts())
-    cited = [work for work in (*works, program) if work and work.in_text in paragraph]
+    cited = [work for work in (*works, ours) if work and work.in_text in paragraph]
     cited.sort(key=lambda work: str(work).casefold())
     return Methods(paragraph, cited, bibtex(cited))
 
 
-def _program(record: Record) -> Citation:
+def program(record: Record) -> Citation:
     """Cite the version that made the run, under the year of the run."""
     title = "Clustrum: graph-based clustering of literature, graphs and point sets"
     year, version = time.gmtime(record.started).tm_year, record.versions.get("clustrum", "")

@@ -84,8 +84,8 @@ def _write_comparison(sweep: Sweep, export: bool) -> Path:
 def _write_chapters(sweep: Sweep) -> Path:
     from clustrum.report.chapterview import view_chapters
 
-    runs, content = view_chapters(sweep)
     first, records = sweep.chapters[0].run, [result.record for result in sweep.results]
+    runs, content = view_chapters(sweep, folder_remover(records, sweep.folder))
     content |= {"record": sweep.record, "notes": notes_of(sweep.record), "inputs": first.record.inputs}
     return _write("chapters.html", sweep.folder, runs, records, source=source(first.params), **content)
 

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from scipy import sparse
 
 from clustrum.base.errors import UserError
-from clustrum.drawing.painting import LEGEND_ENTRIES, paint
+from clustrum.drawing.painting import paint
 from clustrum.drawing.scene import Scene, build_scene
 from clustrum.plugin.registry import components
 from clustrum.plugin.scoring import leading_scores, scores
@@ -157,7 +157,7 @@ def map_figure(result: Result) -> Figure:
     else:
         names = {place: text for place, text, depth in regions(result, result.graph, scene, clusters) if not depth}
         labels = list(map(names.get, range(len(scene.nodes))))
-    named = clusters.filter(pl.col("size") > 1).head(LEGEND_ENTRIES).select("cluster", "size", "name")
+    named = clusters.filter(pl.col("size") > 1).select("cluster", "size", "name")
     grades = [each.grades for each in annotations_of(named, result, "cluster") if each.grades is not None]
     legend = {
         cluster: f"{cluster} ({', '.join(filter(None, [f'{size:,}', *graded]))}): {text}"

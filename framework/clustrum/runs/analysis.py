@@ -9,6 +9,7 @@ import numpy as np
 
 from clustrum.plugin.component import Component
 from clustrum.plugin.scoring import Score
+from clustrum.runs.draft import Draft
 from clustrum.runs.findings import Findings
 from clustrum.runs.job import Job
 from clustrum.runs.result import Result
@@ -107,3 +108,7 @@ class Study(Component, ABC):
         `jobs` is what the command line asks for: one job, or the grid of its swept values. Each `yield` is answered
         with a result for each job, in order; check `result.finished`. A job equal to an earlier one is not run again.
         """
+
+    def manuscript(self, sweep: Any) -> Draft | None:
+        """Return a draft of a paper on the finished Sweep of a study in chapters. It becomes manuscript.docx."""
+        return None

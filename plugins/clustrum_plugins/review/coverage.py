@@ -72,10 +72,8 @@ class Comparable:
         first = years.all[self.years][0]
         early, later = years.all[is_out & (years.all < first)], years.all[is_out & (years.all > first)]
         named = [span(early[0], early[-1])] if len(early) else []
-        return (
-            f"Left out, as {self.lack}: "
-            f"{listing([*named, *map(str, later)])} ({counted(int(years.papers[is_out].sum()), 'papers')})."
-        )
+        papers = counted(int(years.papers[is_out].sum()), "papers")
+        return f"This leaves out {listing([*named, *map(str, later)])} ({papers}), as {self.lack}."
 
 
 def comparable(

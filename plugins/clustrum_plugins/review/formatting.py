@@ -14,7 +14,7 @@ def percent(share: float) -> str:
 
 def quoted(name: str) -> str:
     """Return a name or a title in quotation marks."""
-    return f"“{shorten(name, 110)}”"
+    return f"“{shorten(name, 200)}”"
 
 
 def with_counts(rows: Iterable[tuple[str, int]], unit: str) -> str:

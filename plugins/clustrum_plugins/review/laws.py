@@ -10,7 +10,6 @@ from clustrum.helpers import counted
 from clustrum_plugins.corpus import Corpus
 from clustrum_plugins.review.charts import BLUE, GREY, PALE, plain_chart, type_size
 from clustrum_plugins.review.fields import actors_of
-from clustrum_plugins.review.formatting import percent
 
 ALIKE = 1.25  # the most by which two multipliers may differ, as a ratio
 LEAST_SOURCES, LEAST_AUTHORS = 10, 30
@@ -70,7 +69,7 @@ def lotka(corpus: Corpus) -> Findings:
         return f"{'fits' if found <= critical else 'does not fit'} (D = {found:.3f}"
 
     text = (
-        f"Of {counted(len(authors), 'authors')}, {percent(observed[0])} have one paper. Lotka's law with the "
+        f"For the papers of the {counted(len(authors), 'authors')}, Lotka's law with the "
         f"estimated exponent of {exponent:.2f} {verdict(distance)}, against a critical {critical:.3f}), and his "
         f"inverse square {verdict(of_square)})."
     )

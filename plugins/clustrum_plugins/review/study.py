@@ -9,6 +9,7 @@ import numpy as np
 
 from clustrum import (
     Chapter,
+    Draft,
     Findings,
     Graph,
     Job,
@@ -100,6 +101,11 @@ class Review(Study):
         warnings += [*corpus.record.flags.values(), *dataset.warnings, *Chapter("", corpus, ["themes"]).warnings]
         warnings += [f"No map of {listing(titles, None)}. {reason}" for reason, titles in left_out.items()]
         return Findings(notes=leading[:MOST_LEADING], warnings=warnings, chapters=chapters)
+
+    def manuscript(self, sweep: Sweep) -> Draft | None:
+        from clustrum_plugins.review.manuscript import draft_review
+
+        return draft_review(sweep)
 
     def methods_text(self, run: Sweep) -> str:
         return "Each of the following steps used all of these documents, unless it says otherwise."

@@ -47,7 +47,7 @@ def map_world(corpus: Corpus) -> Findings:
         )
     if absent := [name for name in countries.names if name not in known]:
         caption += f" Not on the map: {abridged(absent, 5)}."
-    caption += " Small countries are dots. Made with Natural Earth, whose borders are those in fact."
+    caption += " Small countries are dots. Made with Natural Earth."
     return Findings(
         tables={"joint_papers": pairs},
         figures={"world": _draw(places, papers, links)},

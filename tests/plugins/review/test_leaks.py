@@ -26,9 +26,9 @@ def content(file):
     """All the text of a file, also where it is compressed."""
     if file.suffix == ".parquet":
         return str(pl.read_parquet(file).rows())
-    if file.suffix == ".xlsx":
+    if file.suffix in (".xlsx", ".docx"):
         with zipfile.ZipFile(file) as book:
-            return " ".join(book.read(name).decode() for name in book.namelist())
+            return " ".join(book.read(name).decode(errors="ignore") for name in book.namelist())
     if file.suffix == ".db":
         return " ".join(sqlite3.connect(file).iterdump())
     return file.read_bytes().decode(errors="ignore")

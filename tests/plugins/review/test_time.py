@@ -142,7 +142,7 @@ def test_a_trend_among_the_papers_with_an_abstract_is_stated_of_them():
     first, last = map(int, re.findall(r"of the papers with an abstract in (2008)\u2013(\d+)", notes[0])[0])
     early = papers.filter(pl.col("year").is_between(first, last)).select(is_solar.mean()).item()
     assert f"rose from {percent(early)} of" in notes[0]
-    assert "too few of their papers have an abstract: 2000\u20132007" in notes[-1]
+    assert "2000\u20132007 (211 papers), as too few of their papers have an abstract" in notes[-1]
 
 
 def test_a_theme_whose_early_papers_lack_abstracts_does_not_rise():

@@ -8,7 +8,7 @@ from clustrum import UserError
 from clustrum.helpers import abridged, counted, listing, tidy_text
 from clustrum_plugins.corpus import folded, likeness
 from clustrum_plugins.readers.records.dialects import plain
-from clustrum_plugins.readers.records.id_list import excluded_rows
+from clustrum_plugins.readers.records.id_list import NO_REASON, excluded_rows
 from clustrum_plugins.readers.records.lookalikes import lookalikes
 from clustrum_plugins.tables import Table, find_heading, named_file, read_table, table_text
 
@@ -47,7 +47,7 @@ def read_decisions(file: str, encoding: str | None = None) -> pl.DataFrame:
     says_keep = rows["exclude"].is_not_null()
     if heading := headings["exclude"]:
         is_out, reasons = excluded_rows(table, heading)
-        rows = rows.with_columns(exclude=reasons.fill_null(f"listed in {path.name}").set(~is_out, None))
+        rows = rows.with_columns(exclude=reasons.fill_null(NO_REASON).set(~is_out, None))
     rows = rows.with_columns(tidy_text(rows["theme"]), year=pl.col("year").str.extract("[0-9]{4}", 0).cast(pl.Int64))
     rows = rows.with_columns(_colours(rows["colour"], table))
     return rows.filter(says_keep | rows["theme"].is_not_null(), pl.coalesce("id", "doi", "title").is_not_null())

@@ -10,6 +10,7 @@ from clustrum_plugins.readers.records.dialects import dialects, plain
 from clustrum_plugins.readers.records.fields import IDENTIFIERS
 from clustrum_plugins.tables import Table, find_heading, named_file, read_table, table_text
 
+NO_REASON = "no reason given"
 _IDS = [*map(plain, ("id", *dialects()["table"].fields["doi"], *IDENTIFIERS)), "pubmedid", "eid", "ut", "utuniquewosid"]
 _TITLES = [plain(name) for name in dialects()["table"].fields["title"]]
 _EXCLUDING, _INCLUDING = ("exclude", "excluded"), ("include", "included", "labelincluded", "keep")

@@ -14,7 +14,7 @@ from clustrum_plugins.corpus import SEARCHED, Years, as_typed, mentions, period,
 from clustrum_plugins.readers.records.decisions import read_decisions, recognised
 from clustrum_plugins.readers.records.fields import IDENTIFIERS
 from clustrum_plugins.readers.records.filters import Filters
-from clustrum_plugins.readers.records.id_list import read_id_list
+from clustrum_plugins.readers.records.id_list import NO_REASON, read_id_list
 from clustrum_plugins.readers.records.standard_names import document_types, languages
 
 _SHOWN = ("id", "title", "year", "venue", "type", "language", "doi")
@@ -261,9 +261,8 @@ def _commonest(documents: pl.DataFrame) -> str:
 
 def _by_id(documents: pl.DataFrame, file: str, encoding: str | None, duplicates: pl.DataFrame | None) -> _Verdict:
     listed, name = read_id_list(file, encoding), PurePath(file).name
-    step = f"listed in {name}"
     found = _listed_documents(listed.with_row_index("row"), documents, duplicates)
-    given = found.group_by("id").agg(pl.col("reason").first(ignore_nulls=True).fill_null(step))
+    given = found.group_by("id").agg(pl.col("reason").first(ignore_nulls=True).fill_null(NO_REASON))
     reasons = documents.select("id").join(given, "id", "left", maintain_order="left")["reason"]
     warnings = []
     names = listed["id"].fill_null(listed["title"])
@@ -272,7 +271,7 @@ def _by_id(documents: pl.DataFrame, file: str, encoding: str | None, duplicates:
             f"dataset.exclude_ids: no record has {len(absent):,} of the {len(names):,} in {name}: "
             f"{abridged(absent.to_list(), 5)}. The documents have ids such as {', '.join(documents['id'][:3])}."
         )
-    return _Verdict(reasons, step, tuple(warnings), has_own_reasons=listed["reason"].count() > 0)
+    return _Verdict(reasons, NO_REASON, tuple(warnings), has_own_reasons=True)
 
 
 def _listed_documents(listed: pl.DataFrame, documents: pl.DataFrame, duplicates: pl.DataFrame | None) -> pl.DataFrame:

@@ -26,13 +26,13 @@ def beside(tmp_path):
 @pytest.mark.parametrize(
     ("text", "excluded"),
     [
-        ("id,title,decision\na,x,Exclude\nb,y,include\nc,z,\nd,z,maybe\n", {"a": "listed in side.csv"}),
-        ("ID;Included\na;1\nb;0\n", {"b": "listed in side.csv"}),
+        ("id,title,decision\na,x,Exclude\nb,y,include\nc,z,\nd,z,maybe\n", {"a": "no reason given"}),
+        ("ID;Included\na;1\nb;0\n", {"b": "no reason given"}),
         ("id,theme,exclude\na,Moss,\nb,,off topic\nc,,no\n", {"b": "off topic"}),
         ("My report,\n,\ndoi,reason\n10.5555/a,off topic\n", {"a": "off topic"}),
-        ("My report\n\nDOI\n10.5555/a\n", {"a": "listed in side.csv"}),
+        ("My report\n\nDOI\n10.5555/a\n", {"a": "no reason given"}),
         ("Title,DOI,Reason for exclusion\nx,10.5555/a,old\npeat after drought.,,dry\n", {"a": "old", "b": "dry"}),
-        ("Title\nMoss on roofs\n", {"a": "listed in side.csv"}),
+        ("Title\nMoss on roofs\n", {"a": "no reason given"}),
     ],
 )
 def test_screening_tables(read, beside, text, excluded):

@@ -54,11 +54,11 @@ def test_front_matter_has_its_own_type_and_the_warning_says_how_to_drop_it(files
 def test_the_users_reasons_reach_the_flow_and_the_excluded(files, tmp_path):
     (tmp_path / "off.csv").write_text("id,Reason\n10.1000/A,off topic\n,stray\nc,Off topic\nd,\ne,no full text\n")
     tables = Records(files=files, exclude_ids=str(tmp_path / "off.csv")).load().tables
-    assert tables["excluded"]["reason"].to_list() == ["off topic", "Off topic", "listed in off.csv", "no full text"]
+    assert tables["excluded"]["reason"].to_list() == ["off topic", "Off topic", "no reason given", "no full text"]
     assert tables["flow"].select("step", "records").rows()[-5:] == [
         ("Documents screened", 6),
         ("Excluded: off topic", 2),
-        ("Excluded: listed in off.csv", 1),
         ("Excluded: no full text", 1),
+        ("Excluded: no reason given", 1),
         ("Documents analysed", 2),
     ]
