@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 
 import clustrum
+from clustrum.report.pack import write_pack
 from clustrum.testing.scaffold import USAGE
+from tests.conftest import SHARED
 from tests.support import store
 from tests.test_docs import TUTORIAL, blocks, run_examples
 
@@ -38,6 +40,13 @@ def test_a_wheel_takes_a_plugin_of_each_kind_and_a_git_url_installs(program, tmp
     }  # fmt: skip
     replayed = run("bash", "-c", blocks(TUTORIAL, "console")[0])
     assert all(line in replayed for line in ("Replayed 40 of 40 jobs", "Clusters: the same", "Scores:   the same"))
+
+    if (records := SHARED / "data/bci").is_dir():  # packed here, and replayed there
+        quick = {"consensus": 2, "analysis.themes.resamples": 1, "study.networks": ["countries"]}
+        review = clustrum.sweep(records, experiment="review", params=quick, out=tmp_path / "review", report=False)
+        write_pack(review, tmp_path / "pack.zip")
+        replayed = run("clustrum", "replay", "pack.zip", records)
+        assert all(f"{part} the same" in replayed for part in ("Data:    ", "Clusters:", "Tables:  "))
 
     names = {kind: "mine" if kind == "clusterer" else f"my_{kind}" for kind in USAGE}
     for kind, name in names.items():

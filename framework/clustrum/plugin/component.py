@@ -108,6 +108,13 @@ class Component:
         """
         return {}
 
+    def shared_files(self) -> Mapping[str, Any]:
+        """Return, by parameter, a Polars frame for each file of the user's own making that `clustrum pack` should hold.
+
+        Saved as CSV, it must have the same effect as the file. Leave out data, and columns that are not read.
+        """
+        return {}
+
     def methods_text(self, run: Any) -> str:
         """Return whole sentences for a paper's methods section, or "" if there is nothing to say.
 

@@ -22,14 +22,18 @@ LIBRARIES = ("clustrum", "numpy", "scipy", "polars", "igraph", "numba")
 
 def new_record(job: Job) -> Record:
     """Return the record of a job that starts now."""
-    digests = {
-        "graph": digest_inputs(job.graph, _digest_held(job) or fingerprint(job.dataset)),
-        "files": digest_of([fingerprint(component) for component in job.components()]),
-        "code": digest_code(job),
-    }
+    digests = input_digests(job) | {"code": digest_code(job)}
     record = Record(key=job_key(job), title=job.title, params=job.params, versions=versions(job), digests=digests)
     record.in_memory, record.place = job.dataset._held is not None, this_place()
     return record
+
+
+def input_digests(job: Job) -> dict[str, str]:
+    """Return the digests of what the job's graph is built from, and of all its components with their files."""
+    return {
+        "graph": digest_inputs(job.graph, _digest_held(job) or fingerprint(job.dataset)),
+        "files": digest_of([fingerprint(component) for component in job.components()]),
+    }
 
 
 def job_key(job: Job) -> str:

@@ -247,6 +247,8 @@ class StoredResult(Result):
     def where_it_ran(self) -> chdir[Path]:
         """Enter the folder that relative paths start from: the run's own if it is still there, else the present one."""
         original = Path(self.record.working_folder)  # it may be another user's, and closed to this one
+        if not self.record.working_folder:  # a pack, whose files are named from its top
+            original = self.folder.parent if (self.folder.parent / SWEEP_FILE).exists() else self.folder
         return chdir(original if os.access(original, os.X_OK) and original.is_dir() else Path.cwd())
 
     @property

@@ -1,6 +1,7 @@
 """Running a stored job again, and finding what differs."""
 
 import math
+import re
 import shlex
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -15,9 +16,11 @@ from clustrum.base.files import digest_of, expand_paths
 from clustrum.runs.imports import installed_versions
 from clustrum.runs.job import Job, files_of
 from clustrum.runs.pipeline import run_job
+from clustrum.runs.record import PRIVATE_TABLE
 from clustrum.runs.result import Result
 from clustrum.store.migration import as_today
 from clustrum.store.runfolder import StoredResult
+from clustrum.sweeps.table_changes import differing
 from clustrum.values.clustering import number_by_size
 
 COMMAND = "clusterer.command"
@@ -31,11 +34,12 @@ class Differences:
     versions: list[str]
     clusters: str
     scores: list[str]
+    tables: list[str]
 
     @property
     def is_fault(self) -> bool:
-        """Whether the run is not reproduced. Other data or versions are reason enough for other scores."""
-        return bool(self.clusters or (self.scores and not self.versions and not self.data))
+        """Whether the run is not reproduced. Other data or versions are reason enough for other numbers."""
+        return bool(self.clusters or ((self.scores or self.tables) and not self.versions and not self.data))
 
 
 class Replayer:
@@ -82,9 +86,8 @@ class Replayer:
             for name, old in then.metrics.items()
             if not math.isclose(old, now.metrics.get(name, math.nan), rel_tol=1e-6, abs_tol=1e-9)
         ]
-        return Differences(
-            not same_data, versions, "" if is_same else f"{_size(stored)} then, {_size(again)} now", scores
-        )
+        sizes = "" if is_same else f"{_size(stored)} then, {_size(again)} now"
+        return Differences(not same_data, versions, sizes, scores, _differing_tables(stored, again))
 
     def _given_again(self, stored: str) -> str:
         if stored in self._commands:
@@ -114,8 +117,20 @@ class Replayer:
         def likeness(other: Path) -> list[bool]:
             return [ours == theirs for ours, theirs in zip(other.parts[::-1], Path(file).parts[::-1], strict=False)]
 
+        if numbered := re.fullmatch(r"(.+) \((\d+)\)", file):  # a pack numbers its files of one name, in order
+            for namesake in sorted(self._by_name.get(numbered[1], []), key=str)[int(numbered[2]) - 1 :]:
+                return str(namesake)
         here = Path(file).absolute() if Path(file).exists() or "*" in file else file  # else it names a column
         return str(max(self._by_name.get(Path(file).name, []), key=likeness, default=here))
+
+
+def _differing_tables(stored: StoredResult, again: Result) -> list[str]:
+    """Return a line for each, the shortest tables first, since a paper quotes those."""
+    if stored.record.format == 1:  # its release made other tables under the same version
+        return []
+    names = [name for name in stored.tables if name in again.tables and stored.tables.file(name).exists()]
+    names = sorted((name for name in names if name != PRIVATE_TABLE), key=lambda name: len(again.tables[name]))
+    return [f"{name}: {text}" for name in names if (text := differing(stored.tables[name], again.tables[name]))]
 
 
 def _commands_in(params: dict[str, Any]) -> dict[str, str]:

@@ -24,7 +24,7 @@ from .terms.fields import EXPORTING_REFERENCES, USUAL_FIELDS, filled_cells, find
 from .terms.lists import COMMAS, EMPTY_CELL, LIST_MARKS, split_terms, without_placeholders
 from .terms.publishers import publisher_bound
 from .terms.terms import TermGraph, Terms, Works, column_terms, cooccurrences
-from .terms.thesaurus import is_replacement, read_rules
+from .terms.thesaurus import is_replacement, read_rules, shared_thesaurus
 from .text.naming import Description, Namer
 from .text.space import (
     CLOSE,
@@ -121,6 +121,7 @@ __all__ = [
     "same_source",
     "searchable",
     "settle",
+    "shared_thesaurus",
     "short_names",
     "split_terms",
     "stray_years",

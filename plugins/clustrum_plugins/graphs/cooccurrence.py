@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -129,6 +130,11 @@ class Cooccurrence(GraphBuilder):
         links = Links(self.weight, self.distance, self.min_count, self.threshold)
         cut = Cut(self.min_frequency, self.top, self.largest_component)
         return term_graph(dataset, self._words(dataset), links, cut, self.names)
+
+    def shared_files(self) -> Mapping[str, Any]:
+        from clustrum_plugins.corpus import shared_thesaurus
+
+        return shared_thesaurus(self.thesaurus)
 
     def methods_text(self, run: Result) -> str:
         from clustrum_plugins.graphs.methods_text import describe_links, describe_vocabulary, term_noun

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -72,6 +73,11 @@ class Coupling(GraphBuilder):
         from clustrum_plugins.graphs.methods_text import stand_in
 
         return "".join(f"linked by shared {used}, not {wanted}" for wanted, used in stand_in(run))
+
+    def shared_files(self) -> Mapping[str, Any]:
+        from clustrum_plugins.corpus import shared_thesaurus
+
+        return shared_thesaurus(self.thesaurus)
 
     def methods_text(self, run: Result) -> str:
         from clustrum_plugins.graphs.methods_text import describe_links, describe_vocabulary, term_noun

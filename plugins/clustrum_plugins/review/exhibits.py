@@ -1,6 +1,8 @@
 """The analyses behind the exhibits that referees expect of a review. Each works alone, and imports its work late."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -199,6 +201,11 @@ class Groups(Analysis):
         if not self.file:
             raise UserError("The analysis groups needs a file. Add groups=FILE.")
         read_groups(self.file)
+
+    def shared_files(self) -> Mapping[str, Any]:
+        from clustrum_plugins.review.group_file import read_groups
+
+        return {"file": read_groups(str(self.file))}
 
     def analyse(self, result: Result, rng: np.random.Generator) -> Findings:
         from clustrum_plugins.review.groups import compare_groups

@@ -19,7 +19,7 @@ from clustrum_plugins.corpus import (
     terms_named,
 )
 from clustrum_plugins.review.fields import ACTORS
-from clustrum_plugins.tables import find_heading, named_file, plain, read_table
+from clustrum_plugins.tables import find_heading, named_file, plain, read_table, unguarded
 
 HEADINGS = ("group", "field", "value")
 MOST_GROUPS = 500
@@ -59,7 +59,7 @@ def read_groups(file: str) -> pl.DataFrame:
         )
     table.refuse_long_rows()
     rows = pl.DataFrame({name: table.cells[str(heading)] for name, heading in headings.items()})
-    rows = rows.with_columns(pl.col("group", "field").forward_fill())
+    rows = unguarded(rows).with_columns(pl.col("group", "field").forward_fill())
     for name in HEADINGS:
         for row in rows[name].is_null().arg_true():
             raise UserError(f"groups: {table.where(row)} has no {name}.")

@@ -1,7 +1,19 @@
 from .binary import NPY, PARQUET, is_array, read_array, read_parquet, refusing_damage
 from .body import read_strictly
 from .delimited import Table, read_table, table_text
-from .headings import COMMENT, ID, LABEL, MISSING, find_heading, inert, is_number, is_word, named_heading, plain
+from .headings import (
+    COMMENT,
+    ID,
+    LABEL,
+    MISSING,
+    find_heading,
+    inert,
+    is_number,
+    is_word,
+    named_heading,
+    plain,
+    unguarded,
+)
 from .labels import as_text, check_labels, label_each, lookalikes, read_labels, reference_labels
 from .layout import SAMPLE_ROWS, SEPARATORS, Layout, find_layout, parse_rows, require_width, start_of
 from .memory import require_room_to_join, require_room_to_read
@@ -53,4 +65,5 @@ __all__ = [
     "start_of",
     "table_text",
     "to_utf8",
+    "unguarded",
 ]

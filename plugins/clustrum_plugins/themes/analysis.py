@@ -38,6 +38,11 @@ class Themes(Analysis):
 
             read_names(self.names)
 
+    def shared_files(self) -> Mapping[str, Any]:
+        from clustrum_plugins.themes.renaming import read_columns
+
+        return {"names": read_columns(self.names)} if self.names else {}
+
     def analyse(self, result: Result, rng: np.random.Generator) -> Findings:
         if result.graph.node_kind != "documents":
             raise Undefined("the graph's nodes are not papers (see graph=text)")

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import polars as pl
+
 from clustrum import UserError
 from clustrum_plugins.tables import Table, find_heading, named_file, plain, read_table
 from clustrum_plugins.themes.tables import COLUMNS, LIST_MARK
@@ -32,6 +34,14 @@ def read_names(file: str) -> tuple[Table, str, str]:
     if old is None or new is None:
         raise UserError(f"{path} renames no themes. Its first line must name two columns, 'theme' and 'name'.")
     return table, old, new
+
+
+def read_columns(file: str) -> pl.DataFrame:
+    """Return the columns of a file of names that are read."""
+    table, old, new = read_names(file)
+    return table.cells.select(
+        name for name in table.cells.columns if name in (old, new, "papers", "terms", "typical_papers")
+    )
 
 
 def new_names(groups: Mapping[str, Known], file: str) -> dict[str, str]:

@@ -6,7 +6,8 @@ COMMANDS = {
     "report": ("DIR", "write the report of a run or a sweep"),
     "diff": ("A B", "how the clusters of two runs differ"),
     "explain": ("DIR NODE [NODE]", "the papers behind a node or an edge"),
-    "replay": ("DIR", "rerun a run from its record, and compare"),
+    "pack": ("DIR --out FILE.zip", "what a referee gets"),
+    "replay": ("DIR_OR_ZIP [FILE]", "rerun a run from its record, and compare"),
     "sync": ("DIR", "fill an MLflow store from run folders"),
     "new-plugin": ("NAME", "start a plugin of your own"),
 }

@@ -18,7 +18,7 @@ from clustrum_plugins.corpus.identity.institution_names import institution_keys
 from clustrum_plugins.corpus.identity.sources import source_keys
 from clustrum_plugins.corpus.terms.fields import DISTINCT_FIELDS, holds_keywords
 from clustrum_plugins.corpus.terms.variants import variant_keys
-from clustrum_plugins.tables import read_table, table_text
+from clustrum_plugins.tables import named_file, read_table, table_text, unguarded
 
 RULES = "thesaurus_rules"  # the table in which a dataset carries its thesaurus
 _LABEL = re.compile(r"label|term", re.IGNORECASE)
@@ -40,7 +40,7 @@ def read_rules(path: Path) -> pl.DataFrame:
         # Tabs never occur in a term, so with them the header can be spared.
         added_lines = 1
         table = read_table(path, known=_is_heading, ragged=True, content=_HEADER + content)
-    cells = table.cells
+    cells = unguarded(table.cells)
     replacement = next(name for name in cells.columns if is_replacement(name))
     others = [name for name in cells.columns if name != replacement]
     if not others:
@@ -62,6 +62,14 @@ def read_rules(path: Path) -> pl.DataFrame:
         first, second = clashing.filter(key=clashing["key"][0])["line"][:2]
         raise UserError(f"{path}, lines {first} and {second}: two rules for '{clashing['label'][0]}'. Keep one.")
     return rules
+
+
+def shared_thesaurus(file: str | None) -> dict[str, pl.DataFrame]:
+    """Return `shared_files` for a component's parameter `thesaurus`."""
+    if not file:
+        return {}
+    rules = read_rules(named_file("thesaurus", file))
+    return {"thesaurus": rules.select("label", pl.col("replacement").alias("replace by"), "paper")}
 
 
 def keyed(rules: pl.DataFrame) -> pl.DataFrame:

@@ -10,7 +10,7 @@ from clustrum_plugins.corpus import folded, likeness
 from clustrum_plugins.readers.records.dialects import plain
 from clustrum_plugins.readers.records.id_list import NO_REASON, excluded_rows
 from clustrum_plugins.readers.records.lookalikes import lookalikes
-from clustrum_plugins.tables import Table, find_heading, named_file, read_table, table_text
+from clustrum_plugins.tables import Table, find_heading, named_file, read_table, table_text, unguarded
 
 _HEADINGS = {
     "id": ("id",),
@@ -43,7 +43,7 @@ def read_decisions(file: str, encoding: str | None = None) -> pl.DataFrame:
         raise UserError(f"decisions: in {path}, {number} and {name} disagree. Delete the column that you did not edit.")
     nothing = pl.repeat(None, len(table.cells), dtype=pl.String, eager=True)
     rows = pl.DataFrame({name: table.cells[heading] if heading else nothing for name, heading in headings.items()})
-    rows = rows.with_columns(pl.all().str.replace(r"^'(\s*[=+\-@])", "$1"))  # a spreadsheet's guard
+    rows = unguarded(rows)
     says_keep = rows["exclude"].is_not_null()
     if heading := headings["exclude"]:
         is_out, reasons = excluded_rows(table, heading)

@@ -1,6 +1,8 @@
 """The parameters that screen documents, which the loaders of documents share."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from clustrum import DatasetLoader, UserError, parameter
 from clustrum_plugins.corpus import YEARS_HELP, period
@@ -60,6 +62,11 @@ class Screened(DatasetLoader):
         for name in ("types", "languages", "include", "exclude"):
             if not all(getattr(self.filters, name)):
                 raise UserError(f"dataset.{name} has an empty value. Remove it, or set dataset.{name}=null.")
+
+    def shared_files(self) -> Mapping[str, Any]:
+        from clustrum_plugins.readers.records.side_files import without_own_columns
+
+        return without_own_columns(self.filters, getattr(self, "encoding", None))
 
     @property
     def filters(self) -> Filters:

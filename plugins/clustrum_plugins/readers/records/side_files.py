@@ -4,9 +4,11 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
+import polars as pl
+
 from clustrum import UserError
 from clustrum.helpers import abridged, from_home
-from clustrum_plugins.corpus import is_replacement, read_rules
+from clustrum_plugins.corpus import is_replacement, read_rules, shared_thesaurus
 from clustrum_plugins.readers.records.decisions import read_decisions
 from clustrum_plugins.readers.records.filters import Filters
 from clustrum_plugins.readers.records.id_list import is_id_list, is_list_heading, read_id_list
@@ -26,6 +28,19 @@ def check_side_files(filters: Filters, labels: str | None, encoding: str | None)
         read_rules(named_file("dataset.thesaurus", filters.thesaurus))
     if labels:
         check_labels(labels, encoding)
+
+
+def without_own_columns(filters: Filters, encoding: str | None) -> dict[str, pl.DataFrame]:
+    """Return what is read of the decisions, the list of exclusions and the thesaurus, by their parameters."""
+    tables = shared_thesaurus(filters.thesaurus)
+    if filters.decisions:
+        kept = pl.when(pl.col("theme").is_null()).then(pl.lit("no"))  # else the row would say nothing
+        tables["decisions"] = read_decisions(filters.decisions, encoding).with_columns(
+            pl.col("exclude").fill_null(kept)
+        )
+    if filters.exclude_ids:
+        tables["exclude_ids"] = read_id_list(filters.exclude_ids, encoding)
+    return tables
 
 
 def exports_among(
