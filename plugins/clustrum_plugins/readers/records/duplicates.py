@@ -32,10 +32,10 @@ def without_duplicates(
     paper, by_identifier = identified, len(best)
     pairs = pl.DataFrame()
     if by_title and (matches := lookalikes(documents)):
-        paper = matches.group[documents[PAPER].arg_sort().to_numpy()][identified]
         record_of = best[documents[PAPER].to_numpy()]
         pairs = matches.pairs.with_columns(pl.Series(end, record_of[matches.pairs[end]]) for end in ("first", "second"))
         if pairs["same"].any():
+            paper = matches.group[documents[PAPER].arg_sort().to_numpy()][identified]
             documents, best = merge(records, paper)
     if number_rows and "id" not in documents.columns:
         documents = documents.with_columns(id=pl.col(PLACE).cast(pl.String))

@@ -1,6 +1,7 @@
 import polars as pl
 import pytest
 
+import clustrum
 from clustrum_plugins.corpus.model import Corpus
 from clustrum_plugins.readers.records.loader import Records
 from clustrum_plugins.review.flow import account_for
@@ -62,3 +63,11 @@ def test_the_users_reasons_reach_the_flow_and_the_excluded(files, tmp_path):
         ("Excluded: no reason given", 1),
         ("Documents analysed", 2),
     ]
+
+
+def test_doubtful_pairs_alone_merge_nothing(data):
+    file = data / "scopus_csv/old_scientopy_2017.csv.gz"
+    dataset = clustrum.load_dataset(clustrum.create("dataset", "records", files=[str(file)]))
+    table = dataset.tables["duplicates"]
+    assert len(table.filter(decision="merged")) == dataset.counts["duplicates"] == 2
+    assert len(table.join(dataset.documents, ["id", "title"], "semi")) == len(table) > 2
