@@ -47,7 +47,7 @@ def test_a_steered_review_replays_without_its_files_and_names_the_numbers_that_d
     decisions.with_columns(exclude=pl.when(id="p3").then(pl.lit("x"))).write_excel(own / "mine.xlsx")
     (own / "groups.csv").write_text("group,field,value,remark\nEarly,year,-2005,Zqx\n")
     (own / "words.csv").write_text("label,replace by,remark\ncoral reefs,reefs,Zqx\n")
-    (own / "off.csv").write_text("id,reason,remark\np1,Not a study,Zqx\np2,,Zqx\n")
+    (own / "off.csv").write_text("id,reason,remark\np1,- no study,Zqx\np2,,Zqx\n")
     files = {"decisions": "mine.xlsx", "groups": "groups.csv"}
     files |= {"dataset.thesaurus": "words.csv", "dataset.exclude_ids": "off.csv"}
     call(
@@ -60,9 +60,12 @@ def test_a_steered_review_replays_without_its_files_and_names_the_numbers_that_d
     assert "have changed" in call("pack", "out", "--out", "later.zip", fails=True)
     own.rename(tmp_path / "gone")
 
-    printed = call("replay", "pack.zip", "papers.parquet")
+    (tmp_path / "copy.parquet").write_bytes((tmp_path / "papers.parquet").read_bytes())
+    printed = call("replay", "pack.zip", "copy.parquet")
     assert all(line in printed for line in SAME)
     assert "holds no data" in call("replay", "pack.zip", fails=True)
+    papers.drop("subject", "year").with_columns(year=2020).write_parquet(tmp_path / "one_year.parquet")
+    assert "trends: not made now" in call("replay", "pack.zip", "one_year.parquet", "--all")
     cited = pl.col("citations") + 1000 * (pl.col("id") == "p7")
     papers.drop("subject").with_columns(cited).write_parquet(tmp_path / "theirs.parquet")
     printed = " ".join(call("replay", "pack.zip", "theirs.parquet", "--all").split())
@@ -97,6 +100,7 @@ def test_a_single_run_packs_and_another_zip_is_refused(call, tmp_path):
         ({"name": ["b", "a"], "share": [0.2 + 1e-9, 0.1]}, ""),
         ({"name": ["a", "b"], "share": [0.1, None]}, "share in 1 row (b: 0.2 -> none)"),
         ({"name": ["c", "a", "d"], "share": [0.2, 0.1, 0.3]}, "1 row gone and 2 new"),
+        ({"name": ["a", "b"]}, "no share now"),
         ({"name": ["a", "a"], "share": [0.1, 0.2]}, "name in 1 row (row 2: b -> a)"),
     ],
 )

@@ -33,6 +33,7 @@ LARGEST_RADIUS, LARGEST_UNIT = 16, 45
 SMALLEST = 6.5  # the size of type
 FEW_LABELS = 20  # which can be longer and larger
 SIDES = np.vstack([[(0, -1), (0, 1), (1, 0), (-1, 0)], 0.85 * np.array([(1, 1), (-1, 1), (1, -1), (-1, -1)])])
+ON_TOP = np.array([(0, 0), (0, -1), (0, 1)])  # a region's name beside it would lie on its neighbour
 LABEL_LENGTH, LEGEND_ENTRIES = 32, 20
 RASTER_FROM = 2000  # nodes, past which the dots of an SVG file are one image
 
@@ -70,7 +71,7 @@ def paint(
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", MISSING_GLYPH)  # saving the figure will say so
         sizes = np.maximum(SMALLEST, np.round((2 * smallest + 7 * scene.emphasis) * scale) / 2)
-        _paint_labels(axes, labels, places, radii, sizes, max_labels)
+        _paint_labels(axes, labels, places, radii, sizes, max_labels, SIDES if scene.labelled else ON_TOP)
     _write(axes, MARGIN, height - MARGIN / 2, heading, size=13, weight="bold", va="top")
     for column, stack in enumerate(stacks):
         x, y = MARGIN + column * (width - MARGIN) / columns, footer
@@ -118,7 +119,7 @@ def _paint_nodes(axes: Axes, scene: Scene, places: Floats, radii: Floats) -> Non
 
 
 def _paint_labels(
-    axes: Axes, labels: Sequence[str | None], places: Floats, radii: Floats, sizes: Floats, limit: int
+    axes: Axes, labels: Sequence[str | None], places: Floats, radii: Floats, sizes: Floats, limit: int, sides: Floats
 ) -> None:
     """Label nodes in turn, each on the side that hides least, among those free of labels and of labelled nodes."""
     dots = np.column_stack([places, 0.8 * radii, 0.8 * radii])  # boxes are a centre and a half size
@@ -133,11 +134,12 @@ def _paint_labels(
             continue
         font = FontProperties(family=font_families(), size=size)
         half = np.array([text_to_path.get_text_width_height_descent(text, font, False)[0] / 2 + 2, size * 0.62])
-        centres = place + SIDES * (half + radius)
+        centres = place + sides * (half + radius)
         centres[:, 0] = np.clip(centres[:, 0], half[0], width - half[0])
         if free := [box for centre in centres if not _touching(box := np.concatenate([centre, half]), taken).any()]:
             others = np.arange(len(dots)) != node
-            box = min(free, key=lambda box: np.sum(radii[others & _touching(box, dots)] ** 3))
+            hiding = (np.sum(radii[others & _touching(box, dots)] ** 3) for box in free)
+            box = free[0 if sides is ON_TOP else int(np.argmin(list(hiding)))]
             backing = {"boxstyle": "round,pad=0.12", "facecolor": "white", "alpha": 0.72, "linewidth": 0}
             _write(axes, box[0], box[1], text, size=size, ha="center", bbox=backing, gid=f"label-{written}")
             taken, written = np.vstack([taken, box, dot]), written + 1

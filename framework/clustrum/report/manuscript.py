@@ -192,7 +192,7 @@ def _as_text(column: pl.Series) -> list[str]:
 def _widths(columns: list[list[str]]) -> np.ndarray:
     """Give each column the millimetres of its longest word, and share the rest by the length of their texts."""
     words = [max(len(word) for text in texts for word in text.split() or [""]) for texts in columns]
-    least = 6.5 + 1.5 * np.minimum(words, 16)
+    least = 6.5 + 1.6 * np.minimum(words, 16)
     wanted = np.maximum(0.1, [5 + 1.5 * np.percentile(list(map(len, texts[1:])), 80) for texts in columns] - least)
     spare = max(0, TEXT_WIDTH - least.sum())
     widths = least + wanted * min(1, spare / wanted.sum())

@@ -152,6 +152,8 @@ def _scene(result: Result, graph: Graph) -> Scene:
 def map_figure(result: Result) -> Figure:
     """Return the map that a run's page shows, as a figure."""
     scene, clusters = _scene(result, result.graph), name_clusters(result, members=1)
+    if result.graph.node_kind == "documents" and "cluster_name" in result.tables:
+        scene = replace(scene, labelled=False)  # the themes' names say more than some cut titles
     if scene.labelled:
         labels = display_names(result.graph).gather(scene.nodes).to_list()
     else:

@@ -34,7 +34,7 @@ class Differences:
     versions: list[str]
     clusters: str
     scores: list[str]
-    tables: list[str]
+    tables: list[str] | None  # None if they cannot be compared
 
     @property
     def is_fault(self) -> bool:
@@ -57,7 +57,7 @@ class Replayer:
         """Run the job again."""
         if stored.record.in_memory:
             raise UserError("The run was made from data given in Python. Repeat it there.")
-        clusters, params = stored.clusters, as_today(stored.params)
+        clusters, params = stored.clusters, as_today(stored.params) | {"figure_font": None}  # it saves no figure
         params |= {key: self._given_again(command) for key, command in _commands_in(params).items()}
         job = Job.from_params(params)
         with stored.where_it_ran():
@@ -124,13 +124,17 @@ class Replayer:
         return str(max(self._by_name.get(Path(file).name, []), key=likeness, default=here))
 
 
-def _differing_tables(stored: StoredResult, again: Result) -> list[str]:
+def _differing_tables(stored: StoredResult, again: Result) -> list[str] | None:
     """Return a line for each, the shortest tables first, since a paper quotes those."""
     if stored.record.format == 1:  # its release made other tables under the same version
-        return []
-    names = [name for name in stored.tables if name in again.tables and stored.tables.file(name).exists()]
-    names = sorted((name for name in names if name != PRIVATE_TABLE), key=lambda name: len(again.tables[name]))
-    return [f"{name}: {text}" for name in names if (text := differing(stored.tables[name], again.tables[name]))]
+        return None
+    names = [name for name in stored.tables if name != PRIVATE_TABLE and stored.tables.file(name).exists()]
+    files = [Path(file).name for run in (stored, again) for file in files_of(run.params) if Path(file).suffix]
+    lines = [f"{name}: not made now" for name in names if name not in again.tables]
+    for name in sorted(set(names) & set(again.tables), key=lambda name: (len(again.tables[name]), name)):
+        if text := differing(stored.tables[name], again.tables[name], files):
+            lines.append(f"{name}: {text}")
+    return lines
 
 
 def _commands_in(params: dict[str, Any]) -> dict[str, str]:

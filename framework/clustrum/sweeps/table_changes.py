@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from clustrum.base.words import counted
-from clustrum.drawing.style import shorten
+from clustrum.base.words import counted, listing
+from clustrum.drawing.style import abbreviate
 
 if TYPE_CHECKING:
     import polars as pl
@@ -14,21 +15,29 @@ LONGEST_KEY, SHOWN_COLUMNS = 3, 3
 _OF_THE_OCCASION = ("seconds", "file")  # columns whose names have these differ on every machine
 
 
-def differing(then: pl.DataFrame, now: pl.DataFrame) -> str:
-    """Return what differs, or nothing. Rows are matched by the first columns that tell them apart, or else by place."""
+def differing(then: pl.DataFrame, now: pl.DataFrame, files: Sequence[str] = ()) -> str:
+    """Return what differs, or nothing. Rows are matched by the first columns that tell them apart, or else by place.
+
+    The names of the data's `files` count as one.
+    """
     import polars as pl
 
     names = [name for name in then.columns if name in now.columns and not set(name.split("_")) & {*_OF_THE_OCCASION}]
+    lost = [name for name in then.columns if name not in now.columns]
+    parts = [f"no {listing(lost)} now"] if lost else []
     if not names:
-        return ""
+        return "".join(parts)
     then, now = (_comparable(table.select(names), then.schema, now.schema) for table in (then, now))
+    if files:
+        unnamed = pl.selectors.string().str.replace_many(sorted(files, key=len, reverse=True), ["FILE"], leftmost=True)
+        then, now = then.with_columns(unnamed), now.with_columns(unnamed)
     prefixes = (names[:length] for length in range(1, min(LONGEST_KEY, len(names) - 1) + 1))
     exact = (key for key in prefixes if not then.schema[key[-1]].is_float())
     if not (key := next((key for key in exact if all(each.n_unique(key) == len(each) for each in (then, now))), [])):
         then, now, key = then.with_row_index("#", 1), now.with_row_index("#", 1), ["#"]
     matched = then.join(now, key, nulls_equal=True, suffix=" now", maintain_order="left")
     gone, new = len(then) - len(matched), len(now) - len(matched)
-    parts = [f"{counted(gone, 'rows')} gone and {new:,} new"] if gone or new else []
+    parts += [f"{counted(gone, 'rows')} gone and {new:,} new"] if gone or new else []
     columns = []
     for name in (name for name in names if name not in key):
         before, after = pl.col(name), pl.col(f"{name} now")
@@ -62,4 +71,4 @@ def _comparable(table: pl.DataFrame, one: Any, other: Any) -> pl.DataFrame:
 def _shown(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.6g}"
-    return "none" if value is None else shorten(str(value), 50)
+    return "none" if value is None else abbreviate(str(value), 50)

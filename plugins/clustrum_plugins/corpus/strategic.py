@@ -88,12 +88,15 @@ def _draw(themes: pl.DataFrame, prominence: np.ndarray, palette: Sequence[str]) 
         )
 
     figure.draw_without_rendering()
-    taken: list[Bbox] = []
+    taken: list[Bbox] = [corner.get_window_extent() for corner in axes.texts]
     centres, radii = axes.transData.transform(np.column_stack(places)[leading]), np.sqrt(areas) / 2 * figure.dpi / 72
     first_in_quadrant = themes[leading].select(pl.int_range(pl.len()).over("quadrant") < LABELS_A_QUADRANT).to_series()
     for theme, area in zip(leading[first_in_quadrant].tolist(), areas[first_in_quadrant], strict=True):
         size = max(6.5, (7 + np.sqrt(area) / 9) * scale**0.5)
-        label, style = wrapped(themes["label"][theme], LABEL_WIDTH * scale**0.4, size, 4), verbatim(size=size)
+        label, style = (
+            wrapped(themes["label"][theme], LABEL_WIDTH * scale**0.4, size, 4 if scale > 0.5 else 2),
+            verbatim(size=size),
+        )
         text = axes.annotate(label, (x[theme], y[theme]), (0, 0), textcoords="offset points", **style)
         text.set_in_layout(False)
         free = []
@@ -102,11 +105,8 @@ def _draw(themes: pl.DataFrame, prominence: np.ndarray, palette: Sequence[str]) 
             place = {"position": (right * offset, up * offset), "ha": across, "va": along}
             text.set(**place)
             box = text.get_window_extent()
-            if (
-                not box.padded(1).count_overlaps(taken)
-                and axes.bbox.x0 < box.x0 < box.x1 < figure.bbox.x1
-                and box.y1 < figure.bbox.y1
-            ):
+            is_inside = axes.bbox.contains(*box.min) and figure.bbox.contains(*box.max)
+            if is_inside and not box.padded(1).count_overlaps(taken):
                 gaps = np.maximum(np.maximum(box.min - centres, centres - box.max), 0)
                 free.append((np.sum(np.hypot(*gaps.T) < radii), place, box))
                 if not free[-1][0]:

@@ -5,6 +5,7 @@ import polars as pl
 from scipy import sparse
 
 from clustrum import Findings, Note, Result, Undefined
+from clustrum.helpers import listing
 from clustrum_plugins.corpus import Corpus, Terms, publisher_bound
 from clustrum_plugins.review import charts
 from clustrum_plugins.review.fields import ACTORS, actors_of
@@ -58,7 +59,7 @@ def commonest_words(result: Result, field: str | None) -> Findings:
     drawn, drawn_counts = table.filter(is_own).head(DRAWN_WORDS), counts[is_own][:DRAWN_WORDS]
     noun = what.removeprefix("cleaned ").removesuffix(" of the run")
     caption = f"The commonest {noun}, by year. {_CIRCLES}"
-    caption += "" if is_own.all() else " The figure leaves out the search terms."
+    caption += "" if is_own.all() else " The figure leaves out those that are common to the whole corpus."
     if drawn["publisher_bound"].count():
         caption += " † marks a term that nearly always comes from one publisher, and may be its index term."
     figures = {}
@@ -67,7 +68,9 @@ def commonest_words(result: Result, field: str | None) -> Findings:
         figures["commonest_words"] = charts.by_year(names.to_series(), years.all, drawn_counts)
     first = drawn.filter(pl.col("publisher_bound").is_null()).head(NAMED)
     named = with_counts(zip(map(quoted, first["term"]), first["papers"], strict=True), "papers")
-    text = f"{'The' if is_own.all() else 'Apart from the search terms, the'} commonest {noun} are {named}."
+    general = listing(map(quoted, table.filter("search_term")["term"]))
+    text = f"Apart from {general}, common to the whole corpus, the" if general else "The"
+    text += f" commonest {noun} are {named}."
     return Findings(
         tables={"commonest_words": table, "words": _long("term", table["term"], counts, terms, years)},
         figures=figures,

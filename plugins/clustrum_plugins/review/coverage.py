@@ -127,6 +127,8 @@ def coverage(corpus: Corpus, years: Years) -> Findings:
     held = {field: corpus.filled(field) for field in FIELDS if field in documents.columns}
     if not held:
         return Findings()
+    if "citations" in held:  # an empty cell may be a count of 0
+        held["citations"] = corpus.citations().is_not_null().to_numpy()
     counts, kept = {field: years.count(marked) for field, marked in held.items()}, years.papers > 0
     table = pl.concat(
         pl.DataFrame({"field": field, "year": years.all[kept], "papers": each[kept]}).with_columns(

@@ -69,8 +69,9 @@ class Bradford(Analysis):
         from clustrum_plugins.review.laws import ALIKE
 
         return (
-            f"For {self.in_prose()}, the sources were ranked and divided into three zones with equal numbers of "
-            f"papers; we took it to hold if the two multipliers between the zones differed by at most {ALIKE - 1:.0%}."
+            f"For {self.in_prose()}, the sources were ranked and divided into three zones, each as near a third "
+            f"of the papers as whole sources allow. We took it to hold if the two multipliers between the zones "
+            f"differed by at most {ALIKE - 1:.0%}."
         )
 
 
@@ -213,9 +214,16 @@ class Groups(Analysis):
         return compare_groups(result, str(self.file), self.level, rng)
 
     def methods_text(self, run: Result) -> str:
-        return (
+        table = run.tables["groups"]
+        text = (
             "We defined our own groups of papers, which may overlap, by their fields or words. A group's share is of "
-            "the papers that have those fields, with Wilson's 95% interval. Its trend was tested as a theme's is, at "
-            f"a level of {self.level:g} for all groups together. Its citations were compared by the mean ratio of each "
-            "paper's to the mean of its year, with a t interval on the logarithmic scale."
+            "the papers that have those fields, with a 95% score interval."
         )
+        if table["p_adjusted"].count():
+            text += f" Its trend was tested as a theme's is, at a level of {self.level:g} for all groups together."
+        if table["against_year"].count():
+            text += (
+                " Its citations were compared by the mean ratio of each paper's to the mean of its year, with a t "
+                "interval on the logarithmic scale."
+            )
+        return text

@@ -79,7 +79,7 @@ def find_groups(corpus: Corpus, rows: pl.DataFrame) -> tuple[list[Group], list[s
     ):
         found[field] = _holders(corpus, field, values)
         if absent := [repr(value) for value, holders in found[field].items() if not holders.any()]:
-            warnings.append(f"groups: no paper has the {field} {abridged(absent, 8)}.")
+            warnings.append(f"groups: no paper has the {field} {abridged(absent, 8)}.{_commonest(corpus, field)}")
     groups = []
     for (name,), own in rows.partition_by("group", as_dict=True).items():
         members = np.any([found[field][value] for _, field, value in own.rows()], axis=0)
@@ -104,6 +104,12 @@ def _searched(corpus: Corpus) -> list[str]:
     if not (fields := list(filter(corpus.has, SEARCHED))):
         raise UserError("groups: words are sought in titles, abstracts and keywords, and no record has any.")
     return fields
+
+
+def _commonest(corpus: Corpus, field: str) -> str:
+    if field in (WORDS, "year", *PROSE_FIELDS):
+        return ""
+    return f" The commonest are {listing(corpus.terms(field)['name'].head(5), None)}."
 
 
 def _holders(corpus: Corpus, field: str, values: Sequence[str]) -> dict[str, np.ndarray]:

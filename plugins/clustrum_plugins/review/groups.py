@@ -31,15 +31,15 @@ _CAPTIONS = {
     "its rule, with a 95% interval.",
     "group_years": "Each group's papers by year, and their share of that year's papers that have the fields of its "
     "rule, with a 95% interval.",
-    "group_trends": "The groups' shares of the comparable papers by year. Grey ones show no trend beyond chance. Black "
-    "lines give the share in the spans that fit a change best. Each panel has its own scale. Years of few papers are "
-    "pooled, and an unfinished one is hollow.",
+    "group_trends": "The shares by year of the first groups whose trend was tested. Grey ones show none beyond chance. "
+    "Black lines give the share in the spans that fit a change best. Each panel has its own scale. Years of few "
+    "papers are pooled, and an unfinished one is hollow.",
 }
 
 
 @dataclass(frozen=True)
 class _Trend:
-    verdict: str = UNTESTED
+    verdict: str = "not tested"
     p: float | None = None
     in_words: str | None = None
     panel: Panel | None = None
@@ -73,7 +73,7 @@ def compare_groups(result: Result, file: str, level: float, rng: np.random.Gener
     if panels := [each.panel for each in of_groups if each.panel][:DRAWN]:
         figures["group_trends"] = draw_trends(panels, years)
     notes = [
-        Note(_portrait(row, len(corpus), told), "groups", corpus.ids.filter(group.members))
+        Note(_portrait(row, group.fields, len(corpus), told), "groups", corpus.ids.filter(group.members))
         for group, row in zip(groups, table.head(TOLD).iter_rows(named=True), strict=False)
     ]
     tables = {"groups": table, **tables}
@@ -87,6 +87,10 @@ def _known(corpus: Corpus, fields: Sequence[str]) -> np.ndarray:
         [corpus.filled(each) if each in corpus.documents else corpus.field_terms(each).lengths > 0 for each in fields],
         axis=0,
     )
+
+
+def _having(fields: Sequence[str]) -> str:
+    return " or ".join(FIELDS.get(field, field.replace("_", " ")) for field in fields)
 
 
 def _shares(groups: Sequence[Group], known: dict[Any, np.ndarray], parts: np.ndarray, name: str) -> pl.DataFrame:
@@ -110,7 +114,8 @@ def _citations(corpus: Corpus, groups: Sequence[Group]) -> pl.DataFrame:
     """The interval is taken on the logarithm of the mean, since citations are skewed and never negative."""
     cited, ratios, rows = corpus.citations(), corpus.against_year(), []
     for group in groups:
-        own = ratios.filter(group.members).drop_nulls().to_numpy()
+        # Whole years are at their own mean by definition.
+        own = ratios.filter(group.members & (group.fields != ("year",))).drop_nulls().to_numpy()
         mean, low, high = own.mean() if len(own) else None, None, None
         if mean and len(own) >= LEAST_IN_SET:
             factor = np.exp(stdtrit(len(own) - 1, 0.975) * own.std(ddof=1) / np.sqrt(len(own)) / mean)
@@ -124,17 +129,17 @@ def _trends(
     corpus: Corpus, groups: Sequence[Group], known: dict[Any, np.ndarray], level: float, rng: np.random.Generator
 ) -> dict[str, _Trend]:
     """Groups that look in the same fields are tested together, and those tests share the level equally."""
-    years, together, trends = years_of(corpus), defaultdict(list), {}
+    years, together, trends = years_of(corpus), defaultdict(list), dict[str, _Trend]()
     for group in (each for each in groups if "year" not in each.fields):
         together[group.fields].append(group)
     for fields, own in together.items():
         text = fields if set(fields) & set(PROSE_FIELDS) else ()
-        having = " or ".join(FIELDS.get(field, field.replace("_", " ")) for field in fields)
-        compared = comparable(corpus, years, known[fields], having, text, rng)
+        compared = comparable(corpus, years, known[fields], _having(fields), text, rng)
         with suppress(Undefined):  # too few years or papers
             compared.require(years, LEAST_YEARS, LEAST_PAPERS)
             course = Course(np.array([group.members for group in own]), years, compared)
             tested = course.test(level / len(together), rng)
+            trends |= {group.name: _Trend(UNTESTED) for group in own}
             for row in np.flatnonzero(np.isfinite(tested.p)).tolist():
                 change = tested.changes.get(row, Change([], []))
                 # One colour for all, since the others are the themes'.
@@ -146,10 +151,10 @@ def _trends(
     return trends
 
 
-def _portrait(group: dict[str, Any], papers: int, by_theme: pl.DataFrame | None) -> str:
+def _portrait(group: dict[str, Any], fields: Sequence[str], papers: int, by_theme: pl.DataFrame | None) -> str:
     if not group["papers"]:
         return f"The group {quoted(group['group'])} has no papers."
-    of = "papers" if group["of"] == papers else "papers for which this is known"
+    of = "papers" if group["of"] == papers else f"papers with {_having(fields)}"
     text = f"The group {quoted(group['group'])} has {group['papers']:,} of the {group['of']:,} {of} "
     text += f"({percent(group['share'])}, 95% CI {percent(group['share_low'])} to {percent(group['share_high'])})."
     if group["change"]:
@@ -160,7 +165,7 @@ def _portrait(group: dict[str, Any], papers: int, by_theme: pl.DataFrame | None)
         above = by_theme.filter(pl.col("share_low") > group["share_high"], group=group["group"])
         above = above.filter(pl.col("papers") > 2).sort("share_low", descending=True).head(2)
         if named := [f"{quoted(name)} ({percent(share)})" for name, share in above.select("name", "share").rows()]:
-            text += f" It is clearly more common in {listing(named)}."
+            text += f" Of the themes that hold, it stands out most in {listing(named)}."
     if group["against_year_low"] is not None:
         text += (
             f" Its papers were cited {group['against_year']:.2f} times as often as the mean of their years "

@@ -6,7 +6,7 @@ from scipy.optimize import minimize_scalar
 from scipy.special import zeta
 
 from clustrum import Findings, Note, Undefined
-from clustrum.helpers import counted
+from clustrum.helpers import counted, listing
 from clustrum_plugins.corpus import Corpus
 from clustrum_plugins.review.charts import BLUE, GREY, PALE, plain_chart, type_size
 from clustrum_plugins.review.fields import actors_of
@@ -29,9 +29,9 @@ def bradford(corpus: Corpus) -> Findings:
     columns = {"zone": [1, 2, 3], "sources": sizes, "papers": np.bincount(zone, papers).astype(int)}
     table = pl.DataFrame(columns | {"multiplier": [None, round(first, 2), round(second, 2)]})
     text = (
-        f"Bradford's three zones, each with about a third of the papers, have {sizes[0]:,}, {sizes[1]:,} and "
-        f"{sizes[2]:,} sources. The multipliers are {first:.1f} and {second:.1f}, so his law of a constant multiplier "
-        f"{'holds' if holds else 'does not hold'}."
+        f"Bradford's three zones have {listing(f'{size:,}' for size in sizes)} sources, with "
+        f"{listing(f'{count:,}' for count in table['papers'])} papers. The multipliers are {first:.1f} and "
+        f"{second:.1f}, so his law of a constant multiplier {'holds' if holds else 'does not hold'}."
     )
 
     figure, axes = plain_chart("Sources, the largest first", "Papers in them", log="x")

@@ -55,7 +55,9 @@ def draw_trends(panels: Sequence[Panel], years: Years) -> Figure:
             axes.plot([first - 0.45, last + 0.45], [100 * level] * 2, color="black", linewidth=0.9)
         axes.set_title(titles[place], loc="left", y=1, pad=4, **verbatim(size=TITLE_SIZE, weight="normal"))
         axes.set(xlim=(x[0] - 0.5, years.all[-1] + 0.5), ylim=(0, 1.1 * max(share.max(), 1)))
-        year_axis(axes, 4 if across > 1.5 else 3)
+        year_axis(axes, 4)
+        if across < 1.5:  # round years would leave a single tick
+            axes.set_xticks([np.ceil(x[0]), years.all[-1]])
         axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
         axes.yaxis.set_major_formatter("{x:g}%")
         axes.tick_params(labelsize=7, length=2, pad=2)

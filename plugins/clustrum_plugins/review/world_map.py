@@ -41,10 +41,7 @@ def map_world(corpus: Corpus) -> Findings:
 
     caption = "Papers by the countries of their authors."
     if links:
-        caption += (
-            f" Lines join the pairs that share most papers; their width follows that number, from {links[-1][2]:,} to "
-            f"{links[0][2]:,}."
-        )
+        caption += f" Lines join the pairs that share most papers; the widest stands for {links[0][2]:,}."
     if absent := [name for name in countries.names if name not in known]:
         caption += f" Not on the map: {abridged(absent, 5)}."
     caption += " Small countries are dots. Made with Natural Earth."

@@ -33,7 +33,7 @@ def find_themes(
 ) -> Findings:
     """Divide, name, test and tabulate a run's clusters."""
     graph, corpus = result.graph, Corpus(result.dataset)
-    rows, details = places_of(graph.nodes, corpus.ids), tables.details(corpus.documents)
+    rows, details = places_of(graph.nodes, corpus.ids), tables.details(corpus)
     words = words_of(result.dataset, graph.facts.get("text_fields", FIELDS))
     for_parts, for_resamples, for_structure, for_choice = rng.spawn(4)
     is_given = bool(result.job.clusterer.draws_on())
@@ -111,6 +111,7 @@ def find_themes(
     captions = {name: text for name, text in {**tables.CAPTIONS, "decisions": CAPTION}.items() if name in found}
     notes = verdict.summary(found["themes"], found["papers"], len(groups.subthemes), tested)
     facts = {"levels": len(levels.ladder), "chosen": bool(is_chosen), "thin": int(is_thin.sum())}
+    facts["meaningful"] = verdict.are_themes(len(graph), len(groups.themes), metrics["text_structure"])
     revised = None if clustering is result.clustering else clustering
     return (
         pointed_out(strays, found["themes"]["name"], graph.nodes.filter(is_stray))

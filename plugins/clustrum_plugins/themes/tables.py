@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from clustrum import Graph
-from clustrum_plugins.corpus import known_years
+from clustrum_plugins.corpus import Corpus
 from clustrum_plugins.evaluation import STABLE, TRUSTED, graded
 from clustrum_plugins.numerics import membership
 
@@ -42,19 +42,17 @@ def ties(graph: Graph, labels: np.ndarray) -> pl.DataFrame:
     )
 
 
-def details(documents: pl.DataFrame) -> pl.DataFrame:
+def details(corpus: Corpus) -> pl.DataFrame:
     """Return each record's `id`, `title` and DETAILS, which are empty where the export has none."""
+    documents = corpus.documents
 
     def column(name: str) -> pl.Expr:
-        kind = pl.Int64 if name == "citations" else pl.String
         if name not in documents.columns:
-            return pl.lit(None, kind)
-        return (pl.col(name).list.join("; ") if documents.schema[name] == pl.List else pl.col(name)).cast(
-            kind, strict=False
-        )
+            return pl.lit(None, pl.String)
+        return (pl.col(name).list.join("; ") if documents.schema[name] == pl.List else pl.col(name)).cast(pl.String)
 
     found = documents.select("id", title=column("title"), **{name: column(field) for name, field in DETAILS.items()})
-    return found.with_columns(known_years(documents).cast(pl.Int64))
+    return found.with_columns(corpus.years().cast(pl.Int64), corpus.citations())
 
 
 def paper_table(records: pl.DataFrame, placed: pl.DataFrame, names: Mapping[str, str]) -> pl.DataFrame:

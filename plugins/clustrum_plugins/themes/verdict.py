@@ -11,6 +11,11 @@ NO_STRUCTURE, WEAK_STRUCTURE = 0.04, 0.1
 LARGEST = 4
 
 
+def are_themes(papers: int, themes: int, structure: float) -> bool:
+    """Say whether the clusters can be read as themes at all."""
+    return bool(papers >= TOO_FEW and structure >= NO_STRUCTURE and themes > 1)
+
+
 def doubts(papers: int, themes: int, structure: float, stability: float | None) -> list[str]:
     """Return the strongest reason, if any, not to take the clusters for themes."""
     evidence = f"text_structure {structure:.2f}; shuffled words give 0, and distinct subjects over {WEAK_STRUCTURE}"

@@ -29,7 +29,10 @@ def test_a_planted_trend_is_found_among_the_papers_that_could_be_members(papers,
     andes, reefs, late = result.tables["groups"].to_dicts()
     assert (andes["trend"], andes["of"]) == ("rising", (papers["countries"].list.len() > 0).sum())
     assert (reefs["trend"], reefs["papers"], late["papers"], late["p_adjusted"]) == ("no clear trend", 200, 150, None)
-    assert result.record.warnings == ["groups: no paper has the countries 'Chile'."]
+    assert result.record.warnings == [
+        "groups: no paper has the countries 'Chile'. The commonest are United States and Peru."
+    ]
+    assert (late["trend"], late["against_year"]) == ("not tested", None)
     assert sorted(result.tables["group_themes"].filter(group="Reefs")["share"]) == [0, 0, 1]
 
 

@@ -85,6 +85,8 @@ def test_an_edited_draft_is_never_overwritten(call, tmp_path):
     frame.with_row_index("id").write_csv(tmp_path / "titles.csv")
     assert "Draft:" in call("titles.csv", "experiment=review", "tracking=none", "out=out")
     document = docx.Document(file := tmp_path / "out/manuscript.docx")
+    text = " ".join(paragraph.text for paragraph in document.paragraphs)
+    assert "We retrieved 40 records. " in text and "citations" not in text
     document.add_paragraph("Our own words.")
     document.save(file)
     call("report", "out")

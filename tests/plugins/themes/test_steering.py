@@ -40,6 +40,12 @@ def test_a_paper_of_a_false_hit_with_an_author_of_the_field_may_belong(corpus):
     assert rows.filter(hint="may belong")["id"].to_list() == [corpus["id"][-1]]
 
 
+def test_an_empty_count_of_scopus_is_no_citation():
+    frame = texts.papers((40, 30)).with_columns(database=pl.lit("Scopus"))
+    table = themes(frame.with_columns(citations=pl.when(pl.row_index() % 2 == 0).then(4))).tables["themes"]
+    assert table["mean_citations"].to_list() == [2, 2]
+
+
 def test_a_few_papers_on_their_own_subject_are_no_false_hit(corpus):
     assert themes(corpus.head(192)).tables["themes"].select("papers", "unrelated").row(-1) == (12, False)
 

@@ -44,7 +44,7 @@ def main(arguments: list[str]) -> int:
     say(f"Clusters: {_verdict(found.clusters)}")
     if found.scores:
         say(f"Scores:   {', '.join(found.scores)}")
-    say_section("Numbers that differ", found.tables, str, options.limit)
+    say_section("Numbers that differ", found.tables or [], str, options.limit)
     return int(found.is_fault)
 
 
@@ -75,10 +75,11 @@ def _replay_sweep(sweep: Sweep, replayer: Replayer, limit: int | None) -> int:
     _say_inputs(list(found.values()))
     for title, part in (("Clusters:", "clusters"), ("Scores:  ", "scores"), ("Tables:  ", "tables")):
         count = sum(bool(getattr(each, part)) for each in found.values())
-        say(f"{title} {_verdict(count and 'in ' + counted(count, 'jobs'))}")
+        is_compared = any(getattr(each, part) is not None for each in found.values())
+        say(f"{title} {_verdict(count and 'in ' + counted(count, 'jobs')) if is_compared else 'not compared'}")
     differing = [(name, told) for name, each in sorted(found.items()) if (told := [each.clusters, *each.scores])[-1]]
     say_section("What differs", differing, lambda item: f"{item[0]}: {', '.join(filter(None, item[1]))}", limit)
-    numbers = [f"{name}, {line}" for name, each in sorted(found.items()) for line in each.tables]
+    numbers = [f"{name}, {line}" for name, each in sorted(found.items()) for line in each.tables or ()]
     say_section("Numbers that differ", numbers, str, limit)
     say_section("Not replayed", left.most_common(), lambda item: f"{counted(item[1], 'jobs')}: {item[0]}", limit)
     return int(bool(left) or any(each.is_fault for each in found.values()))

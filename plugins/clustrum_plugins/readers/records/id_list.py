@@ -8,7 +8,7 @@ from clustrum import UserError
 from clustrum.helpers import listing
 from clustrum_plugins.readers.records.dialects import dialects, plain
 from clustrum_plugins.readers.records.fields import IDENTIFIERS
-from clustrum_plugins.tables import Table, find_heading, named_file, read_table, table_text
+from clustrum_plugins.tables import Table, find_heading, named_file, read_table, table_text, unguarded
 
 NO_REASON = "no reason given"
 _IDS = [*map(plain, ("id", *dialects()["table"].fields["doi"], *IDENTIFIERS)), "pubmedid", "eid", "ut", "utuniquewosid"]
@@ -69,7 +69,7 @@ def _left_out(table: Table) -> pl.DataFrame:
 
     ids, titles = ([name for name in cells.columns if plain(name) in known] for known in (_IDS, _TITLES))
     reasons = [name for name in cells.columns if _is_reason(name)]
-    rows = cells.select(id=first_of(ids), title=first_of(titles), reason=first_of(reasons))
+    rows = unguarded(cells.select(id=first_of(ids), title=first_of(titles), reason=first_of(reasons)))
     if heading := find_heading(cells.columns, _DECISIONS):
         is_out, own_words = excluded_rows(table, heading)
         rows = rows.with_columns(pl.col("reason").fill_null(own_words)).filter(is_out)

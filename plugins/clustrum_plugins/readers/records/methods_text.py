@@ -50,7 +50,7 @@ def describe_screening(run: Result, filters: Filters) -> str:
     if (limits := period(filters.years)) and "other_years" in facts:
         undated = f", {facts['undated']:,} of them for having no year" if facts["undated"] else ""
         left_out = f"which excluded {facts['other_years']:,}{undated}"
-        sentences.append(f"We kept the documents {_published(*limits)}, {left_out}.")
+        sentences.append(f"We kept the documents {published(*limits)}, {left_out}.")
     where = "whose title, abstract or keywords"
     steps = {
         "types": f"We kept the documents of the type {_either(filters.types)}, which excluded",
@@ -91,7 +91,8 @@ def _origin(form: str, in_memory: bool) -> str:
     return "from a table given in Python" if in_memory else f"in {form} format"
 
 
-def _published(first: int, last: int) -> str:
+def published(first: int, last: int) -> str:
+    """Return a period in words."""
     if first == last:
         return f"published in {first}"
     if not first or last == LAST_YEAR:

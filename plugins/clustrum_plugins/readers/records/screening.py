@@ -15,6 +15,7 @@ from clustrum_plugins.readers.records.decisions import read_decisions, recognise
 from clustrum_plugins.readers.records.fields import IDENTIFIERS
 from clustrum_plugins.readers.records.filters import Filters
 from clustrum_plugins.readers.records.id_list import NO_REASON, read_id_list
+from clustrum_plugins.readers.records.methods_text import published
 from clustrum_plugins.readers.records.standard_names import document_types, languages
 
 _SHOWN = ("id", "title", "year", "venue", "type", "language", "doi")
@@ -201,7 +202,7 @@ def _by_year(documents: pl.DataFrame, years: Years) -> _Verdict:
     assert limits is not None
     if not (inside := year.is_between(*limits)).any():
         raise UserError(f"No record is from {as_typed(years)}: their years run from {year.min()!r} to {year.max()!r}.")
-    return _Verdict(_reasons(inside, year), f"not from {as_typed(years)}")
+    return _Verdict(_reasons(inside, year), f"not {published(*limits)}")
 
 
 def _by_retraction(documents: pl.DataFrame) -> _Verdict:

@@ -14,6 +14,7 @@ class Material:
         self.sweep, self.run, self.tables = sweep, sweep.results[0], sweep.tables
         listed = (*(self.run.job.analyses or ()), *self.run.job.extras)
         self.analyses: dict[str, Any] = {each.name: each for each in listed if each.name in self.run.record.analysed}
+        self.has_themes = self.run.facts("themes").get("meaningful", False)
         self._notes = [note for chapter in sweep.chapters for note in chapter.notes]
 
     def notes(self, exhibit: str, shown_as: str | None = None) -> list[Note]:

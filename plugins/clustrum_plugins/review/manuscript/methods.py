@@ -1,5 +1,7 @@
 """The draft's methods: what a reader needs to judge the results. The page has every parameter."""
 
+from pathlib import PurePath
+
 from clustrum import Citation, Draft, Note, Result
 from clustrum.helpers import counted, listing
 from clustrum_plugins.evaluation import HENNIG_2007, STABLE, TRUSTED
@@ -56,9 +58,12 @@ def _data(draft: Draft, material: Material) -> None:
         [(step, count) for step, count, own in facts.get("flow", ()) if own == kind]
         for kind in ("read", "filtered", "excluded")
     )
-    sources = listing([f"{name} ({count:,})" if read[1:] else name for name, count in read], None) or "our data"
-    total = sum(count for _, count in read) or counts["documents"]
-    sentences = [f"We retrieved {counted(total, 'records')} from {sources}."]
+    # Where a file does not name its database, the flow names the file.
+    named = [(name, count) for name, count in read if not PurePath(name).suffix[1:].isalnum()]
+    sources = listing([f"{name} ({count:,})" if read[1:] else name for name, count in named], None)
+    total = counted(sum(count for _, count in read) or counts["documents"], "records")
+    origin = f"{'' if named == read else ', partly'} from {sources}" if named else ""
+    sentences = [f"We retrieved {total}{origin}."]
     sentences += [f"The query was {query}." for query in facts.get("queries", ())]
     if missing := counts.get("not_downloaded"):
         sentences.append(f"Of these, {missing:,} could not be downloaded.")
@@ -77,9 +82,7 @@ def _data(draft: Draft, material: Material) -> None:
     if rules := counts.get("thesaurus_replacing", 0) + counts.get("thesaurus_dropping", 0):
         sentences.append(f"A thesaurus of {counted(rules, 'rules')} merged or removed terms and names in all fields.")
     draft.paragraph(*sentences)
-    draft.placeholder(
-        f"Give the {'' if facts.get('queries') else 'query, the indexes searched and the '}date of the search."
-    )
+    draft.placeholder("Give the databases and indexes searched, the query and the date of the search.")
     draft.figure("flow", "The flow of records from the search to the analysis.")
 
 
@@ -100,9 +103,12 @@ def _indicators(draft: Draft, material: Material) -> None:
     if "most_cited" in tables and tables["most_cited"]["citations"].count():
         sentences.append(
             f"Citation counts are those of the database. The h-index ({HIRSCH_2005.in_text}) and the g-index "
-            f"({EGGHE_2006.in_text}) cover only the papers of the corpus. Since older papers have had longer to be "
-            "cited, we also divided each paper's citations by the mean of the corpus's papers of the same year, and "
-            "call this its normalised citations."
+            f"({EGGHE_2006.in_text}) cover only the papers of the corpus."
+        )
+    if "most_cited" in tables and tables["most_cited"]["against_year"].count():
+        sentences.append(
+            "Since older papers have had longer to be cited, we also divided each paper's citations by the mean of "
+            "the corpus's papers of the same year. These normalised citations say little in years with few papers."
         )
     draft.paragraph(*sentences)
     named = (name for name in ("bradford", "lotka", "reference_years") if name in material.analyses)
@@ -182,7 +188,7 @@ def _time(draft: Draft, material: Material) -> None:
 
 def _groups(draft: Draft, material: Material) -> None:
     if groups := material.analyses.get("groups"):
-        draft.paragraph(Note(groups.methods_text(material.run), "groups"))
+        draft.paragraph(groups.methods_text(material.run))
 
 
 def _networks(draft: Draft, material: Material) -> None:

@@ -44,7 +44,9 @@ def _columns(table: pl.DataFrame, headings: dict[str, str]) -> pl.DataFrame:
 def _ranking(draft: Draft, material: Material, name: str, heading: str, more: dict[str, str]) -> None:
     if len(table := material.table(name)):
         leading = _columns(table.filter(pl.col("papers") > 1).head(ROWS), {"name": heading, **_RANKING, **more})
-        draft.table(name, f"The {name} with the most papers in the corpus.", leading)
+        is_cut = len(table) > ROWS and table["papers"][ROWS] == table["papers"][ROWS - 1] > 1
+        tie = " Further ones have as many as the last." if is_cut else ""
+        draft.table(name, f"The {name} with the most papers in the corpus.{tie}", leading)
 
 
 def _growth(draft: Draft, material: Material) -> None:
@@ -87,6 +89,9 @@ def _citations(draft: Draft, material: Material) -> None:
 def _themes(draft: Draft, material: Material) -> None:
     if not len(themes := material.table("themes")):
         return
+    if not material.has_themes:
+        draft.paragraph("The papers were too few, or their text too short or too uniform, to be divided into themes.")
+        return
     firm = themes.filter(pl.col("grade").ne_missing(GRADES[-1]), ~pl.col("unrelated"))
     parts = len(material.table("subthemes"))
     within = f", the larger of which divide into {counted(parts, 'sub-themes')}" if parts else ""
@@ -95,8 +100,6 @@ def _themes(draft: Draft, material: Material) -> None:
         _resampled(themes["grade"]),
         _cited_themes(firm),
     )
-    for warning in material.run.record.found["themes"]["warnings"]:
-        draft.placeholder(warning)
     if len(strays := themes.filter("unrelated")):
         draft.placeholder(
             f"Likely false hits of the search: {listing(map(quoted, strays['name']), 6)}, with "
@@ -114,10 +117,10 @@ def _themes(draft: Draft, material: Material) -> None:
     )
     headings = {"theme": "No.", "name": "Theme", "papers": "Papers", "share": "%", "year": "Mean year"}
     headings |= {"against_year": "Normalised citations", "stability": "Stability", "grade": "Grade"}
-    draft.table("themes", "The themes, by size. Normalised citations are 1 for the corpus.", _columns(shown, headings))
+    draft.table("themes", "The themes, by size.", _columns(shown, headings))
 
     portraits = [_portrait(theme) for theme in firm.head(PORTRAYED).iter_rows(named=True)]
-    opening = "We describe the largest themes" + ("." if len(firm) == len(themes) else " of those that we interpret.")
+    opening = f"The largest themes{'' if len(firm) == len(themes) else ' that hold'} are as follows."
     draft.paragraph(Note(opening, "themes_map") if portraits else None, *portraits[:3])
     draft.paragraph(*portraits[3:])
     draft.figure(
@@ -140,10 +143,12 @@ def _portrait(theme: dict) -> str:
 
 def _resampled(grades: pl.Series) -> str | None:
     counts = [(int((grades == grade).sum()), grade) for grade in GRADES]
-    if not (tally := [f"{count:,} {grade}" for count, grade in counts if count]):
+    if not (tally := [f"{count:,} to be {grade}" for count, grade in counts if count]):
         return None
-    text = f"When the papers were resampled, they proved {listing(tally)}."
-    return text + (" We do not interpret those that are unstable." if counts[-1][0] else "")
+    if len(tally) == 1 and counts[-1][0]:
+        return "None of them recurred when the papers were resampled, so we do not interpret them."
+    text = f"Resampling the papers showed {listing(tally)}."
+    return text + (" We do not interpret the unstable ones." if counts[-1][0] else "")
 
 
 def _cited_themes(themes: pl.DataFrame) -> str | None:
@@ -151,11 +156,13 @@ def _cited_themes(themes: pl.DataFrame) -> str | None:
     if len(ranked) < 2:
         return None
     low, high = (f"{each['against_year']:.2f} for {quoted(each['name'])}" for each in ranked[[0, -1]].to_dicts())
-    those = f"Among the themes that we interpret and that have {LEAST_COMPARED} or more papers"
+    those = f"Among the themes that hold and have {LEAST_COMPARED} or more papers"
     return f"{those}, normalised citations range from {low} to {high}."
 
 
 def _trends(draft: Draft, material: Material) -> None:
+    if not material.has_themes:
+        return
     changes = material.notes("theme_trends")
     draft.paragraph(*material.notes("trends", "theme_trends"), *changes[:3])
     draft.paragraph(*changes[3:])
@@ -171,7 +178,7 @@ def _groups(draft: Draft, material: Material) -> None:
         Note(f"We defined {counted(len(groups), 'groups')} of papers.", "groups"),
         Note("We followed their shares over the years.", "group_trends") if has_figure else None,
     )
-    for note in material.notes("groups"):
+    for note in material.notes("groups")[:PORTRAYED]:
         draft.paragraph(str(note))
     rows = [
         group
@@ -229,10 +236,8 @@ def _references(draft: Draft, material: Material) -> None:
 
 
 def _limits(draft: Draft, material: Material) -> None:
-    retracted = material.run.record.counts.get("retracted")
-    draft.paragraph(
-        *material.notes("coverage"),
-        f"The corpus includes {counted(retracted, 'retracted papers')}." if retracted else None,
-    )
+    draft.paragraph(*material.notes("coverage"))
     for note in material.notes("doubtful_names"):
         draft.placeholder(f"{note} Settle them in doubtful_names.csv.")
+    for warning in material.sweep.record.warnings:
+        draft.placeholder(f"Mend this, or report it: {warning}")
