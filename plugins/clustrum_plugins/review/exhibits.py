@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from clustrum import Analysis, Citation, Findings, Result, UserError, parameter
+from clustrum import Analysis, Citation, Findings, Result, Undefined, UserError, parameter
 from clustrum_plugins.review.analyses import OfTerms
 
 
@@ -211,7 +211,9 @@ class Groups(Analysis):
     def analyse(self, result: Result, rng: np.random.Generator) -> Findings:
         from clustrum_plugins.review.groups import compare_groups
 
-        return compare_groups(result, str(self.file), self.level, rng)
+        if not self.file:
+            raise Undefined("no groups are given (see groups=FILE)")
+        return compare_groups(result, self.file, self.level, rng)
 
     def methods_text(self, run: Result) -> str:
         table = run.tables["groups"]

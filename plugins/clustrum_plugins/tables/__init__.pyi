@@ -1,6 +1,6 @@
 from .binary import NPY, PARQUET, is_array, read_array, read_parquet, refusing_damage
 from .body import read_strictly
-from .delimited import Table, read_table, table_text
+from .delimited import Table, read_table, table_text, unguarded
 from .headings import (
     COMMENT,
     ID,
@@ -12,7 +12,6 @@ from .headings import (
     is_word,
     named_heading,
     plain,
-    unguarded,
 )
 from .labels import as_text, check_labels, label_each, lookalikes, read_labels, reference_labels
 from .layout import SAMPLE_ROWS, SEPARATORS, Layout, find_layout, parse_rows, require_width, start_of

@@ -144,3 +144,8 @@ def _unique_names(header: list[str], width: int) -> list[str]:
             name = f"{wanted}_{repeats[wanted] + 1}"
         names[name] = None
     return list(names)
+
+
+def unguarded(cells: pl.DataFrame) -> pl.DataFrame:
+    """Take off the apostrophe with which a written CSV file keeps a spreadsheet from running a cell."""
+    return cells.with_columns(pl.selectors.string().str.replace(r"^'(\s*[=+\-@])", "$1"))

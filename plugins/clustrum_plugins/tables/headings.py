@@ -5,8 +5,6 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
-import polars as pl
-
 from clustrum.helpers import unknown
 
 # Each in the form that `plain` gives, and the likeliest first.
@@ -53,8 +51,3 @@ def named_heading(headings: Iterable[str], name: str, what: str) -> str:
     if found := name if name in headings else find_heading(headings, [plain(name)]):
         return found
     raise unknown(what, name, headings[:40])
-
-
-def unguarded(cells: pl.DataFrame) -> pl.DataFrame:
-    """Take off the apostrophe with which a written CSV file keeps a spreadsheet from running a cell."""
-    return cells.with_columns(pl.selectors.string().str.replace(r"^'(\s*[=+\-@])", "$1"))

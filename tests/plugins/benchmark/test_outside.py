@@ -105,7 +105,8 @@ def test_a_script_is_aimed_measured_and_never_run_from_its_record(call, sets, tm
     printed = call("replay", "paper", "moved", given, fails=True)
     assert "Versions: DIFFERENT: program halves" in printed
     assert re.search(
-        r"Scores:   DIFFERENT: in 2 jobs\s+What differs\s+0000 program.halves on a.* ami [.\d]+ -> ", printed
+        r"Scores:   DIFFERENT: in 2 jobs\s+Tables: .*\s+What differs\s+0000 program.halves on a.* ami [.\d]+ -> ",
+        printed,
     )
 
 
