@@ -6,4 +6,4 @@ defaults:
 
 figure_width: 170 # millimetres: the width of a page of text, or of two columns
 figure_dpi: 300
-analyses: [screening, description, production, world, bradford, lotka, words, three_fields, reference_years, themes, profiles, trends, bursts, periods]
+analyses: [screening, description, index, production, world, bradford, lotka, words, three_fields, reference_years, themes, profiles, trends, bursts, periods]

@@ -11,6 +11,7 @@ from clustrum.plugin.scoring import scores
 from clustrum.report.exhibits import Exhibit, exhibits
 from clustrum.report.exports import write_vosviewer
 from clustrum.report.labels import as_recorded
+from clustrum.report.literature import INDEX, literature_data
 from clustrum.report.manuscript import MANUSCRIPT_FILE, write_manuscript
 from clustrum.report.methods import methods_of_chapters, program
 from clustrum.report.runview import RunView, map_figure, view_run
@@ -24,6 +25,7 @@ from clustrum.store.sweepfolder import Sweep
 from clustrum.store.workbook import write_workbook
 
 ROWS = 50  # of each table on the page
+WIDTH = 135  # characters across a page
 LINKS = 12_000  # of each map but the first
 
 
@@ -56,7 +58,7 @@ def view_chapters(sweep: Sweep, scrub: Callable[[str], str]) -> tuple[dict[str, 
                 formats = ("svg", "pdf", "png") if chapter.map in drawn else ("svg", "pdf")
                 save_figure(map_figure(chapter.run), draft / "figures" / str(chapter.map), formats)
                 write_vosviewer(chapter.run, draft / "exports" / f"{chapter.map}.vosviewer.json")
-        tables = {name: sweep.tables[name] for name in sweep.tables if name != PRIVATE_TABLE}
+        tables = {name: sweep.tables[name] for name in sweep.tables if name not in (PRIVATE_TABLE, INDEX)}
         write_workbook(tables, record.captions, draft / workbook)
         if paper:
             files = (folder / "figures" / f"{name}.png" for folder in (sweep.folder, draft) for name in drawn)
@@ -65,7 +67,12 @@ def view_chapters(sweep: Sweep, scrub: Callable[[str], str]) -> tuple[dict[str, 
             )
     runs = fitting(views.items())
     shown = [_view(chapter, sweep, runs) for chapter in chapters]
+    first = next((chapter.run for chapter in chapters if chapter.map and _folder(chapter) in runs), None)
+    is_own = first is not None and "decisions" in first.tables  # the study's folder has it under that name
     return runs, {
+        "literature": literature_data(first, sweep.tables, next(iter(runs.values())).explorer)
+        if first and is_own
+        else None,
         "chapters": shown,
         "methods": methods_of_chapters(sweep),
         "workbook": workbook,
@@ -101,6 +108,8 @@ def _view(chapter: Chapter, sweep: Sweep, runs: dict[str, RunView]) -> ChapterVi
         tables=[name for name in names if name in sweep.record.tables],
     )
     found = exhibits(record, StoredTables(sweep.folder, record.tables), sweep.folder, scores(), rows=ROWS)
+    for table in (exhibit.table for exhibit in found if exhibit.table):
+        table.narrow(WIDTH)
     found.sort(key=lambda exhibit: names.index(exhibit.name))
     filed = [exhibit for exhibit in found if exhibit.name.removeprefix(chapter.prefix) in chapter.filed]
     return ChapterView(

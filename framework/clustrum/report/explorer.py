@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from clustrum.base.errors import UserError
 from clustrum.drawing.scene import Scene
 from clustrum.drawing.style import FAINT
 from clustrum.report.annotations import annotations_of, tones
@@ -18,6 +20,7 @@ from clustrum.report.papers import describe_papers, order_in_words, reading_orde
 from clustrum.runs.chapter import Note
 from clustrum.runs.naming import clipped, member_ranks
 from clustrum.runs.result import Result
+from clustrum.store.graphs import StoredGraph
 from clustrum.values.graph import Graph
 from clustrum.values.nodes import display_names
 
@@ -39,7 +42,7 @@ def explorer_data(
     *,
     with_papers: bool,
 ) -> dict[str, Any]:
-    """Return what model.js reads. Nodes are numbered by their place in its lists, which keep the graph's order."""
+    """Return the MapData of payload.d.ts. Nodes are numbered by their place in its lists, in the graph's order."""
     ranks = member_ranks(result)
     listed = _listed_nodes(result, graph, scene, ranks)
     nodes = result.partition.with_columns(name=display_names(graph), rank=ranks)
@@ -83,7 +86,22 @@ def explorer_data(
         "areNodes": graph.node_kind == "documents",
         "findings": _findings(findings, ids),
         "note": " ".join(notes).strip(),
+        "likeText": result.facts("graph").get("weight") == "context",
+        "searchTerms": list(result.facts("graph").get("search_terms", ())),
+        "variants": _variants(result, graph, nodes["node"]),
     }
+
+
+def _variants(result: Result, graph: Graph, nodes: pl.Series) -> dict[str, list[str]]:
+    """Return the spellings that were merged into each node. A sweep's job does not store them."""
+    merges = result.tables.get("thesaurus")
+    if merges is None and result.facts("graph").get("variants") and not isinstance(graph, StoredGraph):
+        with suppress(UserError):  # the data are gone
+            merges = result.job.graph.tables(result.dataset, graph).get("thesaurus", [None])[0]
+    if merges is None or not {"label", "replace by"} <= set(merges.columns):
+        return {}
+    merges = merges.filter(pl.col("replace by").is_in(nodes.implode()), pl.col("label") != pl.col("replace by"))
+    return dict(merges.group_by("replace by", maintain_order=True).agg("label").iter_rows())
 
 
 def _listed_nodes(result: Result, graph: Graph, scene: Scene, ranks: np.ndarray) -> np.ndarray:
@@ -143,13 +161,14 @@ def _papers(
     sample = describe_papers(documents, order[:: len(order) // 200 + 1], all_authors=True)
     kept = _affordable(holds, len(json.dumps(sample.rows(), ensure_ascii=False).encode()) // len(sample))
     holds = holds[kept]
+    keys = documents["id"].gather(order[kept]).to_list()
     papers = {
-        "columns": describe_papers(documents, order[kept], all_authors=True).to_dict(as_series=False),
+        "columns": {"key": keys} | describe_papers(documents, order[kept], all_authors=True).to_dict(as_series=False),
         "total": len(documents),
         "order": order_in_words(documents),
     }
     holdings = [holds.indices[start:end].tolist() for start, end in pairwise(holds.indptr.tolist())]
-    return papers, holdings, documents["id"].gather(order[kept]).to_list()
+    return papers, holdings, keys
 
 
 def _findings(notes: Sequence[Note], ids: list[str]) -> dict[str, dict[str, Any]]:

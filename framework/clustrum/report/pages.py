@@ -32,6 +32,7 @@ def write_run_report(result: Result, *, export: bool = False) -> Path:
     The files for other tools go under exports/ if the graph is small or `export` is set.
     """
     from clustrum.report.exhibits import curves
+    from clustrum.report.literature import literature_data
     from clustrum.report.runview import view_run
 
     assert result.folder is not None, "the run must be saved first"
@@ -40,6 +41,7 @@ def write_run_report(result: Result, *, export: bool = False) -> Path:
         run = view_run(result, result.folder, in_sweep=False, export=export, notes=notes)
         content = {"notes": notes, "methods": methods(result), "curves": curves(result.record, result.folder)}
     content |= {"record": result.record, "source": source(result.params)}
+    content["literature"] = literature_data(result, result.tables, run.explorer)
     return _write("run.html", result.folder, {"": run}, [result.record], **content)
 
 
@@ -101,6 +103,7 @@ def _write(template: str, folder: Path, runs: dict[str, RunView], records: Seque
         log.warning(f"{folder} has none of its jobs' folders, so the report has no maps. {mend}")
     if ((run and run.problem) or not records) and (folder / name).exists():  # it may be the only record that is left
         name = LESSER_REPORT_FILE
+    content.setdefault("literature", None)
     page = render(template, folder_remover(records, folder), run=run, runs=runs, **content)
     with publishing(folder) as draft:
         (draft / name).write_text(page, "utf-8", errors="replace", newline="\n")

@@ -13,15 +13,15 @@ from markupsafe import Markup
 from clustrum.base.secrets import conceal
 from clustrum.base.words import counted, number
 from clustrum.drawing.style import cluster_colour, shorten
+from clustrum.report.bundling import bundle
 from clustrum.report.labels import finding_key, setting
 
-_SCRIPTS = ["dom", "address", "tables", "model", "search", "gestures", "colours", "map"]
-_SCRIPTS += ["views", "explorer", "print", "page"]
 
-
-def render(template: str, without_folders: Callable[[str], str], /, **content: Any) -> str:
-    """Return a page. Every text in it passes through `without_folders`."""
-    return _environment(lambda text: without_folders(conceal(text))).get_template(template).render(content)
+def render(template: str, without_folders: Callable[[str], str], /, *, script: str = "page", **content: Any) -> str:
+    """Return a page that runs the module `script`. Every text in it passes through `without_folders`."""
+    digest = base64.b64encode(hashlib.sha256(bundle(script).encode()).digest()).decode()
+    page = _environment(lambda text: without_folders(conceal(text))).get_template(template)
+    return page.render(content, script=Markup(bundle(script)), script_digest=digest)
 
 
 def _environment(shareable: Callable[[str], str]) -> Environment:
@@ -44,11 +44,12 @@ def _environment(shareable: Callable[[str], str]) -> Environment:
         "day": lambda seconds: time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds)),
     }
     folder = files("clustrum.report") / "templates"
-    script = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
     environment.globals |= {
         "setting": setting,
-        "style": Markup("".join((folder / name).read_text("utf-8") for name in ("style.css", "print.css"))),
-        "script": Markup(script),
-        "script_digest": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        "style": Markup(
+            "".join(
+                (folder / name).read_text("utf-8") for name in ("style.css", "chapters.css", "app.css", "print.css")
+            )
+        ),
     }
     return environment

@@ -1,7 +1,7 @@
 """Turning any frame into the cells of a page's table."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,6 +14,8 @@ from clustrum.report.annotations import tones
 
 MAX_ROWS, MAX_CELLS, MAX_COLUMNS = 300, 6000, 40
 FIRST_ROWS = 10
+_WRAPPED = 34  # characters that a column of long text takes at least
+_SHARES = re.compile(r"(?:^|_)share$|^(?:growth|paths|fit|shared_.*|usual_.*)$")
 _LONGEST_LINE, _LONGEST_CELL = 40, 300
 _IDENTIFIERS = ("id", "doi")
 _UNGROUPED = ("cluster", "year", "seed")  # numbers that count nothing
@@ -41,6 +43,7 @@ class Column:
     better: str | None
     cells: list[Cell]
     has_intervals: bool = False
+    is_extra: bool = False  # shown only when asked for
 
     @property
     def characters(self) -> int:
@@ -52,11 +55,15 @@ class Column:
 class Table:
     """The first rows and columns of a frame.
 
+    `rows` has each row's place in the frame. Where that is cut, those after the first `height` are the leaders of
+    its columns of numbers, so that sorting finds the true ones.
     `note` says what is left out, `marked` is the best run's row, and `runs` names the folder of each row's run.
     """
 
     columns: list[Column]
     height: int
+    rows: Sequence[int]
+    is_cut: bool
     note: str = ""
     marked: int | None = None
     first_rows: int = FIRST_ROWS
@@ -68,6 +75,14 @@ class Table:
         """Whether it needs the whole width of a page."""
         return sum(max([8, *(len(cell.text) for cell in column.cells)]) + 4 for column in self.columns) > 85
 
+    def narrow(self, characters: int) -> None:
+        """Fold away the later columns that do not fit a width."""
+        for column in self.columns:
+            texts = [*column.name.split("_"), *(cell.text + cell.interval for cell in column.cells)]
+            needed = 4 + (_WRAPPED if column.kind == "long" else max(map(len, texts)))
+            column.is_extra = needed > characters
+            characters -= 0 if column.is_extra else needed
+
 
 def tabulate(frame: pl.DataFrame, scores: Mapping[str, Score], file: str, rows: int = MAX_ROWS) -> Table:
     """Return a frame's table. `file` names where all of it is. NAME_low and NAME_high become NAME's interval."""
@@ -75,7 +90,11 @@ def tabulate(frame: pl.DataFrame, scores: Mapping[str, Score], file: str, rows: 
     bounds = {f"{name}_{end}" for name in bounded for end in ("low", "high")}
     names = [name for name in frame.columns if name not in bounds]
     names.sort(key=lambda name: name in _IDENTIFIERS and "title" in frame.columns)  # readers know a paper by its title
-    shown = frame.head(min(rows, MAX_CELLS // max(1, min(len(names), MAX_COLUMNS))))
+    height = min(len(frame), rows, MAX_CELLS // max(1, min(len(names), MAX_COLUMNS)))
+    places = list(
+        dict.fromkeys([*range(height), *(_leaders(frame, names[:MAX_COLUMNS]) if height < len(frame) else ())])
+    )
+    shown = frame[places]
     columns = []
     for name in names[:MAX_COLUMNS]:
         column = _column(shown[name], scores[name].better if name in scores else None)
@@ -85,11 +104,21 @@ def tabulate(frame: pl.DataFrame, scores: Mapping[str, Score], file: str, rows: 
                 cell.interval = f"{show(low)} to {show(high)}" if None not in (low, high) and low < high else ""
             column.has_intervals = any(cell.interval for cell in column.cells)
         columns.append(column)
-    cut = [f"{len(shown):,} of {len(frame):,} rows"] if len(shown) < len(frame) else []
+    cut = [f"{height:,} of {len(frame):,} rows"] if height < len(frame) else []
     cut += [f"{MAX_COLUMNS} of {len(names):,} columns"] if len(names) > MAX_COLUMNS else []
     note = f"This page holds {' and '.join(cut)}; see {file} for the rest." if cut else ""
     # Folding away a few rows would save little, and might hide the one that matters.
-    return Table(columns, len(shown), note, first_rows=FIRST_ROWS if len(shown) >= 2 * FIRST_ROWS else len(shown))
+    first_rows = FIRST_ROWS if height >= 2 * FIRST_ROWS else height
+    return Table(columns, height, places, height < len(frame), note, first_rows=first_rows)
+
+
+def _leaders(frame: pl.DataFrame, names: Sequence[str]) -> Iterator[int]:
+    for column in (frame[name] for name in names if frame.schema[name].is_numeric()):
+        values = column.cast(pl.Float64).fill_nan(None).to_frame("value").with_row_index()
+        for descending in (True, False):
+            yield from values.sort("value", descending=descending, nulls_last=True, maintain_order=True)["index"][
+                :FIRST_ROWS
+            ]
 
 
 def leaderboard(frame: pl.DataFrame, scores: Mapping[str, Score], best: str | None) -> Table:
@@ -116,7 +145,7 @@ def leaderboard(frame: pl.DataFrame, scores: Mapping[str, Score], best: str | No
     ranking = next((column for column in table.columns if column.better), None)
     if ranking is not None and ranking.better == "higher":
         # Scores of different groups, such as datasets, are not on one scale.
-        groups = [cell.text for cell in columns["group"].cells] if "group" in columns else [""] * table.height
+        groups = [cell.text for cell in columns["group"].cells] if "group" in columns else [""] * len(table.rows)
         values = pl.DataFrame({"group": groups, "value": [cell.value for cell in ranking.cells]})
         value = pl.col("value").cast(pl.Float64).clip(0)
         bars = values.select((value / value.max().over("group")).fill_nan(0)).to_series()
@@ -147,11 +176,14 @@ def _number_format(series: pl.Series) -> Callable[[float], str]:
     if series.name == "p" or series.name.startswith("p_") or series.name.endswith("_p"):
         return lambda p: "<0.001" if 0 <= p < 0.001 else f"{p:.3f}"
     sizes = [abs(value) for value in series.cast(pl.Float64).fill_nan(None) if value]
+    if _SHARES.search(series.name) and series.dtype.is_float():
+        return "{:z.1%}".format
     if sizes and 0.02 <= max(sizes) < 100 and any(size % 1 for size in sizes):
         # The same decimals all the way down. A large mean that was rounded gets no false ones.
-        decimals = next((n for n in (1, 2) if max(sizes) > 1 and all(round(size, n) == size for size in sizes)), 3)
+        most = 3 if max(sizes) <= 1 else 2 if max(sizes) < 10 else 1
+        decimals = next((n for n in (1, 2) if n < most < 3 and all(round(size, n) == size for size in sizes)), most)
         return f"{{:z.{decimals}f}}".format
-    return number
+    return lambda value: f"{value:z.3g}" if 0.01 <= abs(value) < 100 else number(value)
 
 
 def _text(value: Any) -> str:

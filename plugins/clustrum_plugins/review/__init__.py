@@ -2,6 +2,7 @@
 
 import clustrum
 from clustrum_plugins.review import analyses, exhibits
+from clustrum_plugins.review.index import Index
 from clustrum_plugins.review.main_path import MainPath
 from clustrum_plugins.review.structure import Structure, Subjects
 from clustrum_plugins.review.study import Review
@@ -24,6 +25,7 @@ def clustrum_analyses() -> list[type[clustrum.Analysis]]:
         exhibits.ThreeFields,
         exhibits.ReferenceYears,
         exhibits.Groups,
+        Index,
         Subjects,
         Structure,
         MainPath,

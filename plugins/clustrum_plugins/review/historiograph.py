@@ -66,7 +66,12 @@ def historiograph(papers: pl.DataFrame, arcs: Sequence[tuple[int, int]], chain: 
         fill, edge = ("#dce9f9", BLUE) if paper["on_main_path"] else ("white", "0.5")
         box = {"boxstyle": "round,pad=0.15", "facecolor": fill, "edgecolor": edge, "linewidth": 0.5}
         name = wrapped(_author(paper), across - 0.08, SIZE, 1)
-        axes.text(*places[paper["row"]], name, **verbatim(ha="center", va="center", size=SIZE, bbox=box))
+        axes.text(
+            *places[paper["row"]],
+            name,
+            **verbatim(ha="center", va="center", size=SIZE, bbox=box),
+            gid=f"paper {paper['id']}",
+        )
     return Findings(
         tables={"historiograph_papers": table.select(pl.exclude("row", "id", "doi"), pl.col("^(doi|id)$"))},
         figures={"historiograph": figure},

@@ -30,7 +30,7 @@ NETWORK_SEEDS = 10
 # The chapters of the papers' own run: the analyses of each, and how many notes of each analysis lead the page.
 CORPUS_CHAPTERS = {
     "Screening": {"screening": 1},
-    "Description": {"description": 2},
+    "Description": {"description": 2, "index": 0},
     "Output": {"production": 0, "world": 0, "bradford": 0, "lotka": 0},
     "Themes": {"themes": 2, "profiles": 0},
     "Your groups": {"groups": 2},
@@ -43,7 +43,7 @@ _TO_DECIDE = ("unrelated", "new_themes")  # their notes come before all others
 LONG_TABLES = (
     *("corpus", "excluded", "papers", "decisions", "decisions_read", "theme_years", "theme_leaders", "group_years"),
     *("source_years", "author_years", "institution_years", "country_years", "joint_papers", "words", "field_links"),
-    "reference_years",
+    *("reference_years", "index"),
 )
 
 

@@ -111,7 +111,7 @@ def pointed_out(table: pl.DataFrame, names: pl.Series, ids: pl.Series) -> Findin
     text = (
         f"{counted(len(ids), 'papers')} may be false hits of the search: {listing(named, NAMED)}. At most {most:.0%} "
         f"of such a theme's papers share an author with the rest, where {usual:.0%} is usual, and few share a source. "
-        "To drop them, write a reason under exclude in their rows of decisions.csv, and add decisions=FILE. "
+        "Drop them on the page, or with a reason under exclude in decisions.csv and decisions=FILE. "
         f"Read first those with the hint “{TIED}”."
     )
     return Findings(tables={"unrelated": table}, captions={"unrelated": CAPTION}, notes=[Note(text, "unrelated", ids)])

@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 
 import polars as pl
 import pytest
@@ -77,3 +78,15 @@ def search():
         page.keyboard.type(text)
 
     return press_keys
+
+
+@pytest.fixture
+def printed(program, tmp_path):
+    """Print a page, and return its text."""
+
+    def print_page(page):
+        page.pdf(path=tmp_path / "page.pdf", format="A4")
+        command = [program("pdftotext"), "-layout", tmp_path / "page.pdf", "-"]
+        return " ".join(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
+
+    return print_page

@@ -90,7 +90,10 @@ def test_a_finding_leads_by_keyboard_to_its_table_and_its_papers(booklet, page):
 def test_each_map_is_drawn_and_the_page_fits_a_phone(booklet, page):
     page.set_viewport_size({"width": 375, "height": 700})
     page.goto((booklet.folder / "report.html").as_uri())
-    page.wait_for_function(
+    page.get_by_role("navigation").get_by_role("link", name="Two").click()
+    page.wait_for_timeout(200)
+    assert not page.locator("#chapter-1").is_visible()
+    assert page.evaluate(
         "() => { const c = document.querySelector('.preview');"
         "return c.getContext('2d').getImageData(0, 0, c.width, c.height).data.some(Boolean) }"
     )

@@ -16,6 +16,7 @@ from clustrum.helpers import cluster_colour
 from clustrum.report import write_sweep_report
 from clustrum.runs.record import Record
 from clustrum.store.runfolder import save_exhibits
+from tests.browsing import tab_to
 
 TITLE = "“Smart” R&amp;D for Wi-Fi: the owl's <i>view</i>"
 
@@ -24,26 +25,8 @@ def address(folder):
     return (folder / "report.html").as_uri()
 
 
-def tab_to(page, target, key="Tab"):
-    for _ in range(80):
-        page.keyboard.press(key)
-        if target.evaluate("element => element === document.activeElement"):
-            return
-    pytest.fail(f"{key} never reaches {target}")
-
-
 def picture(page):
     return matplotlib.image.imread(io.BytesIO(page.locator("canvas").screenshot()))[20:-20, 20:-20, :3]
-
-
-@pytest.fixture
-def printed(program, tmp_path):
-    def print_page(page):
-        page.pdf(path=tmp_path / "page.pdf", format="A4")
-        command = [program("pdftotext"), "-layout", tmp_path / "page.pdf", "-"]
-        return " ".join(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
-
-    return print_page
 
 
 @pytest.fixture(scope="module")

@@ -47,7 +47,7 @@ def test_the_demo_shows_every_part(demo):
         assert demo.tables[f"{name}_clusters"]["stability"].count()
         assert (demo.folder / f"figures/{name}_map.pdf").exists()
     sheets = pl.read_excel(demo.folder / "review.xlsx", sheet_name="contents")["sheet"]
-    assert set(demo.tables) - {"corpus"} <= set(sheets)
+    assert set(demo.tables) - {"corpus", "index"} <= set(sheets)
 
 
 def test_every_leading_finding_links_to_something_on_the_page(demo):

@@ -1,10 +1,16 @@
 // Moving the map by mouse, touch and keys. onPick gets the node that was clicked, or undefined.
 
+import { all } from "./dom.js";
+
+/** @type {Record<string, [right: number, down: number]>} */
 const ARROWS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+/** @type {Record<string, number>} */
 const ZOOM_KEYS = { "+": 1.6, "=": 1.6, "-": 0.625, 0: 0 };
 
-function listenToGestures(map, onPick) {
+/** @type {(map: import("./map.js").ClusterMap, onPick: (node?: Dot) => void) => void} */
+export function listenToGestures(map, onPick) {
   const { canvas } = map;
+  /** @type {Map<number, PointerEvent>} */
   const pointers = new Map();
   let dragged = 0;
   canvas.onpointerdown = (event) => {
@@ -18,6 +24,7 @@ function listenToGestures(map, onPick) {
     const before = pointers.get(event.pointerId);
     if (!before) return map.hover(map.nodeAt(event));
     pointers.set(event.pointerId, event);
+    /** @type {(a: PointerEvent, b: PointerEvent) => number} */
     const apart = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
     const other = [...pointers.values()].find((pointer) => pointer !== event);
     dragged += apart(event, before);
@@ -35,10 +42,10 @@ function listenToGestures(map, onPick) {
   };
   canvas.onkeydown = (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.key in ARROWS) map.pan(...ARROWS[event.key].map((direction) => 60 * direction));
+    if (event.key in ARROWS) map.pan(60 * ARROWS[event.key][0], 60 * ARROWS[event.key][1]);
     else if (event.key in ZOOM_KEYS) map.zoom(ZOOM_KEYS[event.key]);
     else return;
     event.preventDefault();
   };
-  for (const zoom of canvas.parentElement.querySelectorAll("[data-zoom]")) zoom.onclick = () => map.zoom(+zoom.dataset.zoom);
+  for (const zoom of all(".zoom [data-zoom]")) zoom.onclick = () => map.zoom(Number(zoom.dataset.zoom));
 }
