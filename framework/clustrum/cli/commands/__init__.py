@@ -1,6 +1,7 @@
 """A module a command, each with `main(arguments)`."""
 
 COMMANDS = {
+    "app": ("FOLDER", "review a literature in the browser"),
     "list": ("[NAME]", "the components and recipes, or one component's parameters"),
     "ui": ("", "compare runs in MLflow, in the browser"),
     "report": ("DIR", "write the report of a run or a sweep"),
