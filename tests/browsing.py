@@ -1,6 +1,22 @@
 """Using a page as a person does, with the mouse or by the keyboard alone."""
 
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+
 import pytest
+
+
+@contextmanager
+def serving(folder):
+    """Yield the address of `clustrum app`, and its process."""
+    command = [sys.executable, "-m", "clustrum", "app", folder, "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield re.search(r"http://\S+", server.stdout.readline())[0], server
+        finally:
+            server.kill()
 
 
 def tab_to(page, target, key="Tab"):

@@ -25,7 +25,6 @@ from clustrum.store.sweepfolder import Sweep
 from clustrum.store.workbook import write_workbook
 
 ROWS = 50  # of each table on the page
-WIDTH = 135  # characters across a page
 LINKS = 12_000  # of each map but the first
 
 
@@ -108,8 +107,6 @@ def _view(chapter: Chapter, sweep: Sweep, runs: dict[str, RunView]) -> ChapterVi
         tables=[name for name in names if name in sweep.record.tables],
     )
     found = exhibits(record, StoredTables(sweep.folder, record.tables), sweep.folder, scores(), rows=ROWS)
-    for table in (exhibit.table for exhibit in found if exhibit.table):
-        table.narrow(WIDTH)
     found.sort(key=lambda exhibit: names.index(exhibit.name))
     filed = [exhibit for exhibit in found if exhibit.name.removeprefix(chapter.prefix) in chapter.filed]
     return ChapterView(

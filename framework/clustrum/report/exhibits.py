@@ -20,6 +20,7 @@ from clustrum.store.runfolder import StoredTables, save_exhibits
 
 LARGEST_SVG = 250_000  # bytes, past which the PNG is embedded if it is smaller
 WIDE_POINTS = 612  # 8.5 inches
+WIDTH = 135  # characters across a page
 FIGURE_BYTES = 2_500_000  # for all figures of one run or sweep
 
 
@@ -59,6 +60,8 @@ def exhibits(
             table = None if name == PRIVATE_TABLE else tabulate(tables[name], scores, files[-1], rows)
             if table and name in record.lead:
                 table.first_rows = table.height
+            elif table:
+                table.narrow(WIDTH)
             files += [f"{shown_as}tables/{name}.tex"] if file.with_suffix(".tex").exists() else []
         if files:
             wide = _is_wide(folder / "figures" / f"{name}.svg") if image else bool(table and table.is_wide)

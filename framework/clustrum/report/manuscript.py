@@ -176,9 +176,14 @@ def _element(tag: str, **attributes: object) -> Any:
 
 
 def _field(paragraph: Any, instruction: str, shown: str) -> None:
-    field, run = _element("fldSimple", instr=instruction), paragraph.add_run(shown)
-    field.append(run._r)
-    paragraph._p.append(field)
+    """Write it in runs, as Word does, so that tools which read only those still see the number."""
+    code = _element("instrText")
+    code.text = instruction
+    begin, separate, end = (_element("fldChar", fldCharType=part) for part in ("begin", "separate", "end"))
+    for part in (begin, code, separate):
+        paragraph.add_run()._r.append(part)
+    paragraph.add_run(shown)
+    paragraph.add_run()._r.append(end)
 
 
 def _as_text(column: pl.Series) -> list[str]:

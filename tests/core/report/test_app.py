@@ -1,11 +1,10 @@
 """`clustrum app` as a real server, in a real browser."""
 
 import io
-import re
 import subprocess
 import sys
 import zipfile
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import docx
@@ -19,19 +18,9 @@ from clustrum.app.folder import Folder
 from clustrum.app.reviews import Review
 from clustrum.app.server import make_app
 from tests import texts
-from tests.browsing import Reader
+from tests.browsing import Reader, serving
 
 RUN = 240_000  # milliseconds, with kernels to compile
-
-
-@contextmanager
-def serving(folder):
-    command = [sys.executable, "-m", "clustrum", "app", folder, "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield re.search(r"http://\S+", server.stdout.readline())[0], server
-        finally:
-            server.kill()
 
 
 @pytest.fixture

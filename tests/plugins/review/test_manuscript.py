@@ -39,7 +39,9 @@ def text_of(element):
 
 def test_every_exhibit_has_a_numbered_caption_and_is_referred_to(review):
     root, document = body(review), docx.Document(review.folder / "manuscript.docx")
-    fields = [(each.get(f"{W}instr").split(), text_of(each)) for each in root.iter(f"{W}fldSimple")]
+    runs = list(root.iter(f"{W}r"))
+    codes = ((place, run.findtext(f"{W}instrText")) for place, run in enumerate(runs))
+    fields = [(code.split(), text_of(runs[place + 2])) for place, code in codes if code]
     for kind, count in (("Figure", len(document.inline_shapes)), ("Table", len(document.tables))):
         assert count >= 6
         assert [text for words, text in fields if words[:2] == ["SEQ", kind]] == [str(n + 1) for n in range(count)]

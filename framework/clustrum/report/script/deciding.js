@@ -55,7 +55,8 @@ export function decideOnTheme({ literature, decisions, open }, theme) {
   /** @param {string} to */
   const rename = (to) => {
     if (to === theme.name) return;
-    decisions.add({ kind: "rename", from: theme.name, to });
+    const merges = ![undefined, theme].includes(literature.themeNamed(to));
+    decisions.add({ kind: "rename", from: theme.name, to, merges });
     const heir = literature.themeNamed(to)?.cluster;
     if (heir !== theme.cluster) open({ cluster: heir });
   };
@@ -66,7 +67,7 @@ export function decideOnTheme({ literature, decisions, open }, theme) {
   /** @param {string} reason */
   const drop = (reason) => {
     const rows = theme.rows.filter((row) => !(sparing.checked && row.hint === MAY_BELONG));
-    decisions.add({ kind: "exclude", keys: rows.map((row) => row.key), reason });
+    decisions.add({ kind: "exclude", keys: rows.map((row) => row.key), reason, theme: theme.name });
   };
   return folded(
     "Rename, merge or drop this theme",

@@ -44,10 +44,11 @@ export class Decisions extends EventTarget {
   /** @param {Step} step */
   inWords(step) {
     if (step.kind === "join") return `“${step.label}” is “${step.replacement}”.`;
-    if (step.kind === "rename") return `“${step.from}” becomes “${step.to}”.`;
+    if (step.kind === "rename")
+      return `${step.merges ? "Merged" : "Renamed"} “${step.from}” ${step.merges ? "into" : "as"} “${step.to}”.`;
     const papers = counted(step.keys.length, "papers");
     if (step.kind === "restore") return `Took back ${papers}.`;
-    if (step.kind === "exclude") return `Excluded ${papers}: ${step.reason}.`;
+    if (step.kind === "exclude") return `Excluded ${papers}${step.theme ? ` of “${step.theme}”` : ""}: ${step.reason}.`;
     return step.to ? `Moved ${papers} to “${step.to}”.` : `Left ${papers} to be assigned anew.`;
   }
 

@@ -22,7 +22,8 @@ export function decisionsFile(literature, withThemes) {
     const { title, year, source, doi } = paper ? { ...paper, source: paper.venue } : row;
     const author = paper ? paper.authors?.split("; ")[0] : row.first_author;
     const colour = theme && (now.theme?.colour.slice(0, 7) ?? row.colour);
-    const kept = !theme && (row.exclude || row.basis === "decided") ? "no" : null;
+    // A row that says nothing would count as a paper that nobody has seen.
+    const kept = !theme && (row.exclude || row.basis === "decided" || (withThemes && row.basis)) ? "no" : null;
     return [
       row.key,
       theme,

@@ -17,6 +17,9 @@ const links = all("section[data-title]").map((section) =>
   element("a", { href: `#${section.id}` }, section.dataset.title),
 );
 one(document, "nav div", HTMLElement).append(...links);
+for (const link of all(".evidence[href^='#exhibit-']")) {
+  link.hidden = !document.getElementById(link.getAttribute("href")?.slice(1) ?? "");
+}
 if (IS_SERVED) document.body.classList.add("served");
 
 const literature = readLiterature();

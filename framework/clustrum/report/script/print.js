@@ -10,7 +10,7 @@ const LINE = 112; // characters across a page
 /** Paper cannot scroll sideways, so a wide table becomes several, which each repeat its first column and its names.
  * @param {HTMLTableRowElement[]} rows */
 function columnGroups(rows) {
-  const columns = [...rows[0].cells].filter((cell) => !cell.matches(".extra")).map((cell) => cell.cellIndex);
+  const columns = [...rows[0].cells].filter((cell) => !cell.matches(".chapter .extra")).map((cell) => cell.cellIndex);
   /** @param {Element} cell */
   const longestWord = (cell) =>
     Math.max(0, ...(cell.textContent ?? "").split(/[\s.]+(?!\d)/).map((word) => word.length));

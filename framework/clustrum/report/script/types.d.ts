@@ -95,9 +95,9 @@ interface Term extends TermRow {
 
 /** A decision of the reader's. Themes go by their names, and a move to null leaves the choice to the next run. */
 type Step =
-  | { kind: "rename"; from: string; to: string }
+  | { kind: "rename"; from: string; to: string; merges: boolean }
   | { kind: "move"; keys: string[]; to: string | null }
-  | { kind: "exclude"; keys: string[]; reason: string }
+  | { kind: "exclude"; keys: string[]; reason: string; theme?: string }
   | { kind: "restore"; keys: string[] }
   | { kind: "join"; label: string; replacement: string };
 
