@@ -1,11 +1,11 @@
 """The app's runs. Each is the ordinary command in a process of its own, with a numbered folder under `runs/`."""
 
+import filecmp
 import json
 import shlex
-import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
@@ -38,15 +38,20 @@ class Review:
         return [cls(folder, number) for number in numbers]
 
     @classmethod
-    def start(cls, folder: Folder, settings: Sequence[str]) -> "Review":
-        """Review the folder's exports. The run gets its own copy of the user's tables, so that it can be repeated."""
+    def start(cls, folder: Folder, settings: Sequence[str], applied: Mapping[str, str] | None = None) -> "Review":
+        """Review the folder's exports. The run gets its own copy of the user's tables, so that it can be repeated.
+
+        applied: the text of some tables, which take the place of the folder's once the run has finished.
+        """
         taken = [int(each.name) for each in folder.inside(RUNS).glob("*") if each.name.isdecimal()]
         review = cls(folder, max(taken, default=0) + 1)
         review.file().mkdir(parents=True)
         arguments = [*(f"./{file.name}" for file in folder.exports()), "experiment=review", *settings]
-        for kind, file in folder.own_tables().items():
-            copy = shutil.copyfile(file, review.file(kind + file.suffix.lower()))
-            arguments.append(f"{OWN_TABLES[kind]}={copy.relative_to(folder.path).as_posix()}")
+        tables = {kind: (file.suffix.lower(), file.read_bytes()) for kind, file in folder.own_tables().items()}
+        tables |= {kind: (".csv", text.encode(errors="replace")) for kind, text in (applied or {}).items()}
+        for kind, (suffix, content) in tables.items():
+            review.file(kind + suffix).write_bytes(content)
+            arguments.append(f"{OWN_TABLES[kind]}={RUNS}/{review.number}/{kind}{suffix}")
         arguments += ["tracking=none", f"out={RUNS}/{review.number}/review"]
         with review.file("log.txt").open("wb") as log:
             # In a session of its own, it outlasts the app.
@@ -110,23 +115,48 @@ class Review:
                     late.kill()
                     late.wait()
 
-    def steps(self, offered: dict[str, Any] | None = None) -> dict[str, Any]:
-        """Return the decisions made on its page, after taking those `offered` if they are of a later revision."""
-        kept = self._read("steps.json") or {"revision": 0, "steps": []}
-        if offered is None or offered["revision"] <= kept["revision"]:
-            return kept
-        self._write("steps.json", offered)
-        return offered
+    def entries(self, offered: Sequence[dict[str, Any]] = ()) -> list[dict[str, Any]]:
+        """Return the steps taken and undone on its page, after adding those `offered` that are new."""
+        kept = self._read("steps.json")
+        if added := {entry["id"]: entry for entry in offered if entry["id"] not in kept}:
+            self._write("steps.json", kept | added)
+        return list((kept | added).values())
 
     @property
-    def waiting(self) -> int:
-        """How many decisions its page has, if they have changed since they were applied."""
-        steps = self.steps()
-        return 0 if steps["revision"] == self._read("applied.json").get("revision") else len(steps["steps"])
+    def waiting(self) -> list[dict[str, Any]]:
+        """The decisions on its page that stand, and that no finished run has applied."""
+        entries = self.entries()
+        done = {*self._read("applied.json").get("ids", ()), *(entry["of"] for entry in entries if "of" in entry)}
+        return [entry for entry in entries if entry["id"] not in done and "of" not in entry]
 
-    def mark_applied(self) -> None:
-        """Note that a later run has the decisions of its page."""
-        self._write("applied.json", {"revision": self.steps()["revision"]})
+    def apply(self, settings: Sequence[str], tables: Mapping[str, str]) -> "Review":
+        """Start a run with the tables that its page has made, unless they would push aside what it has not seen."""
+        heirs = [self.number, *self._read("applied.json").get("runs", ())]
+        for kind, file in self.folder.own_tables().items():
+            seen = (copy for number in heirs for copy in Review(self.folder, number).file().glob(f"{kind}.*"))
+            if kind in tables and not any(filecmp.cmp(file, copy, shallow=False) for copy in seen):
+                raise UserError(
+                    f"The folder has a newer {file.name} than this page knows. Under Files and runs, run the review "
+                    "with it: the decisions of the latest page come along. Or set it aside."
+                )
+        started = Review.start(self.folder, settings, tables)
+        ids = [entry["id"] for entry in self.entries()]
+        started._write("applies.json", {"run": self.number, "ids": ids, "tables": list(tables)})
+        return started
+
+    def hand_over(self) -> None:
+        """Once a run that applies decisions has finished, make its tables the folder's, unless those are newer."""
+        if not (applies := self._read("applies.json")) or self.status != "finished":
+            return
+        for kind in applies["tables"]:
+            own = self.folder.own_tables().get(kind)
+            if own is None or own.stat().st_mtime <= self.file("command.json").stat().st_mtime:
+                with self.file(f"{kind}.csv").open("rb") as content:
+                    self.folder.add(f"{kind}.csv", content)
+        source = Review(self.folder, applies["run"])
+        runs = [*source._read("applied.json").get("runs", ()), self.number]
+        source._write("applied.json", {"ids": applies["ids"], "runs": runs})
+        self.file("applies.json").unlink()
 
     def pack(self) -> Path:
         """Return its pack, which is made when it is first asked for."""

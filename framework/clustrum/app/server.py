@@ -1,6 +1,5 @@
 """The app's addresses, and who may use them. All lie under a secret token, which no cookie carries to another port."""
 
-import io
 import secrets
 import threading
 from typing import Any
@@ -54,6 +53,8 @@ def make_app(folder: Folder, token: str) -> Flask:
         if not (secrets.compare_digest(request.path.split("/")[1].encode(), token.encode()) and is_ours):
             abort(403, "Open the address that clustrum app printed.")
         g.has_lock = lock.acquire()  # one request at a time reads and changes the folder
+        for review in Review.all_in(folder)[:1]:
+            review.hand_over()
 
     @app.teardown_request
     def release(_: object) -> None:
@@ -127,7 +128,8 @@ class _Views:
         g.screening = screening = Screening.of_form(request.form, reading)  # a refused form comes back as it was
         settings = screening.arguments(reading)
         screening.write(self.folder.inside(SETTINGS_FILE))
-        Review.start(self.folder, settings)
+        last = next((each for each in Review.all_in(self.folder) if each.status == "finished"), None)
+        Review.start(self.folder, settings).entries(last.waiting if last else ())  # they wait on the new page too
         return redirect(f"{self.home}?wait", 303)
 
     def stop(self, number: int) -> Any:
@@ -139,19 +141,16 @@ class _Views:
         return jsonify(status=review.status, step=review.step, page=f"{self.home}runs/{number}/{REPORT_FILE}")
 
     def steps(self, number: int) -> Response:
-        offered = _sent(revision=int, steps=list)
-        return jsonify(self._review(number).steps(offered))
+        offered = _sent(entries=list)["entries"]
+        if not all(isinstance(entry, dict) and isinstance(entry.get("id"), str) for entry in offered):
+            raise UserError("Each entry needs an id.")
+        return jsonify(self._review(number).entries(offered))
 
     def apply(self, number: int) -> Response:
         review, sent = self._review(number), _sent(decisions=str, thesaurus=str | None)
         self._require_rest()
         settings = Screening.read(self.folder.inside(SETTINGS_FILE)).arguments(read(self.folder.exports()))
-        for kind, text in sent.items():
-            if text:
-                self.folder.add(f"{kind}.csv", io.BytesIO(text.encode(errors="replace")))
-        started = Review.start(self.folder, settings)
-        review.mark_applied()
-        return jsonify(run=started.number)
+        return jsonify(run=review.apply(settings, {kind: text for kind, text in sent.items() if text}).number)
 
     def result(self, number: int, name: str) -> Response:
         review = self._review(number)
@@ -171,8 +170,10 @@ class _Views:
     def _require_rest(self) -> None:
         if not self.folder.exports():
             raise UserError("There are no exports to review. Add some.")
-        if any(review.status == "running" for review in Review.all_in(self.folder)):
-            raise UserError("A review is running. Wait for it, or stop it.")
+        for review in Review.all_in(self.folder)[:1]:
+            if review.status == "running":
+                raise UserError("A review is running. Wait for it, or stop it.")
+            review.hand_over()  # it may have finished only now
 
 
 def _sent(**kinds: Any) -> dict[str, Any]:

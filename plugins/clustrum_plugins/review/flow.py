@@ -27,7 +27,7 @@ def account_for(corpus: Corpus) -> Findings:
         "corpus": "The documents analysed, after merging and screening. Clustrum reads this table back. It holds "
         "abstracts, addresses and your own columns, so it stays in your folder.",
     }
-    for name in ("excluded", "overlap"):
+    for name in ("excluded", "duplicates", "overlap"):
         if name in corpus.dataset.tables:
             tables[name], captions[name] = corpus.dataset.tables[name], corpus.dataset.captions.get(name, "")
     missing = corpus.dataset.counts.get("not_downloaded", 0)

@@ -36,6 +36,9 @@ class Index(Analysis):
             held = terms.holdings().filter(pl.col("term").is_in(kept))
             held = held.select(name=terms.names.gather(held["term"]), papers=corpus.ids.gather(held["paper"]))
             merges = corpus.variants(kind).group_by(name="replace by").agg(variants=pl.col("label").sort())
+            if kind == "references":  # "Roy 1993" does not say which work it is
+                works = corpus.cited_works().table.drop_nulls("reference")
+                merges = works.select(name="node", variants=pl.concat_list("reference"))
             part = held.group_by("name").agg("papers").join(merges, "name", "left")
             part = part.select(pl.lit(kind).alias("kind"), "name", pl.col("variants").fill_null([]), "papers")
             parts.append(part.sort(pl.col("papers").list.len(), "name", descending=[True, False]))

@@ -41,7 +41,7 @@ CORPUS_CHAPTERS = {
 MOST_LEADING = 12
 _TO_DECIDE = ("unrelated", "new_themes")  # their notes come before all others
 LONG_TABLES = (
-    *("corpus", "excluded", "papers", "decisions", "decisions_read", "theme_years", "theme_leaders", "group_years"),
+    *("corpus", "papers", "decisions", "decisions_read", "theme_years", "theme_leaders", "group_years"),
     *("source_years", "author_years", "institution_years", "country_years", "joint_papers", "words", "field_links"),
     *("reference_years", "index"),
 )

@@ -68,7 +68,7 @@ def test_from_an_empty_folder_to_a_corrected_draft_by_keyboard_through_a_killed_
         reader.press("Run the review")
         tab.wait_for_url("**/runs/1/report.html", timeout=RUN)
         reader.decide_on_theme("tyrosine", "Reason to drop it", "Cancer research", "Drop")
-        while Review(Folder(folder), 1).waiting < 1:
+        while not Review(Folder(folder), 1).waiting:
             tab.wait_for_timeout(50)
 
         server.kill()
@@ -100,6 +100,41 @@ def test_from_an_empty_folder_to_a_corrected_draft_by_keyboard_through_a_killed_
         pl.read_parquet(folder / place / "tables/papers.parquet") for place in ("by_hand", "runs/2/review")
     )
     assert by_hand.equals(by_app)
+
+
+def test_no_decision_is_lost_to_a_stop_a_second_browser_or_a_co_author_s_file(tab, browser, exports, tmp_path):
+    reader, folder = Reader(tab), exports[0].parent
+    with serving(folder) as (address, _), browser.new_page() as other:
+        tab.goto(address)
+        reader.press("Run the review")
+        tab.wait_for_url("**/runs/1/report.html", timeout=RUN)
+        other.goto(page := tab.url)
+        reader.decide_on_theme("solar", "Reason to drop it", "A slip", "Drop")
+        reader.press("Apply")
+        reader.press("Stop")
+        expect(tab.locator("#runs .badge").first).to_have_text("stopped", timeout=15_000)
+        assert not (folder / "decisions.csv").exists()
+        tab.goto(page)
+        reader.press("Undo")
+        reader.decide_on_theme("tyrosine", "Reason to drop it", "Irrelevant", "Drop")
+        Reader(other).decide_on_theme("coral", "Name", "Reefs", "Rename")
+        expect(other.get_by_role("link", name="2 decisions")).to_be_visible()
+
+        theirs = pl.read_csv(folder / "runs/1/review/tables/decisions.csv")
+        theirs.with_columns(pl.col("theme").str.replace("^bird.*", "Birds")).write_csv(folder / "decisions (1).csv")
+        reader.press("Apply")
+        expect(tab.locator(".pending")).to_contain_text("newer decisions (1).csv")
+        reader.press("← Files and runs", "link")
+        reader.press("Run the review")
+        tab.wait_for_url("**/runs/3/report.html", timeout=RUN)
+        expect(tab.get_by_role("link", name="2 decisions")).to_be_visible()
+        reader.press("Apply")
+        tab.wait_for_url("**/runs/4/report.html", timeout=RUN)
+    rows = pl.read_csv(folder / "decisions.csv")
+    assert {"Reefs", "Birds"} < set(rows["theme"])
+    assert pl.read_csv(folder / "runs/4/review/tables/flow.csv").filter(by="person").select(
+        "step", "records"
+    ).rows() == [("Excluded: Irrelevant", 10)]
 
 
 def test_dropped_files_are_read_and_a_run_can_be_stopped_or_fail(tab, exports, tmp_path):

@@ -76,6 +76,18 @@ def test_a_theme_has_its_own_view_and_its_papers_sort(page, review, papers):
     expect(panel.get_by_role("button", name=title)).to_be_in_viewport()
 
 
+def test_a_count_opens_just_its_papers_and_a_merged_theme_its_heir(page, review):
+    reader, panel = opened(page, review, "#map&cluster=1"), page.locator(".panel")
+    leader = panel.locator(".leaders .row").first
+    count = leader.locator("small").inner_text()
+    leader.click()
+    expect(panel.locator(".sorting h4")).to_have_text(f"{count} papers")
+    reader.decide_on_theme("solar", "Merge into", "coral", "Merge")
+    reader.press("Findings", "link")
+    page.locator("#findings").get_by_role("link", name=re.compile("^solar cells")).first.click()
+    expect(panel.locator("h3")).to_contain_text("coral")
+
+
 def test_sorting_a_cut_table_finds_the_true_leader_and_back_returns_to_its_row(page, review):
     fewest = review.tables["authors"].with_row_index().sort("citations", maintain_order=True).row(0, named=True)
     assert fewest["index"] >= 50
@@ -109,6 +121,7 @@ def test_a_cited_work_leads_to_its_citing_papers_and_to_its_own_map(page, demo):
     reader = opened(page, demo, "#chapter-2")
     page.locator("#chapter-2 [data-note]").get_by_role("link", name=work, exact=True).click()
     expect(page.locator(".panel")).to_contain_text(f"cited by {citing} papers")
+    expect(page.locator(".panel")).to_contain_text(demo.tables["cited_references"]["reference"][0])
     reader.press("Its place on the map of cited works", "link")
     expect(page.locator("#map h2:not([hidden])")).to_contain_text("Co-cited works")
     expect(page.locator(".panel h3")).to_have_text(work)
@@ -202,6 +215,21 @@ def test_a_co_author_decides_on_the_page_alone_and_the_command_takes_their_files
     assert again.tables["flow"].filter(by="person")["records"].to_list() == [20, 1]
     assert again.tables["authors"].filter(name="Anvik, Jora")["papers"].item() == 13
     assert len(set(again.results[0].palette)) == 4
+
+
+def test_a_second_round_renames_the_excluded_too_and_a_dropped_theme_frees_its_name(page, review, papers, tmp_path):
+    rows = review.tables["decisions"].with_columns(exclude=pl.when(id="p60").then(pl.lit("Too early")))
+    rows.write_csv(tmp_path / "first.csv")
+    second = reviewed(papers, tmp_path / "second", decisions=str(tmp_path / "first.csv"), **{"study.networks": []})
+    reader, dropped = opened(page, second), rows.filter(id="p199")["theme"].item()
+    reader.decide_on_theme("tyrosine", "Reason to drop it", "Cancer", "Drop")
+    reader.decide_on_theme("solar", "Name", dropped, "Rename")
+    expect(page.locator(".panel")).not_to_contain_text("false hits")
+    reader.press("2 decisions", "link")
+    page.locator(".item", has_text="Too early").or_(page.get_by_role("button", name="Show 16 more")).first.click()
+    page.locator(".item", has_text="Too early").get_by_role("button").click()
+    saved = pl.read_csv(reader.download("Save", "button").path())
+    assert saved.filter(id="p60").select("theme", "exclude").row(0) == (dropped, "")
 
 
 def test_real_pages_hold_what_their_types_say(review, demo, saved, program, tmp_path):

@@ -1,5 +1,6 @@
 // Showing one chapter of a long page at a time.
 
+import { hashOf } from "./address.js";
 import { colourBy } from "./colours.js";
 import { all } from "./dom.js";
 import { Linker } from "./links.js";
@@ -27,6 +28,12 @@ export class Chapters {
     for (const canvas of shown.querySelectorAll("canvas")) {
       if (!canvas.dataset.preview) continue;
       const [map, model] = [new ClusterMap(canvas, () => {}), modelOf(canvas.dataset.preview)];
+      const run = canvas.dataset.preview;
+      canvas.onpointermove = (event) => map.hover(map.nodeAt(event));
+      canvas.onclick = (event) => {
+        const node = map.nodeAt(event);
+        location.hash = hashOf({ section: "map", run, node: node?.name ? node.id : null });
+      };
       delete canvas.dataset.preview;
       colourBy(model, "cluster");
       map.load(model);

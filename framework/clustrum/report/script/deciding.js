@@ -66,8 +66,10 @@ export function decideOnTheme({ literature, decisions, open }, theme) {
   const sparing = element("input", { type: "checkbox", checked: doubtful.length > 0 && doubtful.length < theme.size });
   /** @param {string} reason */
   const drop = (reason) => {
-    const rows = theme.rows.filter((row) => !(sparing.checked && row.hint === MAY_BELONG));
-    decisions.add({ kind: "exclude", keys: rows.map((row) => row.key), reason, theme: theme.name });
+    const spared = sparing.checked ? doubtful.map((row) => row.key) : [];
+    const keys = theme.rows.map((row) => row.key).filter((key) => !spared.includes(key));
+    decisions.add({ kind: "exclude", keys, reason, theme: theme.name, spared });
+    open({ search: spared.length ? MAY_BELONG : null });
   };
   return folded(
     "Rename, merge or drop this theme",
@@ -78,7 +80,7 @@ export function decideOnTheme({ literature, decisions, open }, theme) {
         "label",
         { className: "choice" },
         sparing,
-        `Spare the ${counted(doubtful.length, "papers")} that may belong`,
+        `Keep the ${counted(doubtful.length, "papers")} that may belong, for other themes`,
       ),
     form("Reason to drop it", reasonField("Off topic"), "Drop", drop),
   );

@@ -3,13 +3,12 @@
 import { linkTo } from "./address.js";
 import { all, button, counted, element, fill, one, quiet } from "./dom.js";
 import { decisionsFile, save, thesaurusFile } from "./files.js";
-import { listing } from "./lists.js";
+import { badge, listing } from "./lists.js";
 import { ask, IS_SERVED } from "./server.js";
 
 export class Desk {
   section = one(document, "#decisions .desk", HTMLElement);
   bar = one(document, ".pending", HTMLElement);
-  anew = element("input", { type: "checkbox" });
 
   /** @param {import("./decisions.js").Decisions} decisions */
   constructor(decisions) {
@@ -23,10 +22,15 @@ export class Desk {
     this.show();
   }
 
+  get isAnew() {
+    return this.decisions.steps.some((step) => step.kind === "anew");
+  }
+
   /** Have the app run the review again, or else hand the reader the files. */
   async keep() {
+    if (IS_SERVED) await this.decisions.sending.then(() => this.decisions.send()); // another browser may have decided too
     const files = {
-      decisions: decisionsFile(this.literature, !this.anew.checked),
+      decisions: decisionsFile(this.literature, !this.isAnew),
       thesaurus: thesaurusFile(this.literature),
     };
     if (!IS_SERVED) {
@@ -35,7 +39,6 @@ export class Desk {
       return this.showBar("Saved among your downloads. The chapter Decisions says how to use that.");
     }
     try {
-      await this.decisions.sending;
       await ask("apply", files);
       location.assign("../../?wait");
     } catch (error) {
@@ -64,12 +67,7 @@ export class Desk {
       const isJoined = literature.joins.some((rule) => rule.label === label);
       const join = button("action", () => decisions.add({ kind: "join", label, replacement }), "They are one");
       const question = element("span", {}, `Is “${label}” the same as “${replacement}”?`, quiet(evidence));
-      return element(
-        "div",
-        { className: "item" },
-        question,
-        isJoined ? element("span", { className: "badge good" }, "joined") : join,
-      );
+      return element("div", { className: "item" }, question, isJoined ? badge("joined", "good") : join);
     };
     const excluded = literature.rows.filter((row) => row.now.exclude);
     /** @param {Row} row */
@@ -85,11 +83,21 @@ export class Desk {
         ? element(
             "ol",
             {},
-            steps.map((step) => element("li", {}, decisions.inWords(step))),
+            steps.map((step) =>
+              element(
+                "li",
+                {},
+                decisions.inWords(step),
+                literature.idle.has(step) && badge("no such theme now", "bad"),
+                " ",
+                button("more", () => decisions.undo(step), "Take this back"),
+              ),
+            ),
           )
-        : quiet("You have made none on this page."),
+        : quiet("None is waiting. Those that this run was given are in its themes, and in the exclusions below."),
       steps.length > 0 && [
-        element("label", { className: "choice" }, this.anew, "Keep only the exclusions, and find the themes anew"),
+        !this.isAnew &&
+          button("more", () => decisions.add({ kind: "anew" }), "Keep the exclusions, but find the themes anew"),
         element(
           "p",
           {},

@@ -38,6 +38,7 @@ export class Explorer {
       // All the letters of one search are one step back.
       address.go({ run: address.place.run, search: this.input.value }, { replace: "search" in address.place });
       onMove();
+      this.makeRoom();
       fill(one(root, "[role=status]", HTMLElement), this.panel.querySelector("h4, .quiet")?.textContent);
     };
     this.input.onkeydown = (event) => {
@@ -67,6 +68,12 @@ export class Explorer {
   /** Bring the view's heading into sight, and the keyboard to it. */
   focus() {
     focusOn(all("h3, h4", this.panel)[0] ?? this.input);
+    this.makeRoom();
+  }
+
+  /** On a phone the map is above the view, and would leave it no room. */
+  makeRoom() {
+    if (matchMedia("(max-width: 800px)").matches && this.root.closest(".chapters")) this.input.scrollIntoView();
   }
 
   show() {
@@ -80,7 +87,7 @@ export class Explorer {
     this.panel.scrollTop = 0;
     this.root.classList.toggle("on-subject", Boolean(lit) || run !== RUNS[0]);
     // A cluster's papers that are only dots stand out with it.
-    const isWhole = "cluster" in place && !("part" in place);
+    const isWhole = "cluster" in place && !("part" in place || "term" in place);
     const dots = isWhole
       ? this.model.drawn.filter((node) => !node.name && `${node.cluster.cluster}` === place.cluster)
       : [];

@@ -1,5 +1,6 @@
 // The decisions and the thesaurus as the files that the command takes.
 
+import { MAY_BELONG } from "./deciding.js";
 import { element } from "./dom.js";
 
 /** An apostrophe keeps a spreadsheet from running a cell, and Clustrum takes it off. @param {unknown[][]} rows */
@@ -23,7 +24,10 @@ export function decisionsFile(literature, withThemes) {
     const author = paper ? paper.authors?.split("; ")[0] : row.first_author;
     const colour = theme && (now.theme?.colour.slice(0, 7) ?? row.colour);
     // A row that says nothing would count as a paper that nobody has seen.
-    const kept = !theme && (row.exclude || row.basis === "decided" || (withThemes && row.basis)) ? "no" : null;
+    const kept =
+      !theme && (row.exclude || row.basis === "decided" || (withThemes && row.basis && row.hint !== MAY_BELONG))
+        ? "no"
+        : null;
     return [
       row.key,
       theme,

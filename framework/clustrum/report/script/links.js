@@ -11,8 +11,10 @@ const ENDS = /$|(?=[”;,.)]| [(|·†]| (?:with|has|and) )/g;
 const LONGEST = 300;
 // Their cells hold our own words, such as "rising", which a keyword may also be.
 const OUR_WORDS =
-  /grade|trend|kind|field|step|figure|reason|basis|hint|quadrant|origin|fate|period|rule|change|group|ranking|decision|terms|evidence/;
+  /grade|trend|kind|field|step|figure|reason|basis|hint|quadrant|origin|fate|period|rule|change|group|ranking|decision|terms|evidence|parent/;
 const OF_THEMES = /theme|trends|unrelated|group/;
+const OF_WORDS = /words|burst|period/;
+const OF_NAMES = /source|author|institution|countr|fields/;
 const SVG = "http://www.w3.org/2000/svg";
 
 /** A figure breaks names over lines, with or without a space. @param {string} name */
@@ -58,18 +60,21 @@ export class Linker {
     /** Only a name in quotation marks, a cell or a figure is taken for a keyword, a title or a theme.
      * @type {(exhibit: string | undefined) => Finder} */
     const finder = (exhibit) => (name, isMarked) => {
-      const marked = OF_THEMES.test(exhibit ?? "")
-        ? [this.themes, this.titles, this.keywords]
-        : [this.titles, this.keywords];
-      return [own, this.names, ...(isMarked ? marked : [])].map((each) => each.get(keyOf(name))).find(Boolean);
+      const about = exhibit ?? "";
+      const likeliest = [
+        ...(OF_THEMES.test(about) ? [this.themes] : []),
+        ...(OF_WORDS.test(about) ? [this.keywords] : []),
+        ...(OF_NAMES.test(about) ? [this.names] : []),
+      ];
+      const known = isMarked ? [own, ...likeliest, this.titles, this.names, this.keywords] : [own, this.names];
+      return known.map((each) => each.get(keyOf(name))).find(Boolean);
     };
     for (const note of all("[data-note]", section)) {
       fill(note, linked(note.textContent ?? "", finder(note.dataset.note), false));
     }
     for (const figure of all("figure[id]", section)) {
-      const find = finder(figure.id);
-      for (const table of figure.querySelectorAll("table")) linkCells(table, find, run);
-      for (const image of figure.querySelectorAll("img")) this.linkFigure(image, find);
+      for (const table of figure.querySelectorAll("table")) linkCells(table, figure.id, finder, run);
+      for (const image of figure.querySelectorAll("img")) this.linkFigure(image, finder(figure.id));
     }
   }
 
@@ -103,14 +108,14 @@ export class Linker {
   }
 }
 
-/** @type {(table: HTMLTableElement, find: Finder, run: string | undefined) => void} */
-function linkCells(table, find, run) {
+/** @type {(table: HTMLTableElement, exhibit: string, finder: (about: string) => Finder, run?: string) => void} */
+function linkCells(table, exhibit, finder, run) {
   const [header, ...rows] = table.rows;
   for (const cell of rows.flatMap((row) => [...row.cells])) {
-    const text = cell.textContent?.trim();
+    const [text, column] = [cell.textContent?.trim(), header.cells[cell.cellIndex]?.textContent ?? ""];
     if (!text || cell.firstElementChild || cell.matches(".number")) continue;
     if (cell.matches(".cluster")) fill(cell, run ? linkTo({ run, cluster: text }, text) : text);
-    else if (!OUR_WORDS.test(header.cells[cell.cellIndex].textContent ?? "")) fill(cell, linked(text, find, true));
+    else if (!OUR_WORDS.test(column)) fill(cell, linked(text, finder(OF_NAMES.test(column) ? column : exhibit), true));
   }
 }
 

@@ -10,6 +10,10 @@ export class Literature {
   /** @type {RuleRow[]} */
   joins = [];
   next = 0;
+  /** For each computed theme, the one that has taken it in. @type {Map<number, Theme>} */
+  heirs = new Map();
+  /** Steps that were made on another run's page, and name a theme that this one lacks. @type {Set<Step>} */
+  idle = new Set();
 
   /** @param {LiteratureData} data */
   constructor(data) {
@@ -42,9 +46,10 @@ export class Literature {
     this.take([]);
   }
 
-  /** @param {string} name */
+  /** One that has lost all its papers has given up its name. @param {string} name */
   themeNamed(name) {
-    return [...this.themes.values()].find((theme) => theme.name.toLowerCase() === name.toLowerCase());
+    const namesakes = [...this.themes.values()].filter((theme) => theme.name.toLowerCase() === name.toLowerCase());
+    return namesakes.find((theme) => this.rows.some(({ basis, now }) => basis && !now.exclude && now.theme === theme));
   }
 
   /** @param {Paper[]} papers */
@@ -73,28 +78,34 @@ export class Literature {
     }
     const byName = new Map([...this.themes.values()].map((theme) => [theme.name, theme]));
     for (const row of this.rows) {
-      row.now = { theme: row.basis ? byName.get(row.theme ?? "") : undefined, exclude: row.exclude };
+      row.now = { theme: byName.get(row.theme ?? ""), exclude: row.exclude };
     }
     this.next = this.model.clusterCount;
-    /** For each computed theme, the one that has taken it in. */
-    const heirs = new Map(this.themes);
-    for (const step of steps) this.takeOne(step, heirs);
-    for (const row of this.rows) if (!row.now.exclude) row.now.theme?.rows.push(row);
+    this.heirs = new Map(this.themes);
+    this.idle.clear();
+    for (const step of steps) this.takeOne(step);
+    // A row with no basis is of a paper that this run lacks. It follows its theme's name, but does not count.
+    for (const row of this.rows) if (row.basis && !row.now.exclude) row.now.theme?.rows.push(row);
     for (const [number, theme] of this.themes) {
       theme.isChanged ||= theme.rows.length !== theme.size;
       theme.size = theme.rows.length;
       if (!theme.size) this.themes.delete(number);
     }
-    this.showOnMap(heirs);
+    this.showOnMap();
   }
 
-  /** @param {Step} step @param {Map<number, Theme>} heirs */
-  takeOne(step, heirs) {
+  /** @param {Step} step */
+  takeOne(step) {
+    const { heirs } = this;
+    if (step.kind === "anew") return;
     if (step.kind === "join") {
       this.joins.push({ label: step.label, replacement: step.replacement, paper: null });
     } else if (step.kind === "rename") {
       const [from, to] = [this.themeNamed(step.from), this.themeNamed(step.to)];
-      if (!from) return;
+      if (!from) {
+        this.idle.add(step);
+        return;
+      }
       if (!to || to === from) {
         from.name = step.to;
         return;
@@ -109,6 +120,8 @@ export class Literature {
         if (step.kind === "move") now.theme = to;
         now.exclude = step.kind === "exclude" ? step.reason : null;
       }
+      const spared = step.kind === "exclude" ? (step.spared ?? []) : [];
+      for (const { now } of spared.flatMap((key) => this.byKey.get(key) ?? [])) now.theme = undefined;
     }
   }
 
@@ -122,9 +135,8 @@ export class Literature {
     return theme;
   }
 
-  /** @param {Map<number, Theme>} heirs */
-  showOnMap(heirs) {
-    const { model, computed } = this;
+  showOnMap() {
+    const { model, computed, heirs } = this;
     /** @type {Cluster} */
     const none = { cluster: -1, name: "", size: 0, colour: LEFT_OUT, members: [] };
     for (const [node, number] of computed.numbers) {

@@ -38,7 +38,7 @@ function tally(values) {
 }
 
 /** @type {(context: Context, term: Term, figure?: number) => HTMLElement} */
-export const termRow = (context, term, figure = term.rows.length) =>
+export const termRow = (context, term, figure = term.rows.filter(({ now }) => !now.exclude).length) =>
   row(context, undefined, term.name, figure, { run: null, term: term.id });
 
 /** @type {(papers: Paper[], colour?: string) => Child} */
@@ -64,8 +64,9 @@ function byYear(papers, colour = "var(--accent)") {
   ];
 }
 
-/** Who and what leads some papers. @type {(context: Context, rows: Row[], without?: Term) => Child} */
-function leaders(context, rows, without) {
+/** Who and what leads some papers. Each leads on to its papers among them, at the place that `among` gives.
+ * @type {(context: Context, rows: Row[], among: (term: Term) => Destination, without?: Term) => Child} */
+function leaders(context, rows, among, without) {
   const counts = tally(rows.flatMap((each) => each.terms)).filter(([term, count]) => term !== without && count > 1);
   const lists = Object.entries(KINDS).map(([kind, called]) => {
     const own = counts.filter(([term]) => term.kind === kind).slice(0, LEADERS);
@@ -74,7 +75,7 @@ function leaders(context, rows, without) {
       element(
         "div",
         {},
-        listing(`Leading ${called}`, own, ([term, count]) => termRow(context, term, count)),
+        listing(`Leading ${called}`, own, ([term, count]) => row(context, undefined, term.name, count, among(term))),
       )
     );
   });
@@ -93,7 +94,7 @@ export function themeView(context, literature, theme, part) {
       title(chosen.name, {}, "Sub-theme", counted(rows.length, "papers"), chosen.grade),
       clusterRow(context, theme),
       byYear(papers, theme.colour),
-      leaders(context, rows),
+      leaders(context, rows, (term) => ({ term: term.id })),
       paperList(context, papers),
     ];
     return { content, lit: nodesOf(papers) };
@@ -153,26 +154,32 @@ export function themeView(context, literature, theme, part) {
         ),
     ),
     listing("Most typical papers", typical, (paper) => paperRow(context, paper)),
-    leaders(context, theme.rows),
+    leaders(context, theme.rows, (term) => ({ term: term.id, cluster: theme.cluster })),
     paperList(context, papers),
   ];
   return { content, lit: theme.members };
 }
 
-/** @type {(context: Context, literature: Literature, term: Term, other?: Term) => View} */
-export function termView(context, literature, term, other) {
-  const rows = other ? term.rows.filter((each) => each.terms.includes(other)) : term.rows;
+/** The papers that a term shares with another, or has in a theme.
+ * @type {(context: Context, term: Term, other: Term | Theme) => View} */
+export function sharedView(context, term, other) {
+  const others = new Set(other.rows);
+  const papers = papersOf(term.rows.filter((each) => !each.now.exclude && others.has(each)));
+  const content = [
+    title(`${term.name} + ${other.name}`, {}),
+    termRow(context, term),
+    "kind" in other ? termRow(context, other) : clusterRow(context, other),
+    !papers.length && quiet("No paper has both."),
+    paperList(context, papers),
+  ];
+  return { content, lit: nodesOf(papers) };
+}
+
+/** @type {(context: Context, literature: Literature, term: Term) => View} */
+export function termView(context, literature, term) {
+  const rows = term.rows.filter((each) => !each.now.exclude);
   const papers = papersOf(rows);
-  if (other) {
-    const content = [
-      title(`${term.name} + ${other.name}`, {}, counted(rows.length, "shared papers")),
-      termRow(context, term),
-      termRow(context, other),
-      paperList(context, papers),
-    ];
-    return { content, lit: nodesOf(papers) };
-  }
-  const themes = tally(rows.flatMap(({ now }) => (now.exclude ? [] : (now.theme ?? []))));
+  const themes = tally(rows.flatMap(({ now, basis }) => (basis && now.theme) || []));
   const kind = singular(KINDS[term.kind] ?? term.kind);
   const maps = RUNS.slice(1).flatMap((run) => {
     const model = modelOf(run);
@@ -186,11 +193,18 @@ export function termView(context, literature, term, other) {
       `${kind[0].toUpperCase()}${kind.slice(1)}`,
       `${term.kind === "references" ? "cited by " : ""}${counted(rows.length, "papers")}`,
     ),
-    term.variants.length > 0 && quiet(`Also written: ${term.variants.join("; ")}`),
+    term.variants.length > 0 && quiet(term.kind !== "references" && "Also written: ", term.variants.join("; ")),
+    rows.length < term.rows.length &&
+      quiet(`Without the ${formatted(term.rows.length - rows.length)} that you have excluded.`),
     maps,
     byYear(papers),
-    listing("Themes", themes, ([theme, count]) => clusterRow(context, theme, count), LEADERS),
-    leaders(context, rows, term),
+    listing(
+      "Themes",
+      themes,
+      ([theme, count]) => row(context, theme.colour, theme.name, count, { term: term.id, cluster: theme.cluster }),
+      LEADERS,
+    ),
+    leaders(context, rows, (each) => ({ term: term.id, with: each.id }), term),
     together("names", literature.terms, (chosen) => context.open({ term: term.id, with: chosen.id })),
     paperList(context, papers),
   ];

@@ -97,15 +97,13 @@ interface Term extends TermRow {
 type Step =
   | { kind: "rename"; from: string; to: string; merges: boolean }
   | { kind: "move"; keys: string[]; to: string | null }
-  | { kind: "exclude"; keys: string[]; reason: string; theme?: string }
+  | { kind: "exclude"; keys: string[]; reason: string; theme?: string; spared?: string[] }
   | { kind: "restore"; keys: string[] }
-  | { kind: "join"; label: string; replacement: string };
+  | { kind: "join"; label: string; replacement: string }
+  | { kind: "anew" };
 
-/** The steps as they are stored. Of two copies, that with the later revision holds. */
-interface Saved {
-  revision: number;
-  steps: Step[];
-}
+/** A step or its undoing, as it is stored. Entries are only ever added, so two copies join without loss. */
+type Entry = { id: string } & (Step | { kind: "undo"; of: string });
 
 /** The panel's elements, the nodes that stand out on the map, and one to ring. */
 interface View {

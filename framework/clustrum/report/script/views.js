@@ -5,7 +5,7 @@ import { counted, element, formatted, quiet } from "./dom.js";
 import { clusterRow, listing, nodeRow, paperList, title, together } from "./lists.js";
 import { isDrawn } from "./model.js";
 import { search } from "./search.js";
-import { aboutPaper, KINDS, termRow, termView, themeView } from "./subjects.js";
+import { aboutPaper, KINDS, sharedView, termRow, termView, themeView } from "./subjects.js";
 
 /** @type {(context: Context, place: Place) => View} */
 export function viewAt(context, place) {
@@ -19,10 +19,13 @@ export function viewAt(context, place) {
   const [cluster, term] = [model.clusters.get(number("cluster")), literature?.terms[number("term")]];
   if (node) return other ? ofLink(context, node, other) : ofNode(context, node);
   if (paper) return model.areNodes && paper.nodes.length ? ofNode(context, paper.nodes[0]) : ofPaper(context, paper);
-  if (term && literature) return termView(context, literature, term, literature.terms[number("with")]);
+  const second = literature?.terms[number("with")] ?? literature?.themes.get(number("cluster"));
+  if (term && literature) return second ? sharedView(context, term, second) : termView(context, literature, term);
   if (place.finding && Object.hasOwn(model.findings, place.finding))
     return ofFinding(context, model.findings[place.finding]);
-  const theme = literature?.model === model && literature.themes.get(number("cluster"));
+  const theme =
+    literature?.model === model &&
+    literature.themes.get(literature.heirs.get(number("cluster"))?.cluster ?? number("cluster"));
   if (theme && literature) return themeView(context, literature, theme, place.part);
   if (cluster) return ofCluster(context, cluster);
   return place.search?.trim() ? ofSearch(context, place.search.trim()) : ofAll(context);
@@ -133,8 +136,13 @@ function ofNode(context, node) {
   const [variants, term] = [variantsOf(context, node), literature?.byName.get(`${model.noun} ${node.name}`)];
   const isThemed = literature?.model === model;
   const content = [
-    title(paper?.title ?? node.name, node, ...facts, node.reference && `reference label ${node.reference}`),
-    variants.length > 0 && quiet(`Also written: ${variants.join("; ")}`),
+    title(
+      paper?.title ?? node.name,
+      isThemed ? {} : node,
+      ...facts,
+      node.reference && `reference label ${node.reference}`,
+    ),
+    variants.length > 0 && !node.caption && quiet(`Also written: ${variants.join("; ")}`),
     term && element("p", {}, linkTo({ term: term.id }, "Its themes, years and company")),
     paper && aboutPaper(context, paper),
     !isDrawn(node) && quiet(`It is not among the ${model.noun} drawn.${instead}`),

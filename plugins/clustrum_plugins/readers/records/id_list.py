@@ -85,7 +85,7 @@ def excluded_rows(table: Table, heading: str) -> tuple[pl.Series, pl.Series]:
     other = cells.is_not_null() & ~(out | kept | yes | no)
     own_words = cells.set(~other, None)
     if plain(heading) in _EXCLUDING:
-        is_phrase = cells.str.contains(r"\S\s+\S").fill_null(False)
+        is_phrase = cells.str.contains(r"\S\s+\S|(?i)^irrelevant").fill_null(False)
         if (unclear := kept & is_phrase).any():  # as "included elsewhere"
             row = unclear.arg_true()[0]
             mend = "Empty the cell to keep the paper, or start the reason with another word."
