@@ -85,7 +85,7 @@ def test_a_script_is_aimed_measured_and_never_run_from_its_record(call, sets, tm
     assert {"scikit-learn", "igraph"} <= paper.record.imported.keys()
     assert 60 < paper.tables["mean_ranks"].filter(method="program.halves")["peak_mb"].item() < 100
     assert "classes: program.halves and kmeans. Not aimed: infomap." in paper.record.captions["results"]
-    page = (tmp_path / "paper" / "report.html").read_text().partition("<main>")[2].partition("</section>")[0]
+    page = (tmp_path / "paper" / "report.html").read_text().partition("<main")[2].partition("</section>")[0]
     places = [
         page.index(part) for part in ("best mean rank", "tables/results.tex", "exhibit-critical", "entropy needs")
     ]
