@@ -16,7 +16,8 @@ from tests.browsing import serving
 @pytest.fixture
 def firefox(program, tmp_path):
     downloads = {"browser.download.folderList": 2, "browser.download.dir": str(tmp_path)}
-    browser = Marionette(bin=program("firefox-esr"), port=0, headless=True, workspace=str(tmp_path), prefs=downloads)
+    places = {"workspace": str(tmp_path), "gecko_log": str(tmp_path)}
+    browser = Marionette(bin=program("firefox-esr"), port=0, headless=True, prefs=downloads, **places)
     browser.start_session()
     browser.set_window_rect(width=1280, height=900)
     yield browser
