@@ -15,6 +15,7 @@ from clustrum.base.words import counted, number
 from clustrum.drawing.style import cluster_colour, shorten
 from clustrum.report.bundling import bundle
 from clustrum.report.labels import finding_key, setting
+from clustrum.report.tables import as_in_a_table
 
 
 def render(template: str, without_folders: Callable[[str], str], /, *, script: str = "page", **content: Any) -> str:
@@ -37,6 +38,7 @@ def _environment(shareable: Callable[[str], str]) -> Environment:
     environment.filters |= {
         "cut": lambda text, length: shorten(shareable(text), length),
         "number": number,
+        "as_in_a_table": as_in_a_table,
         "counted": counted,
         "colour": cluster_colour,
         "finding_key": finding_key,

@@ -170,6 +170,11 @@ def _column(series: pl.Series, better: str | None) -> Column:
     return Column(name, "cluster" if name == "cluster" and series.dtype.is_integer() else "number", better, cells)
 
 
+def as_in_a_table(value: float, name: str) -> str:
+    """Return a number as a column of this name would show it."""
+    return _number_format(pl.Series(name, [value], pl.Float64))(value)
+
+
 def _number_format(series: pl.Series) -> Callable[[float], str]:
     if series.name == "mean_year" or (series.name.endswith(_UNGROUPED) and series.dtype.is_integer()):
         return "{:.0f}".format if series.dtype.is_integer() else "{:.1f}".format

@@ -62,6 +62,7 @@ def test_a_page_shows_flags_warnings_chance_levels_and_why_a_score_is_missing(to
 def test_a_page_says_what_was_read_and_how_and_saves_its_map(saved):
     text = text_of(saved.folder / "report.html")
     assert "2 clusters of 8 " in text
+    assert "2 n clusters 50.0% largest share" in text
     assert "The corpus held 12 documents" in text
     assert "Leiden algorithm (Traag et al., 2019; resolution 1," in text
     assert "@article{traag2019," in text
