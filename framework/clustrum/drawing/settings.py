@@ -14,20 +14,21 @@ _asked: ContextVar[Mapping[str, Any]] = ContextVar("figure settings")
 @contextmanager
 def figures_as_in(params: Mapping[str, Any]) -> Iterator[None]:
     """Draw and save figures as a job's flat parameters ask."""
+    font = params.get("figure_font")
+    if font and font not in _fonts():  # a stored run may be opened on a machine that lacks its font
+        font = None
     with ExitStack() as stack:
-        stack.callback(_asked.reset, _asked.set(params))
-        if font := params.get("figure_font"):
+        stack.callback(_asked.reset, _asked.set({**params, "figure_font": font}))
+        if font:
             from matplotlib import rc_context
 
-            # A stored run may be opened on a machine that lacks its font.
-            stack.enter_context(rc_context({"font.family": [font, "DejaVu Sans"]} if font in _fonts() else {}))
+            stack.enter_context(rc_context({"font.family": [font, "DejaVu Sans"]}))
         yield
 
 
 def asked(setting: str) -> Any:
     """Return the "width", "font", "format" or "dpi", or None."""
-    value = _asked.get({}).get(f"figure_{setting}")
-    return None if setting == "font" and value and value not in _fonts() else value
+    return _asked.get({}).get(f"figure_{setting}")
 
 
 def figure_width(usual: float) -> float:
