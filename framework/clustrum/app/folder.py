@@ -67,13 +67,6 @@ class Folder:
         (self.path / name).replace(_free(earlier / name))
 
 
-def write_whole(file: Path, text: str) -> None:
-    """Write a file so that a kill leaves either the old or the new."""
-    (draft := file.with_name(f".{file.name}.partial")).unlink(missing_ok=True)
-    draft.write_text(text, "utf-8")
-    draft.replace(file)
-
-
 def _is_taken(name: str) -> bool:
     """A command would read ${...} as a variable, and the like of * as a pattern."""
     return name.lower().endswith(SUFFIXES) and not name.startswith((".", "~")) and not re.search(r"[$*?\[]", name)

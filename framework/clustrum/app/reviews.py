@@ -12,9 +12,9 @@ from typing import Any, Literal
 
 import psutil
 
-from clustrum.app.folder import OWN_TABLES, Folder, write_whole
+from clustrum.app.folder import OWN_TABLES, Folder
 from clustrum.base.errors import UserError
-from clustrum.base.files import SWEEP_FILE
+from clustrum.base.files import SWEEP_FILE, replacing
 from clustrum.report.pages import REPORT_FILE
 from clustrum.runs.record import INTERRUPTED, Record
 
@@ -183,4 +183,5 @@ class Review:
         return json.loads(file.read_bytes()) if (file := self.file(name)).exists() else {}
 
     def _write(self, name: str, content: dict[str, Any]) -> None:
-        write_whole(self.file(name), json.dumps(content))
+        with replacing(self.file(name)) as draft:
+            draft.write_text(json.dumps(content), "utf-8")

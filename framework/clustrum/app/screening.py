@@ -7,9 +7,9 @@ from pathlib import Path
 
 from werkzeug.datastructures import MultiDict
 
-from clustrum.app.folder import write_whole
 from clustrum.app.reading import Reading
 from clustrum.base.errors import UserError
+from clustrum.base.files import replacing
 
 _FIELDS = ("first_year", "last_year", "include", "exclude", "exclude_retracted", "type", "language")
 _LONGEST = 2000  # characters of a field
@@ -47,7 +47,8 @@ class Screening:
 
     def write(self, file: Path) -> None:
         """Keep it for the next run."""
-        write_whole(file, json.dumps(asdict(self), indent=2))
+        with replacing(file) as draft:
+            draft.write_text(json.dumps(asdict(self), indent=2), "utf-8")
 
     def arguments(self, reading: Reading) -> list[str]:
         """Return the same as the command's settings."""

@@ -4,7 +4,8 @@ import glob
 import hashlib
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -74,3 +75,11 @@ def _digest(file: Path, *_stamp: int) -> str:
 def digest_of(value: Any) -> str:
     """Return a digest of plain data, short enough for MLflow."""
     return hashlib.sha256(json.dumps(value, sort_keys=True, default=repr).encode()).hexdigest()[:32]
+
+
+@contextmanager
+def replacing(file: Path) -> Iterator[Path]:
+    """Yield where to write a file, so that a kill leaves either the old or the new."""
+    (draft := file.with_name(f".{file.name}.partial")).unlink(missing_ok=True)
+    yield draft
+    draft.replace(file)

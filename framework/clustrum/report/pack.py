@@ -15,7 +15,7 @@ import polars as pl
 
 from clustrum.base.errors import UserError
 from clustrum.base.feedback import log
-from clustrum.base.files import RUN_FILE, SWEEP_FILE, digest_of
+from clustrum.base.files import RUN_FILE, SWEEP_FILE, digest_of, replacing
 from clustrum.report.pages import REPORT_FILE
 from clustrum.report.privacy import folder_remover
 from clustrum.runs.inputs import fingerprint
@@ -83,11 +83,9 @@ def write_pack(stored: Result | Sweep, file: Path) -> None:
             log.warning(f"The pack has no page. To have one, first run: clustrum report {stored.folder}")
         _list_papers(runs, root / "papers.csv")
         (root / "README.md").write_text(_readme(stored.record, runs, file, scrub), "utf-8")
-        draft = file.with_name(f".{file.name}.partial")
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+        with replacing(file) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
             for each in sorted(filter(Path.is_file, root.rglob("*"))):
                 archive.write(each, each.relative_to(root).as_posix())
-        draft.replace(file)
 
 
 @contextmanager
