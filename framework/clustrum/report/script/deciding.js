@@ -1,6 +1,6 @@
 // The forms with which a reader decides on a theme or on some papers.
 
-import { counted, element, formatted } from "./dom.js";
+import { button, counted, element, formatted } from "./dom.js";
 
 export const MAY_BELONG = "may belong";
 const ASSIGN = "";
@@ -108,11 +108,6 @@ export function decideOnPapers({ literature, decisions }, papers) {
           decisions.add({ kind: "exclude", keys: keysOf(kept), reason }),
         ),
       ),
-    excluded.length > 0 &&
-      element(
-        "button",
-        { type: "button", className: "more", onclick: restore },
-        `Take back ${counted(excluded.length, "excluded papers")}`,
-      ),
+    excluded.length > 0 && button("more", restore, `Take back ${counted(excluded.length, "excluded papers")}`),
   ];
 }

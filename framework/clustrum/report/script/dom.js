@@ -64,6 +64,9 @@ export const counted = (count, plural) => `${formatted(count)} ${count === 1 ? s
 /** @param {string} plural */
 export const singular = (plural) => plural.replace(/ries$/, "ry").replace(/s$/, "");
 
+/** @param {string} text */
+export const capitalised = (text) => `${text[0].toUpperCase()}${text.slice(1)}`;
+
 /** @param {...unknown} parts */
 export const joined = (...parts) => parts.filter(Boolean).join(" · ");
 

@@ -2,7 +2,7 @@
 
 import { address } from "./address.js";
 import { decideOnPapers } from "./deciding.js";
-import { button, counted, element, fill, formatted, joined, quiet } from "./dom.js";
+import { button, capitalised, counted, element, fill, formatted, joined, quiet } from "./dom.js";
 
 const AT_A_TIME = 200;
 /** @type {Record<string, (a: Paper, b: Paper) => number>} */
@@ -130,7 +130,7 @@ export function paperList(context, papers, order = context.model.order) {
   const fit = (/** @type {Paper} */ paper) => literature?.byKey.get(paper.key)?.fit ?? 1;
   /** @type {typeof ORDERS} */
   const orders = literature ? { ...ORDERS, "Worst fit": (a, b) => fit(a) - fit(b) } : ORDERS;
-  const first = order ? `${order[0].toUpperCase()}${order.slice(1)}` : "As found";
+  const first = order ? capitalised(order) : "As found";
   const options = [...new Set([first, ...Object.keys(orders)])].map((value) => element("option", { value }, value));
   const [sorter, list] = [element("select", { ariaLabel: "Sort the papers" }, options), element("div", {})];
   sorter.value = address.memory.lists?.papers?.order ?? first;

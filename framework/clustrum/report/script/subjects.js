@@ -2,7 +2,7 @@
 
 import { linkTo } from "./address.js";
 import { decideOnPapers, decideOnTheme } from "./deciding.js";
-import { counted, element, formatted, percent, quiet, singular } from "./dom.js";
+import { capitalised, counted, element, formatted, percent, quiet, singular } from "./dom.js";
 import { badge, clusterRow, details, listing, paperList, paperRow, row, title, together } from "./lists.js";
 import { modelOf, RUNS } from "./model.js";
 
@@ -190,7 +190,7 @@ export function termView(context, literature, term) {
     title(
       term.name,
       {},
-      `${kind[0].toUpperCase()}${kind.slice(1)}`,
+      capitalised(kind),
       `${term.kind === "references" ? "cited by " : ""}${counted(rows.length, "papers")}`,
     ),
     term.variants.length > 0 && quiet(term.kind !== "references" && "Also written: ", term.variants.join("; ")),
@@ -225,7 +225,7 @@ export function aboutPaper(context, paper) {
   const named = Object.entries(KINDS).map(([kind, called]) => {
     const terms = own.terms.filter((term) => term.kind === kind);
     const links = terms.map((term, place) => [place > 0 && "; ", linkTo({ term: term.id }, term.name)]);
-    return terms.length > 0 && quiet(element("b", {}, `${called[0].toUpperCase()}${called.slice(1)}: `), links);
+    return terms.length > 0 && quiet(element("b", {}, `${capitalised(called)}: `), links);
   });
   return [
     details(paper, Infinity),
