@@ -10,7 +10,7 @@ from clustrum_plugins.corpus import Corpus, Terms, publisher_bound
 from clustrum_plugins.review import charts
 from clustrum_plugins.review.fields import ACTORS, actors_of
 from clustrum_plugins.review.formatting import quoted, with_counts
-from clustrum_plugins.review.subjects import subjects_of
+from clustrum_plugins.review.subjects import noun_of, subjects_of
 from clustrum_plugins.review.years import Years, years_of
 
 LISTED, DRAWN, DRAWN_WORDS, NAMED = 100, 12, 20, 5
@@ -57,7 +57,7 @@ def commonest_words(result: Result, field: str | None) -> Findings:
 
     is_own = ~table["search_term"].to_numpy()
     drawn, drawn_counts = table.filter(is_own).head(DRAWN_WORDS), counts[is_own][:DRAWN_WORDS]
-    noun = what.removeprefix("cleaned ").removesuffix(" of the run")
+    noun = noun_of(what)
     caption = f"The commonest {noun}, by year. {_CIRCLES}"
     caption += "" if is_own.all() else " The figure leaves out those that are common to the whole corpus."
     if drawn["publisher_bound"].count():

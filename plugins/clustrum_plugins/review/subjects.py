@@ -17,8 +17,12 @@ def subjects_in_time(
 ) -> tuple[Terms, str, Comparable]:
     """Return terms with a row for each document, what they are in words, and the papers that can be compared."""
     terms, what, text_fields = subjects_of(result, field)
-    having = what.removeprefix("cleaned ").removesuffix(" of the run")
-    return terms, what, comparable(Corpus(result.dataset), years, terms.lengths > 0, having, text_fields, rng)
+    return terms, what, comparable(Corpus(result.dataset), years, terms.lengths > 0, noun_of(what), text_fields, rng)
+
+
+def noun_of(what: str) -> str:
+    """Return what terms are, without how they were got: "keywords" for "cleaned keywords"."""
+    return what.removeprefix("cleaned ").removesuffix(" of the run")
 
 
 def subjects_of(result: Result, field: str | None) -> tuple[Terms, str, Sequence[str]]:
