@@ -124,5 +124,5 @@ def pytest_xdist_auto_num_workers():
 
 
 def pytest_collection_modifyitems(items):
-    """Start the longest test at once, lest it end long after all others."""
-    items.sort(key=lambda item: "cluster" not in item.fixturenames)
+    """Start the longest tests at once, lest they end long after all others."""
+    items.sort(key=lambda item: item.path.name not in ("test_slurm.py", "test_app.py"))

@@ -23,6 +23,7 @@ def blocks(page, language):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "(?:bash|python)") and page != TUTORIAL], ids=lambda page: page.name
 )
+@pytest.mark.slow
 def test_examples_run(page, tmp_path):
     run_examples(page, tmp_path)
 

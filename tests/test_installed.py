@@ -14,9 +14,12 @@ from tests.conftest import SHARED
 from tests.support import store
 from tests.test_docs import TUTORIAL, blocks, run_examples
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[1]
 
 
+@pytest.mark.release
 def test_a_wheel_takes_a_plugin_of_each_kind_and_a_git_url_installs(program, tmp_path):
     uv, home = program("uv"), tmp_path / "environment"
     environment = {key: value for key, value in os.environ.items() if not key.startswith("PYTHON")}

@@ -16,6 +16,8 @@ from tests.stand_ins import write_stand_ins
 from tests.support import store
 from tests.test_docs import PAGES, ROOT, blocks, run_examples
 
+pytestmark = pytest.mark.slow
+
 FIRST, RELEASE = "5d928ca", "67c7547"
 UPGRADE = ("clustrum_plugins.toolkit.flat_corpus", "clustrum_plugins.corpus")  # a step of the changelog
 REVIEW = ("savedrecs.txt", "experiment=review", "consensus=2", "analysis.themes.resamples=2", "study.resamples=2")
@@ -123,6 +125,7 @@ def test_every_parameter_added_since_says_what_the_release_did(request, which):
     assert silent == []
 
 
+@pytest.mark.release
 def test_the_examples_that_the_manual_has_changed_since_still_run(release, tmp_path):
     today = {block for page in PAGES for block in blocks(page, "(?:bash|python)")}
     pages = [release / "README.md", *(release / "docs").glob("*.md")]

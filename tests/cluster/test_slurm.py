@@ -16,6 +16,8 @@ from tests.stand_ins import write_stand_ins
 from tests.support import JOB, calls, clusters, statuses, store, wait_for
 from tests.test_docs import ROOT, blocks
 
+pytestmark = pytest.mark.slow
+
 MANUAL = ROOT / "docs" / "cluster.md"
 FEW_TASKS = "--ntasks-per-node=2"  # the machine has fewer cores than the script asks for
 
@@ -71,6 +73,7 @@ class Cluster:
         raise AssertionError("no such rank")
 
 
+@pytest.mark.release
 def test_the_manuals_scripts_and_what_a_cluster_does_to_them(cluster, call, downloads):
     """One test, since the cluster takes long to start."""
     several_nodes, array, launched = blocks(MANUAL, "console")

@@ -11,7 +11,9 @@ import clustrum
 from clustrum.sweeps.table_changes import differing
 from tests import texts
 
-QUICK = ("consensus=2", "analysis.themes.resamples=1", "study.resamples=1", "tracking=none")
+pytestmark = pytest.mark.slow
+
+QUICK = ("consensus=2", "analysis.themes.resamples=1", "study.resamples=1", "tracking=none", "figure_dpi=72")
 SAME = ("Data:     the same", "Clusters: the same", "Tables:   the same")
 
 
@@ -22,6 +24,7 @@ def text_in(pack):
     return "\n".join(str(tables[name].rows()) if name in tables else files[name].decode() for name in files)
 
 
+@pytest.mark.release
 def test_a_pack_of_real_records_has_no_abstract_address_or_folder(call, data, tmp_path):
     call(str(data / "bci"), "experiment=review", "study.networks=[keywords,institutions]", *QUICK, "out=out")
     call("pack", "out", "--out", "pack.zip")

@@ -34,6 +34,7 @@ def test_a_uri_in_the_wrong_place_is_not_echoed(call, uri):
         assert "SECRET" not in call(*mistake, fails=True)
 
 
+@pytest.mark.slow
 def test_mlflows_own_complaint_about_a_store_is_concealed(cli):
     assert "SECRET" not in (printed := cli("ui", "tracking.uri=odd://me:SECRET/x@127.0.0.1:9", fails=True).stderr)
     assert "odd://127.0.0.1:9" in printed

@@ -20,6 +20,8 @@ from clustrum.app.server import make_app
 from tests import texts
 from tests.browsing import Reader, serving
 
+pytestmark = pytest.mark.slow
+
 RUN = 240_000  # milliseconds, with kernels to compile
 
 
@@ -102,6 +104,7 @@ def test_from_an_empty_folder_to_a_corrected_draft_by_keyboard_through_a_killed_
     assert by_hand.equals(by_app)
 
 
+@pytest.mark.release
 def test_no_decision_is_lost_to_a_stop_a_second_browser_or_a_co_author_s_file(tab, browser, exports, tmp_path):
     reader, folder = Reader(tab), exports[0].parent
     with serving(folder) as (address, _), browser.new_page() as other:

@@ -15,6 +15,8 @@ from clustrum.report import write_sweep_report
 from clustrum.runs.record import Record
 from clustrum.store.runfolder import save_exhibits
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def sweep_page(saved, awkward, tmp_path_factory):

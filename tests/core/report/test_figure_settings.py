@@ -39,6 +39,7 @@ def drawn_texts(figure):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.release
 def test_at_one_column_no_text_is_cut_or_tiny(call, monkeypatch, command):
     figures, save = [], Figure.savefig
 

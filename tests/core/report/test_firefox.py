@@ -12,6 +12,8 @@ from marionette_driver.marionette import Marionette
 from tests import texts
 from tests.browsing import serving
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def firefox(program, tmp_path):
@@ -42,6 +44,7 @@ def decide(browser, theme, field, keys):
     box.send_keys(keys, Keys.ENTER)
 
 
+@pytest.mark.release
 def test_the_loop_and_a_co_author_s_file(firefox, tmp_path):
     texts.with_a_false_hit().drop("subject").write_parquet(export := tmp_path / "papers.parquet")
     with serving(tmp_path / "review") as (address, _):

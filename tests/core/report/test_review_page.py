@@ -14,8 +14,10 @@ import clustrum
 from tests import texts
 from tests.browsing import Reader
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[3]
-QUICK = {"consensus": 3, "analysis.themes.resamples": 2, "study.resamples": 1}
+QUICK = {"consensus": 3, "analysis.themes.resamples": 2, "study.resamples": 1, "figure_dpi": 72}
 
 
 def reviewed(papers, out, **params):
@@ -217,6 +219,7 @@ def test_a_co_author_decides_on_the_page_alone_and_the_command_takes_their_files
     assert len(set(again.results[0].palette)) == 4
 
 
+@pytest.mark.release
 def test_a_second_round_renames_the_excluded_too_and_a_dropped_theme_frees_its_name(page, review, papers, tmp_path):
     rows = review.tables["decisions"].with_columns(exclude=pl.when(id="p60").then(pl.lit("Too early")))
     rows.write_csv(tmp_path / "first.csv")
@@ -232,6 +235,7 @@ def test_a_second_round_renames_the_excluded_too_and_a_dropped_theme_frees_its_n
     assert saved.filter(id="p60").select("theme", "exclude").row(0) == (dropped, "")
 
 
+@pytest.mark.release
 def test_real_pages_hold_what_their_types_say(review, demo, saved, program, tmp_path):
     tools, script = ROOT / ".ci/web", ROOT / "framework/clustrum/report/script"
     lines = []

@@ -18,6 +18,8 @@ from clustrum.runs.record import Record
 from clustrum.store.runfolder import save_exhibits
 from tests.browsing import tab_to
 
+pytestmark = pytest.mark.slow
+
 TITLE = "“Smart” R&amp;D for Wi-Fi: the owl's <i>view</i>"
 
 
@@ -215,6 +217,7 @@ def test_paper_has_every_column_and_says_which_rows_it_lacks(page, wide_sweep, p
     assert "min_count=119" in printed(page)
 
 
+@pytest.mark.release
 def test_papers_are_coloured_by_year_from_the_keyboard_and_a_reload_keeps_that(page, tmp_path, monkeypatch):
     monkeypatch.setattr("clustrum.drawing.scene.MAX_NODES", 8)
     monkeypatch.setattr("clustrum.report.explorer.MAX_LISTED_DOCUMENTS", 6)  # the others are only dots

@@ -9,6 +9,8 @@ import clustrum
 from tests.stand_ins import write_stand_ins
 from tests.support import clusters, run_named_in, store
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("seeds", [1, 15], ids=["few jobs", "archived jobs"])
 def test_a_sweep_and_its_jobs_open_from_the_store_alone(call, tmp_path, downloads, seeds):
@@ -44,6 +46,7 @@ def test_a_sweep_and_its_jobs_open_from_the_store_alone(call, tmp_path, download
         assert "Use leiden" in (tmp_path / "by hand" / "report.html").read_text()
 
 
+@pytest.mark.release
 def test_a_review_opens_from_the_store_without_its_private_table(call, tmp_path, downloads):
     write_stand_ins(tmp_path)
     quick = ("consensus=2", "analysis.themes.resamples=2", "study.resamples=2", "study.networks=[keywords]")

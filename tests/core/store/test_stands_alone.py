@@ -11,7 +11,9 @@ from clustrum_plugins.evaluation import Clusters
 from tests import texts
 from tests.stand_ins import write_stand_ins
 
-QUICK = ("consensus=2", "analysis.themes.resamples=2")
+pytestmark = pytest.mark.slow
+
+QUICK = ("consensus=2", "analysis.themes.resamples=2", "figure_dpi=72")
 
 
 @pytest.mark.parametrize(

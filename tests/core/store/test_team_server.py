@@ -6,8 +6,12 @@ import sys
 import time
 from contextlib import contextmanager
 
+import pytest
+
 from tests.stand_ins import write_stand_ins
 from tests.support import CLUSTRUM, SWEEP, answers, calls, family, free_port, run_named_in, started, store, wait_for
+
+pytestmark = pytest.mark.slow
 
 PASSWORD = "hunter22/and-more"
 ACCOUNTS = "[mlflow]\ndefault_permission = READ\ndatabase_uri = sqlite:///accounts.db\nadmin_username = admin\n"

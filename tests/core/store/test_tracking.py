@@ -27,8 +27,11 @@ from tests.support import (
     wait_for,
 )
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("starts_empty", [False, True])
+@pytest.mark.release
 def test_two_commands_at_once_make_two_folders_and_one_sound_store(tmp_path, starts_empty):
     (folder := tmp_path / "50% of? #it").mkdir()
     if starts_empty:
@@ -80,6 +83,7 @@ def test_a_relative_store_is_resolved_once(uri, tmp_path, monkeypatch):
     assert tracking.file == tmp_path / "stores" / "a.db"
 
 
+@pytest.mark.release
 def test_runs_are_compared_in_the_ui_after_their_folder_has_moved(call, program, tmp_path):
     from playwright.sync_api import expect, sync_playwright
 
@@ -147,6 +151,7 @@ def test_a_store_of_plain_files_is_never_swapped_for_another(call, tmp_path, mon
     assert list(tmp_path.rglob("*.db")) == []
 
 
+@pytest.mark.release
 def test_deleted_runs_stay_deleted_until_their_sweep_is_run_again(call, tmp_path):
     call(*SWEEP, "seed=0,1", "out=outputs/sweep")
     client, [parent], [deleted, kept] = store(tmp_path)
@@ -175,6 +180,7 @@ def test_sync_gives_each_sweep_of_a_folder_its_own_page_and_jobs(call, tmp_path)
 
 
 @pytest.mark.parametrize("seeds", [1, 11], ids=["few jobs", "archived jobs"])
+@pytest.mark.release
 def test_a_retried_job_takes_the_place_of_its_failure(call, tmp_path, downloads, seeds):
     command = (*SWEEP, "clusterer.act=work,raise", f"seed=range({seeds})", "out=sweep")
     call(*command, fails=True)

@@ -11,6 +11,8 @@ import pytest
 import clustrum
 from tests.support import JOB, PLUGIN, SWEEP, calls, statuses, store
 
+pytestmark = pytest.mark.slow
+
 LOCAL = (*SWEEP, "tracking=none", "out=sweep")
 RECORDS = "id,keywords\n1,a;b\n2,a;b;x\n3,c;d\n4,c;d\n5,a;x\n"
 

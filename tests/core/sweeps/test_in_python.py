@@ -13,6 +13,8 @@ from sklearn.datasets import make_blobs
 import clustrum
 from tests.support import clusters
 
+pytestmark = pytest.mark.slow
+
 SCRIPT = """
 import sys
 from dataclasses import dataclass

@@ -28,6 +28,8 @@ from tests.support import (
     wait_for,
 )
 
+pytestmark = pytest.mark.slow
+
 MPICH = Path(sys.executable).with_name("mpiexec")
 REAL = ("-m", "clusterer=mcl,leiden", "graph.weight=count,association", "seed=0,1", "analyses=[]", "report=false")
 REAL += ("tracking=none",)
@@ -207,6 +209,7 @@ def test_ranks_open_no_port_beside_the_systems_mpi_and_end_together(systems_mpi,
 
 
 @pytest.mark.parametrize("stop", STOPS)
+@pytest.mark.release
 def test_a_stopped_sweep_ends_and_the_same_command_completes_it(call, tmp_path, stop):
     command = (*SWEEP, "clusterer.act=work,hang", "seed=0,1,2", "out=sweep")
     with started(tmp_path, CLUSTRUM, *command, "ranks=2", start_new_session=True) as process:

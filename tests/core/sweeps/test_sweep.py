@@ -13,6 +13,8 @@ import clustrum
 from clustrum.sweeps.mpi.queue import WorkQueue
 from tests.support import CLUSTRUM, PLUGIN, SWEEP, calls, clusters, started, statuses
 
+pytestmark = pytest.mark.slow
+
 LOCAL = (*SWEEP, "tracking=none", "out=sweep")
 
 
@@ -67,6 +69,7 @@ def test_a_changed_plugin_is_run_again(cli, tmp_path):
     assert len(calls(tmp_path, "work")) == 2
 
 
+@pytest.mark.release
 def test_another_hydra_launcher_gives_the_same_runs(cli, call, tmp_path):
     sweep = (*SWEEP, "seed=range(70)", "tracking=none")
     call(*sweep, "out=here")

@@ -9,6 +9,8 @@ import clustrum
 from clustrum.plugin.registry import KINDS, registry
 from clustrum.testing import checks
 
+pytestmark = pytest.mark.slow
+
 
 def test_every_plugin_loads():
     assert registry().broken == {}

@@ -20,6 +20,8 @@ import clustrum
 from clustrum_plugins.benchmark import program_files
 from clustrum_plugins.benchmark.latex import escaped
 
+pytestmark = pytest.mark.slow
+
 SCRIPT = """\
 import sys, time
 open(sys.argv[0] + ".ran", "a").close()

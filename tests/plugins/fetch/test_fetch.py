@@ -16,6 +16,8 @@ from clustrum_plugins.fetch.dois import find_dois
 from tests.plugins.fetch.server import CITED, OpenAlex, work
 from tests.support import CLUSTRUM, free_port, started, wait_for
 
+pytestmark = pytest.mark.slow
+
 OUT = "works.jsonl.gz"
 
 
@@ -41,6 +43,7 @@ def works(folder):
         return [json.loads(line) for line in lines]
 
 
+@pytest.mark.release
 def test_25_000_works_arrive_once_each_through_faults_and_a_kill(server, tmp_path):
     server.size = 25_000
     server.faults = {3: "busy", 9: 500, 20: "cut", 30: "cut, with no length", 40: "overlap", 50: "hang", 240: "hang"}
@@ -206,6 +209,7 @@ def test_a_server_that_fails_or_is_gone(fetch, call, server):
     assert "connection to 127.0.0.1 failed" in call("fetch", "a", "--out", "b.jsonl", "--url", gone, fails=True)
 
 
+@pytest.mark.release
 def test_what_was_fetched_gives_a_review_with_countries_and_readable_cited_works(fetch, call, tmp_path):
     fetch("bluetooth", "--years", "2015-2024")
     call(OUT, "experiment=review", "study.networks=[cocitation]", "consensus=3", "tracking=none", "out=review")

@@ -8,6 +8,8 @@ from sklearn.metrics import adjusted_rand_score
 import clustrum
 from clustrum_plugins.graphs.cooccurrence import Cooccurrence
 
+pytestmark = pytest.mark.slow
+
 SPELLINGS = ["Bluetooth Low Energy"] * 3 + ["BLE", "Bluetooth low-energy (BLE)"]
 SUBJECTS = {
     "indoor positioning": "room floor map metre error beacon",

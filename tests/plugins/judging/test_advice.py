@@ -187,6 +187,7 @@ def test_the_order_of_the_runs_changes_nothing(made_up, rng):
 
 
 @pytest.mark.parametrize(("key", "values"), [("clusterer.inflation", ["1.5", "2"]), ("seed", ["0", "1"])])
+@pytest.mark.slow
 def test_the_subject_code_study_ignores_the_order_of_typing(swept, key, values):
     one, other = (
         swept("-m", "experiment=subject_codes", f"{key}={','.join(each)}", out=f"o{each[0]}")

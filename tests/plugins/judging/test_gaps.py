@@ -11,6 +11,8 @@ from sklearn.preprocessing import scale
 
 import clustrum
 
+pytestmark = pytest.mark.slow
+
 
 def advised(folder, data, dataset="points"):
     methods = ["leiden", "kmeans"]

@@ -47,6 +47,7 @@ def planned(params, trials=None):
         return jobs, end.value
 
 
+@pytest.mark.slow
 def test_the_bare_command_compares_every_method_on_the_demo(call, tmp_path):
     printed = call("out=demo", "tracking=none", "study.seeds=2")
     sweep = clustrum.load_sweep(tmp_path / "demo")

@@ -2,8 +2,12 @@
 
 import subprocess
 
+import pytest
+
 import clustrum
 from tests.support import CLUSTRUM
+
+pytestmark = pytest.mark.slow
 
 LOGGED = """
 import os, time

@@ -36,6 +36,7 @@ def test_a_planted_trend_is_found_among_the_papers_that_could_be_members(papers,
     assert sorted(result.tables["group_themes"].filter(group="Reefs")["share"]) == [0, 0, 1]
 
 
+@pytest.mark.slow
 def test_groups_drawn_at_random_seldom_have_a_trend(papers, tmp_path):
     rng, found = np.random.default_rng(1), 0
     rows = "".join(f"{field}{value},{field},{value}\n" for field in "ab" for value in "wxyz")

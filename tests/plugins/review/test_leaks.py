@@ -8,13 +8,15 @@ import pytest
 
 import clustrum
 
+pytestmark = pytest.mark.slow
+
 PRIVATE = {
     "abstract": "Zqxabstract",
     "affiliations": "4711 Zqxstreet",
     "email": "zqx@example.org",
     "my notes": "Zqxnote",
 }
-QUICK = ("consensus=2", "analysis.themes.resamples=1")
+QUICK = ("consensus=2", "analysis.themes.resamples=1", "figure_dpi=72")
 COMMANDS = {
     "review": ("experiment=review", "study.resamples=1", "study.networks=[keywords,institutions]", *QUICK),
     "one run": ("analyses=[screening,description]",),

@@ -6,7 +6,9 @@ import pytest
 import clustrum
 from clustrum_plugins.review.networks import NETWORKS
 
-QUICK = {"consensus": 3, "analysis.themes.resamples": 2, "study.resamples": 2}
+pytestmark = pytest.mark.slow
+
+QUICK = {"consensus": 3, "analysis.themes.resamples": 2, "study.resamples": 2, "figure_dpi": 72}
 COLUMNS = {
     "themes": {"theme", "name", "papers", "stability"},
     "papers": {"id", "title", "theme", "second_theme", "fit"},
@@ -129,6 +131,7 @@ def test_each_network_calls_its_nodes_what_they_are(demo):
     assert "terms" not in {run.job.graph.node_noun() for run in demo.results}
 
 
+@pytest.mark.release
 def test_lists_of_references_that_were_cut_give_no_map_and_no_ranking(tmp_path):
     papers = clustrum.load_dataset(clustrum.create("dataset", "demo", documents=300)).documents
     cut = papers.with_columns(pl.col("references").list.sort().list.head(10))

@@ -10,6 +10,8 @@ import clustrum
 from clustrum.helpers import PALETTE, write_csv
 from tests import texts
 
+pytestmark = pytest.mark.slow
+
 QUICK = {"consensus": 5, "analysis.themes.resamples": 3}
 
 
@@ -96,6 +98,7 @@ def test_diff_counts_the_new_papers_by_theme(call, tmp_path):
     assert "B has 70 papers: 8 are new, and 0 have gone." in call("diff", "old", "other")
 
 
+@pytest.mark.release
 def test_diff_of_two_reviews_names_a_new_trend_and_a_new_leader(call, tmp_path):
     frame = texts.papers((150, 150)).with_columns(year=2010 + pl.row_index() % 10, authors=pl.lit(["Ames, Ann"]))
     title = pl.format("{}, case {}", "title", pl.row_index() * 7919)

@@ -11,6 +11,8 @@ from clustrum_plugins.themes.levels import Levels
 from clustrum_plugins.themes.renaming import Known, new_names
 from tests import texts
 
+pytestmark = pytest.mark.slow
+
 QUICK = {"consensus": 5, "analysis.themes.resamples": 3}
 DATA = Path(__file__).parents[4] / "shared" / "data"
 

@@ -3,9 +3,11 @@
 import shlex
 
 import polars as pl
+import pytest
 
 from tests.test_docs import ROOT, blocks
 
+pytestmark = pytest.mark.slow
 
 def test_every_decision_of_the_tutorial_survives(corpus, call, tmp_path):
     (tmp_path / "lemur").mkdir()

@@ -38,6 +38,7 @@ def test_the_raw_keywords_give_the_independently_counted_graph(records):
     assert profile(cpcl_of(records["DE"].str.split(";"))) == (4816, 1342, [980, 839, 763], [9, 10, 12])
 
 
+@pytest.mark.slow
 def test_the_recipe_differs_by_one_duplicate_and_gives_the_papers_tables(records, data, as_written, call, tmp_path):
     # By default two more records merge, as copies by title, author and year, and keywords are tidied.
     as_exported = ["dataset.merge=identifiers"]

@@ -15,6 +15,8 @@ from clustrum_plugins.evaluation.spaces import read_gene
 from clustrum_plugins.judging.label_split import hold_out
 from clustrum_plugins.papers.fris_tax.genetic import Genetic
 
+pytestmark = pytest.mark.slow
+
 QUIET = "tracking=none", "report=false"
 SMALL = "study.population=6", "study.generations=3", "study.target=null"
 RANK = "graph.rank:2/4/8"

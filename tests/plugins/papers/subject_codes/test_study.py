@@ -105,6 +105,7 @@ def test_mistakes_are_refused_before_any_job():
         next(SubjectCodes().conduct([clustrum.Job.from_params({"graph": "coupling"})], None))
 
 
+@pytest.mark.slow
 def test_the_recipe_on_a_mathscinet_library(call, data, tmp_path):
     call(data / "msc" / "mathscinet_spdes.bib.gz", "experiment=subject_codes", "tracking=none", "out=study")
     sweep = clustrum.load_sweep(tmp_path / "study")

@@ -39,10 +39,12 @@ def parted(file):
     return b"", re.split(b"(?m)(?=%s)" % start, content)[1:]
 
 
+@pytest.mark.slow
 def test_every_wild_export_is_read_whole(wild):
     assert {file: records_in(file) for file in wild} == wild
 
 
+@pytest.mark.slow
 def test_so_are_runs_of_its_records(wild, tmp_path):
     chance = random.Random(0)
     for file, count in wild.items():
