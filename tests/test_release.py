@@ -83,7 +83,7 @@ def test_a_run_and_a_review_of_the_release_and_their_store_open_whole(release, c
     assert all("clusters.csv" in {file.path for file in client.list_artifacts(each.info.run_id)} for each in runs)
 
 
-def test_a_run_a_sweep_and_their_store_open_resume_and_replay(first, call, tmp_path):
+def test_a_run_a_sweep_and_their_store_open_replay_and_outlast_a_rerun(first, call, tmp_path):
     run_with(first, tmp_path, RUN, SWEEP)
     assert not list(tmp_path.rglob(".clustrum.json")), "the release must have written them"
     results = {file: file.read_bytes() for file in tmp_path.glob("*/**/clusters.*")}
@@ -103,12 +103,15 @@ def test_a_run_a_sweep_and_their_store_open_resume_and_replay(first, call, tmp_p
         assert "Clusters: the same" in printed
 
     assert "0 of 5 runs were added" in call("sync", "run", "sweep")
-    assert "4 of 4 jobs are done already" in call(*SWEEP, "graph.distance=weight")  # the release's default
     client, [parent], runs = store(tmp_path)
     assert [each.info.status for each in (parent, *runs)] == ["FINISHED"] * 6
     assert all("clusters.csv" in {file.path for file in client.list_artifacts(each.info.run_id)} for each in runs)
+    assert all(file.read_bytes() == content for file, content in results.items())
+
+    assert "done already" not in call(*SWEEP), "another version's jobs are run again"
     assert summary.read_text() == "my notes\n"
-    assert all(file.read_bytes() == content for file, content in results.items() if "best" not in file.parts)
+    kept = [clustrum.load(folder).record.id for folder in (tmp_path / "sweep").glob("earlier/**/[0-9]*_seed_*")]
+    assert sorted(kept) == sorted(each.record.id for each in sweep.results)
 
 
 @pytest.mark.parametrize("which", ["first", "release"])

@@ -40,26 +40,16 @@ def job_key(job: Job) -> str:
     """Return a digest of the job's parameters, the content of its files and the versions of its code."""
     content = [fingerprint(component) for component in job.components()]
     content += [type(component).__qualname__ for component in job.parts() if not registry().origin(component)]
-    return digest_of([telling_params(job), content, _digest_held(job), versions(job)])
+    return digest_of([job.params, content, _digest_held(job), versions(job)])
 
 
 def _digest_held(job: Job) -> str | None:
     return None if job.dataset._held is None else load_dataset(job.dataset).digest
 
 
-def telling_params(job: Job) -> dict[str, Any]:
-    """Leave out added parameters that have their `before` value, so that the keys of stored runs still hold."""
-    params = dict(job.params)
-    for component in job.components():
-        for name, value in component.flat_values().items():
-            if value == component.declared(name).before:
-                params.pop(f"{component.key_prefix()}.{name}", None)
-    return params
-
-
 def has_same_code(record: Record, job: Job) -> bool:
-    """Say whether the source of a job's plugins is what made a record. One that does not say goes by versions."""
-    return record.digests.get("code") in (None, digest_code(job))
+    """Say whether the source of a job's plugins is what made a record."""
+    return record.digests.get("code") == digest_code(job)
 
 
 def versions(job: Job) -> dict[str, str]:

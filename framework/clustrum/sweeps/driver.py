@@ -24,7 +24,7 @@ from clustrum.runs.imports import imported_versions
 from clustrum.runs.inputs import KEPT_DATASETS, build_graph, load_dataset
 from clustrum.runs.job import Job
 from clustrum.runs.pipeline import account_of, check_analyses, random_stream
-from clustrum.runs.provenance import digest_code, job_key, telling_params, versions
+from clustrum.runs.provenance import digest_code, job_key, versions
 from clustrum.runs.record import INTERRUPTED, Record
 from clustrum.store.chapters import copy_exhibits, drop_handed_over, take_back
 from clustrum.store.mlflow.tracker import Tracker
@@ -172,17 +172,18 @@ def _begin(plan: Plan, folder: Path, earlier: Record | None) -> Record:
     study, jobs = plan.study, plan.jobs
     assert study is not None
     own = {"study": study.name} | {f"study.{name}": value for name, value in study.values().items()}
-    key = digest_of([own | _ranges([telling_params(job) for job in jobs]), [job_key(job) for job in jobs]])
+    params = own | _ranges([job.params for job in jobs])
+    key = digest_of([params, [job_key(job) for job in jobs]])
     code = digest_of(sorted({digest_code(job) for job in jobs}))
     record = Record(key=key, title=folder.absolute().name, status="running", versions=versions(jobs[0]))
-    record.params, record.digests = own | _ranges([job.params for job in jobs]), {"code": code}
+    record.params, record.digests = params, {"code": code}
     record.params |= {"time_limit": plan.time_limit} if plan.time_limit else {}
     record.place, record.tags = this_place(), dict(plan.tags)
     record.command, record.skipped = plan.command, list(plan.skipped)
     if earlier:
         for run in run_folders(folder) if earlier.chapters else ():
             take_back(StoredResult(run))
-        if earlier.key == key and earlier.digests.get("code", code) == code:
+        if earlier.key == key and earlier.digests.get("code") == code:
             record.id, record.started = earlier.id, earlier.started  # one parent run in MLflow
             record.tags = earlier.tags | record.tags
         else:
