@@ -22,3 +22,8 @@ def unknown(what: str, name: str, known: Iterable[str]) -> UserError:
     nearest = get_close_matches(str(name).lower(), names, n=1)
     hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
     return UserError(f"Unknown {what} '{name}'.{hint} Known: {', '.join(names) or 'none'}.")
+
+
+def is_interruption(error: BaseException | None) -> bool:
+    """Say whether Ctrl-C led to an error. A library that is stopped halfway may fail while it tidies up."""
+    return error is not None and (isinstance(error, KeyboardInterrupt) or is_interruption(error.__context__))

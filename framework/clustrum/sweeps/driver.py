@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from clustrum.base.errors import Undefined, UserError, unknown
+from clustrum.base.errors import Undefined, UserError, is_interruption, unknown
 from clustrum.base.feedback import log, progress
 from clustrum.base.files import SWEEP_FILE, digest_of
 from clustrum.base.processes import finishing, this_place
@@ -71,7 +71,7 @@ def run_sweep(plan: Plan, tracker: Tracker, execute: Executor = run_tasks) -> Sw
             record.error = _failures(sweep)
             ledger.set_others_aside()
         except BaseException as error:
-            record.error = INTERRUPTED if isinstance(error, KeyboardInterrupt) else str(error) or repr(error)
+            record.error = INTERRUPTED if is_interruption(error) else str(error) or repr(error)
             if ledger.results():
                 log.warning(f"The sweep stopped. What has finished is kept: to go on, repeat it with out={folder}")
             raise

@@ -34,7 +34,10 @@ def download(search: Search, service: Service, out: Path, references: int, *, as
         have = len(held)
         kept = f" The {counted(have, 'works')} so far are kept: repeat the command to go on." if have else ""
         held.close(keep=bool(have))
-        raise UserError(f"{str(stop) or 'Interrupted.'}{kept}") from None
+        if isinstance(stop, KeyboardInterrupt):
+            announce(f"Interrupted.{kept}")
+            raise
+        raise UserError(f"{stop}{kept}") from None
     except UserError:
         held.close(keep=bool(len(held)))
         raise

@@ -98,3 +98,21 @@ def test_info_is_hydras_without_a_password(call):
     assert all(part in printed for part in ("MpiLauncher", "Config search path", "clusterer/cpcl", "127.0.0.1"))
     assert "hunter22" not in printed
     assert call("clusterer=mcl", "--cfg", "job", "-p", "clusterer").startswith("name: mcl")
+
+
+@pytest.mark.parametrize("sweep", [(), ("-m", "seed=0,1")])
+def test_an_interruption_that_a_library_turns_into_an_error_is_still_one(cli, tmp_path, sweep):
+    (tmp_path / "mine.py").write_text(
+        "import signal, clustrum\n"
+        "class Stopped(clustrum.Clusterer):\n"
+        "    name = 'stopped'\n"
+        "    def cluster(self, graph, rng):\n"
+        "        try:\n"
+        "            signal.raise_signal(signal.SIGTERM)\n"
+        "        finally:\n"
+        "            None.tidy_up()\n"
+        "clustrum_clusterers = clustrum.hookimpl(lambda: [Stopped])\n"
+    )
+    done = cli("--plugin", "mine.py", "dataset=planted", "clusterer=stopped", "tracking=none", *sweep, fails=True)
+    assert done.returncode == 130, done.stderr
+    assert "tidy_up" not in done.stderr
