@@ -60,7 +60,10 @@ class Adapter(Clusterer):
             object.__setattr__(self, "granularity", _granularity(steer, defaults))
 
     def _usual_steer(self, defaults: dict[str, Any]) -> str | None:
-        return next((self.steered[key] for key in (self.title, *defaults) if key in self.steered), None)
+        return self._steer_for(self.title, *defaults)
+
+    def _steer_for(self, *keys: str) -> str | None:
+        return next((self.steered[key] for key in keys if key in self.steered), None)
 
     def values(self) -> dict[str, Any]:
         return super().values() | self.defaults() | self.options

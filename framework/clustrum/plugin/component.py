@@ -83,6 +83,10 @@ class Component:
         outer, _, inner = name.partition(".")
         return getattr(self, outer).declared(inner) if inner else self.parameters()[name]
 
+    def file_values(self) -> dict[str, Any]:
+        """Return those of `flat_values` that are declared as files and are set. A single one may also name a column."""
+        return {name: value for name, value in self.flat_values().items() if value and self.declared(name).file}
+
     def parts(self) -> list["Component"]:
         """Return the component, and all that it wraps."""
         return [

@@ -53,7 +53,8 @@ class Estimator(Adapter):
         own = {name.removeprefix(prefix): value for name, value in defaults.items() if name.startswith(prefix)}
         if own.get("distance_threshold") is not None:  # it then takes no number of clusters
             return None
-        return next((prefix + self.steered[key] for key in (type(last).__name__, *own) if key in self.steered), None)
+        steer = self._steer_for(type(last).__name__, *own)
+        return prefix + steer if steer else None
 
     def depends_on(self) -> dict[str, str]:
         import sklearn

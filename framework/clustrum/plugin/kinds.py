@@ -219,7 +219,7 @@ class Clusterer(Component, ABC):
         """Say what it knows beyond the graph, which no holding out hides from it: a file, or the reference labels."""
         if "reference" in self.needs:
             return "reference"
-        return "file" if any(value and self.declared(name).file for name, value in self.flat_values().items()) else None
+        return "file" if self.file_values() else None
 
 
 @dataclass(frozen=True)

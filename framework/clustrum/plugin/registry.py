@@ -59,6 +59,10 @@ class Registry:
             raise PluginError(f"The plugin {file} failed to load. {problem}")
         self.files.append(str(path))
 
+    def as_arguments(self) -> list[str]:
+        """Return what a command needs to load the same plugin files."""
+        return [f"--plugin={file}" for file in self.files]
+
     def entries(self, kind: str) -> list[Entry]:
         """Return the entries of one kind, sorted by name."""
         return [entry for key in sorted(self._entries) if key[0] == kind for entry in self._entries[key]]

@@ -91,5 +91,6 @@ def command_of(result: Result) -> str | None:
     usual |= {stage: implied[stage] if files_of(params) or stage == "graph" else None for stage in STAGES[:2]}
     own = {key: value for key, value in params.items() if value != usual.get(key) or key == "clusterer"}
     settings = (setting(key, value) for key, value in own.items() if key != "dataset.files")
-    plugins = (f"--plugin={file}" for file in registry().files)
-    return None if result.record.in_memory else shlex.join(["clustrum", *plugins, *files_of(params), *settings])
+    if result.record.in_memory:
+        return None
+    return shlex.join(["clustrum", *registry().as_arguments(), *files_of(params), *settings])

@@ -241,6 +241,15 @@ def files_of(params: Mapping[str, Any]) -> list[str]:
     return files if isinstance(files, list) else [files]
 
 
+def commands_of(params: Mapping[str, Any]) -> dict[str, str]:
+    """Return the commands of outside programs, by key. A wrapped clusterer's is `clusterer.inner.command`."""
+    return {
+        key: value
+        for key, value in params.items()
+        if key.startswith("clusterer.") and key.endswith(".command") and value
+    }
+
+
 def recognise(data: Iterable[Path | Any]) -> str:
     """Return the name of the loader for these files, or for one object given in Python."""
     data = list(data)

@@ -14,7 +14,7 @@ import numpy as np
 from clustrum.base.errors import UserError
 from clustrum.base.files import digest_of, expand_paths
 from clustrum.runs.imports import installed_versions
-from clustrum.runs.job import Job, files_of
+from clustrum.runs.job import Job, commands_of, files_of
 from clustrum.runs.pipeline import run_job
 from clustrum.runs.record import PRIVATE_TABLE
 from clustrum.runs.result import Result
@@ -48,7 +48,7 @@ class Replayer:
     def __init__(self, runs: Sequence[Result], files: Sequence[str], commands: Sequence[str]) -> None:
         self._files, self._commands = [str(Path(file).absolute()) for file in files], commands
         self._has_one_dataset = len({tuple(files_of(run.params)) for run in runs} - {()}) == 1
-        self._has_one_command = len({command for run in runs for command in _commands_in(run.params).values()}) == 1
+        self._has_one_command = len({command for run in runs for command in commands_of(run.params).values()}) == 1
         self._by_name: dict[str, list[Path]] = {}
         for file in expand_paths(self._files):
             self._by_name.setdefault(file.name, []).append(file)
@@ -58,12 +58,12 @@ class Replayer:
         if stored.record.in_memory:
             raise UserError("The run was made from data given in Python. Repeat it there.")
         clusters, params = stored.clusters, as_today(stored.params) | {"figure_font": None}  # it saves no figure
-        params |= {key: self._given_again(command) for key, command in _commands_in(params).items()}
+        params |= {key: self._given_again(command) for key, command in commands_of(params).items()}
         job = Job.from_params(params)
         with stored.where_it_ran():
             job = self._with_moved_files(job)
         # A command names the user's scripts, not those of a folder that the record chooses.
-        with nullcontext() if _commands_in(params) else stored.where_it_ran():
+        with nullcontext() if commands_of(params) else stored.where_it_ran():
             again = run_job(job, in_sweep=in_sweep)
             dataset = stored.fingerprint(again.job.dataset)  # as the version that made the run took them
             inputs = {
@@ -101,10 +101,9 @@ class Replayer:
         """One dataset takes all the files. Any other file that a job names is found among them by its name."""
         moved: dict[str, Any] = {}
         for component in job.components():
-            for name, value in component.flat_values().items():
-                if value and component.declared(name).file:
-                    found = [self._moved(each) for each in value] if isinstance(value, tuple) else self._moved(value)
-                    moved[f"{component.key_prefix()}.{name}"] = found
+            for name, value in component.file_values().items():
+                found = [self._moved(each) for each in value] if isinstance(value, tuple) else self._moved(value)
+                moved[f"{component.key_prefix()}.{name}"] = found
         if self._files and self._has_one_dataset and "dataset.files" in moved:
             others = {file for key, file in moved.items() if key != "dataset.files" and isinstance(file, str)}
             if not set(moved["dataset.files"]) <= {str(file) for files in self._by_name.values() for file in files}:
@@ -135,15 +134,6 @@ def _differing_tables(stored: StoredResult, again: Result) -> list[str] | None:
         if text := differing(stored.tables[name], again.tables[name], files):
             lines.append(f"{name}: {text}")
     return lines
-
-
-def _commands_in(params: dict[str, Any]) -> dict[str, str]:
-    """A wrapped clusterer's is `clusterer.inner.command`."""
-    return {
-        key: value
-        for key, value in params.items()
-        if key.startswith("clusterer.") and key.endswith(".command") and value
-    }
 
 
 def _size(result: Result) -> str:

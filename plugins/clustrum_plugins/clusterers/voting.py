@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from clustrum import number_by_size
-from clustrum_plugins.numerics import membership
+from clustrum_plugins.numerics import largest_in_row, membership
 
 ROUNDS = 5
 
@@ -22,7 +22,7 @@ def agreed(runs: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     labels = np.zeros(n, np.int32)
     for _ in range(ROUNDS):
         shares = sparse.diags_array(1 / np.diff(clusters.indptr)) @ (clusters @ held)
-        previous, labels = labels, number_by_size(_largest_in_row(held @ shares.T))
+        previous, labels = labels, number_by_size(largest_in_row(held @ shares.T))
         clusters = membership(labels, np.float32).T.tocsr()
         if np.array_equal(labels, previous):
             break
@@ -46,10 +46,3 @@ def _cores(members: sparse.csr_array, shared: sparse.csr_array, run_of: np.ndarr
             is_covered[nodes] = True
             cores.append(cluster)
     return cores
-
-
-def _largest_in_row(votes: sparse.csr_array) -> np.ndarray:
-    """Return each row's first column with its largest value. No row is empty; SciPy's argmax loops in Python."""
-    starts = votes.indptr[:-1]
-    largest = np.repeat(np.maximum.reduceat(votes.data, starts), np.diff(votes.indptr))
-    return np.minimum.reduceat(np.where(votes.data == largest, votes.indices, votes.shape[1]), starts)

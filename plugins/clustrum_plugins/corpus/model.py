@@ -23,6 +23,7 @@ from clustrum_plugins.corpus.terms.fields import (
     find_field,
     holds_keywords,
     is_filled,
+    whole_of,
 )
 from clustrum_plugins.corpus.terms.terms import Terms, Works, column_terms, merge_people
 from clustrum_plugins.corpus.terms.variants import find_merges
@@ -49,11 +50,8 @@ class Corpus:
         if not isinstance(dataset, Dataset):
             raise UserError("A Corpus is made of a Dataset. To read files, call Corpus.read(FILE).")
         self.dataset, self.documents, self.ids = dataset, documents_of(dataset), dataset.names
-        whole = dataset
-        while whole.drawn_from:
-            whole = whole.drawn_from[0]
-        self._whole = whole
-        self.thesaurus = thesaurus.rules_of(whole)
+        self._whole = whole_of(dataset)
+        self.thesaurus = thesaurus.rules_of(dataset)
 
     @classmethod
     def read(cls, *files: File | Sequence[File], **parameters: Any) -> Corpus:

@@ -9,7 +9,7 @@ from .node_order import distinct_rows, natural_order, places_of, row_names
 from .pairs import FEWER_PAIRS, count_pairs, document_shares, document_weights, keep_entries, set_distances, weigh
 from .partitions.absorbing import absorb_small
 from .partitions.agreement import ami, ari, nmi, purity, share_together
-from .partitions.parts import largest_part, membership, parts
+from .partitions.parts import largest_in_row, largest_part, membership, parts
 from .partitions.sets import Sets
 
 __all__ = [
@@ -34,6 +34,7 @@ __all__ = [
     "intrinsic",
     "keep_entries",
     "kernel",
+    "largest_in_row",
     "largest_part",
     "lowest_lane",
     "membership",

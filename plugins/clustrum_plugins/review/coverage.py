@@ -9,6 +9,7 @@ import polars as pl
 from clustrum import Findings, Note, Undefined
 from clustrum.helpers import counted, listing
 from clustrum_plugins.corpus import Corpus
+from clustrum_plugins.evaluation import LEVEL
 from clustrum_plugins.review import charts
 from clustrum_plugins.review.formatting import percent
 from clustrum_plugins.review.trend_test import ChangeTest
@@ -32,7 +33,7 @@ FIELDS = {
 ADEQUATE = 0.5  # of the usual coverage
 LEAST_COVERAGE = 0.25  # for the papers with a field to stand for the corpus
 NEARLY_ALL = 0.995  # of the papers: a share of these rounds as one of all does
-LEVEL, LEAST_TOLD = 0.05, 10
+LEAST_TOLD = 10
 _TOLD = ("abstract", "keywords", "references", "countries")
 _CAPTION = "The papers of each year that have each field, and their share. What a record lacks, no analysis can see."
 

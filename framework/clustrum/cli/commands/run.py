@@ -74,8 +74,7 @@ def main(arguments: list[str]) -> int:
     if options.cfg or options.info:
         say(show.config(request, options.cfg, options.package) if options.cfg else show.info(request, options.info))
         return 0
-    plugins = (f"--plugin={file}" for file in registry().files)
-    plan = replace(request.plan, command=shlex.join(["clustrum", *plugins, *map(conceal, arguments)]))
+    plan = replace(request.plan, command=shlex.join(["clustrum", *registry().as_arguments(), *map(conceal, arguments)]))
     if request.has_sweeper:
         from clustrum.config.sweeper import study_of
 

@@ -28,9 +28,11 @@ def check_shared_files(jobs: Sequence[Job], folder: Path) -> None:
 def _paths(job: Job) -> list[str]:
     paths: list[str] = []
     for component in job.components():
-        for name, value in component.values().items():
-            if value and component.declared(name).file:  # a single value may also name a column
-                paths += value if isinstance(value, tuple) else [value] if from_home(value).is_file() else []
+        for value in component.file_values().values():
+            if isinstance(value, tuple):
+                paths += value
+            elif from_home(value).is_file():  # else it names a column
+                paths.append(value)
     return paths
 
 

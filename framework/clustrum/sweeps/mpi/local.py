@@ -40,8 +40,7 @@ def start(workers: int, arguments: Sequence[str]) -> int:
     """Run the command again on this many computing ranks and one that hands out jobs. Return its exit status."""
     if sys.platform == "win32":
         raise UserError("On Windows, start the ranks yourself: mpiexec -n N clustrum ...")
-    plugins = (f"--plugin={file}" for file in registry().files)
-    command = [sys.executable, "-P", "-m", "clustrum", *plugins, *arguments]
+    command = [sys.executable, "-P", "-m", "clustrum", *registry().as_arguments(), *arguments]
     links: list[socket.socket] = []
     with tempfile.TemporaryDirectory() as private, socket.socket(socket.AF_UNIX) as listener:
         listener.bind(address := str(Path(private) / "link"))

@@ -82,6 +82,11 @@ def filled_fields(documents: pl.DataFrame, shown: int = 14) -> str:
     return f"Documents with each field, of {len(documents):,}: {abridged(listed, shown) or 'none'}."
 
 
+def whole_of(dataset: Dataset) -> Dataset:
+    """Return the dataset that a sample, or a sample of one, was drawn from. Any other is its own whole."""
+    return whole_of(dataset.drawn_from[0]) if dataset.drawn_from else dataset
+
+
 def documents_of(dataset: Dataset) -> pl.DataFrame:
     """Return a dataset's documents, or refuse other data."""
     if dataset.documents is None:

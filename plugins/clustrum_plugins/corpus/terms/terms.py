@@ -88,6 +88,11 @@ class Terms:
         """Return only the terms that a mask keeps."""
         return self if kept.all() else Terms(self.names.filter(kept), self.incidence[:, kept].sorted_indices())
 
+    def of_rows(self, rows: np.ndarray) -> Terms:
+        """Return the terms of a sample of the documents."""
+        drawn = Terms(self.names, self.incidence[rows])
+        return drawn.select(drawn.frequency > 0)
+
     def emptied(self, marked: NDArray[np.bool_]) -> Terms:
         """Return the same terms, as if no document held those that a mask marks."""
         return (

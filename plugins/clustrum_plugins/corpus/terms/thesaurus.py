@@ -16,7 +16,7 @@ from clustrum.helpers import abridged, term_keys
 from clustrum_plugins.corpus.identity.author_names import holds_people, name_keys
 from clustrum_plugins.corpus.identity.institution_names import institution_keys
 from clustrum_plugins.corpus.identity.sources import source_keys
-from clustrum_plugins.corpus.terms.fields import DISTINCT_FIELDS, holds_keywords
+from clustrum_plugins.corpus.terms.fields import DISTINCT_FIELDS, holds_keywords, whole_of
 from clustrum_plugins.corpus.terms.variants import variant_keys
 from clustrum_plugins.tables import named_file, read_table, table_text, unguarded
 
@@ -84,9 +84,8 @@ def keyed(rules: pl.DataFrame) -> pl.DataFrame:
 
 def rules_of(dataset: Dataset) -> pl.DataFrame | None:
     """Return the rules that a dataset carries, or the one that it was drawn from."""
-    if dataset.drawn_from:
-        return rules_of(dataset.drawn_from[0])
-    return keyed(dataset.tables[RULES]) if RULES in dataset.tables else None
+    tables = whole_of(dataset).tables
+    return keyed(tables[RULES]) if RULES in tables else None
 
 
 def stored(rules: pl.DataFrame) -> pl.DataFrame:

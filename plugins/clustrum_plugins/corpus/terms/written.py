@@ -25,8 +25,7 @@ def distinct_names(dataset: Dataset, field: str, parting: Parting = ()) -> tuple
 
     def of_sample(whole: Dataset, rows: np.ndarray) -> tuple[Terms, pl.DataFrame]:
         terms, spellings = distinct_names(whole, field, parting)
-        drawn = Terms(terms.names, terms.incidence[rows])
-        return drawn.select(drawn.frequency > 0), spellings
+        return terms.of_rows(rows), spellings
 
     def find() -> tuple[Terms, pl.DataFrame]:
         mentions = _parted(identities(dataset, field).mentions, dataset.names, parting)

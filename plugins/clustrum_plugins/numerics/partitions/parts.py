@@ -28,3 +28,10 @@ def _numbered(weights: sparse.csr_array) -> Integers:
 def membership(labels: np.ndarray, dtype: DTypeLike = np.float64) -> sparse.csr_array:
     """Return nodes by clusters, with a 1 for each node's own. `matrix @ membership` sums columns by cluster."""
     return sparse.csr_array((np.ones(len(labels), dtype), labels, np.arange(len(labels) + 1, dtype=np.int32)))
+
+
+def largest_in_row(votes: sparse.csr_array) -> np.ndarray:
+    """Return each row's first column with its largest value. No row may be empty. SciPy's argmax loops in Python."""
+    starts = votes.indptr[:-1]
+    largest = np.repeat(np.maximum.reduceat(votes.data, starts), np.diff(votes.indptr))
+    return np.minimum.reduceat(np.where(votes.data == largest, votes.indices, votes.shape[1]), starts)
