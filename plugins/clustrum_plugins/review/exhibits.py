@@ -194,7 +194,6 @@ class Groups(Analysis):
     file: str | None = parameter(
         None, file=True, help="A table of `group`, `field` and `value`. Any row of a group admits a paper."
     )
-    level: float = parameter(0.05, minimum=0.001, below=1, help="The chance of any false trend, among all the groups.")
 
     def check(self) -> None:
         from clustrum_plugins.review.group_file import read_groups
@@ -213,16 +212,18 @@ class Groups(Analysis):
 
         if not self.file:
             raise Undefined("no groups are given (see groups=FILE)")
-        return compare_groups(result, self.file, self.level, rng)
+        return compare_groups(result, self.file, rng)
 
     def methods_text(self, run: Result) -> str:
+        from clustrum_plugins.evaluation import LEVEL
+
         table = run.tables["groups"]
         text = (
             "We defined our own groups of papers, which may overlap, by their fields or words. A group's share is of "
             "the papers that have those fields, with a 95% score interval."
         )
         if table["p_adjusted"].count():
-            text += f" Its trend was tested as a theme's is, at a level of {self.level:g} for all groups together."
+            text += f" Its trend was tested as a theme's is, at a level of {LEVEL:g} for all groups together."
         if table["against_year"].count():
             text += (
                 " Its citations were compared by the mean ratio of each paper's to the mean of its year, with a t "

@@ -13,7 +13,7 @@ from scipy.special import stdtrit
 from clustrum import Findings, Note, Result, Undefined
 from clustrum.helpers import cluster_colour, listing
 from clustrum_plugins.corpus import PROSE_FIELDS, Corpus
-from clustrum_plugins.evaluation import Clusters
+from clustrum_plugins.evaluation import LEVEL, Clusters
 from clustrum_plugins.review.course import LEAST_IN_SET, LEAST_PAPERS, LEAST_YEARS, STEADY, UNTESTED, Change, Course
 from clustrum_plugins.review.coverage import FIELDS, comparable
 from clustrum_plugins.review.formatting import percent, quoted
@@ -45,7 +45,7 @@ class _Trend:
     panel: Panel | None = None
 
 
-def compare_groups(result: Result, file: str, level: float, rng: np.random.Generator) -> Findings:
+def compare_groups(result: Result, file: str, rng: np.random.Generator) -> Findings:
     """Return the tables of the groups, the figure of their trends, and a note on each of the first."""
     corpus = Corpus(result.dataset)
     groups, warnings = find_groups(corpus, read_groups(file))
@@ -54,7 +54,7 @@ def compare_groups(result: Result, file: str, level: float, rng: np.random.Gener
     with suppress(Undefined):  # the records have no years
         years = years_of(corpus)
         tables["group_years"] = _shares(groups, known, years.of_papers, "year").filter(pl.col("year") > 0)
-        trends = _trends(corpus, groups, known, level, rng)
+        trends = _trends(corpus, groups, known, rng)
     with suppress(Undefined):  # the clusters are neither of papers nor of their terms
         themes = Clusters.of(result)
         by_theme = _shares(groups, known, themes.of_papers, "theme").filter(pl.col("theme") >= 0)
@@ -126,7 +126,7 @@ def _citations(corpus: Corpus, groups: Sequence[Group]) -> pl.DataFrame:
 
 
 def _trends(
-    corpus: Corpus, groups: Sequence[Group], known: dict[Any, np.ndarray], level: float, rng: np.random.Generator
+    corpus: Corpus, groups: Sequence[Group], known: dict[Any, np.ndarray], rng: np.random.Generator
 ) -> dict[str, _Trend]:
     """Groups that look in the same fields are tested together, and those tests share the level equally."""
     years, together, trends = years_of(corpus), defaultdict(list), dict[str, _Trend]()
@@ -138,7 +138,7 @@ def _trends(
         with suppress(Undefined):  # too few years or papers
             compared.require(years, LEAST_YEARS, LEAST_PAPERS)
             course = Course(np.array([group.members for group in own]), years, compared)
-            tested = course.test(level / len(together), rng)
+            tested = course.test(LEVEL / len(together), rng)
             trends |= {group.name: _Trend(UNTESTED) for group in own}
             for row in np.flatnonzero(np.isfinite(tested.p)).tolist():
                 change = tested.changes.get(row, Change([], []))
