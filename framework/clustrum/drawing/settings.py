@@ -22,8 +22,13 @@ def figures_as_in(params: Mapping[str, Any]) -> Iterator[None]:
         if font:
             from matplotlib import rc_context
 
-            stack.enter_context(rc_context({"font.family": [font, "DejaVu Sans"]}))
+            stack.enter_context(rc_context(asked_font()))
         yield
+
+
+def asked_font() -> Any:
+    """Return matplotlib's settings for `figure_font`."""
+    return {"font.family": [asked("font"), "DejaVu Sans"]} if asked("font") else {}
 
 
 def asked(setting: str) -> Any:

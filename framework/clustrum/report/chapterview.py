@@ -1,9 +1,12 @@
 """The page of a study that hands its findings over in chapters, and the files that go with it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
+from clustrum.base.background import Background
 from clustrum.base.errors import UserError
 from clustrum.base.feedback import log
 from clustrum.plugin.contract import calling
@@ -14,15 +17,16 @@ from clustrum.report.labels import as_recorded
 from clustrum.report.literature import INDEX, literature_data
 from clustrum.report.manuscript import MANUSCRIPT_FILE, write_manuscript
 from clustrum.report.methods import methods_of_chapters, program
-from clustrum.report.runview import RunView, map_figure, view_run
+from clustrum.report.runview import RunView, start_map, view_run
 from clustrum.report.sweepview import fitting
 from clustrum.runs.chapter import Chapter, Note, notes_of
 from clustrum.runs.draft import Captioned, Draft
 from clustrum.runs.record import PRIVATE_TABLE
+from clustrum.store.figures import USUAL_FORMATS
 from clustrum.store.ownership import publishing
-from clustrum.store.runfolder import StoredTables, save_figure
+from clustrum.store.runfolder import StoredTables
 from clustrum.store.sweepfolder import Sweep
-from clustrum.store.workbook import write_workbook
+from clustrum.store.workbook import sheets_of, write_workbook
 
 ROWS = 50  # of each table on the page
 LINKS = 12_000  # of each map but the first
@@ -43,40 +47,46 @@ class ChapterView:
 
 def view_chapters(sweep: Sweep, scrub: Callable[[str], str]) -> tuple[dict[str, RunView], dict[str, Any]]:
     """Save the maps, their VOSviewer files, the workbook and any draft, and return all that the page shows."""
-    record, chapters = sweep.record, sweep.chapters
+    record, chapters, paper = sweep.record, sweep.chapters, _draft_of(sweep)
     workbook = f"{record.params['study']}.xlsx"
-    notes = [*notes_of(record), *(note for chapter in chapters for note in chapter.notes)]
-    views: dict[str, RunView] = {}
-    paper = _draft_of(sweep)
     drawn = {each.name for each in paper.blocks if isinstance(each, Captioned)} if paper else set()
-    with publishing(sweep.folder) as draft:
-        for chapter in (each for each in chapters if each.map and each.run.folder):
-            share: dict[str, Any] = {"links": LINKS} if views else {"notes": notes}
-            views[_folder(chapter)] = view = view_run(chapter.run, sweep.folder, in_sweep=True, chosen=False, **share)
-            if view.problem is None:
-                formats = ("svg", "pdf", "png") if chapter.map in drawn else ("svg", "pdf")
-                save_figure(map_figure(chapter.run), draft / "figures" / str(chapter.map), formats)
-                write_vosviewer(chapter.run, draft / "exports" / f"{chapter.map}.vosviewer.json")
+    with publishing(sweep.folder) as draft, Background() as background:
         tables = {name: sweep.tables[name] for name in sweep.tables if name not in (PRIVATE_TABLE, INDEX)}
-        write_workbook(tables, record.captions, draft / workbook)
+        background.start(partial(write_workbook, sheets_of(tables, record.captions), draft / workbook))
+        runs = fitting(list(_maps(sweep, draft, background, drawn)))
+        content = {
+            "literature": _literature(sweep, runs),
+            "chapters": [_view(chapter, sweep, runs) for chapter in chapters],
+            "methods": methods_of_chapters(sweep),
+            "workbook": workbook,
+            "manuscript": paper and MANUSCRIPT_FILE,
+        }
+        background.wait()
         if paper:
             files = (folder / "figures" / f"{name}.png" for folder in (sweep.folder, draft) for name in drawn)
-            write_manuscript(
-                paper, {file.stem: file for file in files if file.exists()}, draft / MANUSCRIPT_FILE, scrub
-            )
-    runs = fitting(views.items())
-    shown = [_view(chapter, sweep, runs) for chapter in chapters]
-    first = next((chapter.run for chapter in chapters if chapter.map and _folder(chapter) in runs), None)
-    is_own = first is not None and "decisions" in first.tables  # the study's folder has it under that name
-    return runs, {
-        "literature": literature_data(first, sweep.tables, next(iter(runs.values())).explorer)
-        if first and is_own
-        else None,
-        "chapters": shown,
-        "methods": methods_of_chapters(sweep),
-        "workbook": workbook,
-        "manuscript": paper and MANUSCRIPT_FILE,
-    }
+            images = {file.stem: file for file in files if file.exists()}
+            write_manuscript(paper, images, draft / MANUSCRIPT_FILE, scrub)
+    return runs, content
+
+
+def _maps(sweep: Sweep, draft: Path, background: Background, drawn: set[str]) -> Iterator[tuple[str, RunView]]:
+    """Yield each map by its run's folder, and save its files. Those `drawn` in the manuscript need a PNG too."""
+    notes = [*notes_of(sweep.record), *(note for chapter in sweep.chapters for note in chapter.notes)]
+    for place, chapter in enumerate(each for each in sweep.chapters if each.map and each.run.folder):
+        share: dict[str, Any] = {"links": LINKS} if place else {"notes": notes}
+        view = view_run(chapter.run, sweep.folder, in_sweep=True, chosen=False, **share)
+        if view.problem is None:
+            formats = USUAL_FORMATS if chapter.map in drawn else ["svg"]
+            start_map(background, chapter.run, draft / "figures" / str(chapter.map), formats)
+            write_vosviewer(chapter.run, draft / "exports" / f"{chapter.map}.vosviewer.json")
+        yield _folder(chapter), view
+
+
+def _literature(sweep: Sweep, runs: dict[str, RunView]) -> dict[str, Any] | None:
+    first = next((chapter.run for chapter in sweep.chapters if chapter.map and _folder(chapter) in runs), None)
+    if first is None or "decisions" not in first.tables:  # the study's folder has it under that name
+        return None
+    return literature_data(first, sweep.tables, next(iter(runs.values())).explorer)
 
 
 def _draft_of(sweep: Sweep) -> Draft | None:

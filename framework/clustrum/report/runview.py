@@ -1,17 +1,18 @@
 """What a page shows of one finished run, whether on its own or as one of a sweep's."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
-from matplotlib.figure import Figure
 from scipy import sparse
 
+from clustrum.base.background import Background
 from clustrum.base.errors import UserError
-from clustrum.drawing.painting import paint
 from clustrum.drawing.scene import Scene, build_scene
 from clustrum.plugin.registry import components
 from clustrum.plugin.scoring import leading_scores, scores
@@ -26,9 +27,9 @@ from clustrum.runs.chapter import Note
 from clustrum.runs.naming import name_clusters
 from clustrum.runs.record import Record
 from clustrum.runs.result import Result
+from clustrum.store.figures import USUAL_FORMATS, save_figure
 from clustrum.store.graphs import GraphFiles
 from clustrum.store.ownership import publishing
-from clustrum.store.runfolder import save_exhibits
 from clustrum.values.graph import Graph
 from clustrum.values.nodes import display_names
 
@@ -55,7 +56,7 @@ class RunView:
     scores: list[ScoreRow]
     clusters: Table
     rules: list[str]  # how to read what analyses say of each cluster
-    exhibits: list[Exhibit]
+    exhibits: Callable[[], list[Exhibit]]  # a page shows those of one run at most
     files: dict[str, str]
 
 
@@ -86,11 +87,13 @@ def view_run(
     prefix = "" if not in_sweep else "best/" if chosen and (folder / "best").is_dir() else f"{result.folder.name}/"
     files = {f"{prefix}clusters.csv": "Every node and its cluster"}
     map_name = "best_map" if in_sweep else "map" if "map" not in result.record.figures else "main_map"
-    if chosen and problem is None:
-        with publishing(folder) as draft:
-            save_exhibits({}, {map_name: map_figure(result)}, draft)
+    with ExitStack() as saving:
+        if chosen and problem is None:
+            draft = saving.enter_context(publishing(folder))
+            start_map(saving.enter_context(Background()), result, draft / "figures" / map_name, USUAL_FORMATS)
             if export or scene.laid_out:  # the edges between points cost a search, which the run may not have needed
                 exports.write_exports(result, draft, is_asked=export)
+        explorer = explorer_data(result, graph, scene, clusters, notes, links or MAX_LINKS, with_papers=problem is None)
     beside = {f"figures/{map_name}.svg": "The map, for a paper; also as PNG", **exports.FILES}
     files |= {name: purpose for name, purpose in beside.items() if chosen and (folder / name).exists()}
 
@@ -102,11 +105,11 @@ def view_run(
         record=result.record,
         heading=heading,
         problem=problem,
-        explorer=explorer_data(result, graph, scene, clusters, notes, links or MAX_LINKS, with_papers=problem is None),
+        explorer=explorer,
         scores=_score_rows(result.record),
         clusters=replace(table, palette=scene.palette),
         rules=[each.rule for each in annotations],
-        exhibits=exhibits(result.record, result.tables, result.folder, declared, skip=folded, shown_as=prefix),
+        exhibits=partial(exhibits, result.record, result.tables, result.folder, declared, skip=folded, shown_as=prefix),
         files=files,
     )
 
@@ -149,8 +152,10 @@ def _scene(result: Result, graph: Graph) -> Scene:
     return graph.memo(("scene", result.record.id), build)
 
 
-def map_figure(result: Result) -> Figure:
-    """Return the map that a run's page shows, as a figure."""
+def start_map(background: Background, result: Result, stem: Path, formats: Sequence[str]) -> None:
+    """Begin to save the map that a run's page shows, as a figure."""
+    from clustrum.drawing.painting import paint
+
     scene, clusters = _scene(result, result.graph), name_clusters(result, members=1)
     if result.graph.node_kind == "documents" and "cluster_name" in result.tables:
         scene = replace(scene, labelled=False)  # the themes' names say more than some cut titles
@@ -165,7 +170,7 @@ def map_figure(result: Result) -> Figure:
         cluster: f"{cluster} ({', '.join(filter(None, [f'{size:,}', *graded]))}): {text}"
         for cluster, size, text, *graded in named.with_columns(grades[:1]).iter_rows()
     }
-    return paint(scene, labels, legend=legend)
+    background.start(lambda: save_figure(paint(scene, labels, legend=legend), stem, formats))
 
 
 def _score_rows(record: Record) -> list[ScoreRow]:

@@ -6,18 +6,18 @@ import os
 import time
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import chdir, suppress
+from contextlib import chdir, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from clustrum.base.background import Background
 from clustrum.base.errors import UserError
 from clustrum.base.files import RUN_FILE, SWEEP_FILE, digest_of
 from clustrum.base.secrets import conceal
-from clustrum.drawing.settings import asked, figures_as_in
-from clustrum.drawing.style import one_font_warning
+from clustrum.drawing.settings import figures_as_in
 from clustrum.plugin.component import Component
 from clustrum.runs.imports import imported_versions
 from clustrum.runs.inputs import build_graph, fingerprint, graph_in_memory, load_dataset
@@ -25,6 +25,7 @@ from clustrum.runs.job import STAGES, Job
 from clustrum.runs.provenance import digest_edges
 from clustrum.runs.record import PRIVATE_TABLE, Record
 from clustrum.runs.result import Result
+from clustrum.store.figures import USUAL_FORMATS, WITH_PDF, start_figures
 from clustrum.store.graphs import GraphFiles, StoredGraph
 from clustrum.store.migration import as_today, retired_values, with_earlier_values
 from clustrum.store.ownership import publishing
@@ -38,17 +39,23 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 TRACEBACK_FILE = "traceback.txt"
-# Hinting would make text wider in pixels than it was laid out.
-FONTS: Any = {"svg.fonttype": "none", "pdf.fonttype": 42, "ps.fonttype": 42, "text.hinting": "none"}
-_SAVING: dict[str, Any] = {"tiff": {"pil_kwargs": {"compression": "tiff_lzw"}}, "jpg": {"pil_kwargs": {"quality": 95}}}
 
 
 def save_run(result: Result, folder: Path) -> None:
     """Write a finished run: all of it or nothing, so a folder that has its run.json is whole."""
+    with saving_run(result, folder, WITH_PDF):
+        pass
+
+
+@contextmanager
+def saving_run(result: Result, folder: Path, formats: Sequence[str]) -> Iterator[Background]:
+    """The same, but its figures are drawn in the background until the block is left."""
     import polars as pl
 
     clustering, result.record.imported = result.clustering, imported_versions()
-    with publishing(folder) as draft, figures_as_in(result.params):
+    with publishing(folder) as draft, Background() as background:
+        with figures_as_in(result.params):
+            start_figures(background, result.figures, draft / "figures", formats)
         save_table(result.clusters, draft / "clusters")
         if clustering.levels:
             levels = {f"level_{number}": labels for number, labels in enumerate(clustering.levels)}
@@ -60,8 +67,9 @@ def save_run(result: Result, folder: Path) -> None:
             held = clustering.memberships.tocoo()
             rows = {"node": result.clusters["node"].gather(held.row), "cluster": held.col, "strength": held.data}
             save_table(pl.DataFrame(rows | {"index": held.row}), draft / "memberships")
-        save_exhibits(result.tables, result.figures, draft, ("svg", "png", "pdf"))
+        save_exhibits(result.tables, {}, draft)
         result.record.write(draft / RUN_FILE)
+        yield background
     result.folder = folder
     GraphFiles(folder, result.record).keep(result)
 
@@ -90,25 +98,14 @@ def save_exhibits(
     tables: Mapping[str, pl.DataFrame],
     figures: Mapping[str, Figure],
     folder: Path,
-    formats: Sequence[str] = ("svg", "png"),
+    formats: Sequence[str] = USUAL_FORMATS,
 ) -> None:
     """Write tables under `tables/` and figures under `figures/`."""
-    for name, table in tables.items():
-        (folder / "tables").mkdir(exist_ok=True)
-        save_table(table, folder / "tables" / name)
-    for name, figure in figures.items():
-        save_figure(figure, folder / "figures" / name, formats)
-
-
-def save_figure(figure: Figure, stem: Path, formats: Sequence[str]) -> None:
-    """Write a figure whose text stays text, for an editor to change. Journals refuse PDF's default, Type 3 fonts."""
-    from matplotlib import rc_context
-
-    stem.parent.mkdir(exist_ok=True)
-    with one_font_warning(), rc_context(FONTS):
-        for suffix in dict.fromkeys(filter(None, [*formats, asked("format")])):
-            figure.savefig(f"{stem}.{suffix}", dpi=asked("dpi") or 200, **_SAVING.get(suffix, {}))
-            figure.set_layout_engine("none")  # it is laid out now, which takes as long as drawing it
+    with Background() as background:
+        start_figures(background, figures, folder / "figures", formats)
+        for name, table in tables.items():
+            (folder / "tables").mkdir(exist_ok=True)
+            save_table(table, folder / "tables" / name)
 
 
 class StoredTables(Mapping[str, "pl.DataFrame"]):
@@ -196,7 +193,7 @@ class StoredResult(Result):
     def papers(self) -> pl.DataFrame | None:
         if "documents" not in self.record.counts:
             return None
-        kept = GraphFiles(self.folder, self.record).read("papers")
+        kept = GraphFiles(self.folder, self.record).papers()
         return self.dataset.documents if kept is None else kept
 
     @cached_property

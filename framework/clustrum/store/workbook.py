@@ -1,10 +1,10 @@
 """Writing tables as the sheets of one Excel workbook."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import polars as pl
-import xlsxwriter
 from polars import selectors
 
 MAX_CELLS = 120_000  # of a sheet: no reader scrolls further, and each cell costs time
@@ -12,20 +12,37 @@ MAX_COLUMNS = 40  # a wider table is data for a program
 _LONGEST_NAME, _LONGEST_CELL, _WIDEST = 31, 32_767, 60  # the first two are Excel's
 
 
-def write_workbook(tables: Mapping[str, pl.DataFrame], captions: Mapping[str, str], file: Path) -> None:
-    """Write a sheet of contents and a sheet a table. Text stays text, whatever it starts with."""
+class Sheet(NamedTuple):
+    """A table as plain values, which a Background can write."""
+
+    name: str
+    headings: list[str]
+    widths: list[int]
+    are_numbers: list[bool]
+    rows: list[tuple]
+
+
+def sheets_of(tables: Mapping[str, pl.DataFrame], captions: Mapping[str, str]) -> list[Sheet]:
+    """Return a sheet of contents, and a sheet for each table."""
+    parts = {name: table.head(MAX_CELLS // max(1, table.width)) for name, table in tables.items()}
+    parts = {name: part for name, part in parts.items() if 0 < part.width <= MAX_COLUMNS}
+    names = dict(zip(parts, _sheet_names(["contents", *parts])[1:], strict=True))
+    rows = [
+        (names.get(name), f"tables/{name}.csv", len(table), len(parts.get(name, ())), captions.get(name))
+        for name, table in tables.items()
+    ]
+    contents = pl.DataFrame(rows, ["sheet", "file", "rows_in_file", "rows_in_sheet", "about"], orient="row")
+    return [_sheet("contents", contents), *(_sheet(names[name], part) for name, part in parts.items())]
+
+
+def write_workbook(sheets: Sequence[Sheet], file: Path) -> None:
+    """Text stays text, whatever it starts with."""
+    import xlsxwriter
+
     with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
         heading = book.add_format({"bold": True, "bottom": 1})
-        parts = {name: table.head(MAX_CELLS // max(1, table.width)) for name, table in tables.items()}
-        parts = {name: part for name, part in parts.items() if 0 < part.width <= MAX_COLUMNS}
-        sheets = dict(zip(parts, _sheet_names(["contents", *parts])[1:], strict=True))
-        rows = [
-            (sheets.get(name), f"tables/{name}.csv", len(table), len(parts.get(name, ())), captions.get(name))
-            for name, table in tables.items()
-        ]
-        contents = pl.DataFrame(rows, ["sheet", "file", "rows_in_file", "rows_in_sheet", "about"], orient="row")
-        for name, table in zip(("contents", *sheets.values()), (contents, *parts.values()), strict=True):
-            _write_sheet(book.add_worksheet(name), _plain(table), heading)
+        for sheet in sheets:
+            _write_sheet(sheet, book.add_worksheet(sheet.name), heading)
 
 
 def _sheet_names(names: list[str]) -> list[str]:
@@ -43,15 +60,21 @@ def _plain(table: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _write_sheet(sheet: xlsxwriter.worksheet.Worksheet, table: pl.DataFrame, heading: object) -> None:
-    for place, column in enumerate(table):
-        longest = max([len(column.name), *column.head(100).cast(pl.String).str.len_chars().drop_nulls()])
-        sheet.set_column(place, place, min(longest + 3, _WIDEST))
-        sheet.write_string(0, place, column.name, heading)
-    sheet.freeze_panes(1, 0)
-    sheet.autofilter(0, 0, len(table), table.width - 1)
-    writers = [sheet.write_number if kind.is_numeric() else sheet.write_string for kind in table.dtypes]
-    for number, row in enumerate(table.iter_rows(), 1):
+def _sheet(name: str, table: pl.DataFrame) -> Sheet:
+    table = _plain(table)
+    longest = table.head(100).select(pl.all().cast(pl.String).str.len_chars().max().fill_null(0)).row(0, named=True)
+    widths = [min(max(len(heading), length) + 3, _WIDEST) for heading, length in longest.items()]
+    return Sheet(name, table.columns, widths, [kind.is_numeric() for kind in table.dtypes], table.rows())
+
+
+def _write_sheet(sheet: Sheet, page: Any, bold: object) -> None:
+    for place, (heading, width) in enumerate(zip(sheet.headings, sheet.widths, strict=True)):
+        page.set_column(place, place, width)
+        page.write_string(0, place, heading, bold)
+    page.freeze_panes(1, 0)
+    page.autofilter(0, 0, len(sheet.rows), len(sheet.headings) - 1)
+    writers = [page.write_number if is_number else page.write_string for is_number in sheet.are_numbers]
+    for number, row in enumerate(sheet.rows, 1):
         for place, value in enumerate(row):
             if value is not None:
                 writers[place](number, place, value)

@@ -27,6 +27,7 @@ from clustrum.runs.pipeline import account_of, check_analyses, random_stream
 from clustrum.runs.provenance import digest_code, job_key, versions
 from clustrum.runs.record import INTERRUPTED, Record
 from clustrum.store.chapters import copy_exhibits, drop_handed_over, take_back
+from clustrum.store.figures import USUAL_FORMATS, WITH_PDF
 from clustrum.store.mlflow.tracker import Tracker
 from clustrum.store.outfolder import claim
 from clustrum.store.ownership import copy_own, move_own, publishing, remove_own
@@ -242,8 +243,7 @@ def _compare(sweep: Sweep, rank_by: str | None) -> Findings:
 def _conclude(sweep: Sweep, findings: Findings, report: bool) -> None:
     findings.enter_in(sweep.record)
     with publishing(sweep.folder) as draft:
-        formats = ("svg", "png", "pdf") if findings.latex else ("svg", "png")
-        save_exhibits(findings.tables, findings.figures, draft, formats)
+        save_exhibits(findings.tables, findings.figures, draft, WITH_PDF if findings.latex else USUAL_FORMATS)
         for name, source in findings.latex.items():
             (draft / "tables" / f"{name}.tex").write_text(source, encoding="utf-8")
         for chapter in findings.chapters:

@@ -160,7 +160,8 @@ class Ledger:
             self._numbers.add(self._next_number)
             folder = self._folder / folder_name(self._next_number, name)
         retries = failed.record.id if failed else None
-        return Task.of(job, key, folder, time_limit=self._time_limit, retries=retries, is_guarded=self._is_guarded)
+        guards = {"time_limit": self._time_limit, "is_guarded": self._is_guarded}
+        return Task.of(job, key, folder, retries=retries, may_lag=not self._logs_at_once, **guards)
 
     def _close(self, task: Task, name: str, record: Record) -> None:
         folder = Path(str(task.folder))

@@ -3,20 +3,22 @@
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from clustrum.base.errors import UserError
+from clustrum.base.background import Background
+from clustrum.base.errors import UserError, is_interruption
 from clustrum.base.files import RUN_FILE
 from clustrum.base.processes import this_place
 from clustrum.plugin.registry import registry
 from clustrum.runs.job import Job
 from clustrum.runs.pipeline import run_job
 from clustrum.runs.record import Record
+from clustrum.store.figures import USUAL_FORMATS
 from clustrum.store.ownership import remove_own
-from clustrum.store.runfolder import save_failure, save_run
+from clustrum.store.runfolder import save_failure, saving_run
 from clustrum.sweeps.mpi import ranks
 from clustrum.sweeps.mpi.pool import Lost
 from clustrum.sweeps.subprocess_worker import Killed, call_in_subprocess
@@ -31,7 +33,7 @@ class Task:
 
     `job` is there only if it holds Python objects, which parameters cannot name. A trial has no `folder`.
     `retries` is the id of the job's earlier failure, which the new run takes over. `is_guarded` asks for a process
-    of its own, so that a crash fails this job alone.
+    of its own, so that a crash fails this job alone. One that `may_lag` can be recorded after later ones have run.
     """
 
     params: dict[str, Any]
@@ -43,6 +45,7 @@ class Task:
     time_limit: float | None = None
     retries: str | None = None
     is_guarded: bool = False
+    may_lag: bool = False
 
     @classmethod
     def of(cls, job: Job, key: str, folder: Path | None, **settings: Any) -> "Task":
@@ -59,6 +62,10 @@ class Task:
         )
 
     @property
+    def needs_own_process(self) -> bool:
+        return self.time_limit is not None or (self.is_guarded and self.can_be_guarded)
+
+    @property
     def can_be_guarded(self) -> bool:
         """A class that a script defines may depend on anything in that script's process."""
         return sys.platform != "win32" and (self.job is None or all(map(registry().origin, self.job.parts())))
@@ -71,18 +78,43 @@ Executor = Callable[[Sequence[Task]], Iterator[tuple[int, Record]]]
 def run_tasks(tasks: Sequence[Task]) -> Iterator[tuple[int, Record]]:
     """Run tasks on the MPI ranks if there are any, and else here. Those that share a graph run one after another."""
     if not ranks.launched():
-        for position in sorted(range(len(tasks)), key=lambda position: tasks[position].inputs):
-            yield position, run_task(tasks[position])
+        yield from _run_in_turn(tasks)
         return
     inputs, beats = [task.inputs for task in tasks], all(task.can_be_guarded for task in tasks)
     for position, result in ranks.pool().map(_run_on_rank, tasks, inputs, beats=beats):
         yield position, _lost(tasks[position], result) if isinstance(result, Lost) else result
 
 
+def _run_in_turn(tasks: Sequence[Task]) -> Iterator[tuple[int, Record]]:
+    """The figures of a task that may lag are drawn on other cores, while the next tasks run."""
+    drawing: dict[int, _Attempt] = {}
+    with ExitStack() as unfinished:
+        for position in sorted(range(len(tasks)), key=lambda position: _turn(tasks[position], position)):
+            if not (task := tasks[position]).may_lag or task.needs_own_process:
+                yield position, run_task(task)
+                continue
+            with _marked(task):
+                drawing[position] = _Attempt(task)
+            unfinished.callback(drawing[position].finish)  # so that an interruption loses no job that has run
+            for each in [each for each, attempt in drawing.items() if attempt.background.is_done()]:
+                yield each, drawing.pop(each).finish()
+        for position, attempt in drawing.items():
+            yield position, attempt.finish()
+
+
+def _turn(task: Task, position: int) -> tuple:
+    """A study whose tasks may lag has put first those that have most to draw."""
+    return ((), position) if task.may_lag else (task.inputs, position)
+
+
 def run_task(task: Task, meanwhile: Callable[[], None] = lambda: None) -> Record:
     """Run a task and return its record. Whatever goes wrong makes a failed run, so that the sweep goes on."""
-    with marked(Path(task.folder).parent, task.key) if task.folder else nullcontext():
+    with _marked(task):
         return _run_anywhere(task, meanwhile)
+
+
+def _marked(task: Task) -> AbstractContextManager:
+    return marked(Path(task.folder).parent, task.key) if task.folder else nullcontext()
 
 
 def crashed(task: Task, what: str, **place: str) -> Record:
@@ -96,7 +128,7 @@ def crashed(task: Task, what: str, **place: str) -> Record:
 
 
 def _run_anywhere(task: Task, meanwhile: Callable[[], None]) -> Record:
-    if task.time_limit is None and not (task.is_guarded and task.can_be_guarded):
+    if not task.needs_own_process:
         return _run_here(task)
     try:
         return call_in_subprocess(_run_here, task, meanwhile)
@@ -116,21 +148,40 @@ def _run_on_rank(task: Task) -> Record:
 
 
 def _run_here(task: Task) -> Record:
-    failure = _blank(task)
-    try:
-        for file in task.plugin_files:
-            registry().add_file(file)
-        job = task.job or replace(Job.from_params(task.params), title=task.title, is_trial=not task.folder)
-        result = run_job(job, in_sweep=True, time_limit=task.time_limit)
-        result.record.id, result.record.place = failure.id, failure.place
-        if task.folder:
-            _make_room(task)
-            save_run(result, Path(task.folder))
-    except KeyboardInterrupt:
-        raise
-    except BaseException as error:  # sys.exit, and panics in compiled libraries, too
-        return _fail(task, failure, error)
-    return result.record
+    return _Attempt(task).finish()
+
+
+class _Attempt:
+    """A task that has run in this process. Its folder is written when `saving` closes."""
+
+    def __init__(self, task: Task) -> None:
+        self._task, self._failure = task, _blank(task)
+        self.saving, self.background = ExitStack(), Background()
+        with self._failing():
+            for file in task.plugin_files:
+                registry().add_file(file)
+            job = task.job or replace(Job.from_params(task.params), title=task.title, is_trial=not task.folder)
+            result = run_job(job, in_sweep=True, time_limit=task.time_limit)
+            self._record = result.record
+            self._record.id, self._record.place = self._failure.id, self._failure.place
+            if task.folder:
+                _make_room(task)
+                self.background = self.saving.enter_context(saving_run(result, Path(task.folder), USUAL_FORMATS))
+
+    def finish(self) -> Record:
+        """Wait for its figures, and return its record."""
+        with self._failing():
+            self.saving.close()
+        return self._record
+
+    @contextmanager
+    def _failing(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException as error:  # sys.exit, and panics in compiled libraries, too
+            if is_interruption(error):
+                raise KeyboardInterrupt from None
+            self._record = _fail(self._task, self._failure, error)
 
 
 def _lost(task: Task, lost: Lost) -> Record:

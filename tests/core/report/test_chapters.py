@@ -9,7 +9,9 @@ import pytest
 
 import clustrum
 from clustrum.helpers import new_figure
-from clustrum.store.workbook import write_workbook
+from clustrum.store.workbook import sheets_of, write_workbook
+
+pytestmark = pytest.mark.slow
 
 HOSTILE = '=HYPERLINK("x")<script>alert(1)</script>'
 
@@ -48,7 +50,8 @@ class Booklet(clustrum.Study):
 @pytest.fixture(scope="module")
 def booklet(tmp_path_factory):
     out = tmp_path_factory.mktemp("booklet") / "out"
-    return clustrum.sweep(dataset="demo", analyses=[Firsts()], study=Booklet(), out=out, report=True)
+    params = {"figure_format": "pdf"}
+    return clustrum.sweep(dataset="demo", analyses=[Firsts()], study=Booklet(), params=params, out=out, report=True)
 
 
 def test_each_chapter_hands_over_its_tables_figures_and_map(booklet):
@@ -66,7 +69,7 @@ def test_each_chapter_hands_over_its_tables_figures_and_map(booklet):
 def test_a_workbook_keeps_text_as_text_and_takes_any_column(tmp_path):
     table = pl.DataFrame({"text": [HOSTILE, "007"], "n": [float("nan"), 0.5], "list": [["a", "b"], []]})
     names = ["x" * 40 + "a", "x" * 40 + "b", "Contents"]
-    write_workbook(dict.fromkeys(names, table), {}, file := tmp_path / "book.xlsx")
+    write_workbook(sheets_of(dict.fromkeys(names, table), {}), file := tmp_path / "book.xlsx")
     sheets = list(pl.read_excel(file, sheet_id=0).values())
     assert len(sheets) == 4
     assert sheets[1].select("text", "n").rows() == [(HOSTILE, None), ("007", 0.5)]
@@ -100,3 +103,20 @@ def test_each_map_is_drawn_and_the_page_fits_a_phone(booklet, page):
     assert page.evaluate("document.documentElement.scrollWidth") == 375
     page.locator("#chapter-2").get_by_text("Explore this map").click()
     assert page.locator("#map h2:visible").inner_text().startswith("Two")
+
+
+def test_an_interruption_keeps_a_job_whose_figures_were_still_being_drawn(tmp_path):
+    @dataclass(frozen=True)
+    class Interrupted(Firsts):
+        def analyse(self, result, rng):
+            if result.params["clusterer"] == "mcl":
+                raise KeyboardInterrupt
+            return super().analyse(result, rng)
+
+    class Drawn(Booklet):
+        in_chapters = True
+
+    with pytest.raises(KeyboardInterrupt):
+        clustrum.sweep(dataset="demo", analyses=[Interrupted()], study=Drawn(), out=tmp_path / "out")
+    [kept] = tmp_path.glob("out/*/run.json")
+    assert (kept.parent / "figures/firsts.png").exists()

@@ -9,8 +9,12 @@ from matplotlib.text import Text
 from PIL import Image
 
 import clustrum
+from clustrum.base.background import Background
 from clustrum.drawing.style import method_colours, text_width, wrapped
-from clustrum.store import runfolder
+from clustrum.store import figures
+from clustrum.store.figures import FONTS
+
+pytestmark = pytest.mark.slow
 
 QUICK = ["consensus=2", "analysis.themes.resamples=1", "study.resamples=1", "dataset.documents=300"]
 COMMANDS = {
@@ -48,9 +52,10 @@ def test_at_one_column_no_text_is_cut_or_tiny(call, monkeypatch, command):
         save(figure, file, **options)
 
     monkeypatch.setattr(Figure, "savefig", keep)
+    monkeypatch.setattr(Background, "start", lambda self, work: work())  # so that this process sees the figures
     call(*COMMANDS[command], "figure_width=85", "tracking=none", "out=out")
     assert len(set(figures)) >= 2
-    monkeypatch.setitem(rcParams, "text.hinting", runfolder.FONTS["text.hinting"])
+    monkeypatch.setitem(rcParams, "text.hinting", FONTS["text.hinting"])
     for figure in dict.fromkeys(figures):
         assert figure.get_figwidth() == pytest.approx(85 / 25.4)
         for text in drawn_texts(figure):
@@ -68,7 +73,7 @@ def test_font_format_and_resolution_hold_for_all_figures_and_for_a_later_report(
         assert Image.open(tmp_path / f"out/figures/{name}.tiff").width == 1000
         styles = re.findall("<text [^>]*>", (tmp_path / f"out/figures/{name}.svg").read_text("utf-8"))
         assert styles and all("DejaVu Serif" in style for style in styles)
-    assert runfolder.asked("width") is None
+    assert figures.asked("width") is None
 
 
 def test_a_font_that_is_not_installed_is_refused():

@@ -18,7 +18,7 @@ SMALL = {"dataset.n": 60, "dataset.groups": 3, "dataset.degree": 8}
 @pytest.fixture(autouse=True)
 def no_drawing(monkeypatch):
     """The manual's tutorial saves the figures."""
-    monkeypatch.setattr("clustrum.store.runfolder.save_figure", lambda *_: None)
+    monkeypatch.setattr("clustrum.store.figures.save_figure", lambda *_: None)
 
 
 def study(folder, data=None, *, params=(), **settings):

@@ -47,7 +47,8 @@ def test_the_demo_shows_every_part(demo):
         assert columns <= set(demo.tables[name].columns)
     for name in NETWORKS:
         assert demo.tables[f"{name}_clusters"]["stability"].count()
-        assert (demo.folder / f"figures/{name}_map.pdf").exists()
+        assert (demo.folder / f"figures/{name}_map.svg").exists()
+    assert (demo.folder / "figures/keywords_map.png").exists(), "the manuscript shows it"
     sheets = pl.read_excel(demo.folder / "review.xlsx", sheet_name="contents")["sheet"]
     assert set(demo.tables) - {"corpus", "index"} <= set(sheets)
 
