@@ -8,6 +8,7 @@ from clustrum import Clusterer, Clustering, Graph, Result, parameter, progress
 from clustrum.helpers import counted, require_memory
 
 BYTES_A_LABEL = 100
+NODES_WORTH_A_THREAD = 500  # on fewer, the threads mostly wait for Python's lock
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ class Consensus(Clusterer):
         progress(f"Clustering with {counted(self.runs, 'seeds')} ({self.inner.name})")
         first, *streams = map(np.random.default_rng, rng.integers(2**63, size=self.runs))
         found = [once(first)]  # alone, since it computes the views of the graph that the others share
-        found += in_threads(once, streams) if self.inner.thread_safe else map(once, streams)
+        is_shared = self.inner.thread_safe and len(graph) >= NODES_WORTH_A_THREAD
+        found += in_threads(once, streams) if is_shared else map(once, streams)
         labels, firmness = agreed([each.labels for each in found])
         return Clustering(
             labels,

@@ -5,9 +5,9 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from clustrum import Graph, threads
+from clustrum import Graph
 from clustrum_plugins.clusterers.leiden_steps import Level, group, merge, move, refine, shuffled
-from clustrum_plugins.numerics import absorb_small, in_threads
+from clustrum_plugins.numerics import absorb_small, free_threads, in_threads
 
 EDGES_WORTH_A_THREAD = 50_000
 LEAST_WEIGHT = 1e-30  # of the largest; it keeps every edge above zero in single precision
@@ -71,18 +71,23 @@ def _refined_and_merged(
 ) -> tuple[Level, np.ndarray, np.ndarray]:
     """Return the next level, each node's number in it, and a member of each of its nodes."""
     n, edges = len(labels), int((level.ends - level.starts).sum())
-    shares = np.linspace(0, n, min(threads(), 1 + edges // EDGES_WORTH_A_THREAD) + 1)
+    shares = min(free_threads(), 1 + edges // EDGES_WORTH_A_THREAD)
     parts = np.arange(n, dtype=np.uint32)
-    clusters = [members[start:end] for start, end in pairwise(bounds[np.searchsorted(bounds, shares)])]
+    clusters = [members[bounds[first] : bounds[last]] for first, last in _cuts(bounds, shares)]
     in_threads(lambda nodes: refine(level, labels, nodes, penalty, parts), clusters)
 
     members, bounds = group(parts, members)  # the parts of a cluster get neighbouring numbers
-    count, room = len(bounds) - 1, edges + len(shares)
+    count, room, cuts = len(bounds) - 1, edges + shares, _cuts(bounds, shares)
     starts, ends = np.zeros((2, count), np.uint32)
     merged = Level(starts, ends, np.empty(room, np.uint32), np.empty(room, np.float32), np.empty(count))
-    cuts = np.unique(np.searchsorted(bounds, shares))
-    for gap, cut in enumerate(cuts[1:-1], 1):  # each thread has room for all the edges of its parts, and one more
-        before = members[: bounds[cut]]
-        starts[cut] = (level.ends[before] - level.starts[before]).sum() + gap
-    in_threads(lambda cut: merge(level, parts, members, bounds, cut[0], cut[1], merged), pairwise(cuts))
+    for gap, (first, _) in enumerate(cuts[1:], 1):  # each thread has room for all the edges of its parts, and one more
+        before = members[: bounds[first]]
+        starts[first] = (level.ends[before] - level.starts[before]).sum() + gap
+    in_threads(lambda cut: merge(level, parts, members, bounds, cut[0], cut[1], merged), cuts)
     return merged, parts, members[bounds[:-1]]
+
+
+def _cuts(bounds: np.ndarray, shares: int) -> list[tuple[int, int]]:
+    """Divide the groups that start at `bounds` into so many runs of about as many nodes."""
+    inner = {int(bounds.searchsorted(int(bounds[-1]) * share // shares)) for share in range(1, shares)}
+    return list(pairwise(sorted({0, *inner, len(bounds) - 1})))

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustrum_plugins.numerics import kernel
+from clustrum_plugins.numerics import kernel, prefetch
 
 BLOCK = 32  # neighbouring nodes of a large graph take their turns together, so that their edges are read together
+AHEAD = 6  # turns by which a node's edges are fetched early, since nodes come in a random order
 LEAST_GAIN = 1e-6  # of the weight at stake; rounding could otherwise move a node to and fro for ever
 
 
@@ -52,6 +53,15 @@ def _next(seed: np.uint64) -> np.uint64:
     return seed * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)  # Knuth's generator
 
 
+@kernel(inner=True, forceinline=True, _nrt=False)
+def _fetch(level: Level, nodes: np.ndarray, place: int, count: int) -> None:
+    if place + AHEAD < count:
+        start = np.int64(level.starts[nodes[place + AHEAD]])
+        for edge in (start, start + 16):  # two lines of the cache
+            prefetch(level.targets, edge)
+            prefetch(level.weights, edge)
+
+
 @kernel()
 def move(level: Level, labels: np.ndarray, order: np.ndarray, penalty: float) -> None:
     """Move each node to its best cluster. Only the neighbours of one that has moved get another turn."""
@@ -72,6 +82,7 @@ def move(level: Level, labels: np.ndarray, order: np.ndarray, penalty: float) ->
     while n_now:
         n_later = np.uint64(0)
         for place in range(n_now):
+            _fetch(level, now, place, n_now)
             node = now[place]
             waits[node], own, count = 0, labels[node], np.uint64(0)
             for edge in range(starts[node], ends[node]):
@@ -137,7 +148,9 @@ def refine(level: Level, labels: np.ndarray, nodes: np.ndarray, penalty: float, 
     n = len(labels)
     total, link, touched = mass.copy(), np.zeros(n + 1, np.float32), np.empty(n + 2, np.uint32)
     is_joined = np.zeros(n, np.bool_)
-    for node in nodes:
+    for place in range(len(nodes)):
+        _fetch(level, nodes, place, len(nodes))
+        node = nodes[place]
         if is_joined[node]:
             continue
         own, count = labels[node], np.uint64(0)
@@ -170,6 +183,7 @@ def merge(
         start, total = written, 0.0
         link[part] = 1  # so that its own inside is never listed
         for place in range(bounds[part], bounds[part + 1]):
+            _fetch(level, members, place, len(members))
             node = members[place]
             total += mass[node]
             for edge in range(starts[node], ends[node]):

@@ -1,6 +1,15 @@
 from .fixed_k import FixedK
-from .kernels.jit import in_threads, kernel
-from .kernels.lanes import aligned_zeros, as_bits, call_llvm, in_every_lane, intrinsic, lowest_lane, row_address
+from .kernels.jit import free_threads, in_threads, kernel
+from .kernels.lanes import (
+    aligned_zeros,
+    as_bits,
+    call_llvm,
+    in_every_lane,
+    intrinsic,
+    lowest_lane,
+    prefetch,
+    row_address,
+)
 from .neighbours.links import neighbour_links
 from .neighbours.nearest import BLOCK_CELLS, FEW_POINTS, nearest, nearest_among, search_tree
 from .neighbours.similar import most_similar
@@ -29,6 +38,7 @@ __all__ = [
     "distinct_rows",
     "document_shares",
     "document_weights",
+    "free_threads",
     "in_every_lane",
     "in_threads",
     "intrinsic",
@@ -46,6 +56,7 @@ __all__ = [
     "nmi",
     "parts",
     "places_of",
+    "prefetch",
     "purity",
     "row_address",
     "row_names",

@@ -1,4 +1,7 @@
-"""A damaged cache of kernels costs one more compilation, and nothing else."""
+"""The cache of kernels loads quickly, and a damaged one costs one more compilation and nothing else."""
+
+import subprocess
+import sys
 
 import pytest
 
@@ -33,3 +36,10 @@ def test_a_damaged_file_is_compiled_again_and_replaced(tmp_path, monkeypatch, su
     file.write_bytes(damage(file.read_bytes()))
     assert not is_from_cache()
     assert is_from_cache()
+
+
+def test_a_process_runs_cached_kernels_without_loading_the_compiler():
+    script = "import sys, clustrum; clustrum.run(dataset='planted'); print('numba.np.linalg' in sys.modules)"
+    for _ in range(2):  # the first may have to compile
+        printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert printed.split()[-1] == "False"

@@ -1,4 +1,4 @@
-"""Numba's cache of compiled kernels, made to treat a damaged file as a missing one."""
+"""Numba's cache of compiled kernels, made to load quickly, and to treat a damaged file as a missing one."""
 
 import pickle
 import zlib
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
 
 _CHECKSUM_BYTES = 4
 
@@ -19,6 +20,12 @@ class KernelCache(FunctionCache):
         super().__init__(function)
         stamp = self._impl.locator.get_source_stamp()
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Numba's own would first load its whole compiler, which takes a third of a second and only compiling needs."""
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):  # on a full disk the kernel still runs

@@ -20,14 +20,16 @@ T = TypeVar("T")
 _NAME = "clustrum-kernels"
 
 
-def kernel(**options: Any) -> Callable[[F], F]:
+def kernel(*, inner: bool = False, **options: Any) -> Callable[[F], F]:
     """Compile a function on first use, keep it on disk and release the GIL while it runs.
 
     Numba does not notice a change to a kernel that is called from another file, so a kernel's helpers stay beside it.
+    An `inner` kernel compiles sooner, and only other kernels may call it.
     """
+    usual: Any = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "no_cpython_wrapper": inner}
 
     def compile_lazily(function: F) -> F:
-        compiled: Any = numba.njit(function, **{"nogil": True, "error_model": "numpy", **options})
+        compiled: Any = numba.njit(function, **usual | options)
         with suppress(RuntimeError):  # neither the package nor the home folder can hold the cache
             compiled._cache = KernelCache(function)
         return compiled
@@ -35,11 +37,15 @@ def kernel(**options: Any) -> Callable[[F], F]:
     return compile_lazily
 
 
+def free_threads() -> int:
+    """Return how many threads `in_threads` would use here. Waiting for the pool from inside it would never end."""
+    return 1 if threading.current_thread().name.startswith(_NAME) else clustrum.threads()
+
+
 def in_threads(work: Callable[[Any], T], parts: Iterable[Any]) -> list[T]:
     """Return `work(part)` for each part, in order, computed on this rank's threads."""
     parts = list(parts)
-    is_nested = threading.current_thread().name.startswith(_NAME)  # waiting for the pool from inside would never end
-    if len(parts) < 2 or clustrum.threads() == 1 or is_nested:
+    if len(parts) < 2 or free_threads() == 1:
         return [work(part) for part in parts]
     return list(_pool(clustrum.threads(), os.getpid()).map(work, parts))
 

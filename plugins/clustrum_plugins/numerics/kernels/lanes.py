@@ -54,3 +54,17 @@ def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
     size = math.prod(shape) * np.dtype(dtype).itemsize
     room = np.zeros(size + _CACHE_LINE, np.uint8)
     return room[-room.ctypes.data % _CACHE_LINE :][:size].view(dtype).reshape(shape)
+
+
+@intrinsic
+def prefetch(_typing: Any, array: Any, index: Any) -> Any:
+    """Ask the processor to bring `array[index]` into its cache, without waiting for it."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        item = ir.IntType(signature.args[0].dtype.bitwidth)
+        address = row_address(context, builder, signature.args[0], arguments[0], arguments[1], item)
+        options = [ir.IntType(32)(option) for option in (0, 3, 1)]  # to be read, kept close, and as data
+        untyped = builder.bitcast(address, ir.IntType(8).as_pointer())
+        call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), [untyped, *options])
+
+    return types.void(array, types.intp), generate

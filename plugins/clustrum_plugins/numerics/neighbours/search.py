@@ -17,7 +17,7 @@ LEAF = lanes.WIDTH
 NO_INDEX = np.iinfo(np.int32).max
 ROUNDING = 1 + 1e-15  # sums of squares this much apart may have the same root
 MAX_DEPTH = 64
-_step = kernel(forceinline=True, _nrt=False)  # counting references to the arrays would cost as much as the search
+_step = kernel(inner=True, forceinline=True, _nrt=False)  # counting references would cost as much as the search
 
 
 class Boxes(NamedTuple):

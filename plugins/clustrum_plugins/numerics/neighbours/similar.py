@@ -86,7 +86,7 @@ def _search(
         own[:unread] = 0
 
 
-@kernel()
+@kernel(inner=True)
 def _list_best(scores: np.ndarray, wanted: int, listed: np.ndarray) -> int:
     """List the rows with the `wanted` best positive scores and a few more; return how many.
 
@@ -108,7 +108,7 @@ def _list_best(scores: np.ndarray, wanted: int, listed: np.ndarray) -> int:
     return count
 
 
-@kernel()
+@kernel(inner=True)
 def _bar(values: np.ndarray, wanted: int) -> int:
     """Return a positive number that `wanted` values reach, or 1, and that is near the greatest such."""
     bar = np.int32(0)
@@ -120,7 +120,7 @@ def _bar(values: np.ndarray, wanted: int) -> int:
     return max(int(bar), 1)
 
 
-@kernel(inline="always")
+@kernel(inner=True, inline="always")
 def _offer(other: int, score: float, found: np.ndarray, similarity: np.ndarray) -> None:
     place = len(found)
     while place and (score > similarity[place - 1] or (score == similarity[place - 1] and other < found[place - 1])):

@@ -48,12 +48,26 @@ def merge_forest(n_nodes: int, lower: Integers, higher: Integers, weight: Floats
     return Forest(n_nodes, lower[taken], higher[taken], weight[taken], level[taken])
 
 
-@kernel()
+@kernel(inner=True)
 def _root(parent: Integers, node: int) -> int:
     while parent[node] != node:
         parent[node] = parent[parent[node]]
         node = parent[node]
     return node
+
+
+@kernel(inner=True)
+def _sort(values: np.ndarray) -> None:
+    """Shell's sort, in place. NumPy's takes over a second to compile."""
+    gap = len(values)
+    while gap > 1:
+        gap = max(1, gap * 4 // 9)
+        for last in range(gap, len(values)):
+            value, place = values[last], last
+            while place >= gap and values[place - gap] > value:
+                values[place] = values[place - gap]
+                place -= gap
+            values[place] = value
 
 
 @kernel()
@@ -74,8 +88,7 @@ def _merge_levels(n_nodes: int, lower: Integers, higher: Integers, weight: Float
         if position + 1 < n_edges and weight[falling[position + 1]] == weight[edge]:
             continue
         # Edges of one weight all look at the groups as they stood before it, and merge in the order of their levels.
-        if n_tied > 1:
-            tied[:n_tied].sort()
+        _sort(tied[:n_tied])
         for entry in tied[:n_tied]:
             edge = entry % n_edges
             one, other = _root(parent, lower[edge]), _root(parent, higher[edge])

@@ -86,7 +86,7 @@ def sweep_terms(
     return moves
 
 
-@kernel(_nrt=False)
+@kernel(inner=True, _nrt=False)
 def _tally(corpus: Corpus, labels: Integers, term: int, tally: Integers, held: np.ndarray, sign: int) -> None:
     """Add the term's documents to a tally, or take them off it."""
     terms = corpus.terms
@@ -101,7 +101,7 @@ def _tally(corpus: Corpus, labels: Integers, term: int, tally: Integers, held: n
             held[labels[terms[place]]] = 0
 
 
-@kernel(_nrt=False)
+@kernel(inner=True, _nrt=False)
 def _update_tallies(corpus: Corpus, labels: Integers, tallies: Tallies, term: int, left: int, joined: int) -> None:
     """Tell the other terms of a term's documents that it has moved. Unsigned indices spare Numba's checks."""
     terms, table, starts, one = corpus.terms, tallies.table, tallies.starts, np.uint64(1)
@@ -122,7 +122,7 @@ def _update_tallies(corpus: Corpus, labels: Integers, tallies: Tallies, term: in
             place += one
 
 
-@kernel(_nrt=False)
+@kernel(inner=True, _nrt=False)
 def _cheapest(clusters: Clusters, slopes: Floats, tally: Integers, frequency: int) -> int:
     """Return the cluster in which a term costs least."""
     growth, entry = clusters.growth, clusters.entry
@@ -136,13 +136,13 @@ def _cheapest(clusters: Clusters, slopes: Floats, tally: Integers, frequency: in
     return best
 
 
-@kernel(_nrt=False)
+@kernel(inner=True, _nrt=False)
 def _step(slopes: Floats, c: int, n: int) -> float:
     """Return g(c + 1, n) - g(c, n): for entropy, or with no slopes for Hamming distance, where g is 2c(1 - c/n)."""
     return slopes[n - c - 1] - slopes[c] if len(slopes) else 2 - (4 * c + 2) / n
 
 
-@kernel(_nrt=False)
+@kernel(inner=True, _nrt=False)
 def _price(clusters: Clusters, slopes: Floats, cluster: int, tally: Integers, frequency: int) -> float:
     """Return how much more a cluster costs with a term than without."""
     n = clusters.sizes[cluster] + 1
@@ -154,7 +154,7 @@ def _price(clusters: Clusters, slopes: Floats, cluster: int, tally: Integers, fr
     return price
 
 
-@kernel(_nrt=False)
+@kernel(inner=True, _nrt=False)
 def _resize(clusters: Clusters, slopes: Floats, cluster: int, tally: Integers, frequency: int, sign: int) -> None:
     """Add a term to a cluster, or with a sign of -1 take it out."""
     tail, at_least = clusters.tails[cluster], frequency

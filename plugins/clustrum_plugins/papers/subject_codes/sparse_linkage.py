@@ -115,7 +115,7 @@ def _merge_all(
     return pairs, heights
 
 
-@kernel()
+@kernel(inner=True)
 def _gather(cluster: int, neighbours: np.ndarray, closeness: Floats, parent: np.ndarray, totals: Floats) -> int:
     """List each cluster that the neighbours now belong to once, with its closeness in `totals`. Return how many."""
     count = 0
@@ -131,7 +131,7 @@ def _gather(cluster: int, neighbours: np.ndarray, closeness: Floats, parent: np.
     return count
 
 
-@kernel()
+@kernel(inner=True)
 def _nearest(
     cluster: int,
     neighbours: np.ndarray,
@@ -156,7 +156,7 @@ def _nearest(
     return nearest, least
 
 
-@kernel()
+@kernel(inner=True)
 def _put_in(around: _Hub, neighbours: np.ndarray, totals: Floats, sizes: Floats) -> None:
     """Move the gathered totals of these clusters to the hub's."""
     for index in range(len(neighbours)):
@@ -165,7 +165,7 @@ def _put_in(around: _Hub, neighbours: np.ndarray, totals: Floats, sizes: Floats)
         totals[other] = 0
 
 
-@kernel()
+@kernel(inner=True)
 def _take_out(around: _Hub) -> tuple[np.ndarray, Floats]:
     """Empty the tournament, and return the hub's neighbours and their closeness as lists again."""
     n = len(around.totals)
@@ -178,13 +178,13 @@ def _take_out(around: _Hub) -> tuple[np.ndarray, Floats]:
     return neighbours[:count].copy(), closeness[:count].copy()
 
 
-@kernel()
+@kernel(inner=True)
 def _set_total(around: _Hub, cluster: int, total: float, size: float) -> None:
     around.totals[cluster] = total
     _set_offset(around.winners, around.keys, cluster, -total / size)
 
 
-@kernel()
+@kernel(inner=True)
 def _set_offset(winners: Integers, offsets: Floats, cluster: int, offset: float) -> None:
     """Change an offset, and replay its matches in the tournament whose winner, winners[1], has the least."""
     offsets[cluster] = offset
@@ -195,7 +195,7 @@ def _set_offset(winners: Integers, offsets: Floats, cluster: int, offset: float)
         match //= 2
 
 
-@kernel()
+@kernel(inner=True)
 def _joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Concatenate two arrays; `np.concatenate` takes seconds longer to compile."""
     joined = np.empty(len(first) + len(second), first.dtype)

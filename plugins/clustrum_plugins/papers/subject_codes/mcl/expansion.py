@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustrum_plugins.numerics import kernel, lowest_lane
+from clustrum_plugins.numerics import kernel, lowest_lane, prefetch
 from clustrum_plugins.papers.subject_codes.mcl.flow import Flow
-from clustrum_plugins.papers.subject_codes.mcl.lanes import LANES, add_rounded, lanes_at_least, prefetch
+from clustrum_plugins.papers.subject_codes.mcl.lanes import LANES, add_rounded, lanes_at_least
 
 LARGEST_SUM = 2**30
 NEVER = 2**31 - 1  # a floor that no sum reaches
@@ -19,7 +19,7 @@ NEGLIGIBLE = 1e-12  # as a share of a column's largest entry; far below what a s
 
 # These kernels allocate nothing. Without reference counts, threads do not contend for those of the arrays they share.
 step = kernel(_nrt=False)
-inner_step = kernel(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+inner_step = kernel(inner=True, _nrt=False)
 
 
 class Rules(NamedTuple):
@@ -62,7 +62,7 @@ class Workspace(NamedTuple):
 @step
 def advance(flow: Flow, columns: np.ndarray, rules: Rules, work: Workspace, outcome: Outcome) -> tuple[int, int]:
     """Compute the next state of `columns` until the workspace is full. Return the columns and entries written."""
-    done, end = 0, 0
+    done, end = 0, np.int64(0)  # for a plain 0, Numba would compile `_finish` a second time
     while done < len(columns) and end + LANES * rules.longest < len(work.rows):
         block = columns[done : done + LANES]
         for lane in range(len(block)):
@@ -71,9 +71,9 @@ def advance(flow: Flow, columns: np.ndarray, rules: Rules, work: Workspace, outc
         for lane in range(len(block)):
             if not together:
                 _expand_alone(flow, block[lane], lane, rules, work)
-            end = _finish(block[lane], lane, end, rules, work, outcome)
+            end = np.int64(_finish(block[lane], lane, int(end), rules, work, outcome))
         done += len(block)
-    return done, end
+    return done, int(end)
 
 
 @inner_step

@@ -1,4 +1,4 @@
-"""Processor instructions that Numba does not emit: two operations on rows of 16 numbers, and prefetching.
+"""Processor instructions that Numba does not emit: two operations on rows of 16 numbers.
 
 They see a C-contiguous array as rows of LANES. Read `numerics.kernels.lanes` before editing.
 """
@@ -8,7 +8,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
-from clustrum_plugins.numerics import as_bits, call_llvm, in_every_lane, intrinsic, row_address
+from clustrum_plugins.numerics import as_bits, in_every_lane, intrinsic, row_address
 
 LANES = 16
 _INTEGERS = ir.VectorType(ir.IntType(32), LANES)
@@ -40,17 +40,3 @@ def lanes_at_least(_typing: Any, sums: Any, row: Any, floors: Any) -> Any:
         return as_bits(builder, reached)
 
     return types.int64(sums, types.intp, floors), generate
-
-
-@intrinsic
-def prefetch(_typing: Any, array: Any, index: Any) -> Any:
-    """Ask the processor to bring `array[index]` into its cache, without waiting for it."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        item = ir.IntType(signature.args[0].dtype.bitwidth)
-        address = row_address(context, builder, signature.args[0], arguments[0], arguments[1], item)
-        options = [ir.IntType(32)(option) for option in (0, 3, 1)]  # to be read, kept close, and as data
-        untyped = builder.bitcast(address, ir.IntType(8).as_pointer())
-        call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), [untyped, *options])
-
-    return types.void(array, types.intp), generate
