@@ -2,7 +2,7 @@
 
 from clustrum.base.errors import unknown
 from clustrum.base.files import digest_files, expand_paths, from_home
-from clustrum.base.machine import require_memory
+from clustrum.base.machine import release_freed_memory, require_memory
 from clustrum.base.words import abridged, counted, letters, listing
 from clustrum.drawing.settings import figure_width
 from clustrum.drawing.style import (
@@ -28,7 +28,7 @@ from clustrum.store.spreadsheet import write_csv
 from clustrum.store.sweepfolder import run_names
 from clustrum.values.arrays import Floats, Integers
 from clustrum.values.matching import labels_by_node, term_keys, tidy_text
-from clustrum.values.nodes import display_names, without_markup
+from clustrum.values.nodes import display_names, ranks_within, without_markup
 
 __all__ = [
     "PALETTE",
@@ -54,6 +54,8 @@ __all__ = [
     "listing",
     "method_colours",
     "new_figure",
+    "ranks_within",
+    "release_freed_memory",
     "require_memory",
     "run_names",
     "shorten",

@@ -1,8 +1,10 @@
 """How much of this machine one process may use."""
 
 import atexit
+import ctypes
 import gc
 import os
+import platform
 import threading
 from contextlib import suppress
 from functools import cache
@@ -18,6 +20,7 @@ _GROUP_FILES = {  # by controller, which version 2 leaves unnamed: the limit, th
     "memory": ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
 }
 _UNLIMITED = 2**60
+_MALLOC_OPTIONS = {-3: 2**22, -8: 2}  # M_MMAP_THRESHOLD and M_ARENA_MAX
 
 
 def cores() -> int:
@@ -58,6 +61,16 @@ def require_memory(n_bytes: int, what: str, mend: str, addresses: int = 0) -> No
             raise UserError(
                 f"{what} needs {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB are free{where}{spare}. {mend}"
             )
+
+
+def release_freed_memory() -> None:
+    """From now on, have glibc give large freed blocks back to the system. It costs about a tenth more time.
+
+    Left alone, it keeps them for each thread, and long work on large arrays then holds a quarter more than it uses.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        for option, value in _MALLOC_OPTIONS.items():
+            ctypes.CDLL(None).mallopt(option, value)
 
 
 def memory_in_use() -> float:
@@ -109,8 +122,10 @@ def start_quickly() -> None:
 
     def resume() -> None:
         gc.freeze()
+        gc.set_threshold(50_000)  # from 700, at which a review spends a twentieth of its time collecting
         gc.enable()
 
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "muzzy_decay_ms:0")  # what Polars frees then counts as free at once
     gc.disable()
     timer = threading.Timer(3, resume)
     timer.daemon = True

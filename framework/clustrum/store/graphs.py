@@ -9,6 +9,7 @@ import uuid
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -30,6 +31,8 @@ _DETAILS = (
     *("id", "title", "authors", "year", "venue", "doi", "citations"),
     *("keywords", "index_terms", "codes", "references", "institutions", "countries"),
 )
+_read_papers: WeakValueDictionary[Path, pl.DataFrame] = WeakValueDictionary()
+_written_papers: WeakValueDictionary[Path, pl.DataFrame] = WeakValueDictionary()  # while their dataset lives
 
 
 class GraphFiles:
@@ -51,6 +54,16 @@ class GraphFiles:
 
         return pl.read_parquet(self.path(part), glob=False) if self.path(part).exists() else None
 
+    def papers(self) -> pl.DataFrame | None:
+        """Return that part. It is the largest, so all the runs of one dataset share it in memory."""
+        if not (file := self.path("papers")).exists():
+            return None
+        if (documents := _written_papers.get(file)) is not None:
+            return _details(documents)
+        if (papers := _read_papers.get(file)) is None and (papers := self.read("papers")) is not None:
+            _read_papers[file] = papers
+        return papers
+
     def keep(self, result: Result, layout: Floats | None = None) -> None:
         """Write those parts that are not there yet, are not too large, and cost no more than the writing."""
         import polars as pl
@@ -62,7 +75,8 @@ class GraphFiles:
             if graph.coordinates is not None and graph.coordinates.size > MOST_ROWS:
                 return
             if (papers := result.papers) is not None:
-                self._write("papers", lambda: papers.select(name for name in _DETAILS if name in papers.columns))
+                self._write("papers", lambda: _details(papers))
+                _written_papers[self.path("papers")] = papers
             if graph.has("incidence"):
                 if graph.incidence.nnz > MOST_ROWS:
                     return
@@ -110,6 +124,10 @@ def set_graphs_aside(sweep: Path, records: Sequence[Record]) -> None:
 def _name(record: Record, part: str) -> str:
     made_from = {"papers": ["dataset"], "layout": ["graph", "clusters"]}.get(part, ["graph"])
     return f"{digest_of([record.digests.get(name) for name in (*made_from, 'code')])[:16]}.{part}.parquet"
+
+
+def _details(documents: pl.DataFrame) -> pl.DataFrame:
+    return documents.select(name for name in _DETAILS if name in documents.columns)
 
 
 def _nodes(graph: Graph) -> pl.DataFrame:

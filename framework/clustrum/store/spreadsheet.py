@@ -18,7 +18,8 @@ def write_csv(table: pl.DataFrame, file: Path) -> None:
 
     table = table.with_columns(selectors.list().cast(pl.List(pl.String)).list.join("; "))
     table = table.with_columns((selectors.categorical() | selectors.enum()).cast(pl.String))
-    table = table.with_columns(selectors.string().str.replace(_FORMULA_START, "'$1"))
+    texts = (column for column in table.select(selectors.string()) if column.str.contains(_FORMULA_START).any())
+    table = table.with_columns(column.str.replace(_FORMULA_START, "'$1") for column in texts)  # each is a copy
     table.columns = pl.Series(table.columns, dtype=pl.String).str.replace(_FORMULA_START, "'$1").to_list()
     # Excel reads UTF-8 only behind a byte-order mark, which plain ASCII can do without.
     accented = any(column.str.contains(r"[^\x00-\x7f]").any() for column in table.select(selectors.string()))

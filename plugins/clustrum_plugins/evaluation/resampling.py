@@ -23,7 +23,7 @@ from clustrum import (
     recluster,
 )
 from clustrum.helpers import term_keys
-from clustrum_plugins.corpus import cooccurrences
+from clustrum_plugins.corpus import TermGraph, cooccurrences
 
 # What a dataset keeps of its samples for the other jobs of a sweep: some hundreds of megabytes, or the latest alone.
 KEPT_CELLS, KEPT_ITEMS = 8_000_000, 400
@@ -177,7 +177,8 @@ def _dataset_cells(sample: Dataset) -> int:
 def _graph_cells(graph: Graph) -> int:
     if not graph.has("incidence"):  # it holds its neighbours, and what each document says
         return CELLS_A_DOCUMENT * len(graph)
-    return graph.incidence.nnz + 4 * graph.weights.nnz
+    every = TermGraph.of(graph).all_terms  # of which its nodes may be a small part
+    return 2 * every.incidence.nnz + 4 * len(every) + 4 * graph.weights.nnz
 
 
 def _reuse(dataset: Dataset, key: Hashable, make: Callable[[], Any], cells: Callable) -> Any:

@@ -121,7 +121,17 @@ def stability_methods(run: Result, analysis: str, asked: int) -> str:
         f"were made again from {counted(facts.get('resamples', asked), 'resamples')} of the documents (seed "
         f"{run.params['seed']}){unusable}, and each cluster was given its mean Jaccard overlap with {match}. "
         f"It is stable from {STABLE}, and unstable below {TRUSTED}. Of the {which}, we found {tally(grades)}; "
-        f"the mean, weighted by size, was {run.metrics['mean_stability']:.2f}."
+        f"the mean, weighted by size, was {run.metrics['mean_stability']:.2f}.{resampling_shortcut(run)}"
+    )
+
+
+def resampling_shortcut(run: Result) -> str:
+    """Return a sentence, after a space, on what the samples of a large corpus took from the whole, if anything."""
+    if not (least := run.facts("graph").get("searched_once")):
+        return ""
+    return (
+        f" Where {least:,} papers or more were resampled, each sample kept their term weights, and took its "
+        "neighbours from one search of them all."
     )
 
 

@@ -29,6 +29,7 @@ from clustrum_plugins.numerics import (
     keep_entries,
     largest_part,
     set_distances,
+    strongest_pairs,
     weigh,
 )
 
@@ -38,7 +39,10 @@ ENOUGH_TERMS = {5: 100, 4: 100, 3: 100, 2: 25}
 # With fewer terms the nearest are no choice among many, and with more the search for them is slow.
 CONTEXT_TERMS = range(30, 5001)
 RARE = 5  # documents; most terms of a free vocabulary have fewer, and most of a controlled one more
-FEWER_COUPLES = "Set graph.max_frequency to ignore common terms, or raise graph.min_count."
+FEWER_COUPLES = (
+    "Set graph.max_frequency to ignore common terms, or raise graph.min_count. "
+    "graph.neighbours helps too, except with graph.weight=document or a method that uses distances."
+)
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,7 @@ class Links:
     distance: str
     min_count: int
     threshold: float
+    neighbours: int | None = None
 
 
 @dataclass(frozen=True)
@@ -169,22 +174,28 @@ def _edge_rules(links: Links) -> list[str]:
     """Name the thresholds, which a recipe may have set and which leave a small corpus few edges."""
     rules = [f"graph.min_count={links.min_count}"] if links.min_count > 1 else []
     rules += [f"graph.threshold={links.threshold:g}"] if links.threshold else []
+    rules += [f"graph.neighbours={links.neighbours}"] if links.neighbours else []
     return [f"Weak edges are dropped ({', '.join(rules)})."] if rules else []
 
 
+def _counts(links: Links, nodes: Terms, mend: str) -> sparse.csr_array:
+    if links.neighbours:
+        return strongest_pairs(nodes.incidence, links.min_count, links.neighbours, mend)
+    return nodes.pairs(links.min_count, mend)
+
+
 def _weights(links: Links, nodes: Terms, mend: str) -> sparse.csr_array:
-    counts = nodes.pairs(links.min_count, mend)
     if links.weight == "document":
         return _thinned(links, nodes, partial(document_weights, nodes.incidence, mend))
-    weights = weigh(counts, nodes.frequency, links.weight)
+    weights = weigh(_counts(links, nodes, mend), nodes.frequency, links.weight)
     return keep_entries(weights, weights.data > links.threshold)
 
 
 def _thinned(links: Links, nodes: Terms, weigh_all: Callable[[], sparse.csr_array]) -> sparse.csr_array:
     """Apply the edge thresholds to weights that do not follow from the counts."""
     weights = weigh_all()
-    if links.min_count > 1:
-        weights = weights * (nodes.pairs(links.min_count) > 0)
+    if links.min_count > 1 or links.neighbours:
+        weights = weights * (_counts(links, nodes, FEWER_PAIRS) > 0)
     return keep_entries(weights, weights.data > links.threshold)
 
 

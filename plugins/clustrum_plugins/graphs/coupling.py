@@ -24,7 +24,7 @@ class Coupling(GraphBuilder):
 
     The weights are those of cooccurrence, with c the terms that two documents share and x, y the lengths of their
     lists; `document` gives a term held by m documents 1/(m(m-1)) for each pair of them. A term in m documents
-    links all their pairs, so in a large corpus set `max_frequency` or `min_count`. The limit is 50 million pairs.
+    links all their pairs, so in a large corpus set `neighbours` or `max_frequency`. The limit is 50 million pairs.
     """
 
     name = "coupling"
@@ -44,6 +44,9 @@ class Coupling(GraphBuilder):
     thesaurus: str | None = parameter(None, file=True, help="Synonyms and stop terms, as for cooccurrence.")
     clean: bool = parameter(True, before=False, help=CLEAN_HELP)
     search_terms: tuple[str, ...] | None = parameter(None, before=None, help=SEARCH_HELP)
+    neighbours: int | None = parameter(
+        None, minimum=1, before=None, help="Keep only each document's links to so many others, the nearest by cosine."
+    )
 
     def _words(self, dataset: Dataset) -> Vocabulary:
         from clustrum_plugins.corpus import USUAL_FIELDS, Choice, vocabulary_of
@@ -63,7 +66,7 @@ class Coupling(GraphBuilder):
     def build(self, dataset: Dataset) -> Graph:
         from clustrum_plugins.graphs.building import Links, document_graph
 
-        links = Links(self.weight, self.distance, self.min_count, self.threshold)
+        links = Links(self.weight, self.distance, self.min_count, self.threshold, self.neighbours)
         return document_graph(dataset, self._words(dataset), links, self.max_frequency)
 
     def node_noun(self) -> str:
@@ -89,4 +92,8 @@ class Coupling(GraphBuilder):
         means = "bibliographic coupling" if noun == "cited references" else f"their shared {noun}"
         sentences.append(f"A graph of the documents was built by {means}.")
         sentences += describe_links(run, "documents", noun, self.weight, self.min_count, self.threshold, self.distance)
+        if self.neighbours:
+            sentences.append(
+                f"A link was kept if it was among the {self.neighbours:,} with the largest cosine of either document."
+            )
         return " ".join(sentences)

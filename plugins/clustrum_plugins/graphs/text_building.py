@@ -9,6 +9,7 @@ import polars as pl
 from clustrum import Dataset, Graph, UserError
 from clustrum.helpers import abridged, counted, listing, unknown
 from clustrum_plugins.corpus import (
+    SEARCHED_ONCE,
     Corpus,
     TextGraph,
     TextSpace,
@@ -53,6 +54,7 @@ def text_graph(dataset: Dataset, fields: Sequence[str], k: int | None, model: st
     titles = dataset.documents["title"].cast(pl.String) if "title" in dataset.documents.columns else None
     linked = f"Each paper is linked to the {space.neighbours:,} most alike in {listing(words.fields)}"
     facts = {"neighbours": space.neighbours, "text_fields": words.fields, "min_frequency": least_holders(space.counts)}
+    facts |= {"searched_once": SEARCHED_ONCE} if len(space) >= SEARCHED_ONCE else {}
     notes = [f"{linked}, by terms of at least {facts['min_frequency']} papers."]
     return TextGraph(
         dataset.names.gather(rows),

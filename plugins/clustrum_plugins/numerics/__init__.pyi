@@ -15,7 +15,16 @@ from .neighbours.nearest import BLOCK_CELLS, FEW_POINTS, nearest, nearest_among,
 from .neighbours.similar import most_similar
 from .neighbours.tree import KdTree
 from .node_order import distinct_rows, natural_order, places_of, row_names
-from .pairs import FEWER_PAIRS, count_pairs, document_shares, document_weights, keep_entries, set_distances, weigh
+from .pairs import (
+    FEWER_PAIRS,
+    count_pairs,
+    document_shares,
+    document_weights,
+    keep_entries,
+    set_distances,
+    strongest_pairs,
+    weigh,
+)
 from .partitions.absorbing import absorb_small
 from .partitions.agreement import ami, ari, nmi, purity, share_together
 from .partitions.parts import largest_in_row, largest_part, membership, parts
@@ -63,5 +72,6 @@ __all__ = [
     "search_tree",
     "set_distances",
     "share_together",
+    "strongest_pairs",
     "weigh",
 ]

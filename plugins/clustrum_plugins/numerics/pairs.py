@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any
@@ -11,14 +12,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from clustrum import SparseDistances, UserError, threads
-from clustrum.helpers import Floats, require_memory
+from clustrum.helpers import Floats, ranks_within, require_memory
 
 MAX_PAIRS = 50_000_000
 MAX_SIGHTINGS = 20_000_000_000  # of a pair in a row; a thousand papers by 5,000 authors make 12 billion
 BYTES_A_PAIR = 100  # at the peak of weighing the counts
 FEWER_PAIRS = "Raise graph.min_frequency or graph.min_count."
 _SORTED_SIGHTINGS = 12_000_000
-_BLOCK_STEPS = 1 << 22  # multiplications in one block of rows, which bound its memory
+_BLOCK_STEPS = 1 << 20  # multiplications in one block of rows, which bound its memory
 
 
 def count_pairs(incidence: sparse.csr_array, min_count: int = 1, mend: str = FEWER_PAIRS) -> sparse.csr_array:
@@ -34,6 +35,27 @@ def count_pairs(incidence: sparse.csr_array, min_count: int = 1, mend: str = FEW
     if sightings <= _SORTED_SIGHTINGS:
         return _mirrored(_count_by_sorting(incidence, lengths, min_count))
     return _mirrored(_sum_by_products(incidence, None, min_count, mend))
+
+
+def strongest_pairs(incidence: sparse.csr_array, min_count: int, most: int, mend: str) -> sparse.csr_array:
+    """Return those of `count_pairs` that are among the `most` with the largest cosine of either of their columns.
+
+    The others are dropped as they are counted, so memory grows with the columns alone.
+    """
+    roots = np.sqrt(np.bincount(incidence.indices, minlength=incidence.shape[1]))
+
+    def strongest(block: sparse.csr_array, rows: np.ndarray) -> sparse.csr_array:
+        block = keep_entries(block, (block.indices != rows) & (block.data >= min_count))
+        if (partners := np.diff(block.indptr)).max(initial=0) <= most:
+            return block
+        block.sort_indices()  # so that ties go to the first column
+        ranks = ranks_within(np.repeat(np.arange(len(partners)), partners), block.data / roots[block.indices])
+        return keep_entries(block, ranks < most)
+
+    if np.diff(incidence.indptr).max(initial=0) < 2:
+        return count_pairs(incidence)
+    chosen = _products(incidence, None, strongest, mend)
+    return chosen.maximum(chosen.T)
 
 
 def document_weights(incidence: sparse.csr_array, mend: str = "Raise graph.min_frequency.") -> sparse.csr_array:
@@ -114,12 +136,22 @@ def _count_by_sorting(incidence: sparse.csr_array, lengths: np.ndarray, least: i
 
 
 def _sum_by_products(incidence: sparse.csr_array, shares: Floats | None, least: int, mend: str) -> sparse.csr_array:
-    """Multiply the matrix by itself, some rows at a time, and keep the upper triangle."""
+    """Return the upper triangle of the matrix times itself."""
+    longest = int(np.diff(incidence.indptr).max())
+    if least <= 1 and longest * (longest - 1) > 2 * MAX_PAIRS:
+        raise _too_many_pairs(mend)
+
+    def lower_triangle(block: sparse.csr_array, rows: np.ndarray) -> sparse.csr_array:
+        return keep_entries(block, (block.indices < rows) & (block.data >= least))
+
+    return _products(incidence, shares, lower_triangle, mend)
+
+
+def _products(incidence: sparse.csr_array, shares: Floats | None, thin: Callable, mend: str) -> sparse.csr_array:
+    """Multiply the matrix by itself, some rows at a time. `thin` is given each block, and the row of each entry."""
     lengths = np.diff(incidence.indptr).astype(np.int64)
     if lengths @ lengths > 2 * MAX_SIGHTINGS:
         raise UserError(f"Pairs occur over {MAX_SIGHTINGS:,} times in all, which is the limit. {mend}")
-    if least <= 1 and lengths.max() * (lengths.max() - 1) > 2 * MAX_PAIRS:
-        raise _too_many_pairs(mend)
     rows = np.flatnonzero(lengths > 1)
     if shares is not None:  # equal shares are added together, so the sums do not depend on the order of documents
         rows = rows[np.argsort(lengths[rows], kind="stable")]
@@ -131,14 +163,13 @@ def _sum_by_products(incidence: sparse.csr_array, shares: Floats | None, least: 
         holding = holding.astype(np.float64)
     cuts = np.unique([0, *np.searchsorted(steps, np.arange(0, steps[-1], _BLOCK_STEPS)), incidence.shape[1]])
 
-    def lower_triangle(span: tuple[int, int]) -> sparse.csr_array:
+    def thinned(span: tuple[int, int]) -> sparse.csr_array:
         block = held_by[span[0] : span[1]] @ holding
-        row_of = np.repeat(np.arange(*span, dtype=np.int32), np.diff(block.indptr))
-        return keep_entries(block, (block.indices < row_of) & (block.data >= least))
+        return thin(block, np.repeat(np.arange(*span, dtype=np.int32), np.diff(block.indptr)))
 
     blocks, pairs = [], 0
     with ThreadPoolExecutor(threads()) as pool:
-        for block in pool.map(lower_triangle, pairwise(cuts.tolist())):
+        for block in pool.map(thinned, pairwise(cuts.tolist())):
             blocks.append(block)
             pairs += block.nnz
             if pairs > MAX_PAIRS:

@@ -62,6 +62,7 @@ def _signed(field: str, top: int) -> dict[str, Any]:
 
 
 _COUPLING = {"graph": "coupling", "graph.field": "references", "graph.min_count": 2, "graph.max_frequency": 200}
+_COUPLING |= {"graph.neighbours": 100}  # so that the edges grow only as the papers do
 _AUTHORS = _signed("distinct_authors", 300) | {"analysis.subjects.rename": False}
 NETWORKS = {
     "keywords": Network("Keywords", "keywords", {"graph": "cooccurrence", "graph.field": "keywords"}),

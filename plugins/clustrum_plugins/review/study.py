@@ -9,6 +9,7 @@ import numpy as np
 
 from clustrum import (
     Chapter,
+    Dataset,
     Draft,
     Findings,
     Graph,
@@ -22,11 +23,13 @@ from clustrum import (
     load_dataset,
     parameter,
 )
-from clustrum.helpers import listing, unknown
+from clustrum.helpers import listing, release_freed_memory, require_memory, unknown
 from clustrum_plugins.review.networks import NETWORKS, Network
 
 LEAST_NODES, LEAST_EDGES = 10, 10
 NETWORK_SEEDS = 10
+BYTES_A_PAPER, COPIES_OF_RECORDS = 16_000, 2  # what a review adds to its records, once they are read
+MANY_PAPERS = 20_000
 # The chapters of the papers' own run: the analyses of each, and how many notes of each analysis lead the page.
 CORPUS_CHAPTERS = {
     "Screening": {"screening": 1},
@@ -70,6 +73,7 @@ class Review(Study):
     ) -> Generator[Sequence[Job], Sequence[Result], Findings]:
         main = self._checked(jobs)
         dataset = load_dataset(main.dataset)
+        _make_room(dataset)
         graphs = [build_graph(main.graph, dataset)]  # held, so that the jobs and the page need not build them again
         planned: dict[str, Job] = {}
         left_out: dict[str, list[str]] = {}
@@ -140,6 +144,16 @@ class Review(Study):
         if reason := job.mismatch():
             raise UserError(reason)
         return job
+
+
+def _make_room(dataset: Dataset) -> None:
+    """Refuse at once a review that would run out of memory minutes later."""
+    assert dataset.documents is not None
+    needed = BYTES_A_PAPER * len(dataset) + COPIES_OF_RECORDS * int(dataset.documents.estimated_size())
+    mend = "Screen the records, as with dataset.years or dataset.types, or use a machine with more memory."
+    require_memory(needed, f"A review of {len(dataset):,} papers", mend)
+    if len(dataset) >= MANY_PAPERS:
+        release_freed_memory()
 
 
 def _worth_mapping(graph: Graph) -> Graph:

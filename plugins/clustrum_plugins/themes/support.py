@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from clustrum.helpers import Floats
 from clustrum_plugins.evaluation import Resample, adjusted_overlap
-from clustrum_plugins.numerics import membership
+from clustrum_plugins.numerics import largest_in_row, membership
 
 LADDER = (0.5, 0.7, 1, 1.4, 2, 3, 5, 9)  # times the clusterer's resolution
 USUAL = LADDER.index(1)
@@ -70,10 +69,11 @@ def _overlaps(clusters: sparse.csr_array, sample: Resample) -> sparse.csr_array:
 def _by_votes(labels: np.ndarray, samples: Sequence[Resample]) -> np.ndarray:
     """Move each paper to the theme whose counterparts in the samples held it most often."""
     themes = membership(labels, np.float64).T.tocsr()
-    votes: Floats = themes.T.toarray() / 100  # a tie moves no paper
+    votes = membership(labels, np.float64) / 100  # a tie moves no paper
     for sample in samples:
-        votes[sample.places] += _pool(sample.labels)[_overlaps(themes, sample).argmax(axis=1)].T.toarray()
-    return votes.argmax(axis=1)
+        held = _pool(sample.labels)[_overlaps(themes, sample).argmax(axis=1)].tocoo()
+        votes += sparse.csr_array((held.data, (sample.places[held.col], held.row)), votes.shape)
+    return largest_in_row(votes)
 
 
 def _by_links(weights: sparse.csr_array, labels: np.ndarray, usual: np.ndarray) -> np.ndarray:
@@ -81,8 +81,9 @@ def _by_links(weights: sparse.csr_array, labels: np.ndarray, usual: np.ndarray) 
     labels = np.where(labels < 0, -1, np.searchsorted(np.unique(labels[labels >= 0]), labels))
     while len(free := np.flatnonzero(labels < 0)) and labels.max() >= 0:
         themes = membership(labels + 1, np.float64)[:, 1:]
-        pull = (weights[free] @ themes).toarray() / np.maximum(themes.T @ weights.sum(axis=1), 1e-30)
-        if not (is_tied := pull.any(axis=1)).any():
+        pull = weights[free] @ themes
+        pull.data /= (themes.T @ weights.sum(axis=1))[pull.indices]
+        if not (is_tied := np.diff(pull.indptr) > 0).any():
             break
-        labels[free[is_tied]] = pull[is_tied].argmax(axis=1)
+        labels[free[is_tied]] = largest_in_row(pull[is_tied])
     return np.unique(np.where(labels < 0, len(labels) + usual, labels), return_inverse=True)[1]

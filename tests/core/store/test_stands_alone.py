@@ -79,3 +79,15 @@ def test_an_earlier_commands_papers_are_set_aside_with_its_jobs_and_never_upload
     earlier = [*(tmp_path / "sweep").glob("earlier/jobs/0*"), *(tmp_path / "sweep").glob("earlier/*/best")]
     assert [clustrum.load(each).papers["title"][0] for each in earlier] == ["secret"] * 3
     assert "earlier command" in call("report", earlier[-1].parent, fails=True)
+
+
+def test_a_stored_run_keeps_its_papers_when_its_files_are_read_otherwise(tmp_path, monkeypatch):
+    clustrum.run(dataset="demo", params={"dataset.documents": 200}, out=tmp_path / "out", report=False)
+    clustrum.forget_inputs()
+    loader = type(clustrum.create("dataset", "demo"))
+    monkeypatch.setattr(loader, "load", lambda self: clustrum.Dataset(documents=texts.papers()))
+    shutil.move(tmp_path / "out", tmp_path / "moved")
+    stored = clustrum.load(tmp_path / "moved")
+    assert len(clustrum.load_dataset(stored.job.dataset)) == 90
+    assert len(stored.papers) == 200
+    clustrum.forget_inputs()

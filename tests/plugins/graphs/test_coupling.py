@@ -1,3 +1,4 @@
+import numpy as np
 import polars as pl
 import pytest
 
@@ -46,3 +47,16 @@ def test_a_term_that_links_everything_is_refused_with_the_mend():
         _ = Coupling(search_terms=()).build(dataset).weights
     assert Coupling().build(dataset).weights.nnz == 20_000  # as a search term, it links nothing
     assert Coupling(max_frequency=100, search_terms=()).build(dataset).weights.nnz == 20_000
+
+
+@pytest.mark.parametrize("neighbours", [1, 4, 100])
+def test_a_link_stays_if_it_is_among_the_nearest_of_either_paper(rng, neighbours):
+    lists = [[f"work {each}" for each in rng.choice(40, rng.integers(1, 12), replace=False)] for _ in range(60)]
+    papers = clustrum.Dataset(documents=pl.DataFrame({"references": lists}))
+    whole, thinned = (Coupling(neighbours=k).build(papers).weights.toarray() for k in (None, neighbours))
+    bar = np.sort(whole, axis=1)[:, -min(neighbours, 60), None]
+    must, may = whole > bar + 1e-9, whole > bar - 1e-9  # ties may go either way
+    assert np.array_equal(thinned[must | must.T], whole[must | must.T])
+    assert not thinned[~(may | may.T)].any()
+    assert (np.count_nonzero(thinned, axis=1) >= np.minimum(np.count_nonzero(whole, axis=1), neighbours)).all()
+    assert np.count_nonzero(thinned) <= 2 * 60 * neighbours

@@ -93,3 +93,16 @@ def test_too_many_papers_are_refused_before_their_text_is_read():
     titles = pl.DataFrame({"title": pl.repeat("A title", 1_000_001, eager=True)})
     with pytest.raises(clustrum.UserError, match="up to 1,000,000 papers"):
         clustrum.run(clustrum.Dataset(documents=titles), graph="text")
+
+
+def test_a_large_corpus_gives_a_sample_its_nearest_papers_from_one_search(monkeypatch, rng):
+    monkeypatch.setattr("clustrum_plugins.corpus.text.space.SEARCHED_ONCE", 10)
+    monkeypatch.setattr("clustrum_plugins.graphs.text_building.SEARCHED_ONCE", 10)
+    result = run(texts.papers((60, 50, 40)), bootstrap=2)
+    assert "one search of them all" in result.job.extras[0].methods_text(result)
+    space = result.graph.distances
+    drawn = np.unique(rng.integers(len(space), size=len(space)))
+    sample, cosines = space.sample(drawn), 1 - space.block(drawn, drawn) - np.eye(len(drawn))
+    found, similarity = sample.known
+    assert similarity == pytest.approx(np.take_along_axis(cosines, found, axis=1), abs=1e-5)
+    assert similarity == pytest.approx(-np.sort(-cosines, axis=1)[:, : sample.neighbours], abs=1e-5)

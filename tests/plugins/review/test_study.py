@@ -1,5 +1,7 @@
 """The whole review, as its user runs it."""
 
+from types import SimpleNamespace
+
 import polars as pl
 import pytest
 
@@ -143,3 +145,22 @@ def test_lists_of_references_that_were_cut_give_no_map_and_no_ranking(tmp_path):
     assert "local_citations" not in found.tables["most_cited"].columns
     assert "cited works" not in clustrum.create("analysis", "profiles").methods_text(found.results[0])
     assert "main_path" in clustrum.run(cut, graph="citation", analyses=["main_path"]).record.missing
+
+
+def test_a_review_that_would_not_fit_in_memory_is_refused_before_its_first_job(tmp_path, monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=20_000_000, percent=1))
+    with pytest.raises(clustrum.UserError, match=r"A review of [\d,]+ papers needs .* Screen the records"):
+        review(None, tmp_path / "out")
+    assert not list(tmp_path.glob("out/*/run.json"))
+
+
+@pytest.mark.release
+def test_new_groups_rerun_only_the_themes_and_the_folder_still_opens_packs_and_replays(call, tmp_path):
+    (groups := tmp_path / "groups.csv").write_text("group,field,value\nModels,words,model*\n")
+    small = {"dataset.documents": 200, "study.networks": ["countries"]}
+    review(None, tmp_path / "out", **small)
+    assert review(None, tmp_path / "out", **small, groups=str(groups)).record.counts["reused"] == 1
+    assert [run.record.title for run in clustrum.load_sweep(tmp_path / "out").results] == ["Themes", "Countries"]
+    call("report", "out")
+    call("pack", "out", "--out", "pack.zip")
+    assert "Clusters: the same" in call("replay", "pack.zip")

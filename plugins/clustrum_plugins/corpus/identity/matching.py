@@ -79,10 +79,13 @@ def neighbours(blocks: pl.DataFrame, order: Sequence[str], reach: int) -> pl.Dat
     """
     shared = blocks.filter(pl.col("block").is_not_null(), pl.col("block").is_duplicated()).sort("block", *order, "row")
     run, rows = shared["block"].rle_id().to_numpy(), shared["row"].to_numpy()
-    steps = [np.flatnonzero(run[:-step] == run[step:]) + np.array([[0], [step]]) for step in range(1, reach + 1)]
-    ends = rows[np.hstack(steps)]
-    pairs = pl.DataFrame({"first": ends.min(axis=0), "second": ends.max(axis=0)})
-    return pairs.filter(pl.col("first") != pl.col("second")).unique(maintain_order=True)
+    found = []
+    for step in range(1, reach + 1):  # step by step, since a pair may stand in many blocks, and their sum is large
+        is_pair = run[:-step] == run[step:]
+        one, two = rows[:-step][is_pair], rows[step:][is_pair]
+        pairs = pl.DataFrame({"first": np.minimum(one, two), "second": np.maximum(one, two)})
+        found.append(pairs.filter(pl.col("first") != pl.col("second")).unique(maintain_order=True))
+    return pl.concat(found).unique(maintain_order=True)
 
 
 def decide(grounds: Mapping[str, Condition], objections: Mapping[str, Condition]) -> pl.DataFrame:

@@ -17,7 +17,8 @@ def cut_references(documents: pl.DataFrame) -> str | None:
         return None
     database = pl.col("database") if "database" in documents.columns else pl.lit("")
     listed = pl.col("references").list
-    lists = documents.select(database=database, length=listed.len(), letters=listed.join("; ").str.len_chars())
+    letters = listed.eval(pl.element().str.len_chars() + 2).list.sum().cast(pl.Int64) - 2  # as joined by "; "
+    lists = documents.select(database=database, length=listed.len(), letters=letters)
     lists = lists.filter(pl.col("length") > 0)
     is_full = pl.any_horizontal(pl.col("letters").is_between(limit - 5, limit + 5) for limit in CELL_LIMITS)
     usual = pl.col("length").mode().max()

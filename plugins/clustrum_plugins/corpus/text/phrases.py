@@ -37,7 +37,7 @@ class Phrases:
         counts.eliminate_zeros()
         return counts
 
-    @cached_property
+    @property
     def ends(self) -> np.ndarray:
         """The place of the last word of each use."""
         return self.starts + np.repeat(self.lengths, np.diff(self.bounds)) - 1
@@ -45,7 +45,8 @@ class Phrases:
     @cached_property
     def close(self) -> np.ndarray:
         """Which uses are followed by a stop word or punctuation."""
-        return (self.words.stem[self.ends + 1] < 0) & ~self._is_joined[self.ends + 1]
+        following = self.ends + 1
+        return (self.words.stem[following] < 0) & ~self._is_joined[following]
 
     @cached_property
     def stand_alone(self) -> np.ndarray:

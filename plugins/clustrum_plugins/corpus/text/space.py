@@ -24,6 +24,7 @@ CLOSE = 3  # neighbours that weigh alike
 BYTES_A_NEIGHBOUR = 80
 SPREAD_SAMPLE = 700
 GRID = 2.0**24
+SEARCHED_ONCE = 10_000  # papers, from which samples take their neighbours from one search of the whole
 
 
 def count_terms(words: Words, longest: int = 2) -> sparse.csr_array:
@@ -72,6 +73,7 @@ class TextSpace(Distances):
 
     Terms are weighted, and embeddings centred, among just these papers, so what they all share counts for nothing.
     Embeddings have `model_share` of the say, once both kinds of cosine are scaled to the same spread.
+    `known` are each paper's nearest others and their cosines, as `most_similar` gives them, if they need no search.
     """
 
     counts: sparse.csr_array
@@ -79,6 +81,7 @@ class TextSpace(Distances):
     fields: tuple[str, ...] = FIELDS
     embeddings: np.ndarray | None = None
     model_share: float = 0.5
+    known: tuple[np.ndarray, np.ndarray] | None = None
 
     def __len__(self) -> int:
         return self.counts.shape[0]
@@ -105,7 +108,23 @@ class TextSpace(Distances):
     def among(self, papers: np.ndarray, k: int | None = None) -> TextSpace:
         """Return the space of some papers, as if the others had not been there."""
         embeddings = None if self.embeddings is None else self.embeddings[papers]
-        return replace(self, counts=self.counts[papers], embeddings=embeddings, k=k)
+        return replace(self, counts=self.counts[papers], embeddings=embeddings, k=k, known=None)
+
+    def sample(self, papers: np.ndarray) -> TextSpace:
+        """Return the space of a bootstrap sample, which has most of the papers and so weighs terms much as all do."""
+        space = self.among(papers, neighbours_in_sample(self.neighbours, len(papers) / len(self)))
+        if len(self) < SEARCHED_ONCE:
+            return space
+        place = np.full(len(self), -1, np.int32)
+        place[papers] = np.arange(len(papers))
+        found, similarity = place[self._twice_as_many[0][papers]], self._twice_as_many[1][papers]
+        drawn_first = np.argsort(found < 0, axis=1, kind="stable")[:, : space.neighbours]
+        found, similarity = (np.take_along_axis(each, drawn_first, axis=1) for each in (found, similarity))
+        return replace(space, known=(found.clip(0), np.where(found < 0, 0, similarity)))
+
+    @cached_property
+    def _twice_as_many(self) -> tuple[np.ndarray, np.ndarray]:
+        return most_similar(self.vectors[0], 2 * self.neighbours, self.vectors[1])
 
     def by_likeness(self, labels: np.ndarray, known: np.ndarray) -> np.ndarray:
         """Keep the labels of the `known` papers. Give each other paper that of the known ones most like it in terms."""
@@ -138,7 +157,7 @@ class TextSpace(Distances):
         """
         n, k = len(self), self.neighbours
         require_memory(n * k * BYTES_A_NEIGHBOUR, f"A graph of {n:,} papers with {k:,} neighbours", "Lower graph.k.")
-        found, similarity = most_similar(self.vectors[0], k, self.vectors[1])
+        found, similarity = self.known or most_similar(self.vectors[0], k, self.vectors[1])
         # Copies of a paper would otherwise take nearly all its weight, and make a cluster of their own.
         level = similarity[np.arange(n), np.clip(np.count_nonzero(similarity, axis=1), 1, min(CLOSE, (k + 1) // 2)) - 1]
         shares = np.minimum(similarity, level[:, None], dtype=np.float64) ** POWERS[self.embeddings is not None]
@@ -168,5 +187,4 @@ class TextGraph(Graph):
         return TextGraph(self.nodes.gather(nodes), self.space.among(nodes))
 
     def resampled(self, nodes: np.ndarray) -> TextGraph:
-        k = neighbours_in_sample(self.space.neighbours, len(nodes) / len(self))
-        return TextGraph(self.nodes.gather(nodes), self.space.among(nodes, k))
+        return TextGraph(self.nodes.gather(nodes), self.space.sample(nodes))

@@ -4,7 +4,7 @@ from pathlib import PurePath
 
 from clustrum import Citation, Draft, Note, Result
 from clustrum.helpers import counted, listing
-from clustrum_plugins.evaluation import HENNIG_2007, STABLE, TRUSTED
+from clustrum_plugins.evaluation import HENNIG_2007, STABLE, TRUSTED, resampling_shortcut
 from clustrum_plugins.review.main_path import MainPath
 from clustrum_plugins.review.manuscript.material import Material
 from clustrum_plugins.review.trend_test import SHUFFLES
@@ -164,7 +164,7 @@ def _themes(draft: Draft, material: Material) -> None:
             f"To test the themes, we repeated the clustering on {counted(resamples, 'bootstrap samples')} of the "
             f"papers ({HENNIG_2007.in_text}). A theme's stability is its mean Jaccard overlap with the most similar "
             f"cluster of a sample, adjusted for chance. We call it stable from {STABLE}, unstable below {TRUSTED}, and "
-            "doubtful in between."
+            f"doubtful in between.{resampling_shortcut(material.run)}"
         )
 
 
