@@ -73,15 +73,21 @@ def _pushes(places: np.ndarray) -> np.ndarray:
     cells = (corner[:, 0] * side + corner[:, 1]).astype(np.intp) + np.array([[0], [1], [side], [side + 1]])
     shares = np.array([(1 - x) * (1 - y), (1 - x) * y, x * (1 - y), x * y])
     density = np.bincount(cells.ravel(), shares.ravel(), side * side).reshape(side, side).astype(np.float32)
-    fields = fft.irfft2(_kernels(side, cell) * fft.rfft2(density, (2 * side, 2 * side)))[:, :side, :side]
-    closeness = max(float(np.sum(fields[2] * density)) / len(places) - 1, 0.5)  # less the node's own
+    # One axis at a time, which spares transforming the padding.
+    spectrum, (forces, nearness) = fft.fft(fft.rfft(density, 2 * side), 2 * side, axis=0), _kernels(side, cell)
+    fields = fft.irfft(fft.ifft(forces * spectrum, axis=1, overwrite_x=True)[:, :side])[:, :, :side]
+    total = float(np.sum(nearness * (spectrum.real**2 + spectrum.imag**2)))  # by Parseval's theorem
+    closeness = max(total / len(places) - 1, 0.5)  # less the node's own
     field = (fields[0] + 1j * fields[1]).ravel()
     return ((field[cells] * shares).sum(axis=0) / closeness).view(np.float32).reshape(-1, 2)
 
 
 @lru_cache(maxsize=4)
-def _kernels(side: int, cell: float) -> np.ndarray:
+def _kernels(side: int, cell: float) -> tuple[np.ndarray, np.ndarray]:
+    """Return the spectra of the push along each axis, and that of closeness as weights for a half spectrum's power."""
     steps = (fft.fftfreq(2 * side, 1 / (2 * side)) * cell).astype(np.float32)
     x, y = np.meshgrid(steps, steps, indexing="ij")
     closeness = 1 / (1 + x**2 + y**2)
-    return fft.rfft2(np.array([x * closeness**2, y * closeness**2, closeness]))
+    nearness = fft.rfft2(closeness).real / closeness.size
+    nearness[:, 1:-1] *= 2
+    return fft.rfft2(np.array([x * closeness**2, y * closeness**2])), nearness

@@ -1,5 +1,6 @@
 """Handing the tables and figures of a study's jobs over to its own folder, and back."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -19,18 +20,29 @@ def copy_exhibits(chapter: Chapter, record: Record, folder: Path) -> None:
         for kind in (kind for kind in ("tables", "figures") if name in getattr(run.record, kind)):
             (folder / kind).mkdir(exist_ok=True)
             for file in (run.folder / kind).glob(f"{name}.*"):
-                shutil.copyfile(file, folder / kind / (chapter.prefix + file.name))
+                (_hand_over if kind == "tables" else shutil.copyfile)(
+                    file, folder / kind / (chapter.prefix + file.name)
+                )
             if chapter.prefix + name not in getattr(record, kind):
                 getattr(record, kind).append(chapter.prefix + name)
+
+
+def _hand_over(file: Path, target: Path) -> None:
+    """The job's name for the file will be dropped, so its content need not be written again."""
+    target.unlink(missing_ok=True)  # two chapters may name one table
+    try:
+        target.hardlink_to(file)
+    except OSError:  # not every file system has links
+        shutil.copyfile(file, target)
 
 
 def drop_handed_over(sweep: Sweep) -> None:
     """Delete the jobs' copies of the tables that the study's folder has. The jobs then read them there."""
     for chapter in sweep.chapters:
         assert chapter.run.folder is not None
-        for name in own_files(chapter.run.folder):
-            if name.startswith("tables/") and Path(name).stem in chapter.exhibits:
-                (chapter.run.folder / name).unlink()
+        tables = "|".join(rf"tables/{re.escape(name)}\.\w+" for name in chapter.exhibits)
+        for name in own_files(chapter.run.folder, matching=tables):
+            (chapter.run.folder / name).unlink()
 
 
 def take_back(run: StoredResult) -> None:

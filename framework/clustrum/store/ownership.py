@@ -39,22 +39,30 @@ def publishing(folder: Path) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def own_files(folder: Path, *, proven: bool = True) -> list[str]:
+def own_files(folder: Path, *, proven: bool = True, matching: str = ".*") -> list[str]:
     """Return the names of the files that Clustrum wrote in a folder and nobody has changed.
 
     Without `proven`, they include those of a folder from before manifests that may or may not have been changed.
+    Each is read whole, so say which names are of interest by a regular expression that they are `matching`.
     """
     return [
         name
         for name, digests in _read_manifest(folder).items()
-        if _is_plain_file(folder, name) and (_digest(folder / name) in digests or not (digests or proven))
+        if re.fullmatch(matching, name, re.DOTALL)
+        and _is_plain_file(folder, name)
+        and (_digest(folder / name) in digests or not (digests or proven))
     ]
 
 
 def find_own(folder: Path, name: str) -> Path | None:
     """Return Clustrum's own file of this name, which stands as NAME-2 if the user's has the name."""
-    pattern = rf"{re.escape(Path(name).stem)}(-\d+)?{re.escape(Path(name).suffix)}"
-    return next((folder / own for own in sorted(own_files(folder))[::-1] if re.fullmatch(pattern, own)), None)
+    return next((folder / own for own in sorted(own_files(folder, matching=_numbered(name)))[::-1]), None)
+
+
+def _numbered(name: str) -> str:
+    """Return a pattern for NAME, NAME-2, NAME-3 and so on."""
+    suffix = Path(name).suffix
+    return rf"{re.escape(name.removesuffix(suffix))}(-\d+)?{re.escape(suffix)}"
 
 
 def copy_own(folder: Path, target: Path) -> None:
@@ -93,8 +101,9 @@ def _copy(folder: Path, names: Iterable[str], target: Path) -> None:
 
 
 def _merge(draft: Path, folder: Path) -> None:
-    manifest, own = _read_manifest(folder), set(own_files(folder))
-    places = {name: _place(name, draft / name, folder, own) for name in _names_in(draft)}
+    manifest, names = _read_manifest(folder), _names_in(draft)
+    own = set(own_files(folder, matching="|".join(_numbered(name) for name in names if (folder / name).exists())))
+    places = {name: _place(name, draft / name, folder, own) for name in names}
     for name, place in places.items():
         manifest[place] = [_digest(draft / name), *([_digest(folder / place)] if place in own else [])]
     # First the manifest and last the record, so that a kill leaves neither a stray file nor half a run.

@@ -252,9 +252,17 @@ class Corpus:
         if field == "references":
             return self.cited_works().terms
         if field in CITED_FIELDS and field not in self.documents:
-            terms = self.cited_works().terms.renamed(self.cited_works().table[CITED_FIELDS[field]])
-            return merge_people(terms) if holds_people(field) else terms
+            return self.memo(("cited", field), lambda: self._cited(field))
         return written_terms(self.dataset, field, thesaurus.parting(self.thesaurus))
+
+    def _cited(self, field: str) -> Terms:
+        """Return the authors or the sources of the cited works. A sample has the whole's names."""
+        if self.dataset.drawn_from:
+            whole, rows = Corpus(self.dataset.drawn_from[0]), self.dataset.drawn_from[1]
+            whole.thesaurus = self.thesaurus
+            return whole._written(field).of_rows(rows)
+        terms = self.cited_works().terms.renamed(self.cited_works().table[CITED_FIELDS[field]])
+        return merge_people(terms) if holds_people(field) else terms
 
     def _rules_with_variants(self, field: Field) -> pl.DataFrame:
         rules = self.thesaurus

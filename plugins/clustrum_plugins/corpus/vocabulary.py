@@ -117,7 +117,7 @@ def _make(dataset: Dataset, fields: tuple[str, ...], choice: Choice, rules_file:
     facts["fields"] = {name: {"documents": terms.covered, "terms": len(terms)} for name, terms in parts.items()}
     for name, terms in parts.items():
         notes.append(f"{terms.covered:,} of {len(dataset):,} documents have {name}: {len(terms):,} distinct.")
-        if holds_people(name) and name != "distinct_authors":
+        if holds_people(name) and name != "distinct_authors" and not dataset.drawn_from:
             warnings += _initials_warning(name, terms)
     if fields == ("keywords",) and 2 * parts["keywords"].covered < len(dataset):
         notes.extend(_index_terms_hint(dataset, parts["keywords"].covered))

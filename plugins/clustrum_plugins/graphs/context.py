@@ -46,9 +46,10 @@ def context_weights(dataset: Dataset, fields: tuple[str, ...], incidence: sparse
     papers = tf_idf(_word_counts(dataset, fields))
     holders = np.bincount(papers.indices, minlength=papers.shape[1])
     papers = (papers[:, np.sort(np.argsort(-holders, kind="stable")[:WORDS])].astype(np.float64) * GRID).rint()
-    sums = (incidence.T.tocsr() @ papers).toarray()
+    sums = (incidence.T.tocsr() @ papers * len(dataset)).toarray()
     # Terms whose documents have none of the words would all be alike, in lacking them.
-    profiles = _directions(sums * len(dataset) - np.outer(frequency * sums.any(axis=1), papers.sum(axis=0)))
+    sums -= np.outer(frequency * sums.any(axis=1), papers.sum(axis=0))
+    profiles = _directions(sums)
     k = neighbours_of(int(np.count_nonzero(frequency)))
     # A rare term's profile is noisy, and its neighbours' errors are others.
     return _nearest(_directions(profiles + _directions(_nearest(profiles, k) @ profiles)), k)
@@ -62,8 +63,9 @@ def _word_counts(dataset: Dataset, fields: tuple[str, ...]) -> sparse.csr_array:
 
 
 def _directions(rows: np.ndarray) -> np.ndarray:
-    lengths = np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-30)
-    return (np.rint(rows * (GRID / lengths)) / GRID).astype(np.float32)
+    """Return the rows at a length of 1, on the grid. They are overwritten, as copies would take most of the time."""
+    rows *= GRID / np.maximum(np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=np.float64)), 1e-30)[:, None]
+    return np.divide(np.rint(rows, out=rows), GRID, dtype=np.float32)
 
 
 def _nearest(profiles: np.ndarray, k: int) -> sparse.csr_array:

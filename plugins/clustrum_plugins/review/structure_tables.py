@@ -5,6 +5,7 @@ from contextlib import suppress
 import numpy as np
 import polars as pl
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from clustrum import Findings, Graph, Note, Result, Undefined, name_clusters
 from clustrum.helpers import counted, display_names, listing
@@ -84,7 +85,8 @@ def _members(result: Result, clusters: pl.DataFrame) -> pl.DataFrame:
 
 def _centralities(graph: Graph) -> dict[str, pl.Series]:
     network = graph.to_igraph()
-    found = {"degree": network.degree(), "pagerank": network.pagerank(weights="weight")}
+    with threadpool_limits(1, "openmp"):  # on a busy machine, its threads mostly wait for one another
+        found = {"degree": network.degree(), "pagerank": network.pagerank(weights="weight")}
     if len(graph) * network.ecount() <= MOST_PATH_STEPS:
         pairs = max(1, (len(graph) - 1) * (len(graph) - 2) // 2)
         found |= {"betweenness": np.divide(network.betweenness(), pairs), "closeness": network.harmonic_centrality()}

@@ -88,8 +88,10 @@ def to_utf8(content: bytes, path: Path, encoding: str | None = None) -> tuple[by
 
 
 def _decoded(content: bytes, path: Path, encoding: str | None) -> tuple[bytes, tuple[str, ...]]:
-    with suppress(UnicodeDecodeError):
-        content.decode()
+    import polars as pl
+
+    with suppress(pl.exceptions.ComputeError):
+        pl.Series([content]).cast(pl.String)  # it checks several times as fast as Python decodes
         return content, ()
     import chardet
 

@@ -9,7 +9,7 @@ import numpy as np
 from clustrum import Clustering, Graph, Job, Result, UserError, number_by_size, progress, recluster
 from clustrum_plugins.corpus import TextGraph
 from clustrum_plugins.evaluation import Original, Recurrence, Resample
-from clustrum_plugins.numerics import absorb_small
+from clustrum_plugins.numerics import absorb_small, in_threads
 from clustrum_plugins.themes import support
 
 LEAST_DIVIDED = 50  # papers of a theme
@@ -120,7 +120,14 @@ class Levels:
     def _at_each_level(self, graph: Graph, seed: int, seeds: int) -> np.ndarray:
         asked = self.result.job.params.get("consensus") or 0
         params = {"seed": seed, "consensus": min(asked, seeds, PAPERS_IN_ALL_SEEDS // len(graph))}
-        return np.array([recluster(job.with_params(params), graph)[1].labels for job in self.ladder])
+
+        def label(job: Job) -> np.ndarray:
+            return recluster(job.with_params(params), graph)[1].labels
+
+        if not self._job.clusterer.thread_safe:
+            return np.array(list(map(label, self.ladder)))
+        _ = graph.weights  # else each thread would compute them
+        return np.array(in_threads(label, self.ladder))
 
     @cached_property
     def _job(self) -> Job:

@@ -45,6 +45,7 @@ class Namer:
         self.phrases = phrases = find_phrases(words, LONGEST)
         self.held = phrases.counts()[rows].sign()
         self.stems, self.text = cache(phrases.stems), cache(phrases.text)
+        self._stem_set = cache(lambda phrase: frozenset(phrases.stems(phrase)))
         self.fitness, self.is_subject = self._fitness(), are_subjects(phrases)
 
     def _fitness(self) -> np.ndarray:
@@ -70,7 +71,7 @@ class Namer:
         is_searched = (papers > SEARCH_SHARE * len(self.rows)) & (beyond.sum(axis=0) > LEAST_SHARE * beyond.shape[0])
         searched = np.zeros(len(words.stem), np.int8)
         np.maximum.at(searched, starts[np.repeat(is_searched & is_long, uses)], 1)
-        before = np.concatenate([[0], np.cumsum(searched, dtype=np.int32)])
+        before = np.cumulative_sum(searched, dtype=np.int32, include_initial=True)
         return fitness * ~is_searched * (count(before[last] > before[starts]) == 0)
 
     def describe(self, groups: Sequence[np.ndarray]) -> list[Description]:
@@ -103,20 +104,18 @@ class Namer:
     def _distinct(self, ranked: list[_Candidate]) -> list[_Candidate]:
         """Return the phrases, each in its fullest usual form, without those that say again what a better one does."""
         chosen: list[_Candidate] = []
-        for candidate in ranked:
+        stems = [self._stem_set(each.phrase) for each in ranked]
+        for candidate, own in zip(ranked, stems, strict=True):
             if len(chosen) == 2 * TERMS:
                 break
-            own = set(self.stems(candidate.phrase))
-            fuller = (
-                each for each in ranked if own < set(self.stems(each.phrase)) and each.share >= SAME * candidate.share
-            )
-            fullest = next(fuller, candidate)
+            fuller = (each for each, its in zip(ranked, stems, strict=True) if own < its)
+            fullest = next((each for each in fuller if each.share >= SAME * candidate.share), candidate)
             if not any(self._repeats(fullest.phrase, each.phrase) for each in chosen):
                 chosen.append(_Candidate(fullest.phrase, fullest.share, candidate.score))
         return chosen
 
     def _repeats(self, one: int, other: int) -> bool:
-        first, second = set(self.stems(one)), set(self.stems(other))
+        first, second = self._stem_set(one), self._stem_set(other)
         if first <= second or second <= first or len(first & second) > 1:
             return True
         short, long = (one, other) if len(first) == 1 else (other, one)
