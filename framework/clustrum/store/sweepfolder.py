@@ -29,8 +29,8 @@ class Sweep:
         self.folder = folder.absolute()
         self.record = record or Record.read(folder / SWEEP_FILE)
         if results is None:  # a sweep that was killed lists no runs; one that ended leaves out another command's
-            listed = set(self.record.runs)
-            results = [StoredResult(run) for run in run_folders(folder) if run.name in listed or not listed]
+            found = {run.name: run for run in run_folders(folder)}  # a job that was run again has a later number
+            results = [StoredResult(found[name]) for name in dict.fromkeys(self.record.runs or found) if name in found]
         self.results = list(results)
         self.tables = StoredTables(self.folder, self.record.tables)
 
