@@ -2,12 +2,14 @@
 
 import io
 import re
+import shlex
 import zipfile
 
 import polars as pl
 import pytest
 
 import clustrum
+from clustrum.plugin.registry import registry
 from clustrum.sweeps.table_changes import differing
 from tests import texts
 
@@ -84,6 +86,26 @@ def test_a_benchmark_on_files_of_one_name_replays(call, tmp_path):
     call("pack", "out", "--out", "pack.zip")
     printed = call("replay", "pack.zip", "data/b/edges.csv", "data/a/edges.csv")
     assert all(line in printed for line in SAME)
+
+
+def test_the_readme_of_a_plugins_benchmark_has_the_command_that_replays_it(call, tmp_path):
+    (tmp_path / "flows.py").write_text(
+        "import clustrum\nclass Flows(clustrum.Clusterer):\n    name = 'flows'\n"
+        "    def cluster(self, graph, rng): return clustrum.Clustering([n % 2 for n in range(len(graph))])\n"
+        "@clustrum.hookimpl\ndef clustrum_clusterers(): return [Flows]\n"
+    )
+    (tmp_path / "mine.sh").write_text("echo 0 1 2")
+    methods = ("clusterer=flows,program", "clusterer.command=sh mine.sh {edges}", "study=benchmark", "study.seeds=1")
+    call("--plugin=flows.py", "-m", "dataset=sbm", *methods, "tracking=none", "report=false", "out=out")
+    registry.cache_clear()
+    assert "--plugin FILE" in call("pack", "out", "--out", "pack.zip", fails=True)
+    call("pack", "out", "--out", "pack.zip", "--plugin", "flows.py")
+    with zipfile.ZipFile(tmp_path / "pack.zip") as archive:
+        readme = archive.read("README.md").decode()
+    assert "`tables/`" in readme and not re.search(r"inputs/|papers\.csv|report\.html", readme)
+    registry.cache_clear()
+    printed = call(*shlex.split(re.search(r"clustrum (replay .*)", readme)[1]))
+    assert "Replayed 2 of 2 jobs" in printed and "Clusters: the same" in printed
 
 
 def test_a_single_run_packs_and_another_zip_is_refused(call, tmp_path):

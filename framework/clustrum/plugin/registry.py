@@ -80,7 +80,8 @@ class Registry:
         entries = self._entries.get((kind, name))
         if not entries:
             broken = "".join(f"\nThe plugin {plugin} failed to load. {why}" for plugin, why in self.broken.items())
-            raise UserError(f"{unknown(kind, name, self.names(kind))}{broken}")
+            hint = " If it is from a plugin, install that or add --plugin FILE."
+            raise UserError(f"{unknown(kind, name, self.names(kind))}{broken or hint}")
         if len(entries) > 1:
             both = " and ".join(f"{entry.package} ({entry.component.__module__})" for entry in entries)
             raise PluginError(f"The {kind} '{name}' is defined by both {both}. Rename or uninstall one.")

@@ -16,10 +16,11 @@ import polars as pl
 from clustrum.base.errors import UserError
 from clustrum.base.feedback import log
 from clustrum.base.files import RUN_FILE, SWEEP_FILE, digest_of, replacing
+from clustrum.base.words import listing
 from clustrum.report.pages import REPORT_FILE
 from clustrum.report.privacy import folder_remover
 from clustrum.runs.inputs import fingerprint
-from clustrum.runs.job import files_of
+from clustrum.runs.job import commands_of, files_of
 from clustrum.runs.provenance import input_digests
 from clustrum.runs.record import PRIVATE_TABLE, Record
 from clustrum.runs.result import Result
@@ -36,8 +37,9 @@ _PAPER_COLUMNS = ("id", "doi", "year", "title")
 _README = """\
 # Results of Clustrum, packed for checking
 
-`report.html`, if it is here, shows the results in any browser. `tables/` has them in full. `inputs/` has any decisions,
-thesaurus and groups of the authors, and `papers.csv` the papers that were analysed. The data themselves are left out.
+{contents}
+
+The data themselves are left out.
 
 They were made by:
 
@@ -49,10 +51,18 @@ with these versions:
 
 To repeat them, install those versions and run:
 
-    clustrum replay {replay}
+    {replay}
 
-It says whether data, versions and clusters are the same, and which numbers differ.{data}
+It says whether data, versions and clusters are the same, and which numbers differ.{needs}
 """
+_CONTENTS = {
+    REPORT_FILE: "shows the results in any browser",
+    "tables/": "has the results in full",
+    f"{INPUTS}/": "has the authors' own files, such as their decisions, thesaurus or groups",
+    "papers.csv": "lists the papers that were analysed",
+    RUN_FILE: "has the parameters and scores",
+    SWEEP_FILE: "lists the jobs, each of which has a folder with its parameters, scores and clusters",
+}
 
 
 def write_pack(stored: Result | Sweep, file: Path) -> None:
@@ -82,7 +92,7 @@ def write_pack(stored: Result | Sweep, file: Path) -> None:
         else:
             log.warning(f"The pack has no page. To have one, first run: clustrum report {stored.folder}")
         _list_papers(runs, root / "papers.csv")
-        (root / "README.md").write_text(_readme(stored.record, runs, file, scrub), "utf-8")
+        (root / "README.md").write_text(_readme(stored.record, runs, root, file, scrub), "utf-8")
         with replacing(file) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
             for each in sorted(filter(Path.is_file, root.rglob("*"))):
                 archive.write(each, each.relative_to(root).as_posix())
@@ -174,14 +184,24 @@ def _list_papers(runs: list[StoredResult], file: Path) -> None:
         write_csv(pl.concat(tables, how="diagonal_relaxed").unique("id", maintain_order=True), file)
 
 
-def _readme(record: Record, runs: list[StoredResult], file: Path, scrub: Callable[[str], str]) -> str:
+def _readme(record: Record, runs: list[StoredResult], root: Path, file: Path, scrub: Callable[[str], str]) -> str:
     versions = {name: version for run in runs for name, version in (run.record.imported | run.record.versions).items()}
     data = dict.fromkeys(scrub(name) for run in runs for name in files_of(run.params))
+    plugins = sorted(name for name in versions if name.endswith(".py") and not name.startswith("program "))
+    commands = dict.fromkeys(scrub(command) for run in runs for command in commands_of(run.params).values())
+    replay = ["clustrum", "replay", file.name, *(["FILE", "..."] if data else [])]
+    replay += [*(f"--plugin={name}" for name in plugins), *(f"clusterer.command={each}" for each in commands)]
+    needs = []
+    if data:
+        needs.append(f"FILE is your own copy of the data and any labels. The data were called: {', '.join(data)}.")
+    if plugins:
+        needs.append(f"The pack holds no code, so ask the authors for {listing(plugins, None)}.")
+    if commands:
+        needs.append("Each clusterer.command runs a program on your computer. Read it first, and install the program.")
     return _README.format(
+        contents="\n".join(f"- `{name}` {what}." for name, what in _CONTENTS.items() if (root / name).exists()),
         command=scrub(_command(record) or "a call in Python, whose parameters are in the .json files"),
         versions="\n".join(f"    {name} {version}" for name, version in sorted(versions.items())),
-        replay=shlex.quote(file.name) + (" FILE ..." if data else ""),
-        data=f"\nFILE is your own copy of the data and any labels. The data were called: {', '.join(data)}."
-        if data
-        else "",
+        replay=shlex.join(replay),
+        needs="".join(f"\n{sentence}" for sentence in needs),
     )
