@@ -66,6 +66,21 @@ def test_search_leads_to_a_term_its_links_and_their_papers(page, saved, search):
     expect(panel).to_contain_text("Nothing matches")
 
 
+@pytest.mark.parametrize(("other", "is_linked"), [("owls", True), ("Gödel", False)])
+def test_a_line_joins_two_terms_only_if_they_are_linked(page, saved, embedded, other, is_linked):
+    page.add_init_script("""
+        const stroke = CanvasRenderingContext2D.prototype.stroke;
+        CanvasRenderingContext2D.prototype.stroke = function (...given) {
+          window.hasRay ||= Math.abs(this.lineWidth - 1.1) < 1e-6;
+          stroke.apply(this, given);
+        };""")
+    names = embedded(file := saved.folder / "report.html")["nodes"]["name"]
+    page.goto(f"{file.as_uri()}#map&node={names.index('ravens')}&link={names.index(other)}")
+    expect(page.locator(".panel h3")).to_have_text(f"ravens + {other}")
+    page.wait_for_function("() => 'hasRay' in window")
+    assert page.evaluate("window.hasRay") == is_linked
+
+
 def test_a_cluster_leads_to_its_papers_and_awkward_text_stays_text(page, saved, awkward):
     page.goto((saved.folder / "report.html").as_uri())
     cluster = saved.clusters.filter(node=awkward[0])["cluster"].item()

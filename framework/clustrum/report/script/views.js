@@ -165,7 +165,8 @@ function ofNode(context, node) {
 
 /** @type {(context: Context, node: GraphNode, other: GraphNode) => View} */
 function ofLink(context, node, other) {
-  const [weight, papers] = [node.links.get(other), node.papers.filter((paper) => paper.nodes.includes(other))];
+  const weight = node.links.get(other) ?? other.links.get(node); // a page may hold only each node's strongest
+  const papers = node.papers.filter((paper) => paper.nodes.includes(other));
   const { likeText, papers: held, total } = context.model;
   const none = `No paper ${held.length < total ? "on this page " : ""}has both.`;
   const content = [
@@ -176,7 +177,8 @@ function ofLink(context, node, other) {
     nodeRow(context, other),
     paperList(context, papers),
   ];
-  return { content, lit: [node, other], chosen: node };
+  // The map draws a line from the chosen node to each lit one.
+  return { content, lit: [node, other], chosen: weight ? node : undefined };
 }
 
 /** @type {(context: Context, paper: Paper) => View} */
