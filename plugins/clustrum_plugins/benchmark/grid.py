@@ -45,7 +45,11 @@ class Cell:
         if len(self.values) == 1:
             job = self.runs[0].job
             return None if job.wrapped(job.clusterer).seeded or scores()[self.score].split else 0.0
-        return float(np.std(self.values, ddof=1)) if self.values else None
+        if not self.values:
+            return None
+        if np.allclose(self.values, self.values[0], rtol=1e-12, atol=1e-14):  # equal, but for rounding
+            return 0.0
+        return float(np.std(self.values, ddof=1))
 
     @property
     def seconds(self) -> list[float]:

@@ -89,8 +89,8 @@ def _bursts(
         "ongoing": stop == len(years),
         "strength": summed(gain).round(2),
         "papers": papers,
-        "share": (papers / among).round(5),
-        "share_otherwise": ((overall - papers) / np.maximum(totals.sum() - among, 1)).round(5),
+        "share": papers / among,
+        "share_otherwise": (overall - papers) / np.maximum(totals.sum() - among, 1),
         "p_adjusted": p,
         "beyond_chance": p < LEVEL,
     }

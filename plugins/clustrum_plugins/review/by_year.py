@@ -51,7 +51,7 @@ def commonest_words(result: Result, field: str | None) -> Findings:
     median = years.all[(2 * counts.cumsum(axis=1) >= counts.sum(axis=1, keepdims=True)).argmax(axis=1)]
     bound = publisher_bound(corpus.dataset, terms).select(term="node", publisher_bound="publisher")
     table = table.with_columns(
-        share=(pl.col("papers") / terms.covered).round(4),
+        share=pl.col("papers") / terms.covered,
         median_year=pl.Series(median * (counts.sum(axis=1) > 0)).replace(0, None),
     ).join(bound, "term", "left", maintain_order="left")
 
@@ -97,5 +97,5 @@ def _has_course(counts: np.ndarray) -> bool:
 def _long(heading: str, names: pl.Series, counts: np.ndarray, terms: Terms, years: Years) -> pl.DataFrame:
     row, column = np.nonzero(counts)
     papers = counts[row, column]
-    share = (papers / years.count(terms.lengths > 0)[column]).round(4)
+    share = papers / years.count(terms.lengths > 0)[column]
     return pl.DataFrame({heading: names.gather(row), "year": years.all[column], "papers": papers, "share": share})

@@ -133,7 +133,7 @@ def coverage(corpus: Corpus, years: Years) -> Findings:
     counts, kept = {field: years.count(marked) for field, marked in held.items()}, years.papers > 0
     table = pl.concat(
         pl.DataFrame({"field": field, "year": years.all[kept], "papers": each[kept]}).with_columns(
-            share=(pl.col("papers") / years.papers[kept]).round(4)
+            share=pl.col("papers") / years.papers[kept]
         )
         for field, each in counts.items()
     )

@@ -107,7 +107,7 @@ def _shares(groups: Sequence[Group], known: dict[Any, np.ndarray], parts: np.nda
     k, n = pl.col("papers"), pl.col("of")
     centre, half = (k + Z**2 / 2) / (n + Z**2), Z * (k * (n - k) / n + Z**2 / 4).sqrt() / (n + Z**2)
     table = table.with_columns(share=k / n, share_low=(centre - half).clip(0), share_high=centre + half)
-    return table.with_columns(pl.col("^share.*$").fill_nan(None).round(4))
+    return table.with_columns(pl.col("^share.*$").fill_nan(None))
 
 
 def _citations(corpus: Corpus, groups: Sequence[Group]) -> pl.DataFrame:

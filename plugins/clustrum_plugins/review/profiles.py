@@ -55,7 +55,7 @@ def _leaders(themes: Clusters, terms: Terms, most: int) -> pl.DataFrame:
     theme, term = table["theme"].to_numpy(), table["term"].to_numpy()
     share = table["papers"] / themes.sizes[theme]
     lift = share / (terms.frequency[term] / len(themes.of_papers))
-    table = table.with_columns(name=terms.names.gather(term), share=share.round(4), lift=lift.round(2))
+    table = table.with_columns(name=terms.names.gather(term), share=share, lift=lift.round(2))
     table = table.sort("theme", "papers", "lift", "name", descending=[False, True, True, False])
     return table.filter(pl.row_index().over("theme") < most).select("theme", "name", "papers", "share", "lift")
 

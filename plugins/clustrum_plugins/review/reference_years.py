@@ -50,7 +50,7 @@ def spectroscopy(corpus: Corpus) -> Findings:
             maintain_order="left_right",
         )
         .filter(pl.row_index().over("year") < WORKS_A_PEAK)
-        .with_columns(share=(pl.col("citing_papers") / pl.col("references")).round(4))
+        .with_columns(share=pl.col("citing_papers") / pl.col("references"))
         .select(pl.exclude("reference"), "reference")
     )
     tables, notes = {"reference_years": table}, []

@@ -77,7 +77,7 @@ def _tests(
 
     def share(first: int, last: int) -> pl.Series:
         papers = pl.Series(course.counts[:, (years >= first) & (years <= last)].sum(axis=1))
-        return (papers / papers.sum()).fill_nan(None).round(4)
+        return (papers / papers.sum()).fill_nan(None)
 
     numbers, periods = range(len(p)), _thirds(course)
     described = {theme: change.in_words(course.compared.noun) for theme, change in changes.items()}

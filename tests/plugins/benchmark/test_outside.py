@@ -17,7 +17,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import clustrum
+from clustrum.runs.record import Record
 from clustrum_plugins.benchmark import program_files
+from clustrum_plugins.benchmark.grid import Cell
 from clustrum_plugins.benchmark.latex import escaped
 
 pytestmark = pytest.mark.slow
@@ -178,3 +180,9 @@ def test_a_command_that_is_given_again_runs_the_users_own_script(call, tmp_path)
     with contextlib.chdir(tmp_path / "theirs"):
         clustrum.run(dataset="sbm", clusterer="program", params={"clusterer.command": command}, out="run", report=False)
     assert "Clusters: DIFFERENT" in call("replay", "theirs/run", f"clusterer.command={command}", fails=True)
+
+
+@pytest.mark.parametrize(("values", "sd"), [([0.1] * 3, 0), ([0.3, 0.1 + 0.2], 0), ([0, 1e-6, 2e-6], 1e-6)])
+def test_rounding_is_no_standard_deviation(values, sd):
+    runs = [clustrum.Result(Record(metrics={"ari": value})) for value in values]
+    assert Cell(runs, "ari").sd == pytest.approx(sd, abs=0, rel=1e-9)
