@@ -1,5 +1,6 @@
 """A run's nouns and parameters as readers see them."""
 
+import re
 import shlex
 import zlib
 from collections.abc import Mapping
@@ -71,6 +72,13 @@ def setting(key: str, value: Any) -> str:
         f"[{cell(value)}]" if isinstance(value, list) else str(value).lower() if isinstance(value, bool) else str(value)
     )
     return f"{key}={'null' if value is None else text}"
+
+
+def exhibit_heading(name: str) -> str:
+    """Return a figure's or a table's name in words. A curve's name ends in its parameter, which may be any word."""
+    if curve := re.fullmatch(r"(curve|seconds)_(.+)", name):
+        return f"{'score' if curve[1] == 'curve' else 'time'} against the parameter “{curve[2]}”"
+    return name.replace("_", " ")
 
 
 def finding_key(note: str) -> str:

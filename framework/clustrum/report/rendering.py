@@ -14,7 +14,7 @@ from clustrum.base.secrets import conceal
 from clustrum.base.words import counted, number
 from clustrum.drawing.style import cluster_colour, shorten
 from clustrum.report.bundling import bundle
-from clustrum.report.labels import finding_key, setting
+from clustrum.report.labels import exhibit_heading, finding_key, setting
 from clustrum.report.tables import as_in_a_table
 
 
@@ -42,6 +42,7 @@ def _environment(shareable: Callable[[str], str]) -> Environment:
         "counted": counted,
         "colour": cluster_colour,
         "finding_key": finding_key,
+        "exhibit_heading": exhibit_heading,
         "words": lambda name: name.replace("_", " "),
         "day": lambda seconds: time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds)),
     }

@@ -130,7 +130,7 @@ def _diagram(grid: Grid, ranks: dict[Name, float], p: float) -> Findings:
     test = f"Friedman's test by permutation, p = {p:.2g}"
     caption = (
         f"Methods were ranked by mean {grid.title} on each of {len(grid.scored)} datasets ({test}); in the diagram of "
-        f"mean ranks, bars join those that Nemenyi's test does not tell apart at 5% "
+        f"mean ranks, bars join those that do not differ significantly by Nemenyi's test at 5% "
         f"(critical difference {difference:.2f})."
     )
     notes = []
@@ -159,11 +159,10 @@ def _duels(grid: Grid, leader: Name, against: str | None) -> Findings:
             (ahead if leads else behind).append(names[other])
     tests = len(names) - 1 if against else math.comb(len(names), 2)
     told = [f"{word} than {listing(own, None)}" for word, own in (("better", ahead), ("worse", behind)) if own]
-    note = (
-        f"By Wilcoxon-Holm tests at 5%, {names[control]} is {', and '.join(told) or 'not told apart from any other'}."
-    )
+    verdict = f"significantly {', and '.join(told)}" if told else "not significantly different from any other method"
+    note = f"By Wilcoxon-Holm tests at 5%, {names[control]} is {verdict}."
     if len(merits) < (needed := datasets_needed(tests)):
-        note += f" With {counted(tests, 'tests')} that would take {needed} datasets or more."
+        note += f" With {counted(tests, 'tests')} a significant difference needs {needed} datasets or more."
         note += "" if against or tests == 1 else " Naming your method beforehand, as study.against=NAME, makes fewer."
     caption = (
         f"The method {names[control]} was compared with each other method by Wilcoxon's two-sided signed-rank test "

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from clustrum import Findings
-from clustrum.helpers import Floats, listing
+from clustrum.helpers import Floats, counted, listing
 from clustrum_plugins.evaluation.significance import LEVEL, friedman
 
 
@@ -54,11 +54,11 @@ class Ranks:
                 notes=[f"Best {score} on {self.datasets[0]}: {listing(leaders)}. Tests need several datasets."]
             )
         lead = f"Over {len(self.datasets)} datasets, {listing(leaders)} {'share' if leaders[1:] else 'has'} the best "
-        lead += f"mean rank by {score} ({means[leaders[0]]:.2f} among {len(means)})."
+        lead += f"mean rank by {score} ({means[leaders[0]]:.2f}, of {counted(len(means), 'methods')} ranked)."
         if len(means) == 1:
             return Findings(notes=[lead])
         statistic, p = friedman(self.ranks)
-        verdict = "The methods differ" if p < LEVEL else "These datasets cannot tell the methods apart"
+        verdict = "The methods differ" if p < LEVEL else "The methods do not differ significantly"
         lead += f" {verdict} (Friedman's test by permutation, p = {p:.2g})."
         return Findings({"friedman_statistic": statistic, "friedman_p": p}, notes=[lead])
 

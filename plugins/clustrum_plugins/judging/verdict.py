@@ -139,7 +139,7 @@ def _margin(group: Group) -> Iterator[str]:
         if all(group.score(entry) == group.score(first) for entry in group.close):
             why = "the scores are equal"
         ahead = f" It is clearly ahead of {behind[0].name} ({shown(group.score(behind[0]))})." if behind else ""
-        yield f"{scored}, and cannot be told apart from {_names(group.close)}: {why}.{ahead}"
+        yield f"{scored}, and does not clearly differ from {_names(group.close)}: {why}.{ahead}"
         return
     second = group.contenders[0]
     text = f"{scored}, against {shown(group.score(second))} for {second.name}."

@@ -228,7 +228,7 @@ class Bursts(OfTerms):
             f"Bursts were sought in the {run.facts(self.name)['terms']} that {self.min_papers} or more papers have, "
             "among the comparable papers of the complete years, with "
             f"{self.in_prose(f's = {self.ratio:g}, gamma = {self.gamma:g}')}. A burst "
-            "counts as beyond chance by a binomial test, with Bonferroni's correction for the spans of years and a "
+            "counts as significant by a binomial test, with Bonferroni's correction for the spans of years and a "
             "false discovery rate of 5% among the terms. Bursts that nearly all come from one publisher were marked."
         )
 

@@ -45,7 +45,7 @@ def find_bursts(
     table = table.with_columns(publisher_bound=_publishers(corpus, terms, table["term"], held))
     captions = {
         "bursts": "Spans of years in which a term is far more frequent than usual, by Kleinberg's strength. Shares are "
-        f"of the {compared.noun}. A burst that is not beyond chance could be an accident among so many terms. The "
+        f"of the {compared.noun}. A burst that is not significant could be due to chance among so many terms. The "
         f"last column names the publisher that nearly all of the papers come from. The terms are {what}. "
         f"{compared.left_out(years)}".rstrip()
     }
@@ -140,7 +140,7 @@ def _notes(corpus: Corpus, table: pl.DataFrame, held: sparse.csr_array, n_terms:
 
     clear = table.filter("beyond_chance")
     if not len(clear):
-        return [Note(f"Of {counted(n_terms, 'recurring terms')}, none has a burst beyond chance.", "bursts")]
+        return [Note(f"Of {counted(n_terms, 'recurring terms')}, none has a significant burst.", "bursts")]
     own, bound = clear.filter(pl.col("publisher_bound").is_null()), clear.drop_nulls("publisher_bound")
     notes = []
     for ongoing, kind in ((False, "past"), (True, "ongoing")):
@@ -159,8 +159,8 @@ def _draw(bursts: pl.DataFrame) -> Figure:
     bursts = bursts.with_row_index().with_columns(length=pl.col("last_year") - pl.col("first_year") + 1)
     is_bound, is_clear = pl.col("publisher_bound").is_not_null(), pl.col("beyond_chance")
     kinds: dict[str, tuple[pl.Expr, dict[str, Any]]] = {
-        "Beyond chance": (is_clear & ~is_bound, {"color": BLUE}),
-        "Could be chance": (~is_clear & ~is_bound, {"color": PALE, "alpha": 0.5}),
+        "Significant": (is_clear & ~is_bound, {"color": BLUE}),
+        "Not significant": (~is_clear & ~is_bound, {"color": PALE, "alpha": 0.5}),
         "From one publisher": (is_bound, {"color": "white", "edgecolor": GREY, "hatch": "////", "linewidth": 0.6}),
     }
     for label, (which, style) in kinds.items():

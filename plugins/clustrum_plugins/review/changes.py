@@ -21,9 +21,10 @@ def new_leaders(earlier: Result, run: Result) -> list[str]:
         new = now.filter(pl.col("papers").rank("max", descending=True) <= LEADING, is_new).select("name", "papers")
         (first, most), before = now.select("name", "papers").row(0), then["name"][0]
         if (now.filter(name=before)["papers"] < most).any():
-            sentences.append(f"Of the {kind}, {first} ({most:,} papers) has overtaken {before}.")
+            sentences.append(f"Of the {kind}, {first} ({most:,} papers) has overtaken {before.removesuffix('.')}.")
         if len(new):
-            sentences.append(f"New among the {LEADING} leading {kind}: {with_counts(new.rows(), 'papers')}.")
+            among = f"{LEADING} leading {kind}" if len(now) > LEADING else kind
+            sentences.append(f"New among the {among}: {with_counts(new.rows(), 'papers')}.")
     return sentences or ["The leading authors, sources and places are as before."]
 
 

@@ -74,7 +74,7 @@ class Comparable:
         early, later = years.all[is_out & (years.all < first)], years.all[is_out & (years.all > first)]
         named = [span(early[0], early[-1])] if len(early) else []
         papers = counted(int(years.papers[is_out].sum()), "papers")
-        return f"This leaves out {listing([*named, *map(str, later)])} ({papers}), as {self.lack}."
+        return f"This leaves out {listing([*named, *map(str, later)], None)} ({papers}), as {self.lack}."
 
 
 def comparable(
@@ -144,6 +144,6 @@ def coverage(corpus: Corpus, years: Years) -> Findings:
         if years.papers[before].sum() >= LEAST_TOLD:
             early, since = (counts[field][part].sum() / years.papers[part].sum() for part in (before, ~before))
             late.append(f"{percent(early)} of the papers before {first} have {FIELDS[field]} ({percent(since)} since)")
-    notes = [Note(f"Older records say less: {listing(late, None)}.", "coverage")] if late else []
+    notes = [Note(f"Older records are less complete: {listing(late, None)}.", "coverage")] if late else []
     figures = {"coverage": charts.coverage_by_year(years, counts)} if len(years.all) > 1 else {}
     return Findings(tables={"coverage": table}, figures=figures, captions={"coverage": _CAPTION}, notes=notes)

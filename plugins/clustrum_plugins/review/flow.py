@@ -72,21 +72,25 @@ def _overlap(tables: dict[str, pl.DataFrame]) -> str:
 
 def _lines(heading: str, steps: Steps) -> list[tuple[str, int]]:
     """Return a heading with its total, and its steps. Each line has its depth of indentation."""
-    named = [(f"{shorten(name[:1].upper() + name[1:], 400)} (n\u00a0=\u00a0{count:,})", 1) for name, count in steps]
+    named = [(f"{shorten(name, 400)} (n\u00a0=\u00a0{count:,})", 1) for name, count in steps]
     return [(f"{heading} (n\u00a0=\u00a0{_total(steps):,})", 0), *named]
 
 
+def _capitalised(steps: Steps) -> Steps:
+    return [(name[:1].upper() + name[1:], count) for name, count in steps]
+
+
 def _draw(read: Steps, removed: Steps, filtered: Steps, excluded: Steps, kept: int) -> Figure:
-    automatic = _lines("Marked as ineligible by automation tools", filtered)
+    automatic = _lines("Marked as ineligible by automation tools", _capitalised(filtered))
     before = _lines("Records removed before screening", removed + filtered)[: len(removed) + 1]
     stages = {
         "Identification": [
-            _lines("Records identified", read),
+            _lines("Records identified", read),  # a file's name keeps its case
             before + [(text, depth + 1) for text, depth in automatic],
         ],
         "Screening": [
             _lines("Records screened", [("", kept + _total(excluded))])[:1],
-            _lines("Records excluded by the authors", excluded),
+            _lines("Records excluded by the authors", _capitalised(excluded)),
         ],
         "Included": [_lines("Documents analysed", [("", kept)])[:1]],
     }

@@ -31,9 +31,9 @@ _CAPTIONS = {
     "its rule, with a 95% interval.",
     "group_years": "Each group's papers by year, and their share of that year's papers that have the fields of its "
     "rule, with a 95% interval.",
-    "group_trends": "The shares by year of the first groups whose trend was tested. Grey ones show none beyond chance. "
-    "Black lines give the share in the spans that fit a change best. Each panel has its own scale. Years of few "
-    "papers are pooled, and an unfinished one is hollow.",
+    "group_trends": f"Each group's share of the papers by year, for up to {DRAWN} groups large enough for a trend "
+    "test. Grey ones show no significant trend. Black lines give the share in the spans that fit a change best. Each "
+    "panel has its own scale. Years of few papers are pooled, and an unfinished one is hollow.",
 }
 
 
@@ -165,7 +165,7 @@ def _portrait(group: dict[str, Any], fields: Sequence[str], papers: int, by_them
         above = by_theme.filter(pl.col("share_low") > group["share_high"], group=group["group"])
         above = above.filter(pl.col("papers") > 2).sort("share_low", descending=True).head(2)
         if named := [f"{quoted(name)} ({percent(share)})" for name, share in above.select("name", "share").rows()]:
-            text += f" Of the themes that hold, it stands out most in {listing(named)}."
+            text += f" Among the themes that can be interpreted, it is most over-represented in {listing(named)}."
     if group["against_year_low"] is not None:
         text += (
             f" Its papers were cited {group['against_year']:.2f} times as often as the mean of their years "

@@ -95,7 +95,7 @@ def follow_clusters(
     notes = [_summary(names, clusters, _continuity(overlaps), by_chance)]
     for link in tables["period_links"].sort("shared", "inclusion", maintain_order=True).tail(1).iter_rows(named=True):
         text = (
-            f"The strongest continuity runs from {quoted(link['name'])} in {link['period']} to "
+            f"The continuity with most shared terms runs from {quoted(link['name'])} in {link['period']} to "
             f"{quoted(link['later_name'])} in {link['later_period']}, which share {link['shared']} terms "
             f"(inclusion index {link['inclusion']:.2f})."
         )

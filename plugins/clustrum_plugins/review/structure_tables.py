@@ -122,7 +122,11 @@ def _overview(result: Result, clusters: Clusters, noun: str) -> str:
     if not (holds := (clusters.grades != GRADES[-1]).fill_null(False).to_numpy()).any():
         return f"{text}; none survives resampling the papers, so the map shows who is near whom, but no groups."
     firm = clusters.names.filter(holds & clusters.is_named).head(TOLD_MEMBERS)
-    largest = f" The largest that hold are {listing([f'“{name}”' for name in firm], None)}." if len(firm) > 1 else ""
+    largest = (
+        f" The largest that are not unstable are {listing([f'“{name}”' for name in firm], None)}."
+        if len(firm) > 1
+        else ""
+    )
     return f"{text}: {tally(clusters.grades)} when the papers are resampled.{largest}"
 
 

@@ -54,7 +54,7 @@ def find_trends(result: Result, level: float, rng: np.random.Generator) -> Findi
         f"{level:g} for all themes together. The early share is of {early} and the late one of {late}, for all themes "
         f"alike. {compared.left_out(years)}".rstrip(),
         "theme_trends": f"Shares of the {compared.noun} by year, for the themes that change most clearly and then the "
-        "largest. Grey ones show no trend beyond chance. Black lines give the share in the spans that fit a change "
+        "largest. Grey ones show no significant trend. Black lines give the share in the spans that fit a change "
         "best. Each panel has its own scale. Years of few papers are pooled, and an unfinished one is hollow.",
     }
     return Findings(
@@ -148,7 +148,7 @@ def _notes(
     else:
         tally = [f"{count} {shape}" for shape in SHAPES.values() if (count := (tests["trend"] == shape).sum())]
         summary = (
-            f"Of {counted(tested, 'themes')} tested, {len(changes)} changed in share beyond chance in {period}: "
+            f"Of {counted(tested, 'themes')} tested, {len(changes)} changed significantly in share in {period}: "
             f"{'; '.join(tally)}."
         )
         if strays := len(changes) - len(related):

@@ -89,9 +89,10 @@ def _decisions(facts: Mapping[str, Any]) -> list[str]:
     if not (decided := facts.get("decided")):
         return []
     sentences = [
-        f"We then set or accepted the themes of {counted(decided, 'papers')}. Of these, {facts['elsewhere']:,} "
-        f"({facts['elsewhere'] / decided:.1%}) are in another theme than most papers of the one that was found for "
-        f"them, and {counted(facts['joining'], 'decided themes')} joined several that were found."
+        f"We then set or accepted the themes of {counted(decided, 'papers')}. To check these themes against "
+        "the final clustering, we matched each cluster to its most common theme. The match agreed with our theme for "
+        f"{decided - facts['elsewhere']:,} of these papers ({1 - facts['elsewhere'] / decided:.1%}), and "
+        f"{counted(facts['joining'], 'themes')} matched several clusters."
     ]
     if facts["assigned"]:
         sentences.append(

@@ -88,8 +88,8 @@ def suspects(dataset: Dataset, papers: pl.DataFrame) -> np.ndarray:
 
 def suspected(ids: pl.Series) -> Findings:
     """Return the note about those papers."""
-    text = f"Of the papers that the decisions lack, {len(ids):,} resemble those that you excluded. They stay until you "
-    text += f"decide: see the hint “{SUSPECT}” in decisions.csv."
+    text = f"Of the papers with no theme in your decisions, {len(ids):,} resemble those that you excluded. They stay "
+    text += f"until you decide: see the hint “{SUSPECT}” in decisions.csv."
     return Findings(notes=[Note(text, "unrelated", ids)] if len(ids) else [])
 
 

@@ -114,7 +114,7 @@ def find_themes(
     facts["meaningful"] = verdict.are_themes(len(graph), len(groups.themes), metrics["text_structure"])
     revised = None if clustering is result.clustering else clustering
     return (
-        pointed_out(strays, found["themes"]["name"], graph.nodes.filter(is_stray))
+        pointed_out(strays, found["themes"]["name"], graph.nodes.filter(is_stray), some_may_belong=TIED in hints)
         | suspected(graph.nodes.filter(is_suspect))
         | Findings(metrics, tables=found, captions=captions, notes=notes, warnings=warnings, clustering=revised)
         | account(chosen, as_found, [(name, graph.nodes.gather(each)) for name, each in offered], graph.nodes)

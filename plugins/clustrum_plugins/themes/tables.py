@@ -18,7 +18,7 @@ COLUMNS = (
 )
 DETAILS = {"authors": "authors", "year": "year", "source": "venue", "doi": "doi", "citations": "citations"}
 CAPTIONS = {
-    "themes": "A row a theme. Stability is its mean overlap beyond chance with the most similar cluster of resampled "
+    "themes": "A row a theme. Stability is its mean chance-adjusted overlap with the most similar cluster of resampled "
     f"papers, with two standard errors: where these span {TRUSTED} or {STABLE}, more resamples could change the grade. "
     "After each distinctive term stands the share of the theme's papers that have it. Against year is the mean of "
     "its papers' citations, each over the mean of the corpus's papers of its year.",

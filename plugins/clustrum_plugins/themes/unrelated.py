@@ -101,17 +101,20 @@ def _tied(terms: Terms, rows: np.ndarray, groups: sparse.sparray, is_related: np
     return np.where(known > 0, np.bincount(group, is_tied, len(known)) / np.maximum(known, 1), 1)
 
 
-def pointed_out(table: pl.DataFrame, names: pl.Series, ids: pl.Series) -> Findings:
+def pointed_out(table: pl.DataFrame, names: pl.Series, ids: pl.Series, *, some_may_belong: bool) -> Findings:
     """Return the table with the themes' names, and the note that leads the run. `ids` are those of their papers."""
     if table.is_empty():
         return Findings()
     table = table.insert_column(1, names.gather(table["theme"]).alias("name"))
     named = [f"“{name}” ({papers:,})" for name, papers in table.select("name", "papers").rows()]
     most, usual = table.select(pl.col("shared_authors").max(), pl.col("usual_authors").first()).row(0)
+    sharing = f"At most {max(most, 0.01):.0%} of such a theme's papers share" if most else "None of them shares"
     text = (
-        f"{counted(len(ids), 'papers')} may be false hits of the search: {listing(named, NAMED)}. At most {most:.0%} "
-        f"of such a theme's papers share an author with the rest, where {usual:.0%} is usual, and few share a source. "
-        "Drop them on the page, or with a reason under exclude in decisions.csv and decisions=FILE. "
-        f"Read first those with the hint “{TIED}”."
+        f"{counted(len(ids), 'papers')} may be false hits of the search: {listing(named, NAMED)}. {sharing} an author "
+        f"with the other themes, where {usual:.0%} is usual, and few share a source. "
+        "To exclude them, press Drop on the page, or fill in the column exclude of decisions.csv and run again with "
+        "decisions=FILE."
     )
+    if some_may_belong:
+        text += f" First read those with the hint “{TIED}”."
     return Findings(tables={"unrelated": table}, captions={"unrelated": CAPTION}, notes=[Note(text, "unrelated", ids)])

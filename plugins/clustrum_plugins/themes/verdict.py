@@ -28,7 +28,9 @@ def doubts(papers: int, themes: int, structure: float, stability: float | None) 
     if themes == 1:
         return ["No themes: the clusterer put all papers together. Try another, or match_k=10."]
     if stability is not None and stability < TRUSTED:
-        return [f"Unreliable themes: their mean stability is {stability:.3f}. Interpret only those from {TRUSTED}."]
+        return [
+            f"Unreliable themes: their mean stability is {stability:.3f}. Interpret only those of {TRUSTED} or more."
+        ]
     if structure < WEAK_STRUCTURE:
         return [f"Weak themes: the text is rather uniform or short ({evidence}). Read each theme's papers to check it."]
     if papers < FEW:
@@ -46,12 +48,13 @@ def summary(themes: pl.DataFrame, papers: pl.DataFrame, subthemes: int, tested: 
     text = f"The papers fall into {counted(len(themes), 'themes')}{parts}."
     if under := themes["parent"].count():
         parents = themes["parent"].drop_nulls().n_unique()
-        text += f" Of these themes, {under:,} stand under {counted(parents, 'parents')}."
+        text += f" Of these themes, {under:,} are grouped under {counted(parents, 'broader subjects')}."
     largest = themes.filter(pl.col("grade").ne_missing(GRADES[-1]), ~pl.col("unrelated")).head(LARGEST)
     if len(largest) > 1:
         named = [f"“{name}” ({share:.0%})" for name, share in largest.select("name", "share").iter_rows()]
         is_all = largest["theme"].equals(themes["theme"].head(len(largest)))
-        which = "" if is_all else " that are neither unstable nor unrelated"
+        doubted = "neither unstable nor unrelated" if themes["unrelated"].any() else "not unstable"
+        which = "" if is_all else f" that are {doubted}"
         text += f" The largest{which} are {listing(named, None)}."
     notes = [note(text, largest)]
     if themes["grade"].count():

@@ -267,7 +267,7 @@ def test_two_methods_on_four_datasets_get_one_verdict(made_up):
     runs = [made_up(name, {"ami": ami}, data=data) for data in "abcd" for name, ami in [("mcl", 0.8), ("cpcl", 0.5)]]
     found = compare(runs)
     assert found.metrics["friedman_p"] == pytest.approx(0.125)
-    assert "cannot tell the methods apart" in found.notes[0]
+    assert "do not differ significantly" in found.notes[0]
 
 
 @pytest.mark.parametrize(("wins", "losses", "ties"), [(6, 0, 0), (9, 3, 2), (70, 50, 1)])

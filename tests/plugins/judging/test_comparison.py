@@ -31,7 +31,7 @@ def test_a_steady_lead_is_clear_though_the_ranges_overlap_and_an_erratic_one_is_
     assert column(found, "standing") == ["first", "within noise", "behind"]
     assert found.tables["leaderboard"].select("^held_out_gain.*$").row(0) == pytest.approx((0.3, 0.1, 0.5))
     assert found.notes[0].startswith("Use leiden.")
-    assert "cannot be told apart from louvain" in found.notes[1]
+    assert "does not clearly differ from louvain" in found.notes[1]
     assert found.best is runs[5]
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from types import SimpleNamespace
 
 import polars as pl
 import pytest
@@ -9,6 +10,7 @@ import pytest
 import clustrum
 import clustrum.testing
 from clustrum_plugins.corpus.model import Corpus
+from clustrum_plugins.review.changes import new_leaders
 from clustrum_plugins.review.description import describe
 from clustrum_plugins.review.flow import account_for
 from clustrum_plugins.review.years import years_of
@@ -213,3 +215,18 @@ def test_the_flow_of_a_short_download_starts_at_all_that_matched(tmp_path):
     found = account_for(Corpus(read(str(file))))
     assert found.notes[0].startswith("Of 250 records")
     assert found.notes[0].endswith("100 remained for analysis after losing 150 that were not downloaded.")
+
+
+def test_the_flow_spells_a_files_name_as_it_is(tmp_path):
+    (file := tmp_path / "papers.csv").write_text("title,year,keywords\nMoss,2019,a\nFerns,2020,b\nLichens,2021,c\n")
+    dataset = read(str(file), years="-2020")
+    drawn = [text.get_text() for text in account_for(Corpus(dataset)).figures["flow"].axes[0].texts]
+    assert any(text.startswith("papers.csv") for text in drawn)
+    assert "Kept the 2 documents published in 2020 or earlier, and left out 1." in dataset.notes
+
+
+@pytest.mark.parametrize(("count", "among"), [(9, "sources"), (11, "10 leading sources")])
+def test_only_more_than_ten_sources_have_ten_leading_ones(count, among):
+    now = pl.DataFrame({"name": [f"S{n}" for n in range(count)], "papers": range(20, 20 - count, -1)})
+    earlier, run = (SimpleNamespace(tables={"sources": each}) for each in (now.filter(pl.col("name") != "S3"), now))
+    assert new_leaders(earlier, run) == [f"New among the {among}: S3 (17 papers)."]

@@ -11,6 +11,9 @@ import pytest
 from PIL import Image
 
 import clustrum
+from tests import texts
+
+pytestmark = pytest.mark.slow
 
 QUICK = {"consensus": 3, "analysis.themes.resamples": 2, "study.resamples": 2}
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -94,3 +97,12 @@ def test_an_edited_draft_is_never_overwritten(call, tmp_path):
     call("report", "out")
     assert docx.Document(file).paragraphs[-1].text == "Our own words."
     assert (tmp_path / "out/manuscript-2.docx").exists()
+
+
+def test_merged_themes_agree_with_the_clusters(tmp_path):
+    papers = texts.papers((50, 40, 30))
+    merged = pl.when(pl.col("subject") == pl.col("subject").first()).then(pl.lit("One")).otherwise(pl.lit("Two"))
+    papers.select("id", theme=merged).write_csv(tmp_path / "mine.csv")
+    params = QUICK | {"decisions": str(tmp_path / "mine.csv"), "study.networks": []}
+    review = clustrum.sweep(papers.drop("subject"), experiment="review", params=params, out=tmp_path / "out")
+    assert "The match agreed with our theme for 100% of these papers." in text_of(body(review))

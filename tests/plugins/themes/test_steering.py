@@ -34,12 +34,15 @@ def test_a_false_hit_is_pointed_out_first_and_stays(corpus):
     assert result.tables["unrelated"].select("papers", "shared_authors", "shared_sources").rows() == [(20, 0, 0)]
     assert set(result.tables["decisions"].filter(hint="unrelated")["id"]) == set(corpus["id"][-20:])
     assert result.tables["decisions"]["exclude"].is_null().all()
+    (note,) = (note for note in result.record.notes if "false hits" in note)
+    assert "None of them shares an author" in note and "may belong" not in note
 
 
 def test_a_paper_of_a_false_hit_with_an_author_of_the_field_may_belong(corpus):
     authors = pl.when(pl.row_index() == len(corpus) - 1).then(pl.col("authors").first()).otherwise("authors")
-    rows = themes(corpus.with_columns(authors=authors)).tables["decisions"]
-    assert rows.filter(hint="may belong")["id"].to_list() == [corpus["id"][-1]]
+    result = themes(corpus.with_columns(authors=authors))
+    assert result.tables["decisions"].filter(hint="may belong")["id"].to_list() == [corpus["id"][-1]]
+    assert any("At most 5%" in note and "may belong" in note for note in result.record.notes)
 
 
 def test_an_empty_count_of_scopus_is_no_citation():

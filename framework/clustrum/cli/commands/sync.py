@@ -38,7 +38,8 @@ def main(arguments: list[str]) -> int:
                 tracker.log_run(folder)
                 runs += 1
     if not tracker.problem:
-        say(f"{tracker.added:,} of {runs:,} runs were added to {tracking.uri}; it has or has deleted any others.")
+        others = " The others are already there, or were deleted there." if tracker.added < runs else ""
+        say(f"{tracker.added:,} of {runs:,} runs were added to {tracking.uri}.{others}")
     return int(tracker.problem is not None)
 
 

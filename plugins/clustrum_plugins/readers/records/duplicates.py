@@ -48,7 +48,7 @@ def without_duplicates(
     if merged := len(records) - len(documents):
         said.append(f"Merged {counted(merged, 'duplicates')}, which leaves {counted(len(documents), 'documents')}.")
     if titled := by_identifier - len(documents):
-        said.append(f"Of these, {titled:,} shared no identifier, and were known by their details.")
+        said.append(f"Title, authors and year identified {titled:,} of the duplicates.")
     if doubtful := len(table) - merged:
         said.append(f"Left apart {counted(doubtful, 'doubtful pairs')}: see the table duplicates.")
     tables = {"duplicates": table, "overlap": overlap(records, paper)}

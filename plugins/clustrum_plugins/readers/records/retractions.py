@@ -49,9 +49,10 @@ def warned_of_retractions(dataset: Dataset) -> Dataset:
         return dataset
     if not (count := int(documents["retracted"].sum())):
         return replace(dataset, documents=documents.drop("retracted"))
+    example = ("such as " if count > 1 else "") + documents.filter("retracted")["id"][0]
     warning = (
-        f"The corpus holds {counted(count, 'retracted papers')}, such as {documents.filter('retracted')['id'][0]}. "
-        "Leave them out with dataset.exclude_retracted=true."
+        f"The corpus holds {counted(count, 'retracted papers')}, {example}. "
+        "To exclude retracted papers, add dataset.exclude_retracted=true."
     )
     if documents.schema.get("title") == pl.String:
         title = pl.col("title")

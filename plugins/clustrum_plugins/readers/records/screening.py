@@ -179,9 +179,12 @@ def _before_screening(read: Mapping[str, int], counts: Mapping[str, int], docume
 
 def _note(name: str, wanted: Any, kept: int, excluded: pl.DataFrame) -> str:
     if name != "years":
-        return f"dataset.{name} left out {counted(len(excluded), 'documents')}, which leaves {kept:,}."
+        by = "The decisions" if name == "decisions" else f"The filter dataset.{name}"
+        return f"{by} excluded {counted(len(excluded), 'documents')}, which leaves {kept:,}."
     undated = f", {count:,} of them for having no year" if (count := excluded["year"].null_count()) else ""
-    return f"Kept the {counted(kept, 'documents')} of {as_typed(wanted)}, and left out {len(excluded):,}{undated}."
+    years = period(wanted)
+    assert years is not None
+    return f"Kept the {counted(kept, 'documents')} {published(*years)}, and left out {len(excluded):,}{undated}."
 
 
 def _column(documents: pl.DataFrame, field: str) -> pl.Series:

@@ -21,7 +21,7 @@ def draft_review(sweep: Sweep) -> Draft | None:
     draft.placeholder("Say what these results mean for the field.")
     draft.heading("Supplementary material")
     draft.paragraph(
-        "The supplement has every table in full (review.xlsx), and all figures, maps and parameters of the methods "
-        "(report.html). It holds no abstracts or addresses."
+        "The supplement has the result tables (review.xlsx), of which very long ones are shortened, and all figures, "
+        "maps and parameters of the methods (report.html). It holds no abstracts or addresses."
     )
     return draft

@@ -142,19 +142,20 @@ def _themes(draft: Draft, material: Material) -> None:
     sentences = [linking, f"This network was clustered with {_clustering(run)}."]
     if facts["chosen"]:
         sentences.append(
-            f"It was also clustered at {facts['levels']} resolutions, and the clusters that recurred best in bootstrap "
-            "samples of the papers were taken as themes."
+            f"We repeated this at {facts['levels']} resolutions, and took as themes the clusters that recurred best in "
+            "bootstrap samples of the papers."
         )
     if facts["thin"]:
         sentences.append(
-            f"The {counted(facts['thin'], 'papers')} with only a title did not form themes, and were assigned to those "
-            "of the others by a linear support vector machine."
+            f"The {counted(facts['thin'], 'papers')} with only a title did not form themes, and were assigned to the "
+            "themes of the other papers by a linear support vector machine."
         )
     sentences.append("Each theme was named by phrases that are frequent in it and rare elsewhere.")
     if decided := facts.get("decided"):
         sentences.append(
-            f"We then set or accepted the themes of {counted(decided, 'papers')}, and their names. Of these papers, "
-            f"{facts['elsewhere'] / decided:.0%} lie in another theme than most of the cluster that was found for them."
+            f"We then set or accepted the themes of {counted(decided, 'papers')}, and their names. To check "
+            "these themes against the final clustering, we matched each cluster to its most common theme. The match "
+            f"agreed with our theme for {1 - facts['elsewhere'] / decided:.0%} of these papers."
         )
     if assigned := facts.get("assigned"):
         sentences.append(f"The other {counted(assigned, 'papers')} were assigned to our themes by a linear classifier.")

@@ -94,7 +94,7 @@ def _themes(draft: Draft, material: Material) -> None:
         return
     firm = themes.filter(pl.col("grade").ne_missing(GRADES[-1]), ~pl.col("unrelated"))
     parts = len(material.table("subthemes"))
-    within = f", the larger of which divide into {counted(parts, 'sub-themes')}" if parts else ""
+    within = f". The larger ones divide into {counted(parts, 'sub-themes')}" if parts else ""
     draft.paragraph(
         Note(f"The papers fall into {counted(len(themes), 'themes')}{within}.", "themes"),
         _resampled(themes["grade"]),
@@ -120,7 +120,7 @@ def _themes(draft: Draft, material: Material) -> None:
     draft.table("themes", "The themes, by size.", _columns(shown, headings))
 
     portraits = [_portrait(theme) for theme in firm.head(PORTRAYED).iter_rows(named=True)]
-    opening = f"The largest themes{'' if len(firm) == len(themes) else ' that hold'} are as follows."
+    opening = f"The largest themes{'' if len(firm) == len(themes) else ' that can be interpreted'} are as follows."
     draft.paragraph(Note(opening, "themes_map") if portraits else None, *portraits[:3])
     draft.paragraph(*portraits[3:])
     draft.figure(
@@ -156,7 +156,7 @@ def _cited_themes(themes: pl.DataFrame) -> str | None:
     if len(ranked) < 2:
         return None
     low, high = (f"{each['against_year']:.2f} for {quoted(each['name'])}" for each in ranked[[0, -1]].to_dicts())
-    those = f"Among the themes that hold and have {LEAST_COMPARED} or more papers"
+    those = f"Among the themes with {LEAST_COMPARED} or more papers, excluding any unstable or unrelated ones"
     return f"{those}, normalised citations range from {low} to {high}."
 
 
