@@ -25,7 +25,7 @@ def run(seed: int) -> Iterator[Row]:
     usage = measured(CLUSTRUM, f"seed={seed}", repeats=2)
     yield Row("The bare command: a comparison on the demo, with MLflow and the report", usage.seconds)
     usage = measured(CLUSTRUM, DATA / "wos_ble", "experiment=compare", "ranks=2", f"seed={seed}")
-    yield Row("experiment=compare on 4,070 Web of Science records, 2 ranks", usage.seconds, megabytes=usage.megabytes)
+    yield Row("experiment=compare on 4,070 Web of Science records, 2 ranks", usage.seconds)
     once, ten = (measured(CLUSTRUM, file, "experiment=compare") for file in once_and_tenfold(seed))
     work = "experiment=compare on 40,680 records"
     yield Row(work, ten.seconds, "10 times that of 4,068", 10 * once.seconds, 1, ten.megabytes)

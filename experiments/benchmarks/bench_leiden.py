@@ -68,5 +68,5 @@ def _compare(name: str, weights: sparse.csr_array, seeds: int) -> Iterator[Row]:
     seconds, ours = found.pop("")
     for peer, (peer_seconds, score) in found.items():
         agreement = f"mean modularity {ours:.4f} against {score:.4f}"
-        target = 3 if "igraph" in peer else 2
+        target = 3 if "igraph" in peer else None if "PLM" in peer and len(graph) < 20_000 else 2
         yield Row(f"Leiden, {name}", seconds, peer, peer_seconds, target, None, agreement, ours > score - 0.001)

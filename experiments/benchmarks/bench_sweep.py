@@ -49,8 +49,7 @@ def _beside_a_plain_script(seeds: str) -> Iterator[Row]:
             "Hydra + joblib + MLflow script",
             peer.seconds,
             3 if extra else 5,
-            usage.megabytes,
-            f"sorted modularities within {gap:.3f}",
+            agreement=f"sorted modularities within {gap:.3f}",
             agrees=gap < 0.03,
         )
 

@@ -7,14 +7,17 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
 T = TypeVar("T")
-SHARED = Path(__file__).resolve().parents[3] / "shared"
+ROOT = Path(__file__).resolve().parents[2]
+SHARED = ROOT.parent / "shared"
 DATA = SHARED / "data"
-SCRATCH = Path(__file__).resolve().parents[2] / "outputs" / "benchmarks"
+SCRATCH = ROOT / "outputs" / "benchmarks"
 CLUSTRUM = str(Path(sys.executable).with_name("clustrum"))
+RELEASE, RELEASE_COMMIT = "Clustrum 0.2.0", "67c7547"
 
 # A child starts with its parent's peak memory, so a small process in between starts it and reports.
 _MEASURE = """
@@ -42,7 +45,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Usage:
-    """A command's wall time, and the peak memory of its largest process."""
+    """A command's wall time, and the peak memory of its largest process, which does not count ranks."""
 
     seconds: float
     megabytes: float
@@ -77,6 +80,27 @@ def measured(
             raise RuntimeError(f"{command} ended with {done.returncode}:\n{done.stderr[-2000:]}")
         usages.append(Usage(*map(float, done.stdout.split())))
     return min(usages, key=lambda usage: usage.seconds)
+
+
+@cache
+def _release() -> Path:
+    """Install the last release in an environment of its own, compile its kernels, and return its command."""
+    home = SCRATCH / f"release_{RELEASE_COMMIT}"
+    if not (ready := home / "ready").exists():
+        source = f"clustrum @ git+{ROOT.as_uri()}@{RELEASE_COMMIT}"
+        subprocess.run(["uv", "venv", "-q", "--clear", "--python", sys.executable, home], check=True)
+        subprocess.run(["uv", "pip", "install", "-q", "--compile-bytecode", "--python", home, source], check=True)
+        for recipe in ("experiment=compare", "experiment=review"):
+            measured(home / "bin" / "clustrum", DATA / "wos_ble", recipe)
+        ready.touch()
+    return home / "bin" / "clustrum"
+
+
+def beside_release(work: str, target: float | None, *arguments: str | Path, repeats: int = 2) -> Row:
+    """Time a command and the release's in turns, so that the machine's drift falls on both."""
+    turns = [(measured(CLUSTRUM, *arguments), measured(_release(), *arguments)) for _ in range(repeats)]
+    ours, theirs = (min(usages, key=lambda usage: usage.seconds) for usages in zip(*turns, strict=True))
+    return Row(work, ours.seconds, RELEASE, theirs.seconds, target, ours.megabytes)
 
 
 def subject_codes(seed: int, documents: int = 2_975_635, codes: int = 8822) -> tuple[Path, Path]:
