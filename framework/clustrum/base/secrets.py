@@ -12,10 +12,11 @@ _REFERENCE = re.compile(r"\$\{oc\.env:\s*(\w+)\s*(?:,\s*([^}]*))?\}")
 _USER_AND_PASSWORD = r"[^/\s:?#\[]*:(?:(?!\?\w+=){}){{0,2000}}@"
 _SECRET_NAME = r"(?:[\w.-]{0,40}(?:pass(?:word|wd|phrase)?|pwd|token|secret|credentials?|signature|key|auth)|sig|jwt)"
 _CREDENTIALS = re.compile(
+    r"(?<=[/?&;])(?:"  # this one quick test rules out nearly every place in a page
     r"(?:(?<=://)|(?<=\w\w:/))"
     + _USER_AND_PASSWORD.format(r"(?!://)\S")
     + r"|(?:(?<=://)|(?<=http:/)|(?<=https:/))[^/\s]*@"
-    rf"|(?<=[?&;]){_SECRET_NAME}=[^&\s]*",
+    rf"|(?<=[?&;]){_SECRET_NAME}=[^&\s]*)",
     re.IGNORECASE,
 )
 _URI = re.compile(rf"([\w+.-]+://)({_USER_AND_PASSWORD.format('.')}|[^/?]*@)?([^?]*)(.*)", re.DOTALL)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 WORDS_IN_A_NAME = 3
+USUAL_MEMBERS, USUAL_CLUSTERS = 10, 1000
 CAPTION_LENGTH = 40
 
 
@@ -27,7 +28,12 @@ def name_clusters(result: Result, members: int = 5, top: int | None = None) -> p
     """
     import polars as pl
 
-    table = _named_by_members(result, members, len(result.clustering) if top is None else top)
+    clustering = result.clustering
+    top = clustering.n_clusters if top is None else min(top, clustering.n_clusters)
+    # A page asks many times, for a little more or less, so one table serves them all.
+    extent = max(members, USUAL_MEMBERS), max(top, USUAL_CLUSTERS)
+    table = clustering.memo(("names", result.record.id, extent), lambda: _named_by_members(result, *extent))
+    table = table.head(top).with_columns(pl.col("leading").list.head(members))
     is_noise = pl.col("cluster") >= result.clustering.n_found
     table = table.with_columns(name=pl.when(is_noise).then(pl.lit("noise")).otherwise("name"))
     if (given := given_names(result)) is None:

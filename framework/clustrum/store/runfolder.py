@@ -7,7 +7,7 @@ import time
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import chdir, contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 TRACEBACK_FILE = "traceback.txt"
+_SMALL_FILE = 200_000  # bytes
 
 
 def save_run(result: Result, folder: Path) -> None:
@@ -257,6 +258,16 @@ class StoredResult(Result):
 
 
 def _read(file: Path) -> pl.DataFrame:
+    import polars as pl
+
+    if (status := file.stat()).st_size > _SMALL_FILE:
+        return pl.read_parquet(file, glob=False)
+    return _read_small(file, status.st_ino, status.st_size, status.st_ctime_ns).clone()
+
+
+@lru_cache(maxsize=16)
+def _read_small(file: Path, *_stamp: int) -> pl.DataFrame:
+    """A page asks for a run's clusters and their names dozens of times."""
     import polars as pl
 
     return pl.read_parquet(file, glob=False)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,11 +17,14 @@ def write_csv(table: pl.DataFrame, file: Path) -> None:
     import polars as pl
     from polars import selectors
 
-    table = table.with_columns(selectors.list().cast(pl.List(pl.String)).list.join("; "))
-    table = table.with_columns((selectors.categorical() | selectors.enum()).cast(pl.String))
-    texts = (column for column in table.select(selectors.string()) if column.str.contains(_FORMULA_START).any())
-    table = table.with_columns(column.str.replace(_FORMULA_START, "'$1") for column in texts)  # each is a copy
-    table.columns = pl.Series(table.columns, dtype=pl.String).str.replace(_FORMULA_START, "'$1").to_list()
+    table = table.with_columns(
+        selectors.list().cast(pl.List(pl.String)).list.join("; "),
+        (selectors.categorical() | selectors.enum()).cast(pl.String),
+    )
+    texts = selectors.string()
+    risky = [each.name for each in table.select(texts.str.contains(_FORMULA_START).any()) if each.item()]
+    table = table.with_columns(table[name].str.replace(_FORMULA_START, "'$1") for name in risky)  # each is a copy
+    table.columns = [re.sub(_FORMULA_START, r"'\1", name) for name in table.columns]
     # Excel reads UTF-8 only behind a byte-order mark, which plain ASCII can do without.
-    accented = any(column.str.contains(r"[^\x00-\x7f]").any() for column in table.select(selectors.string()))
+    accented = any(each.item() for each in table.select((texts.str.len_bytes() > texts.str.len_chars()).any()))
     table.write_csv(file, include_bom=accented)

@@ -34,11 +34,17 @@ def prominence(graph: Graph, clustering: Clustering) -> Floats:
 
 def ranks_within(groups: np.ndarray, standing: np.ndarray) -> np.ndarray:
     """Return each item's place in its group, from 0, by falling standing and then by position."""
-    order = np.lexsort((-standing, groups))
+    order = _stable_order(np.unique(-standing, return_inverse=True)[1])
+    order = order[_stable_order(groups[order])]
     sizes = np.bincount(groups)
     ranks = np.empty(len(groups), np.int64)
     ranks[order] = np.arange(len(groups)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     return ranks
+
+
+def _stable_order(numbers: np.ndarray) -> np.ndarray:
+    """Sort each small number together with its position, which is several times as fast as a stable argsort."""
+    return np.sort(numbers.astype(np.int64) << 32 | np.arange(len(numbers))) & 0xFFFFFFFF
 
 
 def display_names(graph: Graph) -> pl.Series:
