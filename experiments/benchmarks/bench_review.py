@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -57,17 +58,19 @@ def _corrected(name: str, files: Path, folder: Path) -> Iterator[Row]:
     first, peer = command(files, REVIEW, "out=first"), "its first run"
     decisions = pl.read_csv(folder / "first/tables/decisions.csv", infer_schema=False)
     last_theme = pl.col("theme") == pl.col("theme").drop_nulls().last()
-    decisions.with_columns(exclude=pl.when(last_theme).then(pl.lit("Off topic"))).write_csv(folder / "decisions.csv")
+    decisions = decisions.with_columns(exclude=pl.when(last_theme).then(pl.lit("Off topic")))
+    merged = pl.col("theme").replace(decisions["theme"].drop_nulls().unique(maintain_order=True).head(2), "Mine")
+    corrections = {"excluding a theme": decisions, "merging two themes": decisions.with_columns(merged)}
+    app = Folder(shutil.copytree(files, folder / "app"))
+    for out, (what, table) in zip(("second", "third"), corrections.items(), strict=True):
+        table.write_csv(folder / f"{out}.csv")
+        seconds = command(files, REVIEW, f"decisions={out}.csv", f"out={out}")
+        yield Row(f"Review again, after {what}: {name}", seconds, peer, first, 3)
+        seconds, _ = timed(partial(_applied, app, table.write_csv()), repeats=1)
+        yield Row(f"The same in the app: {name}", seconds, "an allowance", 3, 1)
     (folder / "groups.csv").write_text("group,field,value\nReviews,type,Review\nModels,words,model*\n")
-    decided = (files, REVIEW, "decisions=decisions.csv", "out=second")
-    yield Row(f"Review again, after excluding a theme: {name}", command(*decided), peer, first, 3)
-    yield Row(f"Review again, after adding groups: {name}", command(*decided, "groups=groups.csv"), peer, first, 3)
-
-    seconds, _ = timed(
-        lambda: _applied(Folder(shutil.copytree(files, folder / "app")), (folder / "decisions.csv").read_text()),
-        repeats=1,
-    )
-    yield Row(f"Applying that exclusion in the app: {name}", seconds, "an allowance", 3, 1)
+    seconds = command(files, REVIEW, "decisions=third.csv", "groups=groups.csv", "out=fourth")
+    yield Row(f"Review again, after adding groups: {name}", seconds, peer, first, 3)
     for arguments in (("report", "second"), ("diff", "first", "second"), ("pack", "second", "--out", "pack.zip")):
         yield Row(f"`clustrum {arguments[0]}` of that review: {name}", command(*arguments))
     yield Row(f"`clustrum replay` of that pack: {name}", command("replay", "pack.zip", files))

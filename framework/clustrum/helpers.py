@@ -25,6 +25,7 @@ from clustrum.report.labels import views_used
 from clustrum.runs.flags import flags
 from clustrum.runs.job import varying
 from clustrum.store.spreadsheet import write_csv
+from clustrum.store.steps import reused
 from clustrum.store.sweepfolder import run_names
 from clustrum.values.arrays import Floats, Integers
 from clustrum.values.matching import labels_by_node, term_keys, tidy_text
@@ -57,6 +58,7 @@ __all__ = [
     "ranks_within",
     "release_freed_memory",
     "require_memory",
+    "reused",
     "run_names",
     "shorten",
     "style_axes",

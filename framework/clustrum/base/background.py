@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextvars import copy_context
 from functools import partial
 from logging.handlers import BufferingHandler
@@ -19,7 +19,6 @@ from clustrum.base.feedback import log
 from clustrum.base.machine import threads
 
 Work = Callable[[], object]
-WAITING_A_CORE = 3  # pieces of work; with fewer, this process would often wait instead of going on
 STUCK_AFTER = 3  # seconds in which a copy has used no processor
 
 
@@ -41,12 +40,10 @@ class Background:
         self._children: list[_Child] = []
 
     def start(self, work: Work) -> None:
-        """Begin the work, after waiting for some of the earlier if there is much."""
+        """Begin the work."""
         if threads() == 1 or sys.platform != "linux" or signal.getsignal(signal.SIGCHLD) == signal.SIG_IGN:
             work()
             return
-        if len(self._children) >= WAITING_A_CORE * threads():
-            self._wait_for_oldest()
         warned = tempfile.TemporaryFile()  # noqa: SIM115
         try:
             with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # that there are threads
@@ -58,6 +55,11 @@ class Background:
         if not process:
             _work_and_exit(work, warned)
         self._children.append(_Child(process, partial(copy_context().run, work), warned))
+
+    def share(self, works: Sequence[Work]) -> None:
+        """Begin many pieces of work, in one copy for each core. A copy costs about as much as a figure."""
+        for first in range(min(threads(), len(works))):
+            self.start(partial(_in_turn, works[first :: threads()]))
 
     def is_done(self) -> bool:
         """Say whether `wait` would return at once."""
@@ -95,6 +97,11 @@ class Background:
             warnings.warn_explicit(*warning)
         for record in logged:
             logging.getLogger(record.name).handle(record)
+
+
+def _in_turn(works: Sequence[Work]) -> None:
+    for work in works:
+        work()
 
 
 def _has_ended(process: int) -> bool:

@@ -1,6 +1,7 @@
 """The Scene: which nodes and edges a map shows, and where. The static and the interactive map both draw one."""
 
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -60,8 +61,12 @@ def build_scene(
     seed: int = 0,
     palette: Sequence[str] = PALETTE,
     layout: Floats | None = None,
+    keep: Callable[[Callable[[], Floats]], Floats] = operator.call,
 ) -> Scene:
-    """Choose and place what a map shows. The arguments are those of `draw_map`, and an earlier scene's positions."""
+    """Choose and place what a map shows. The arguments are those of `draw_map`, and an earlier scene's positions.
+
+    Without those, `keep` is given the function that lays the nodes out, and may know its result already.
+    """
     groups = _groups(clustering, len(graph))
     partition = clustering if isinstance(clustering, Clustering) else Clustering(groups)
     standing = prominence(graph, partition) if sizes is None else np.asarray(sizes, np.float64)
@@ -80,11 +85,7 @@ def build_scene(
     if vectors is None and layout is not None and len(layout) == len(shown):
         places = layout
     elif vectors is None:
-        margin = np.interp(len(shown), [60, 600], [0.45, 0.12])  # few nodes leave room for all their labels
-        order = np.argsort(shown)  # the graph's own, which no clustering changes
-        own = shown[order]
-        parts = graph.memo(("layout", own.tobytes(), seed), lambda: shapes(graph.weights[own][:, own], seed))
-        places = arrange(parts, radii[order] + margin)[np.argsort(order)]
+        places = keep(lambda: _laid_out(graph, shown, radii, seed))
     else:
         places = _flatten(vectors[shown])
         if vectors.shape[1] > 2:
@@ -112,6 +113,14 @@ def build_scene(
         labelled=len(shown) <= ALWAYS_LABELLED or (vectors is None and graph.node_kind != "documents"),
         note=" ".join(notes),
     )
+
+
+def _laid_out(graph: Graph, shown: np.ndarray, radii: Floats, seed: int) -> Floats:
+    margin = np.interp(len(shown), [60, 600], [0.45, 0.12])  # few nodes leave room for all their labels
+    order = np.argsort(shown)  # the graph's own, which no clustering changes
+    own = shown[order]
+    parts = graph.memo(("layout", own.tobytes(), seed), lambda: shapes(graph.weights[own][:, own], seed))
+    return arrange(parts, radii[order] + margin)[np.argsort(order)]
 
 
 def _groups(clustering: Clustering | ArrayLike | None, n: int) -> np.ndarray:

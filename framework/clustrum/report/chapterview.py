@@ -17,10 +17,11 @@ from clustrum.report.labels import as_recorded
 from clustrum.report.literature import INDEX, literature_data
 from clustrum.report.manuscript import MANUSCRIPT_FILE, write_manuscript
 from clustrum.report.methods import methods_of_chapters, program
-from clustrum.report.runview import RunView, start_map, view_run
+from clustrum.report.runview import RunView, map_saver, view_run
 from clustrum.report.sweepview import fitting
 from clustrum.runs.chapter import Chapter, Note, notes_of
 from clustrum.runs.draft import Captioned, Draft
+from clustrum.runs.naming import graph_if_available
 from clustrum.runs.record import PRIVATE_TABLE
 from clustrum.store.figures import USUAL_FORMATS
 from clustrum.store.ownership import publishing
@@ -72,12 +73,18 @@ def view_chapters(sweep: Sweep, scrub: Callable[[str], str]) -> tuple[dict[str, 
 def _maps(sweep: Sweep, draft: Path, background: Background, drawn: set[str]) -> Iterator[tuple[str, RunView]]:
     """Yield each map by its run's folder, and save its files. Those `drawn` in the manuscript need a PNG too."""
     notes = [*notes_of(sweep.record), *(note for chapter in sweep.chapters for note in chapter.notes)]
-    for place, chapter in enumerate(each for each in sweep.chapters if each.map and each.run.folder):
+    mapped = [each for each in sweep.chapters if each.map and each.run.folder]
+    background.share(
+        [
+            map_saver(each.run, draft / "figures" / str(each.map), USUAL_FORMATS if each.map in drawn else ["svg"])
+            for each in mapped
+            if graph_if_available(each.run) is not None
+        ]
+    )
+    for place, chapter in enumerate(mapped):
         share: dict[str, Any] = {"links": LINKS} if place else {"notes": notes}
         view = view_run(chapter.run, sweep.folder, in_sweep=True, chosen=False, **share)
         if view.problem is None:
-            formats = USUAL_FORMATS if chapter.map in drawn else ["svg"]
-            start_map(background, chapter.run, draft / "figures" / str(chapter.map), formats)
             write_vosviewer(chapter.run, draft / "exports" / f"{chapter.map}.vosviewer.json")
         yield _folder(chapter), view
 

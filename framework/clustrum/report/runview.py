@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from clustrum.base.background import Background
+from clustrum.base.background import Background, Work
 from clustrum.base.errors import UserError
 from clustrum.drawing.scene import Scene, build_scene
 from clustrum.plugin.registry import components
@@ -30,6 +30,8 @@ from clustrum.runs.result import Result
 from clustrum.store.figures import USUAL_FORMATS, save_figure
 from clustrum.store.graphs import GraphFiles
 from clustrum.store.ownership import publishing
+from clustrum.store.steps import reused
+from clustrum.values.arrays import Floats
 from clustrum.values.graph import Graph
 from clustrum.values.nodes import display_names
 
@@ -90,7 +92,7 @@ def view_run(
     with ExitStack() as saving:
         if chosen and problem is None:
             draft = saving.enter_context(publishing(folder))
-            start_map(saving.enter_context(Background()), result, draft / "figures" / map_name, USUAL_FORMATS)
+            saving.enter_context(Background()).start(map_saver(result, draft / "figures" / map_name, USUAL_FORMATS))
             if export or scene.laid_out:  # the edges between points cost a search, which the run may not have needed
                 exports.write_exports(result, draft, is_asked=export)
         explorer = explorer_data(result, graph, scene, clusters, notes, links or MAX_LINKS, with_papers=problem is None)
@@ -143,17 +145,21 @@ def _graph_without_edges(result: Result) -> Graph:
 
 
 def _scene(result: Result, graph: Graph) -> Scene:
+    def keep(lay_out: Callable[[], Floats]) -> Floats:
+        [layout] = reused(result, ("layout",), lambda: [pl.DataFrame({"place": lay_out()})])
+        return layout["place"].to_numpy()
+
     def build() -> Scene:
         assert result.folder is not None
         layout = GraphFiles(result.folder, result.record).read("layout")
         places = None if layout is None else layout.to_numpy()
-        return build_scene(graph, result.clustering, palette=result.palette, layout=places)
+        return build_scene(graph, result.clustering, palette=result.palette, layout=places, keep=keep)
 
     return graph.memo(("scene", result.record.id), build)
 
 
-def start_map(background: Background, result: Result, stem: Path, formats: Sequence[str]) -> None:
-    """Begin to save the map that a run's page shows, as a figure."""
+def map_saver(result: Result, stem: Path, formats: Sequence[str]) -> Work:
+    """Return the work of saving the map that a run's page shows, as a figure."""
     from clustrum.drawing.painting import paint
 
     scene, clusters = _scene(result, result.graph), name_clusters(result, members=1)
@@ -170,7 +176,7 @@ def start_map(background: Background, result: Result, stem: Path, formats: Seque
         cluster: f"{cluster} ({', '.join(filter(None, [f'{size:,}', *graded]))}): {text}"
         for cluster, size, text, *graded in named.with_columns(grades[:1]).iter_rows()
     }
-    background.start(lambda: save_figure(paint(scene, labels, legend=legend), stem, formats))
+    return lambda: save_figure(paint(scene, labels, legend=legend), stem, formats)
 
 
 def _score_rows(record: Record) -> list[ScoreRow]:

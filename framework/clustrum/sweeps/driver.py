@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -33,6 +33,7 @@ from clustrum.store.outfolder import claim
 from clustrum.store.ownership import copy_own, move_own, publishing, remove_own
 from clustrum.store.runfolder import StoredResult, save_exhibits
 from clustrum.store.spreadsheet import write_csv
+from clustrum.store.steps import keeping_steps
 from clustrum.store.sweepfolder import Sweep, cell, run_folders
 from clustrum.sweeps.grid import Grid
 from clustrum.sweeps.ledger import Ledger
@@ -63,12 +64,13 @@ def run_sweep(plan: Plan, tracker: Tracker, execute: Executor = run_tasks) -> Sw
         record = _begin(replace(plan, study=study, jobs=jobs), folder, earlier)
         try:
             tracker.log_sweep(folder)
-            findings = _conduct(study, jobs, ledger)
-            sweep = Sweep(folder, record, ledger.results())
-            if study.compared and (report or any(job.analyses != () for job in jobs)):
-                compared = _compare(sweep, plan.rank_by)
-                findings |= compared if report else replace(compared, figures={})
-            _conclude(sweep, _shared_account(jobs, sweep, findings), report)
+            with keeping_steps(folder, jobs[0]) if study.in_chapters else nullcontext():
+                findings = _conduct(study, jobs, ledger)
+                sweep = Sweep(folder, record, ledger.results())
+                if study.compared and (report or any(job.analyses != () for job in jobs)):
+                    compared = _compare(sweep, plan.rank_by)
+                    findings |= compared if report else replace(compared, figures={})
+                _conclude(sweep, _shared_account(jobs, sweep, findings), report)
             record.error = _failures(sweep)
             ledger.set_others_aside()
         except BaseException as error:

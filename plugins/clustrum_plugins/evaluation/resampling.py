@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ from clustrum import (
     progress,
     recluster,
 )
-from clustrum.helpers import term_keys
+from clustrum.helpers import reused, term_keys
 from clustrum_plugins.corpus import TermGraph, cooccurrences
 
 # What a dataset keeps of its samples for the other jobs of a sweep: some hundreds of megabytes, or the latest alone.
@@ -81,25 +82,35 @@ class Original:
         # The whole graph stands for the content of the builder's files, which may be edited between two runs.
         return _reuse(self.dataset, (key, self.graph.memo("identity", object)), build, _graph_cells)
 
-    def resamples(self, turns: int, rng: np.random.Generator, label: Labeller) -> Iterator[Resample]:
-        """Yield what `label` makes of the graph of each of so many bootstrap samples, given a seed."""
+    def resamples(
+        self, turns: int, rng: np.random.Generator, label: Labeller, kept_as: tuple[Result, str] | None = None
+    ) -> Iterator[Resample]:
+        """Yield what `label` makes of the graph of each of so many bootstrap samples, given a seed.
+
+        kept_as: the run that this is, and a name for `label`, so that a corrected review need not repeat them.
+        """
         graph, are_nodes = self.graph, self.graph.node_kind == "documents"
         population = match_names(graph.nodes, self.dataset.names) if are_nodes else self.rows_by_id()
+
+        def labelled(drawn: np.ndarray, seed: int) -> list[pl.DataFrame]:
+            if are_nodes and (sample := graph.resampled(drawn)) is not None:
+                places = drawn
+            else:
+                places = _places(sample := self.graph_on(population[drawn]), graph, population[drawn])
+            return [pl.DataFrame({"place": places, "labels": label(sample, seed).T}).filter(places >= 0)]
+
         for turn in range(turns):
             progress(f"Resampling ({turn + 1} of {turns})")
             drawn = rng.integers(len(population), size=len(population))
             drawn = np.sort(drawn) if graph.node_kind == "terms" else np.unique(drawn)  # a paper is at most one node
-            rows, seed = population[drawn], int(rng.integers(2**32))
+            seed = int(rng.integers(2**32))
+            compute = partial(labelled, drawn, seed)
             try:
-                if are_nodes and (sample := graph.resampled(drawn)) is not None:
-                    places = drawn
-                else:
-                    places = _places(sample := self.graph_on(rows), graph, rows)
-                labels = label(sample, seed)
+                [found] = reused(kept_as[0], (kept_as[1], population, drawn, seed), compute) if kept_as else compute()
             except UserError as error:
                 yield Resample(drawn[:0], drawn[:0], str(error))
             else:
-                yield Resample(places[places >= 0], labels[..., places >= 0])
+                yield Resample(found["place"].to_numpy(writable=True), found["labels"].to_numpy().T.copy())
 
     def cluster(self, sample: Graph, seed: int) -> Clustering:
         """Cluster the graph of a sample as coarsely as the whole was."""
@@ -127,7 +138,9 @@ class Original:
 def resamples(result: Result, turns: int, rng: np.random.Generator) -> Iterator[Resample]:
     """Yield a run's clusters on each of so many bootstrap samples of its documents."""
     original = Original(result.job, result.dataset, result.graph, result.clustering)
-    return original.resamples(turns, rng, lambda sample, seed: original.cluster(sample, seed).labels)
+    return original.resamples(
+        turns, rng, lambda sample, seed: original.cluster(sample, seed).labels, kept_as=(result, "bootstrap")
+    )
 
 
 def _places(sample: Graph, whole: Graph, rows: np.ndarray) -> np.ndarray:

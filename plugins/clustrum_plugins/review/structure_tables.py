@@ -8,7 +8,7 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from clustrum import Findings, Graph, Note, Result, Undefined, name_clusters
-from clustrum.helpers import counted, display_names, listing
+from clustrum.helpers import counted, display_names, listing, reused
 from clustrum_plugins.corpus import TermGraph, cooccurrences, holds_keywords
 from clustrum_plugins.evaluation import GRADES, Clusters, tally
 from clustrum_plugins.review.formatting import quoted
@@ -74,7 +74,8 @@ def _mean_years(result: Result, rows: list[np.ndarray]) -> list[float | None]:
 def _members(result: Result, clusters: pl.DataFrame) -> pl.DataFrame:
     graph = result.graph
     table = result.partition.rename({"frequency": "papers"}, strict=False)
-    table = table.with_columns(link_strength=graph.weights.sum(axis=1), **_centralities(graph))
+    [centralities] = reused(result, ("centralities",), lambda: [_centralities(graph)])
+    table = table.with_columns(link_strength=graph.weights.sum(axis=1)).hstack(centralities)
     if graph.captions is not None:
         called = "title" if graph.node_kind == "documents" else "caption"
         table = table.with_columns((display_names(graph) if called == "title" else graph.captions).alias(called))
@@ -83,14 +84,14 @@ def _members(result: Result, clusters: pl.DataFrame) -> pl.DataFrame:
     return table.sort(standing, "node", descending=[True, False])
 
 
-def _centralities(graph: Graph) -> dict[str, pl.Series]:
+def _centralities(graph: Graph) -> pl.DataFrame:
     network = graph.to_igraph()
     with threadpool_limits(1, "openmp"):  # on a busy machine, its threads mostly wait for one another
         found = {"degree": network.degree(), "pagerank": network.pagerank(weights="weight")}
     if len(graph) * network.ecount() <= MOST_PATH_STEPS:
         pairs = max(1, (len(graph) - 1) * (len(graph) - 2) // 2)
         found |= {"betweenness": np.divide(network.betweenness(), pairs), "closeness": network.harmonic_centrality()}
-    return {name: pl.Series(values).round(6) for name, values in found.items()}
+    return pl.DataFrame({name: pl.Series(values).round(6) for name, values in found.items()})
 
 
 def _pairs(result: Result) -> tuple[pl.DataFrame, list[Note]]:

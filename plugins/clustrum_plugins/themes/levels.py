@@ -1,12 +1,14 @@
 """Clustering the papers again: at several resolutions, in resamples, and inside one theme."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import polars as pl
 
 from clustrum import Clustering, Graph, Job, Result, UserError, number_by_size, progress, recluster
+from clustrum.helpers import reused
 from clustrum_plugins.corpus import TextGraph
 from clustrum_plugins.evaluation import Original, Recurrence, Resample
 from clustrum_plugins.numerics import absorb_small, in_threads
@@ -49,7 +51,8 @@ class Levels:
     @cached_property
     def whole(self) -> np.ndarray:
         """The core's labels, with a row for each step of the ladder."""
-        return self._at_each_level(self._graph, self.result.job.seed, SEEDS)
+        seed = self.result.job.seed
+        return self._reused(("levels", self.core), lambda: self._at_each_level(self._graph, seed, SEEDS))
 
     def found(self, rng: np.random.Generator, choose: bool) -> np.ndarray:
         """Return the core's themes: by their support if `choose`, or else as the job has them."""
@@ -65,6 +68,9 @@ class Levels:
 
     def divide(self, clustering: Clustering, rng: np.random.Generator) -> np.ndarray:
         """Return each paper's sub-theme within its theme, or -1 where it has none."""
+        return self._reused(("sub-themes", clustering.labels), lambda: self._divide(clustering, rng))
+
+    def _divide(self, clustering: Clustering, rng: np.random.Generator) -> np.ndarray:
         within = np.full(len(clustering), -1)
         for theme, papers in enumerate(clustering.members()):
             if len(papers) >= LEAST_DIVIDED and len(papers) < len(within):
@@ -83,7 +89,7 @@ class Levels:
 
         A person may have made a theme of several that were `found`.
         """
-        labels = clustering.labels
+        labels, for_parts = clustering.labels, rng.spawn(1)[0]  # so that no decision changes the samples
         themes, subthemes = Recurrence(labels), Recurrence(flattened(labels, within))
         with_parts = [papers for papers in clustering.members() if within[papers].max() >= 0]
         for places, levels, refusal in self._resamples(turns, rng):
@@ -95,7 +101,7 @@ class Levels:
                 present = np.intersect1d(papers, drawn, assume_unique=True)
                 # One plain run errs on the low side, and a consensus here would double the time of the whole.
                 plain = replace(self._job_within(len(papers)), wrappers=())
-                if len(present) > 1 and (parts := self._parts(plain, present, len(papers), rng)) is not None:
+                if len(present) > 1 and (parts := self._parts(plain, present, len(papers), for_parts)) is not None:
                     subthemes.add(Resample(present, parts))
         return themes, subthemes
 
@@ -115,7 +121,11 @@ class Levels:
                 return original.cluster(sample, seed).labels[None]
             return self._at_each_level(sample, seed, SEEDS_IN_SAMPLE)
 
-        return original.resamples(turns, rng, label)
+        return original.resamples(turns, rng, label, kept_as=(self.result, "levels"))
+
+    def _reused(self, step: tuple, compute: Callable[[], np.ndarray]) -> np.ndarray:
+        [found] = reused(self.result, step, lambda: [pl.DataFrame({"labels": compute()})])
+        return found["labels"].to_numpy(writable=True)
 
     def _at_each_level(self, graph: Graph, seed: int, seeds: int) -> np.ndarray:
         asked = self.result.job.params.get("consensus") or 0

@@ -21,8 +21,7 @@ def two_threads(monkeypatch):
 def test_all_work_is_done_and_elsewhere_only_with_a_spare_core(tmp_path, monkeypatch, threads, is_here):
     monkeypatch.setenv("OMP_NUM_THREADS", threads)
     with Background() as background:
-        for number in range(20):
-            background.start(lambda number=number: (tmp_path / str(number)).write_text(str(os.getpid())))
+        background.share([lambda name=name: (tmp_path / str(name)).write_text(str(os.getpid())) for name in range(20)])
     assert [file.read_text() == str(os.getpid()) for file in tmp_path.iterdir()] == [is_here] * 20
 
 

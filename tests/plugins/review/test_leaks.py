@@ -31,6 +31,10 @@ def content(file):
     if file.suffix in (".xlsx", ".docx"):
         with zipfile.ZipFile(file) as book:
             return " ".join(book.read(name).decode(errors="ignore") for name in book.namelist())
+    if file.parent.name == "steps":
+        with zipfile.ZipFile(file) as step:
+            parts = [step.read(name) for name in step.namelist()]
+        return str([part if part.startswith(b"\x89PNG") else pl.read_ipc_stream(part).rows() for part in parts])
     if file.suffix == ".db":
         return " ".join(sqlite3.connect(file).iterdump())
     return file.read_bytes().decode(errors="ignore")

@@ -62,6 +62,10 @@ class Identities:
     mentions: pl.DataFrame
     doubtful: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=_DOUBTFUL))
 
+    def tables(self) -> list[pl.DataFrame]:
+        """Return what it is made from."""
+        return [self.mentions, self.doubtful]
+
     @classmethod
     def of(cls, mentions: pl.DataFrame, names: pl.Series, matches: Matches) -> Identities:
         """Put the `names` for the mentions' `group`, and for the doubtful groups."""

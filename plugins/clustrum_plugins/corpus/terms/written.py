@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from clustrum import Dataset
-from clustrum.helpers import term_keys
+from clustrum.helpers import reused, term_keys
 from clustrum_plugins.corpus.identity.matching import Identities
 from clustrum_plugins.corpus.identity.sources import same_sources
 from clustrum_plugins.corpus.terms.fields import DISTINCT_FIELDS, documents_of, find_field
@@ -59,7 +59,7 @@ def identities(dataset: Dataset, field: str) -> Identities:
         documents, duplicates = documents_of(dataset), dataset.tables.get("duplicates")
         column = documents[DISTINCT_FIELDS[field]]
         if column.name == "authors" and column.dtype == pl.List(pl.String):
-            return people.find_people(documents)
+            return Identities(*reused(dataset, ("people",), lambda: people.find_people(documents).tables()))
         if column.name == "venue":  # one name, whatever commas and semicolons it has
             column = documents.select(pl.concat_list("venue")).to_series()
         spelt = column_terms(column)
@@ -93,7 +93,12 @@ def written_works(dataset: Dataset, parting: Parting = ()) -> Works:
         documents = documents_of(dataset)
         spelt = column_terms(documents[find_field(dataset, "references")])
         is_apart = term_keys(spelt.names).is_in(apart) if apart else None
-        work_of, table = find_works(spelt.names, spelt.frequency.astype(np.int32), documents, is_apart)
+
+        def match() -> list[pl.DataFrame]:
+            work_of, table = find_works(spelt.names, spelt.frequency.astype(np.int32), documents, is_apart)
+            return [work_of.to_frame(), table]
+
+        [work_of], table = reused(dataset, ("works", apart), match)
         numbered = spelt.renamed(work_of)  # a paper that cites a work in two spellings counts once
         table = table[numbered.names.cast(pl.UInt32)].with_columns(citations=numbered.frequency)
         names = labels(table)
