@@ -6,6 +6,7 @@ They lie in `steps/`, each under the digest of all that made it. Nothing else ne
 from __future__ import annotations
 
 import hashlib
+import json
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -16,6 +17,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from clustrum.base.files import SWEEP_FILE, digest_of, replacing
+from clustrum.plugin.sources import digest_source
 from clustrum.runs.inputs import fingerprint, load_dataset
 from clustrum.runs.job import Job
 from clustrum.runs.provenance import digest_code, digest_edges, versions
@@ -69,7 +71,7 @@ def reused(source: Dataset | Result, step: tuple, compute: Callable[[], list[pl.
     if dataset != kept.dataset:  # a sample of it, or other data
         return compute()
     run = _digest_run(source) if isinstance(source, Result) else None
-    values = [_digest_array(each) if isinstance(each, np.ndarray) else each for each in step]
+    values = json.dumps(step, default=_digest_array)
     computed: list[pl.DataFrame] = []
 
     def as_bytes() -> list[bytes]:
@@ -109,7 +111,7 @@ def _digest_papers(job: Job, dataset: Dataset) -> str:
     assert dataset.documents is not None
     rows = _digest_array(dataset.documents.hash_rows().to_numpy())
     read = dataset.digest if job.dataset._held else fingerprint(job.dataset, {"decisions": None})
-    return digest_of([read, rows, versions(job), digest_code(job)])
+    return digest_of([read, rows, versions(job), digest_code(job), digest_source(Job, is_registered=True)])
 
 
 def _digest_run(result: Result) -> str:
@@ -123,12 +125,15 @@ def _digest_run(result: Result) -> str:
 
 
 def _digest_array(array: np.ndarray) -> str:
+    if not isinstance(array, np.ndarray | np.generic) or array.dtype == object:
+        raise TypeError(f"A step is named by plain values and arrays of them, and not by a {type(array).__name__}")
     return f"{array.shape} {array.dtype} {hashlib.sha256(array.tobytes()).hexdigest()}"
 
 
 def _write(parts: list[bytes], file: Path) -> list[bytes]:
-    file.parent.mkdir(exist_ok=True)
-    with replacing(file) as draft, zipfile.ZipFile(draft, "w") as archive:
-        for number, part in enumerate(parts):
-            archive.writestr(str(number), part)
+    with suppress(OSError):  # the review can do without
+        file.parent.mkdir(exist_ok=True)
+        with replacing(file) as draft, zipfile.ZipFile(draft, "w") as archive:
+            for number, part in enumerate(parts):
+                archive.writestr(str(number), part)
     return parts

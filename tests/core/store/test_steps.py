@@ -38,3 +38,14 @@ def test_all_of_an_array_counts_and_a_sample_keeps_nothing(tmp_path):
     other[2500] = 1
     assert [step(tmp_path, n, made_from=("step", each)) for n, each in enumerate((one, other, one))] == [0, 1, 0]
     assert [step(tmp_path, n, sample=np.arange(50)) for n in range(2)] == [0, 1]
+
+
+def test_a_value_that_would_be_named_by_its_first_rows_alone_is_refused(tmp_path):
+    with pytest.raises(TypeError, match="not by a Series"):
+        step(tmp_path, 1, made_from=("step", pl.Series(range(100))))
+
+
+def test_a_users_file_of_that_name_stays_and_stops_nothing(tmp_path):
+    (tmp_path / "steps").write_text("my notes")
+    assert [step(tmp_path, n) for n in range(2)] == [0, 1]
+    assert (tmp_path / "steps").read_text() == "my notes"

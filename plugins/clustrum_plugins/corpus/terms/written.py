@@ -1,5 +1,7 @@
 """A field's terms as the records have them, before any cleaning or renaming. A sample has the whole's names."""
 
+from importlib.metadata import version
+
 import numpy as np
 import polars as pl
 
@@ -59,7 +61,9 @@ def identities(dataset: Dataset, field: str) -> Identities:
         documents, duplicates = documents_of(dataset), dataset.tables.get("duplicates")
         column = documents[DISTINCT_FIELDS[field]]
         if column.name == "authors" and column.dtype == pl.List(pl.String):
-            return Identities(*reused(dataset, ("people",), lambda: people.find_people(documents).tables()))
+            return Identities(
+                *reused(dataset, ("people", version("rapidfuzz")), lambda: people.find_people(documents).tables())
+            )
         if column.name == "venue":  # one name, whatever commas and semicolons it has
             column = documents.select(pl.concat_list("venue")).to_series()
         spelt = column_terms(column)
@@ -98,7 +102,7 @@ def written_works(dataset: Dataset, parting: Parting = ()) -> Works:
             work_of, table = find_works(spelt.names, spelt.frequency.astype(np.int32), documents, is_apart)
             return [work_of.to_frame(), table]
 
-        [work_of], table = reused(dataset, ("works", apart), match)
+        [work_of], table = reused(dataset, ("works", version("rapidfuzz"), apart), match)
         numbered = spelt.renamed(work_of)  # a paper that cites a work in two spellings counts once
         table = table[numbered.names.cast(pl.UInt32)].with_columns(citations=numbered.frequency)
         names = labels(table)
