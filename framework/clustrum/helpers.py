@@ -25,7 +25,7 @@ from clustrum.report.labels import views_used
 from clustrum.runs.flags import flags
 from clustrum.runs.job import varying
 from clustrum.store.spreadsheet import write_csv
-from clustrum.store.steps import reused
+from clustrum.store.steps import reused, reused_array
 from clustrum.store.sweepfolder import run_names
 from clustrum.values.arrays import Floats, Integers
 from clustrum.values.matching import labels_by_node, term_keys, tidy_text
@@ -59,6 +59,7 @@ __all__ = [
     "release_freed_memory",
     "require_memory",
     "reused",
+    "reused_array",
     "run_names",
     "shorten",
     "style_axes",

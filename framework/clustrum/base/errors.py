@@ -1,6 +1,7 @@
 """The errors that users and plugin authors meet."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -27,3 +28,14 @@ def unknown(what: str, name: str, known: Iterable[str]) -> UserError:
 def is_interruption(error: BaseException | None) -> bool:
     """Say whether Ctrl-C led to an error. A library that is stopped halfway may fail while it tidies up."""
     return error is not None and (isinstance(error, KeyboardInterrupt) or is_interruption(error.__context__))
+
+
+@contextmanager
+def interruption_unmasked() -> Iterator[None]:
+    """Raise KeyboardInterrupt in place of any error that Ctrl-C led to."""
+    try:
+        yield
+    except BaseException as error:
+        if is_interruption(error):
+            raise KeyboardInterrupt from None
+        raise

@@ -6,10 +6,10 @@ import os
 import sqlite3
 import sys
 import traceback
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr
+from collections.abc import Sequence
+from contextlib import redirect_stderr
 
-from clustrum.base.errors import UserError, is_interruption
+from clustrum.base.errors import UserError, interruption_unmasked
 from clustrum.base.machine import start_quickly
 from clustrum.base.processes import sigterm_as_interrupt
 from clustrum.base.secrets import Discreet
@@ -39,7 +39,7 @@ def _run() -> int:
         else:
             if notice := ranks.lead():
                 complain(notice, "yellow")
-            with _interruption_unmasked():
+            with interruption_unmasked():
                 status = _dispatch(sys.argv[1:])
     except UserError as error:
         complain(f"Error: {error}")
@@ -56,16 +56,6 @@ def _run() -> int:
     finally:
         ranks.release(status)
     return status
-
-
-@contextmanager
-def _interruption_unmasked() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        if is_interruption(error):
-            raise KeyboardInterrupt from None
-        raise
 
 
 def _dispatch(arguments: Sequence[str]) -> int:

@@ -1,6 +1,6 @@
 """The page of a study that hands its findings over in chapters, and the files that go with it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -54,7 +54,7 @@ def view_chapters(sweep: Sweep, scrub: Callable[[str], str]) -> tuple[dict[str, 
     with publishing(sweep.folder) as draft, Background() as background:
         tables = {name: sweep.tables[name] for name in sweep.tables if name not in (PRIVATE_TABLE, INDEX)}
         background.start(partial(write_workbook, sheets_of(tables, record.captions), draft / workbook))
-        runs = fitting(list(_maps(sweep, draft, background, drawn)))
+        runs = fitting(_maps(sweep, draft, background, drawn).items())
         content = {
             "literature": _literature(sweep, runs),
             "chapters": [_view(chapter, sweep, runs) for chapter in chapters],
@@ -70,8 +70,8 @@ def view_chapters(sweep: Sweep, scrub: Callable[[str], str]) -> tuple[dict[str, 
     return runs, content
 
 
-def _maps(sweep: Sweep, draft: Path, background: Background, drawn: set[str]) -> Iterator[tuple[str, RunView]]:
-    """Yield each map by its run's folder, and save its files. Those `drawn` in the manuscript need a PNG too."""
+def _maps(sweep: Sweep, draft: Path, background: Background, drawn: set[str]) -> dict[str, RunView]:
+    """Return each map by its run's folder, and save its files. Those `drawn` in the manuscript need a PNG too."""
     notes = [*notes_of(sweep.record), *(note for chapter in sweep.chapters for note in chapter.notes)]
     mapped = [each for each in sweep.chapters if each.map and each.run.folder]
     background.share(
@@ -81,12 +81,13 @@ def _maps(sweep: Sweep, draft: Path, background: Background, drawn: set[str]) ->
             if graph_if_available(each.run) is not None
         ]
     )
-    for place, chapter in enumerate(mapped):
-        share: dict[str, Any] = {"links": LINKS} if place else {"notes": notes}
-        view = view_run(chapter.run, sweep.folder, in_sweep=True, chosen=False, **share)
+    views: dict[str, RunView] = {}
+    for chapter in mapped:
+        share: dict[str, Any] = {"links": LINKS} if views else {"notes": notes}
+        views[_folder(chapter)] = view = view_run(chapter.run, sweep.folder, in_sweep=True, chosen=False, **share)
         if view.problem is None:
             write_vosviewer(chapter.run, draft / "exports" / f"{chapter.map}.vosviewer.json")
-        yield _folder(chapter), view
+    return views
 
 
 def _literature(sweep: Sweep, runs: dict[str, RunView]) -> dict[str, Any] | None:

@@ -30,8 +30,7 @@ from clustrum.runs.result import Result
 from clustrum.store.figures import USUAL_FORMATS, save_figure
 from clustrum.store.graphs import GraphFiles
 from clustrum.store.ownership import publishing
-from clustrum.store.steps import reused
-from clustrum.values.arrays import Floats
+from clustrum.store.steps import reused_array
 from clustrum.values.graph import Graph
 from clustrum.values.nodes import display_names
 
@@ -145,14 +144,11 @@ def _graph_without_edges(result: Result) -> Graph:
 
 
 def _scene(result: Result, graph: Graph) -> Scene:
-    def keep(lay_out: Callable[[], Floats]) -> Floats:
-        [layout] = reused(result, ("layout",), lambda: [pl.DataFrame({"place": lay_out()})])
-        return layout["place"].to_numpy()
-
     def build() -> Scene:
         assert result.folder is not None
         layout = GraphFiles(result.folder, result.record).read("layout")
         places = None if layout is None else layout.to_numpy()
+        keep = partial(reused_array, result, ("layout",))
         return build_scene(graph, result.clustering, palette=result.palette, layout=places, keep=keep)
 
     return graph.memo(("scene", result.record.id), build)

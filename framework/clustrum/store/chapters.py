@@ -19,10 +19,9 @@ def copy_exhibits(chapter: Chapter, record: Record, folder: Path) -> None:
         record.captions[chapter.prefix + name] = run.record.captions.get(name, "")
         for kind in (kind for kind in ("tables", "figures") if name in getattr(run.record, kind)):
             (folder / kind).mkdir(exist_ok=True)
+            copy = _hand_over if kind == "tables" else shutil.copyfile
             for file in (run.folder / kind).glob(f"{name}.*"):
-                (_hand_over if kind == "tables" else shutil.copyfile)(
-                    file, folder / kind / (chapter.prefix + file.name)
-                )
+                copy(file, folder / kind / (chapter.prefix + file.name))
             if chapter.prefix + name not in getattr(record, kind):
                 getattr(record, kind).append(chapter.prefix + name)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,7 +23,7 @@ def write_csv(table: pl.DataFrame, file: Path) -> None:
     texts = selectors.string()
     risky = [each.name for each in table.select(texts.str.contains(_FORMULA_START).any()) if each.item()]
     table = table.with_columns(table[name].str.replace(_FORMULA_START, "'$1") for name in risky)  # each is a copy
-    table.columns = [re.sub(_FORMULA_START, r"'\1", name) for name in table.columns]
+    table.columns = pl.Series(table.columns, dtype=pl.String).str.replace(_FORMULA_START, "'$1").to_list()
     # Excel reads UTF-8 only behind a byte-order mark, which plain ASCII can do without.
     accented = any(each.item() for each in table.select((texts.str.len_bytes() > texts.str.len_chars()).any()))
     table.write_csv(file, include_bom=accented)

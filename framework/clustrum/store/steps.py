@@ -36,7 +36,7 @@ class _Kept(NamedTuple):
     folder: Path
     earlier: list[Path]
     dataset: str  # the digest of the review's dataset, which changes with any decision
-    papers: str  # that of its papers and of the code, which changes only with an exclusion
+    papers: str  # that of its papers, their settings and the code, which of all decisions only an exclusion changes
 
 
 _kept: ContextVar[_Kept | None] = ContextVar("kept steps", default=None)
@@ -80,6 +80,14 @@ def reused(source: Dataset | Result, step: tuple, compute: Callable[[], list[pl.
 
     parts = reused_bytes([kept.papers, run, values], as_bytes)
     return computed or [pl.read_ipc_stream(part) for part in parts]
+
+
+def reused_array(source: Dataset | Result, step: tuple, compute: Callable[[], np.ndarray]) -> np.ndarray:
+    """The same for one array."""
+    import polars as pl
+
+    [table] = reused(source, step, lambda: [pl.DataFrame({"values": compute()})])
+    return table["values"].to_numpy(writable=True)
 
 
 def reused_bytes(made_from: object, compute: Callable[[], list[bytes]]) -> list[bytes]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from clustrum.base.background import Background
-from clustrum.base.errors import UserError, is_interruption
+from clustrum.base.errors import UserError, interruption_unmasked
 from clustrum.base.files import RUN_FILE
 from clustrum.base.processes import this_place
 from clustrum.plugin.registry import registry
@@ -152,11 +152,11 @@ def _run_here(task: Task) -> Record:
 
 
 class _Attempt:
-    """A task that has run in this process. Its folder is written when `saving` closes."""
+    """A task that has run in this process. Its folder is written by `finish`."""
 
     def __init__(self, task: Task) -> None:
         self._task, self._failure = task, _blank(task)
-        self.saving, self.background = ExitStack(), Background()
+        self._saving, self.background = ExitStack(), Background()
         with self._failing():
             for file in task.plugin_files:
                 registry().add_file(file)
@@ -166,21 +166,22 @@ class _Attempt:
             self._record.id, self._record.place = self._failure.id, self._failure.place
             if task.folder:
                 _make_room(task)
-                self.background = self.saving.enter_context(saving_run(result, Path(task.folder), USUAL_FORMATS))
+                self.background = self._saving.enter_context(saving_run(result, Path(task.folder), USUAL_FORMATS))
 
     def finish(self) -> Record:
         """Wait for its figures, and return its record."""
         with self._failing():
-            self.saving.close()
+            self._saving.close()
         return self._record
 
     @contextmanager
     def _failing(self) -> Iterator[None]:
         try:
-            yield
+            with interruption_unmasked():
+                yield
+        except KeyboardInterrupt:
+            raise
         except BaseException as error:  # sys.exit, and panics in compiled libraries, too
-            if is_interruption(error):
-                raise KeyboardInterrupt from None
             self._record = _fail(self._task, self._failure, error)
 
 

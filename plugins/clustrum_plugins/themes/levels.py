@@ -1,14 +1,13 @@
 """Clustering the papers again: at several resolutions, in resamples, and inside one theme."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import polars as pl
 
 from clustrum import Clustering, Graph, Job, Result, UserError, number_by_size, progress, recluster
-from clustrum.helpers import reused
+from clustrum.helpers import reused_array
 from clustrum_plugins.corpus import TextGraph
 from clustrum_plugins.evaluation import Original, Recurrence, Resample
 from clustrum_plugins.numerics import absorb_small, in_threads
@@ -52,7 +51,7 @@ class Levels:
     def whole(self) -> np.ndarray:
         """The core's labels, with a row for each step of the ladder."""
         seed = self.result.job.seed
-        return self._reused(("levels", self.core), lambda: self._at_each_level(self._graph, seed, SEEDS))
+        return reused_array(self.result, ("levels", self.core), lambda: self._at_each_level(self._graph, seed, SEEDS))
 
     def found(self, rng: np.random.Generator, choose: bool) -> np.ndarray:
         """Return the core's themes: by their support if `choose`, or else as the job has them."""
@@ -68,7 +67,7 @@ class Levels:
 
     def divide(self, clustering: Clustering, rng: np.random.Generator) -> np.ndarray:
         """Return each paper's sub-theme within its theme, or -1 where it has none."""
-        return self._reused(("sub-themes", clustering.labels), lambda: self._divide(clustering, rng))
+        return reused_array(self.result, ("sub-themes", clustering.labels), lambda: self._divide(clustering, rng))
 
     def _divide(self, clustering: Clustering, rng: np.random.Generator) -> np.ndarray:
         within = np.full(len(clustering), -1)
@@ -122,10 +121,6 @@ class Levels:
             return self._at_each_level(sample, seed, SEEDS_IN_SAMPLE)
 
         return original.resamples(turns, rng, label, kept_as=(self.result, "levels"))
-
-    def _reused(self, step: tuple, compute: Callable[[], np.ndarray]) -> np.ndarray:
-        [found] = reused(self.result, step, lambda: [pl.DataFrame({"labels": compute()})])
-        return found["labels"].to_numpy(writable=True)
 
     def _at_each_level(self, graph: Graph, seed: int, seeds: int) -> np.ndarray:
         asked = self.result.job.params.get("consensus") or 0
