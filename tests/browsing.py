@@ -28,6 +28,16 @@ def tab_to(page, target, key="Tab"):
     pytest.fail(f"{key} never reaches {target}")
 
 
+def go_back(page):
+    """Playwright's own returns at any write to the history, such as the page's record of its scroll position."""
+    page.evaluate("new Promise(done => { addEventListener('popstate', () => done(), {once: true}); history.back() })")
+
+
+def wait_until_drawn(page):
+    """A map draws in the frame after the one in which it learns its size."""
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done))))")
+
+
 class Reader:
     def __init__(self, page, by_keys=False):
         self.page, self.by_keys = page, by_keys

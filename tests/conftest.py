@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 import pytest
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import expect
 
 import clustrum
 from clustrum.base.machine import cores
@@ -30,6 +31,7 @@ settings.register_profile(
     "seeded", derandomize=True, max_examples=40, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+expect.set_options(timeout=60_000)  # milliseconds; the default of 5 s is too short on a busy machine
 
 
 @pytest.fixture(scope="session")

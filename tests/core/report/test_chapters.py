@@ -10,6 +10,7 @@ import pytest
 import clustrum
 from clustrum.helpers import new_figure
 from clustrum.store.workbook import sheets_of, write_workbook
+from tests.browsing import go_back, wait_until_drawn
 
 pytestmark = pytest.mark.slow
 
@@ -82,7 +83,7 @@ def test_a_finding_leads_by_keyboard_to_its_table_and_its_papers(booklet, page):
     page.locator("#findings .evidence").first.focus()
     page.keyboard.press("Enter")
     assert page.evaluate("document.activeElement.closest('figure').id") == "exhibit-two_firsts"
-    page.go_back()
+    go_back(page)
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     assert page.locator(".panel h3").inner_text() == f"Three came first. {HOSTILE}"
@@ -94,7 +95,7 @@ def test_each_map_is_drawn_and_the_page_fits_a_phone(booklet, page):
     page.set_viewport_size({"width": 375, "height": 700})
     page.goto((booklet.folder / "report.html").as_uri())
     page.get_by_role("navigation").get_by_role("link", name="Two").click()
-    page.wait_for_timeout(200)
+    wait_until_drawn(page)
     assert not page.locator("#chapter-1").is_visible()
     assert page.evaluate(
         "() => { const c = document.querySelector('.preview');"

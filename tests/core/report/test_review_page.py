@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 import clustrum
 from tests import texts
-from tests.browsing import Reader
+from tests.browsing import Reader, go_back
 
 pytestmark = pytest.mark.slow
 
@@ -73,7 +73,7 @@ def test_a_theme_has_its_own_view_and_its_papers_sort(page, review, papers):
     expect(panel).to_contain_text(re.compile(r"Fit: \d+%"))
     doi = own.filter(title=title)["doi"].item()
     expect(panel.get_by_role("link", name="DOI")).to_have_attribute("href", f"https://doi.org/{doi}")
-    page.go_back()
+    go_back(page)
     expect(panel.get_by_role("button", name=title)).to_be_focused()
     expect(panel.get_by_role("button", name=title)).to_be_in_viewport()
 
@@ -103,7 +103,7 @@ def test_sorting_a_cut_table_finds_the_true_leader_and_back_returns_to_its_row(p
     first.click()
     expect(page.locator(".panel h3")).to_have_text(fewest["name"])
     expect(figure).to_be_hidden()
-    page.go_back()
+    go_back(page)
     expect(first).to_be_focused()
     expect(first).to_be_in_viewport()
 

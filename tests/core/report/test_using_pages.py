@@ -16,7 +16,7 @@ from clustrum.helpers import cluster_colour
 from clustrum.report import write_sweep_report
 from clustrum.runs.record import Record
 from clustrum.store.runfolder import save_exhibits
-from tests.browsing import tab_to
+from tests.browsing import go_back, tab_to, wait_until_drawn
 
 pytestmark = pytest.mark.slow
 
@@ -28,6 +28,7 @@ def address(folder):
 
 
 def picture(page):
+    wait_until_drawn(page)
     return matplotlib.image.imread(io.BytesIO(page.locator("canvas").screenshot()))[20:-20, 20:-20, :3]
 
 
@@ -104,19 +105,20 @@ def test_back_retraces_the_steps_and_a_reload_keeps_the_view(page, saved, search
     page.keyboard.press("-")
     page.keyboard.press("ArrowLeft")
     page.keyboard.press("Tab")
-    page.wait_for_timeout(400)  # the zoom is written to the history once it has come to rest
+    # The zoom is written to the history once it has come to rest, by the page's clock.
+    page.evaluate("new Promise(done => setTimeout(done, 200))")
     page.get_by_role("searchbox").focus()
     moved = picture(page)
     assert not np.array_equal(framed, moved)
     page.reload()
     expect(heading).to_have_text("ravens + owls")
     assert np.mean(picture(page) != moved) < 0.001
-    page.go_back()
+    go_back(page)
     expect(heading).to_have_text("ravens")
     expect(link).to_be_focused()
-    page.go_back()
+    go_back(page)
     expect(page.get_by_role("searchbox")).to_have_value("raven")
-    page.go_back()
+    go_back(page)
     expect(page.locator(".panel h4")).to_have_text("2 clusters")
 
 
@@ -187,8 +189,8 @@ def test_a_leaderboard_row_opens_its_run(page, wide_sweep):
     expect(page.locator("#clusters [data-cluster]:visible")).to_have_count(8)
     page.locator("#clusters [data-cluster='7']:visible").click()
     expect(page.locator(".paper").first).to_be_visible()
-    page.go_back()
-    page.go_back()
+    go_back(page)
+    go_back(page)
     expect(page.locator("#map h2:visible")).to_contain_text("The best run")
     expect(page.locator("#clusters [data-cluster]:visible")).to_have_count(2)
 
@@ -225,7 +227,6 @@ def test_papers_are_coloured_by_year_from_the_keyboard_and_a_reload_keeps_that(p
     page.goto(address(clustrum.run(papers, graph="coupling", out=tmp_path / "run").folder))
 
     def shows(colour):
-        page.wait_for_timeout(200)
         return np.isclose(picture(page), to_rgb(colour), atol=0.005).all(axis=2).any()
 
     assert (shows(cluster_colour(1)), shows("#f2d81e")) == (True, False)

@@ -109,7 +109,6 @@ def test_runs_are_compared_in_the_ui_after_their_folder_has_moved(call, program,
         page.route(
             lambda url: not url.startswith(site), lambda route: (outside.append(route.request.url), route.abort())
         )
-        expect.set_options(timeout=60_000)
         page.goto(f'{site}#/compare-runs?runs=["{ids[0]}","{ids[1]}"]&experiments=["{experiment}"]')
         for text in ("Comparing 2 Runs", "louvain", "leiden", "modularity", "clusters.csv"):
             expect(page.get_by_text(text).first).to_be_attached()
