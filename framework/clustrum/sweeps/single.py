@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from clustrum.base.errors import UserError
+from clustrum.base.errors import UserError, interruption_unmasked
 from clustrum.base.feedback import announce, progress
 from clustrum.base.files import RUN_FILE
 from clustrum.report.pages import REPORT_FILE, write_run_report
@@ -56,7 +56,8 @@ def _new_run(plan: Plan, folder: Path, tracker: Tracker) -> Result:
         return record
 
     try:
-        result = run_job(plan.jobs[0])
+        with interruption_unmasked():
+            result = run_job(plan.jobs[0])
     except UserError:
         raise
     except (Exception, SystemExit) as error:

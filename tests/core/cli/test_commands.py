@@ -116,3 +116,4 @@ def test_an_interruption_that_a_library_turns_into_an_error_is_still_one(cli, tm
     done = cli("--plugin", "mine.py", "dataset=planted", "clusterer=stopped", "tracking=none", *sweep, fails=True)
     assert done.returncode == 130, done.stderr
     assert "tidy_up" not in done.stderr
+    assert not list(tmp_path.rglob("traceback.txt"))
