@@ -94,6 +94,7 @@ class _Writer:
         picture = paragraph.add_run().add_picture(str(images[block.name]))
         scale = min(1, Mm(TEXT_WIDTH) / picture.width, Mm(TALLEST) / picture.height)
         picture.width, picture.height = int(scale * picture.width), int(scale * picture.height)
+        picture._inline.attrib.update({"distL": "0", "distR": "0"})  # else LibreOffice shifts it into the margin
         picture._inline.docPr.set("descr", self.plain(block.caption))
         self._caption(block)
 

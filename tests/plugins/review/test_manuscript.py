@@ -6,6 +6,7 @@ import zipfile
 from xml.etree import ElementTree
 
 import docx
+import matplotlib.image
 import polars as pl
 import pytest
 from PIL import Image
@@ -83,6 +84,9 @@ def test_libreoffice_lays_it_out_as_a_paper(review, program, tmp_path):
     text = subprocess.check_output([program("pdftotext"), tmp_path / "manuscript.pdf", "-"], text=True)
     assert 8 <= text.count("\f") <= 18
     assert "Figure 6. " in text and "Error" not in text
+    first_page = [program("pdftoppm"), "-scale-to", "297", "-png", "-singlefile", "manuscript.pdf", "first"]
+    subprocess.run(first_page, cwd=tmp_path, check=True)  # a pixel is a millimetre
+    assert matplotlib.image.imread(tmp_path / "first.png")[:, -19:].min() == 1, "the flow diagram is in the margin"
 
 
 def test_an_edited_draft_is_never_overwritten(call, tmp_path):
