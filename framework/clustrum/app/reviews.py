@@ -92,7 +92,8 @@ class Review:
         if self.file("review", REPORT_FILE).exists():  # even if a part has failed, which the page says
             return "finished"
         record = self.record
-        return "stopped" if (record and record.error == INTERRUPTED) or not self.error else "failed"
+        was_stopped = self.file("stopped").exists() or (record and record.error == INTERRUPTED)
+        return "stopped" if was_stopped or not self.error else "failed"
 
     @property
     def step(self) -> str:
@@ -110,6 +111,7 @@ class Review:
         """End it, and wait until it has."""
         with suppress(psutil.NoSuchProcess):
             if process := self._process():
+                self.file("stopped").touch()  # a library that is stopped halfway may leave a traceback in the log
                 process.terminate()
                 for late in psutil.wait_procs([process], PATIENCE)[1]:
                     late.kill()

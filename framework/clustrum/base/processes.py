@@ -1,8 +1,10 @@
 """Telling whether another process has ended, and ending this one tidily when asked to."""
 
+import _thread
 import os
 import signal
 import socket
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -49,13 +51,25 @@ def this_place(rank: int = 0) -> dict[str, str]:
 def sigterm_as_interrupt() -> Iterator[None]:
     """Take SIGTERM for Ctrl-C, unless the program has its own use for it."""
     is_free = threading.current_thread() is threading.main_thread() and not signal.getsignal(signal.SIGTERM)
+    usual_hook = sys.unraisablehook
+
+    def repeat_if_dropped(dropped: "sys.UnraisableHookArgs") -> None:
+        """Python drops what is raised in a finalizer such as `__del__`, and the program would run on."""
+        if dropped.exc_type is KeyboardInterrupt and signal.getsignal(signal.SIGTERM) is _outlast:
+            signal.signal(signal.SIGTERM, _interrupt)
+            threading.Timer(0.05, _thread.interrupt_main, [signal.SIGTERM]).start()  # once the finalizer is over
+        else:
+            usual_hook(dropped)
+
     if is_free:
         signal.signal(signal.SIGTERM, _interrupt)
+        sys.unraisablehook = repeat_if_dropped
     try:
         yield
     finally:
         if is_free:
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            sys.unraisablehook = usual_hook
 
 
 def leave_stopping_to_leader() -> None:

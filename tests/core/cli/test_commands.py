@@ -117,3 +117,21 @@ def test_an_interruption_that_a_library_turns_into_an_error_is_still_one(cli, tm
     assert done.returncode == 130, done.stderr
     assert "tidy_up" not in done.stderr
     assert not list(tmp_path.rglob("traceback.txt"))
+
+
+def test_a_stop_that_lands_in_a_finalizer_is_not_lost(cli, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import signal, time, clustrum\n"
+        "class Litter:\n"
+        "    def __del__(self):\n"
+        "        signal.raise_signal(signal.SIGTERM)\n"
+        "class Stopped(clustrum.Clusterer):\n"
+        "    name = 'stopped'\n"
+        "    def cluster(self, graph, rng):\n"
+        "        Litter()\n"
+        "        for _ in range(200):\n"
+        "            time.sleep(0.1)\n"
+        "clustrum_clusterers = clustrum.hookimpl(lambda: [Stopped])\n"
+    )
+    done = cli("--plugin", "mine.py", "dataset=planted", "clusterer=stopped", "tracking=none", fails=True)
+    assert (done.returncode, "Traceback" in done.stderr) == (130, False), done.stderr
