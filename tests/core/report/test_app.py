@@ -19,6 +19,7 @@ from clustrum.app.reviews import Review
 from clustrum.app.server import make_app
 from tests import texts
 from tests.browsing import Reader, serving
+from tests.support import wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -70,8 +71,7 @@ def test_from_an_empty_folder_to_a_corrected_draft_by_keyboard_through_a_killed_
         reader.press("Run the review")
         tab.wait_for_url("**/runs/1/report.html", timeout=RUN)
         reader.decide_on_theme("tyrosine", "Reason to drop it", "Cancer research", "Drop")
-        while not Review(Folder(folder), 1).waiting:
-            tab.wait_for_timeout(50)
+        wait_for(lambda: Review(Folder(folder), 1).waiting)
 
         server.kill()
         server.wait()
@@ -82,6 +82,7 @@ def test_from_an_empty_folder_to_a_corrected_draft_by_keyboard_through_a_killed_
         expect(tab.get_by_text("1 decision not applied")).to_be_visible()
         reader.press("Open the review", "link")
         expect(tab.get_by_role("link", name="2 decisions")).to_be_visible()
+        wait_for(lambda: len(Review(Folder(folder), 1).waiting) == 2)
         with tab.context.browser.new_page() as other:  # with none of this browser's storage
             other.goto(tab.url)
             expect(other.get_by_role("link", name="2 decisions")).to_be_visible()
@@ -149,7 +150,9 @@ def test_dropped_files_are_read_and_a_run_can_be_stopped_or_fail(tab, exports, t
         reader.press("Run the review")
         reader.press("Stop")
         expect(tab.locator("#runs .badge")).to_have_text("stopped")
-        assert Review(Folder(tmp_path / "review"), 1).status == "stopped"
+        stopped = Review(Folder(tmp_path / "review"), 1)
+        stopped.file("log.txt").write_text("Traceback of a library that was stopped halfway")
+        assert stopped.status == "stopped"
         reader.write("Keep only papers with any of", "zebra")
         reader.press("Run the review")
         expect(tab.locator("#runs")).to_contain_text("no title, abstract or keyword has 'zebra'")
@@ -167,7 +170,7 @@ def test_it_listens_on_this_machine_alone_and_wants_its_token_host_and_origin(tm
         own = urlsplit(address)
 
         def status(url, method="GET", **headers):
-            return urllib3.request(method, url, headers=headers, redirect=False, retries=False).status
+            return urllib3.request(method, url, headers=headers, redirect=False, retries=False, timeout=60).status
 
         assert status(address) == 200
         assert status(f"http://{own.netloc}/") == status(f"http://{own.netloc}/{'0' * 32}/") == 403

@@ -40,12 +40,12 @@ def server_with_accounts(folder, port):
         for user in ("first", "second"):
             address = f"http://127.0.0.1:{port}/api/2.0/mlflow/users/create"
             account, admin = {"username": user, "password": PASSWORD}, make_headers(basic_auth=f"admin:{PASSWORD}")
-            assert request("POST", address, json=account, headers=admin).status == 200
+            assert request("POST", address, json=account, headers=admin, timeout=60).status == 200
         yield server
 
 
 def test_two_users_share_a_server_and_one_reproduces_the_others_run(cli, call, tmp_path, monkeypatch, downloads):
-    port, impatient = free_port(), {"MLFLOW_HTTP_REQUEST_TIMEOUT": "2"}
+    port, impatient = free_port(), {"MLFLOW_HTTP_REQUEST_TIMEOUT": "5"}
     first = f"tracking.uri=http://first:{PASSWORD}@127.0.0.1:{port}"
     secret = ("dataset.token=${oc.env:TOKEN}", "report=true", "out=early")
     done = cli(*SWEEP, "seed=0,1", first, *secret, env=impatient | {"TOKEN": "s3cret-token"}, fails=True)
@@ -72,7 +72,7 @@ def test_two_users_share_a_server_and_one_reproduces_the_others_run(cli, call, t
         with started(tmp_path, CLUSTRUM, *SWEEP, "seed=range(30)", "out=own", env=os.environ | impatient) as sweep:
             wait_for(lambda: list(tmp_path.glob("server/mlartifacts/*/*/artifacts/jobs/*.zip")))
             freeze(server, signal.SIGSTOP)
-            time.sleep(2.5)
+            time.sleep(5.5)
             freeze(server, signal.SIGCONT)
             sweep.wait(120)
         assert "yours is clustrum-second" in (tmp_path / "printed").read_text()

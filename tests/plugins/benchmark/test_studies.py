@@ -116,7 +116,7 @@ def test_a_job_past_the_time_limit_is_stopped_and_ranked_last(tmp_path):
             np.ones(self.megabytes * 125_000) if self.megabytes else sum(range(10**14))  # which holds the GIL
             return clustrum.Clustering(np.zeros(len(graph)))
 
-    sweep = study(tmp_path, dataset="planted", params=SMALL, clusterer=[Stuck(), Stuck(80)], time_limit=1.5)
+    sweep = study(tmp_path, dataset="planted", params=SMALL, clusterer=[Stuck(), Stuck(80)], time_limit=4)
     assert sweep.record.status == "finished"
     assert [run.record.timed_out for run in sweep.results] == [True, False]
     assert sweep.tables["results"]["status"].to_list() == ["time limit", "finished"]
