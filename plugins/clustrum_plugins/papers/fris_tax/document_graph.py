@@ -12,6 +12,7 @@ from scipy import sparse
 from clustrum import Dataset, Distances
 from clustrum.helpers import Floats, require_memory
 from clustrum_plugins.numerics import nearest, neighbour_links
+from clustrum_plugins.papers.fris_tax import kernels
 from clustrum_plugins.papers.fris_tax.documents import Documents
 from clustrum_plugins.papers.fris_tax.rules import AttributeGraph, Rule
 from clustrum_plugins.papers.fris_tax.similarities import Rows, Scores, Similarity, similarity
@@ -111,7 +112,7 @@ def _combine(tiles: list[tuple[Tile, np.float32]], nodes: NDArray[np.intp], out:
         if isinstance(tile, tuple):
             out.ravel()[tile[0]] -= weight * tile[1]
         else:
-            out -= weight * tile
+            kernels.subtract(out.ravel(), weight, tile.ravel())
     out[out < 1e-6] = 0  # rounding leaves identical documents a little off zero
     out[np.arange(len(nodes)), nodes] = 0
 

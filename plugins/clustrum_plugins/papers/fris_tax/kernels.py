@@ -77,3 +77,10 @@ def support(matrix: Matrix, members: Integers, rivals: Matrix, share: int, share
             totals[other] += (its_rival - distance) / max(its_rival + distance, 1e-300)
         totals[index] += total
     return totals
+
+
+@kernel()
+def subtract(distances: Matrix, weight: np.float32, scores: NDArray[np.float32 | np.bool]) -> None:
+    """Take weighted scores off the distances in one pass, where NumPy needs two."""
+    for cell in range(len(distances)):
+        distances[cell] -= weight * np.float32(scores[cell])
