@@ -196,6 +196,8 @@ def _given_half(values: Floats, zeros_count: bool) -> str | None:
 def _complete_tile(matrix: Matrix, rows: slice, columns: slice, half: str | None, what: str, noise: float) -> None:
     """Check a tile below the diagonal against its mirror image. Tiles keep the work in the cache, and small."""
     lower, upper = matrix.values[rows, columns], matrix.values[columns, rows].T
+    if not half and np.array_equal(lower, upper) and lower.max() < np.inf and not np.signbit(lower).any():
+        return  # as programs write it
 
     def below(row: int, column: int) -> str:
         return matrix.place(rows.start + row, columns.start + column)
